@@ -1,0 +1,253 @@
+package inputs
+
+import "time"
+
+// Snapshot holds the raw facts about one pull request. Its lists use the field
+// names of GitHub's REST API. A nil list is unknown; an empty list is none.
+type Snapshot struct {
+	Version int `json:"version"`
+	// Now is the time of gathering, the only clock that a policy sees.
+	Now         time.Time `json:"now"`
+	PullRequest RawPull   `json:"pull_request"`
+
+	// Files, or else Diff, one unified git diff, gives the change.
+	Files []RawFile `json:"files,omitzero"`
+	Diff  *string   `json:"diff,omitzero"`
+
+	Commits   []RawCommit   `json:"commits,omitzero"`
+	Reviews   []RawReview   `json:"reviews,omitzero"`
+	Comments  []RawComment  `json:"comments,omitzero"`
+	CheckRuns []RawCheckRun `json:"check_runs,omitzero"`
+	Statuses  []RawStatus   `json:"statuses,omitzero"`
+	Timeline  []RawEvent    `json:"timeline,omitzero"`
+	// Permissions maps a login to admin, maintain, write, triage, read or none.
+	// An absent login has none.
+	Permissions map[string]string `json:"permissions,omitzero"`
+
+	// The rest is optional: leaving it out does not hold a pull request, unless
+	// a setting asks for it.
+
+	// RequiredChecks are the names that the base's branch rules require.
+	RequiredChecks []string `json:"required_checks,omitzero"`
+	// ReviewDecision is GitHub's own reviewDecision.
+	ReviewDecision string           `json:"review_decision,omitzero"`
+	WorkflowRuns   []RawWorkflowRun `json:"workflow_runs,omitzero"`
+	// HeadSeenAt is when GitHub first knew the head: its first check suite or
+	// status. Lists that hold only the latest attempts cannot show that.
+	HeadSeenAt time.Time `json:"head_seen_at,omitzero"`
+	// OwnJob names the Actions job that gathered the snapshot, which must not
+	// wait for itself.
+	OwnJob  RawJob      `json:"own_job,omitzero"`
+	Threads []RawThread `json:"threads,omitzero"`
+	// CodeOwners is the text of the base's CODEOWNERS file.
+	CodeOwners string `json:"code_owners,omitzero"`
+	// Teams maps "org/team" to its members, where the token can see them.
+	Teams   map[string][]string `json:"teams,omitzero"`
+	Reports []RawReport         `json:"reports,omitzero"`
+	// Upstream maps a blocker's target to its state. A failed look-up leaves
+	// the key out.
+	Upstream map[string]RawUpstream `json:"upstream,omitzero"`
+	// Unknown says what could not be gathered, and why.
+	Unknown []Unknown `json:"unknown,omitzero"`
+}
+
+// RawUser is an account. It is zero for a deleted one, and for a commit whose
+// address belongs to none.
+type RawUser struct {
+	Login string `json:"login"`
+	// Type is Bot for an App's account.
+	Type string `json:"type,omitzero"`
+}
+
+// RawPull is the REST pull request.
+type RawPull struct {
+	Number  int        `json:"number"`
+	State   string     `json:"state"`
+	Draft   bool       `json:"draft"`
+	Merged  bool       `json:"merged,omitzero"`
+	Title   string     `json:"title"`
+	Body    string     `json:"body"`
+	User    RawUser    `json:"user"`
+	HTMLURL string     `json:"html_url,omitzero"`
+	Labels  []RawLabel `json:"labels,omitzero"`
+	// Mergeable is nil until GitHub has worked it out.
+	Mergeable *bool     `json:"mergeable"`
+	Head      RawBranch `json:"head"`
+	Base      RawBranch `json:"base"`
+	// ChangedFiles and Commits show whether the snapshot's lists are whole.
+	ChangedFiles       *int      `json:"changed_files,omitzero"`
+	Commits            *int      `json:"commits,omitzero"`
+	RequestedReviewers []RawUser `json:"requested_reviewers,omitzero"`
+	RequestedTeams     []RawTeam `json:"requested_teams,omitzero"`
+	CreatedAt          time.Time `json:"created_at,omitzero"`
+}
+
+// RawLabel is a label.
+type RawLabel struct {
+	Name string `json:"name"`
+}
+
+// RawTeam is a team of the repository's owner.
+type RawTeam struct {
+	Slug string `json:"slug"`
+}
+
+// RawBranch is the head or the base of a pull request.
+type RawBranch struct {
+	SHA string `json:"sha"`
+	Ref string `json:"ref"`
+	// Repo is zero once a fork is deleted.
+	Repo RawRepo `json:"repo,omitzero"`
+}
+
+// RawRepo is a repository.
+type RawRepo struct {
+	FullName      string `json:"full_name"`
+	DefaultBranch string `json:"default_branch,omitzero"`
+}
+
+// RawFile is a changed file. GitHub gives no Patch for a binary or a large one.
+type RawFile struct {
+	Filename         string `json:"filename"`
+	PreviousFilename string `json:"previous_filename,omitzero"`
+	Status           string `json:"status"`
+	Additions        int    `json:"additions"`
+	Deletions        int    `json:"deletions"`
+	Patch            string `json:"patch,omitzero"`
+}
+
+// RawCommit is a commit of the pull request. Author and Committer are the
+// accounts that own the commit's addresses, which anyone can claim.
+type RawCommit struct {
+	SHA       string       `json:"sha"`
+	Author    RawUser      `json:"author,omitzero"`
+	Committer RawUser      `json:"committer,omitzero"`
+	Parents   []RawParent  `json:"parents,omitzero"`
+	Commit    RawGitCommit `json:"commit"`
+}
+
+// RawParent is a parent of a commit.
+type RawParent struct {
+	SHA string `json:"sha"`
+}
+
+// RawGitCommit is the part of a commit that git stores.
+type RawGitCommit struct {
+	Message   string `json:"message"`
+	Committer struct {
+		Date time.Time `json:"date,omitzero"`
+	} `json:"committer"`
+	// Verification vouches for the committer, not the author.
+	Verification struct {
+		Verified bool `json:"verified"`
+	} `json:"verification"`
+}
+
+// RawReview is a review.
+type RawReview struct {
+	ID          int64     `json:"id,omitzero"`
+	User        RawUser   `json:"user"`
+	State       string    `json:"state"`
+	CommitID    string    `json:"commit_id"`
+	Body        string    `json:"body,omitzero"`
+	HTMLURL     string    `json:"html_url,omitzero"`
+	SubmittedAt time.Time `json:"submitted_at,omitzero"`
+	// EditedBy is the login of the last editor, if the text was edited.
+	EditedBy string `json:"edited_by,omitzero"`
+}
+
+// RawComment is an issue comment.
+type RawComment struct {
+	ID        int64     `json:"id,omitzero"`
+	User      RawUser   `json:"user"`
+	Body      string    `json:"body"`
+	HTMLURL   string    `json:"html_url,omitzero"`
+	CreatedAt time.Time `json:"created_at,omitzero"`
+	UpdatedAt time.Time `json:"updated_at,omitzero"`
+	// EditedBy is the login of the last editor, if the comment was edited.
+	EditedBy string `json:"edited_by,omitzero"`
+}
+
+// RawCheckRun is a check run. Workflow and Event are set for an Actions job.
+type RawCheckRun struct {
+	ID         int64  `json:"id,omitzero"`
+	Name       string `json:"name"`
+	HeadSHA    string `json:"head_sha,omitzero"`
+	Status     string `json:"status"`
+	Conclusion string `json:"conclusion,omitzero"`
+	App        struct {
+		Slug string `json:"slug"`
+	} `json:"app,omitzero"`
+	Workflow  string    `json:"workflow,omitzero"`
+	Event     string    `json:"event,omitzero"`
+	HTMLURL   string    `json:"html_url,omitzero"`
+	StartedAt time.Time `json:"started_at,omitzero"`
+}
+
+// RawStatus is a commit status of the head.
+type RawStatus struct {
+	ID          int64     `json:"id,omitzero"`
+	Context     string    `json:"context"`
+	State       string    `json:"state"`
+	Description string    `json:"description,omitzero"`
+	TargetURL   string    `json:"target_url,omitzero"`
+	Creator     RawUser   `json:"creator,omitzero"`
+	CreatedAt   time.Time `json:"created_at,omitzero"`
+}
+
+// RawWorkflowRun is a run of an Actions workflow on the head.
+type RawWorkflowRun struct {
+	ID         int64     `json:"id,omitzero"`
+	Name       string    `json:"name"`
+	Event      string    `json:"event"`
+	HeadSHA    string    `json:"head_sha,omitzero"`
+	Status     string    `json:"status"`
+	Conclusion string    `json:"conclusion,omitzero"`
+	HTMLURL    string    `json:"html_url,omitzero"`
+	CreatedAt  time.Time `json:"created_at,omitzero"`
+}
+
+// RawJob names an Actions job: its workflow, its check run's name and its run.
+type RawJob struct {
+	Workflow string `json:"workflow"`
+	Name     string `json:"name"`
+	RunID    int64  `json:"run_id"`
+}
+
+// RawEvent is a timeline event. Build reads head_ref_force_pushed,
+// base_ref_changed, labeled and reopened.
+type RawEvent struct {
+	Event     string    `json:"event"`
+	Actor     RawUser   `json:"actor,omitzero"`
+	Label     RawLabel  `json:"label,omitzero"`
+	CreatedAt time.Time `json:"created_at,omitzero"`
+}
+
+// RawThread is a review thread.
+type RawThread struct {
+	Path     string `json:"path"`
+	Line     int    `json:"line,omitzero"`
+	Resolved bool   `json:"resolved"`
+	Outdated bool   `json:"outdated,omitzero"`
+}
+
+// RawReport is a report file, and the commit that it describes.
+type RawReport struct {
+	Name    string `json:"name"`
+	SHA     string `json:"sha"`
+	Content string `json:"content"`
+}
+
+// RawUpstream is the state of a blocker's target.
+type RawUpstream struct {
+	// State is open, merged or closed.
+	State string `json:"state"`
+	// ReleasedIn is the first stable release that contains the fix, or nil for none.
+	ReleasedIn *string `json:"released_in"`
+}
+
+// Unknown is a fact that could not be gathered or read.
+type Unknown struct {
+	What string `json:"what" jsonschema:"The fact: a snapshot key such as files or reviews, or updates, or policy when the repository's settings or policies do not load."`
+	Why  string `json:"why" jsonschema:"What went wrong, as a phrase that stands alone."`
+}
