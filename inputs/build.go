@@ -1,0 +1,167 @@
+// Package inputs turns the raw facts about a pull request, a [Snapshot], into
+// the document that policies judge, an [Input]. Start at [ParseSnapshot] and
+// [Build]. Nothing here uses the network or the clock, and nothing judges.
+package inputs
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/internal/text"
+)
+
+// formatVersion is that of both the Snapshot and the Input.
+const formatVersion = 1
+
+// Options says whose text counts as evidence, and what must be known. They
+// follow from the settings; an engine's InputOptions method gives them.
+type Options struct {
+	// Bots are the logins whose descriptions announce dependency updates.
+	Bots []string
+	// ReportAuthors are the logins, beside Apps, whose comments can be reports.
+	ReportAuthors []string
+	// NeedThreads makes a snapshot without review threads incomplete.
+	NeedThreads bool
+}
+
+// builder holds what the steps of Build share.
+type builder struct {
+	snap        *Snapshot
+	opts        Options
+	in          *Input
+	permissions map[string]string // by lower-case login
+	changes     []diff.File
+	posts       []post
+	rebasedAt   time.Time // when the base was last changed
+}
+
+// Build derives the Input from a snapshot, which it leaves unchanged. It cannot
+// fail: what it cannot read is listed in [Input.Unknown]. The order of the
+// snapshot's lists does not matter, except that of the commits.
+func Build(snapshot *Snapshot, options Options) *Input {
+	b := &builder{snap: snapshot, opts: options, permissions: map[string]string{}, in: &Input{
+		Version:    formatVersion,
+		Now:        snapshot.Now.UTC(),
+		Repository: snapshot.PullRequest.Base.Repo.FullName,
+		Unknown:    slices.Clone(snapshot.Unknown),
+	}}
+	for login, permission := range snapshot.Permissions {
+		b.permissions[strings.ToLower(login)] = strings.ToLower(permission)
+	}
+	b.absentLists()
+	b.pullRequest()
+	b.timeline()
+	b.files()
+	b.commits()
+	b.reviews()
+	b.comments()
+	b.description()
+	b.updates()
+	b.checks(b.reports())
+	b.blockers()
+	slices.SortFunc(b.in.Unknown, func(x, y Unknown) int {
+		return cmp.Or(cmp.Compare(x.What, y.What), cmp.Compare(x.Why, y.Why))
+	})
+	fillLists(reflect.ValueOf(b.in).Elem())
+	return b.in
+}
+
+func (b *builder) absentLists() {
+	s := b.snap
+	for what, absent := range map[string]bool{
+		"files":       s.Files == nil && s.Diff == nil,
+		"commits":     s.Commits == nil,
+		"reviews":     s.Reviews == nil,
+		"comments":    s.Comments == nil,
+		"check_runs":  s.CheckRuns == nil,
+		"statuses":    s.Statuses == nil,
+		"timeline":    s.Timeline == nil,
+		"permissions": s.Permissions == nil,
+		"labels":      s.PullRequest.Labels == nil,
+		"threads":     s.Threads == nil && b.opts.NeedThreads,
+	} {
+		if absent {
+			b.unknown(what, "the snapshot has no %q", what)
+		}
+	}
+}
+
+// unknown keeps the first reason for each fact, which is the nearest to the cause.
+func (b *builder) unknown(what, format string, args ...any) {
+	if !slices.ContainsFunc(b.in.Unknown, func(u Unknown) bool { return u.What == what }) {
+		b.in.Unknown = append(b.in.Unknown, Unknown{What: what, Why: fmt.Sprintf(format, args...)})
+	}
+}
+
+// compareCount checks a list against the pull request's own count of it.
+func (b *builder) compareCount(what, key string, listed int, count *int) {
+	switch {
+	case count == nil:
+		b.unknown(what, "the snapshot has no pull_request.%s to show that the list is whole", key)
+	case listed < *count:
+		b.unknown(what, "only %d of %d %s are listed", listed, *count, what)
+	}
+}
+
+func (b *builder) pullRequest() {
+	raw := &b.snap.PullRequest
+	author := raw.User.login()
+	pr := PullRequest{
+		Number: raw.Number, URL: raw.HTMLURL, Title: raw.Title, Body: text.Clean(raw.Body),
+		State: strings.ToLower(raw.State), Draft: raw.Draft,
+		Author: author, AuthorPermission: b.permission(author), TrustedBot: containsLogin(b.opts.Bots, author),
+		Mergeability: "unknown",
+		HeadSHA:      raw.Head.SHA, HeadRef: raw.Head.Ref, BaseRef: raw.Base.Ref, DefaultBranch: raw.Base.Repo.DefaultBranch,
+		Fork:           raw.Head.Repo.FullName == "" || !strings.EqualFold(raw.Head.Repo.FullName, raw.Base.Repo.FullName),
+		ReviewDecision: strings.ToLower(b.snap.ReviewDecision),
+		CreatedAt:      raw.CreatedAt.UTC(),
+	}
+	if raw.Merged {
+		pr.State = "merged"
+	}
+	if raw.Mergeable != nil {
+		pr.Mergeability = map[bool]string{true: "mergeable", false: "conflicting"}[*raw.Mergeable]
+	}
+	for _, label := range raw.Labels {
+		pr.Labels = append(pr.Labels, label.Name)
+	}
+	for _, user := range raw.RequestedReviewers {
+		pr.RequestedReviewers = append(pr.RequestedReviewers, user.login())
+	}
+	owner, _, _ := strings.Cut(b.in.Repository, "/")
+	for _, team := range raw.RequestedTeams {
+		pr.RequestedReviewers = append(pr.RequestedReviewers, owner+"/"+team.Slug)
+	}
+	slices.Sort(pr.Labels)
+	slices.Sort(pr.RequestedReviewers)
+	b.in.PR = pr
+}
+
+// fillLists replaces each nil slice and map below v with an empty one, since
+// JSON's null would make a rule that counts them undefined.
+func fillLists(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if field := v.Field(i); field.CanSet() {
+				fillLists(field)
+			}
+		}
+	case reflect.Slice:
+		if v.IsNil() {
+			v.Set(reflect.MakeSlice(v.Type(), 0, 0))
+		}
+		for i := range v.Len() {
+			fillLists(v.Index(i))
+		}
+	case reflect.Map:
+		if v.IsNil() {
+			v.Set(reflect.MakeMap(v.Type()))
+		}
+	}
+}

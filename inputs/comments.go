@@ -1,0 +1,71 @@
+package inputs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/inputs/internal/prose"
+	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/text"
+)
+
+// post is a comment or a review's text, by anyone.
+type post struct {
+	Comment
+	// author answers for the text as it stands. poster first wrote it, and
+	// differs when someone else has edited it since.
+	author, poster RawUser
+}
+
+func (b *builder) comments() {
+	raws := slices.Clone(b.snap.Comments)
+	for _, review := range b.snap.Reviews {
+		if review.Body != "" && !strings.EqualFold(review.State, "pending") {
+			raws = append(raws, RawComment{
+				ID: review.ID, User: review.User, Body: review.Body, HTMLURL: review.HTMLURL,
+				CreatedAt: review.SubmittedAt, EditedBy: review.EditedBy,
+			})
+		}
+	}
+	slices.SortFunc(raws, func(x, y RawComment) int {
+		return cmp.Or(x.CreatedAt.Compare(y.CreatedAt), cmp.Compare(x.ID, y.ID), cmp.Compare(x.Body, y.Body))
+	})
+	for _, raw := range raws {
+		if own.Text(raw.Body) {
+			continue
+		}
+		p := b.newPost(raw)
+		b.posts = append(b.posts, p)
+		if b.writer(p.Author) || b.reporter(p.author) {
+			b.in.Comments = append(b.in.Comments, p.Comment)
+		}
+		// An App can be made to repeat a stranger's words, so it gives no commands.
+		if b.writer(p.Author) && !p.Bot {
+			b.commands(p.Comment)
+		}
+	}
+}
+
+func (b *builder) newPost(raw RawComment) post {
+	author := raw.User
+	if raw.EditedBy != "" && !strings.EqualFold(raw.EditedBy, author.Login) {
+		author = RawUser{Login: raw.EditedBy}
+	}
+	updated := later(raw.CreatedAt, raw.UpdatedAt)
+	return post{author: author, poster: raw.User, Comment: Comment{
+		Author: author.login(), Permission: b.permission(author.login()), Bot: author.bot(),
+		Body: text.Clean(raw.Body), URL: raw.HTMLURL, Current: b.sawHead(updated),
+		CreatedAt: raw.CreatedAt.UTC(), UpdatedAt: updated.UTC(),
+	}}
+}
+
+func (b *builder) commands(comment Comment) {
+	for _, words := range prose.Commands(comment.Body) {
+		b.in.Commands = append(b.in.Commands, Command{
+			Name: strings.ToLower(words[0]), Args: words[1:],
+			Author: comment.Author, Permission: comment.Permission, URL: comment.URL,
+			Current: b.sawHead(comment.CreatedAt), CreatedAt: comment.CreatedAt,
+		})
+	}
+}

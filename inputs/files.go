@@ -1,0 +1,88 @@
+package inputs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hmarr/codeowners"
+
+	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/internal/text"
+)
+
+func (b *builder) files() {
+	if b.snap.Files == nil && b.snap.Diff != nil {
+		var err error
+		if b.changes, err = diff.Parse(strings.TrimLeft(*b.snap.Diff, "\ufeff")); err != nil {
+			b.unknown("files", "the diff cannot be read: %v", err)
+		}
+	}
+	for _, raw := range b.snap.Files {
+		if raw.Filename == "" {
+			b.unknown("files", "a file has no filename")
+		}
+		b.changes = append(b.changes, diff.WithPatch(diff.File{
+			Path: raw.Filename, OldPath: raw.PreviousFilename, Status: raw.Status,
+			Additions: raw.Additions, Deletions: raw.Deletions,
+		}, raw.Patch))
+	}
+	b.compareCount("files", "changed_files", len(b.changes), b.snap.PullRequest.ChangedFiles)
+	slices.SortStableFunc(b.changes, func(x, y diff.File) int { return cmp.Compare(x.Path, y.Path) })
+
+	rules := parseCodeOwners(b.snap.CodeOwners)
+	for _, change := range b.changes {
+		file := newFile(change)
+		file.Owners, file.OwnerLogins = b.owners(rules, file.Path)
+		b.in.Files = append(b.in.Files, file)
+		b.in.PR.Additions += file.Additions
+		b.in.PR.Deletions += file.Deletions
+	}
+}
+
+func newFile(change diff.File) File {
+	file := File{
+		Path: change.Path, OldPath: change.OldPath, Status: change.Status,
+		Additions: change.Additions, Deletions: change.Deletions, Binary: change.Binary, Complete: !change.Unseen,
+	}
+	for _, hunk := range change.Hunks {
+		for _, line := range hunk {
+			switch line.Op {
+			case '+':
+				file.Added = append(file.Added, Line{Line: line.Number, Text: line.Text})
+			case '-':
+				file.Removed = append(file.Removed, Line{Line: line.Number, Text: line.Text})
+			}
+		}
+	}
+	return file
+}
+
+// parseCodeOwners reads line by line, because GitHub skips an invalid line and
+// keeps the rest.
+func parseCodeOwners(content string) (rules codeowners.Ruleset) {
+	for line := range strings.Lines(text.Clean(content)) {
+		if rule, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
+			rules = append(rules, rule...)
+		}
+	}
+	return rules
+}
+
+func (b *builder) owners(rules codeowners.Ruleset, path string) (owners, logins []string) {
+	rule, err := rules.Match(path)
+	if err != nil || rule == nil {
+		return nil, nil
+	}
+	for _, owner := range rule.Owners {
+		owners = append(owners, owner.Value)
+		switch owner.Type {
+		case codeowners.UsernameOwner:
+			logins = append(logins, owner.Value)
+		case codeowners.TeamOwner:
+			logins = append(logins, b.snap.Teams[owner.Value]...)
+		}
+	}
+	slices.Sort(logins)
+	return owners, slices.Compact(logins)
+}

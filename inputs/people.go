@@ -1,0 +1,36 @@
+package inputs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// gitHubCommitter is the account under which GitHub makes and signs commits.
+const gitHubCommitter = "web-flow"
+
+func (u RawUser) login() string {
+	return cmp.Or(u.Login, "ghost")
+}
+
+// bot reports whether the account is an App's. No person's login has brackets.
+func (u RawUser) bot() bool {
+	return u.Type == "Bot" || strings.HasSuffix(u.Login, "[bot]")
+}
+
+func (b *builder) permission(login string) string {
+	return cmp.Or(b.permissions[strings.ToLower(login)], "none")
+}
+
+func (b *builder) writer(login string) bool {
+	return slices.Contains([]string{"admin", "maintain", "write"}, b.permission(login))
+}
+
+// reporter reports whether an account's comments can be reports.
+func (b *builder) reporter(user RawUser) bool {
+	return user.bot() || containsLogin(b.opts.ReportAuthors, user.Login)
+}
+
+func containsLogin(logins []string, login string) bool {
+	return slices.ContainsFunc(logins, func(other string) bool { return strings.EqualFold(other, login) })
+}

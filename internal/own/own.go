@@ -1,0 +1,32 @@
+// Package own names what regate leaves on a pull request, so that the code that
+// writes it and the code that must not take it for evidence agree.
+package own
+
+import "strings"
+
+const (
+	// Status is the context of the required commit status.
+	Status = "regate"
+	// GateWorkflow and WakeWorkflow are the names of the two Actions workflows.
+	GateWorkflow = "regate"
+	WakeWorkflow = "regate-wake"
+	// Marker is the first line of regate's comment and of its approvals.
+	Marker = "<!-- regate -->"
+)
+
+// Check reports whether a status or a required check of that name is regate's.
+// GitHub ignores the letter case of a context.
+func Check(name string) bool {
+	return strings.EqualFold(name, Status)
+}
+
+// Workflow reports whether a workflow of that name is one of regate's two.
+func Workflow(name string) bool {
+	return strings.EqualFold(name, GateWorkflow) || strings.EqualFold(name, WakeWorkflow)
+}
+
+// Text reports whether a comment or review starts with the marker. Anyone can
+// write that, so it is a reason to ignore a text and never one to trust it.
+func Text(body string) bool {
+	return strings.HasPrefix(body, Marker)
+}
