@@ -1,0 +1,267 @@
+package lint
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type sarifRun struct {
+	Tool struct {
+		Driver     sarifComponent
+		Extensions []sarifComponent
+	}
+	Invocations                    []sarifInvocation
+	OriginalURIBaseIDs             map[string]sarifArtifact
+	Artifacts                      []struct{ Location sarifArtifact }
+	ExternalPropertyFileReferences struct{ Results []struct{} }
+	Results                        []sarifResult
+
+	rules     map[string]*sarifRule
+	overrides map[sarifOverride]string
+}
+
+type sarifComponent struct {
+	Name                 string
+	Rules                []sarifRule
+	GlobalMessageStrings map[string]sarifText
+}
+
+type sarifRule struct {
+	ID                   string
+	DefaultConfiguration struct{ Level string }
+	ShortDescription     sarifText
+	MessageStrings       map[string]sarifText
+}
+
+type sarifText struct{ Text string }
+
+type sarifReference struct {
+	ID            string
+	Index         *int
+	ToolComponent struct{ Index *int }
+}
+
+type sarifInvocation struct {
+	ExecutionSuccessful        *bool
+	ToolExecutionNotifications []struct {
+		Level   string
+		Message sarifText
+	}
+	RuleConfigurationOverrides []struct {
+		Descriptor    sarifReference
+		Configuration struct{ Level string }
+	}
+}
+
+// sarifOverride keys the level that an invocation gives a rule. id is set only
+// for a rule that the tool does not describe.
+type sarifOverride struct {
+	invocation int
+	rule       *sarifRule
+	id         string
+}
+
+type sarifArtifact struct {
+	URI, URIBaseID string
+	Index          *int
+}
+
+type sarifResult struct {
+	RuleID, Kind, Level, BaselineState string
+	RuleIndex                          *int
+	Rule                               sarifReference
+	Message                            struct {
+		Text, Markdown, ID string
+		Arguments          []string
+	}
+	Locations []struct {
+		PhysicalLocation struct {
+			ArtifactLocation sarifArtifact
+			Region           struct{ StartLine, EndLine scalar }
+		}
+	}
+	Suppressions []sarifSuppression
+	Provenance   struct{ InvocationIndex *int }
+}
+
+// sarifSuppression has State because drafts of 2.1.0 named the status so.
+type sarifSuppression struct{ Status, State string }
+
+func readSARIF(r *Report, decoder *json.Decoder) error {
+	var log struct {
+		Version scalar
+		Runs    []*sarifRun
+	}
+	err := decoder.Decode(&log)
+	switch {
+	case log.Version != "" && !strings.HasPrefix(string(log.Version), "2.1"):
+		r.Fail("it is SARIF %s, and regate reads 2.1.0", log.Version)
+		return err
+	case err != nil:
+		return err
+	case len(log.Runs) == 0 || slices.Contains(log.Runs, nil):
+		r.Fail("it records no run of a tool")
+	}
+	for _, run := range log.Runs {
+		if run == nil {
+			continue
+		}
+		run.checkFinished(r)
+		run.index()
+		for i := range run.Results {
+			if f, ok := run.finding(&run.Results[i]); ok {
+				r.add(f)
+			}
+		}
+	}
+	return nil
+}
+
+func (run *sarifRun) checkFinished(r *Report) {
+	tool := cmp.Or(run.Tool.Driver.Name, "the tool")
+	for _, invocation := range run.Invocations {
+		if invocation.ExecutionSuccessful == nil || *invocation.ExecutionSuccessful {
+			continue
+		}
+		for _, note := range invocation.ToolExecutionNotifications {
+			if note.Level == "error" && note.Message.Text != "" {
+				r.Fail("%s did not finish: %s", tool, note.Message.Text)
+			}
+		}
+		r.Fail("%s did not finish", tool)
+	}
+	if len(run.ExternalPropertyFileReferences.Results) > 0 {
+		r.Fail("%s keeps its results in another file", tool)
+	}
+	if run.Results == nil {
+		r.Fail("%s gave no list of results", tool)
+	}
+}
+
+func (run *sarifRun) index() {
+	run.rules, run.overrides = map[string]*sarifRule{}, map[sarifOverride]string{}
+	for _, component := range append([]sarifComponent{run.Tool.Driver}, run.Tool.Extensions...) {
+		for i, rule := range component.Rules {
+			if rule.ID != "" && run.rules[rule.ID] == nil {
+				run.rules[rule.ID] = &component.Rules[i]
+			}
+		}
+	}
+	for i, invocation := range run.Invocations {
+		for _, override := range invocation.RuleConfigurationOverrides {
+			run.overrides[overrideKey(i, run.rule(override.Descriptor), override.Descriptor.ID)] = override.Configuration.Level
+		}
+	}
+}
+
+func overrideKey(invocation int, rule *sarifRule, id string) sarifOverride {
+	if rule != nil {
+		id = ""
+	}
+	return sarifOverride{invocation, rule, id}
+}
+
+// rule looks by index, then by id, then by the id without its last part.
+func (run *sarifRun) rule(ref sarifReference) *sarifRule {
+	component := cmp.Or(item(run.Tool.Extensions, ref.ToolComponent.Index), &run.Tool.Driver)
+	parent := ref.ID[:max(strings.LastIndexByte(ref.ID, '/'), 0)]
+	return cmp.Or(item(component.Rules, ref.Index), run.rules[ref.ID], run.rules[parent])
+}
+
+func item[T any](list []T, index *int) *T {
+	if index == nil || *index < 0 || *index >= len(list) {
+		return nil
+	}
+	return &list[*index]
+}
+
+func (run *sarifRun) finding(result *sarifResult) (Finding, bool) {
+	ref := result.Rule
+	ref.ID, ref.Index = cmp.Or(result.RuleID, ref.ID), cmp.Or(ref.Index, result.RuleIndex)
+	rule := run.rule(ref)
+	invocation := -1
+	if i := result.Provenance.InvocationIndex; i != nil {
+		invocation = *i
+	} else if len(run.Invocations) == 1 {
+		invocation = 0
+	}
+	override := run.overrides[overrideKey(invocation, rule, ref.ID)]
+	if rule == nil {
+		rule = &sarifRule{}
+	}
+	level := cmp.Or(result.Level, override, rule.DefaultConfiguration.Level, severityWarning)
+	if level == "none" || !result.stands() {
+		return Finding{}, false
+	}
+	f := Finding{Tool: run.Tool.Driver.Name, Rule: cmp.Or(ref.ID, rule.ID), Severity: level, Message: run.message(result, rule)}
+	for _, location := range result.Locations {
+		at := location.PhysicalLocation
+		if f.Path = run.path(at.ArtifactLocation); f.Path != "" {
+			f.Line, f.endLine = at.Region.StartLine.int(), at.Region.EndLine.int()
+			break
+		}
+	}
+	return f, true
+}
+
+// stands is false for a result that is no failure, is fixed or is suppressed.
+// One suppression that is still disputed keeps the result.
+func (result *sarifResult) stands() bool {
+	if result.BaselineState == "absent" || slices.Contains([]string{"pass", "open", "informational", "notApplicable", "review"}, result.Kind) {
+		return false
+	}
+	return len(result.Suppressions) == 0 || slices.ContainsFunc(result.Suppressions, func(s sarifSuppression) bool {
+		return cmp.Or(s.Status, s.State, "accepted") != "accepted"
+	})
+}
+
+func (run *sarifRun) message(result *sarifResult, rule *sarifRule) string {
+	m := result.Message
+	template := cmp.Or(m.Text, m.Markdown, rule.MessageStrings[m.ID].Text, run.Tool.Driver.GlobalMessageStrings[m.ID].Text, rule.ShortDescription.Text)
+	if len(m.Arguments) == 0 {
+		return template
+	}
+	const enough = 4 * maxMessage
+	var filled strings.Builder
+	for i, part := range strings.Split(clip(template, enough), "{") {
+		digits, rest, closed := strings.Cut(part, "}")
+		if n, err := strconv.Atoi(digits); i > 0 && closed && err == nil && item(m.Arguments, &n) != nil {
+			part = clip(m.Arguments[n], enough) + rest
+		} else if i > 0 {
+			part = "{" + part
+		}
+		if filled.WriteString(part); filled.Len() > enough {
+			break
+		}
+	}
+	return filled.String()
+}
+
+// path joins a location to its bases. An absolute base is where the tool ran,
+// which [Changes.Locate] takes off again.
+func (run *sarifRun) path(at sarifArtifact) string {
+	if listed := item(run.Artifacts, at.Index); at.URI == "" && listed != nil {
+		at = listed.Location
+	}
+	uri := at.URI
+	if uri == "" || len(uri) > maxPath {
+		return ""
+	}
+	const maxBases = 8 // bases can form a cycle
+	for range maxBases {
+		if at.URIBaseID == "" || absolute(uri) {
+			break
+		}
+		if at = run.OriginalURIBaseIDs[clip(at.URIBaseID, maxName)]; at.URI != "" {
+			uri = strings.TrimSuffix(clip(at.URI, maxPath), "/") + "/" + uri
+		}
+	}
+	if decoded, err := url.PathUnescape(uri); err == nil {
+		return decoded
+	}
+	return uri
+}

@@ -1,0 +1,22 @@
+package lint
+
+import "strings"
+
+func readSuperLinter(c Comment) (Report, bool) {
+	isHeading := func(line string) bool { return strings.EqualFold(line, "# Super-linter summary") }
+	return c.summary("super-linter", "<!-- super-linter-summary-comment", isHeading, func(r *Report, own []string) {
+		table(own, "Language", func(cell func(string) string) {
+			if !strings.HasPrefix(cell("Validation result"), "Pass") {
+				r.add(Finding{Rule: cell("Language"), Message: "validation failed"})
+			}
+		})
+		switch {
+		case anyStartsWith(own, "Super-linter detected linting errors"):
+			if r.Errors == 0 {
+				r.add(Finding{Message: "Super-Linter failed without naming a language"})
+			}
+		case !anyStartsWith(own, "All files and directories linted successfully"):
+			r.Fail("the summary is cut off")
+		}
+	})
+}
