@@ -13,7 +13,7 @@ var (
 	fileScheme   = lazyRegexp(`^(?i:file):(?://[^/:]*/|/+)`)
 	// Where Actions on each system, container jobs and actions, MegaLinter and
 	// Super-Linter check a repository out.
-	workspace = lazyRegexp(`^(?:/github/workspace|/tmp/lint|(?:/(?:home|Users)/runner/work|/__w|/?[A-Za-z]:/a|.*?/_work)/[^/]+/[^/]+)/`)
+	workspace = lazyRegexp(`^(?:/github/workspace|/tmp/lint|(?:/(?:home|Users)/runner/work|/__w|/?[A-Za-z]:/a|.*?/_work)/[^/]+/[^/]+)(?:/|$)`)
 )
 
 func absolute(name string) bool {
@@ -111,7 +111,7 @@ func (c *Changes) place(written string) placement {
 	if root := workspace().FindString(name); root != "" && absolute(name) {
 		name, rooted = name[len(root):], true
 	}
-	if name == "." || name == "/" {
+	if name == "" || name == "." || name == "/" {
 		return placement{}
 	}
 	if absolute(name) || strings.HasPrefix(name, "../") {

@@ -99,8 +99,15 @@ func (c Comment) summary(format, marker string, isHeading func(string) bool, rea
 		r.Fail("the comment has %s's marker but no summary", format)
 		return r, marked
 	}
+	if before := strings.Join(c.own[:start], "\n"); leavesOpen(before, "blockquote") || leavesOpen(before, "pre") {
+		return Report{}, false
+	}
 	read(&r, c.own[start:])
 	return r, start == 0 || marked || r.Errors > 0
+}
+
+func leavesOpen(html, tag string) bool {
+	return strings.LastIndex(html, "<"+tag) > strings.LastIndex(html, "</"+tag)
 }
 
 func anyStartsWith(lines []string, prefixes ...string) bool {

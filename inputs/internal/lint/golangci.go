@@ -24,11 +24,10 @@ func readGolangCI(r *Report, decoder *json.Decoder) error {
 		r.Fail("it has no list of issues")
 	}
 	for _, issue := range doc.Issues {
-		f := Finding{
+		r.add(Finding{
 			Tool: "golangci-lint", Rule: issue.FromLinter, Severity: issue.Severity, Message: issue.Text,
 			Path: issue.Pos.Filename, Line: issue.Pos.Line.int(), endLine: issue.LineRange.To.int(),
-		}
-		r.add(f)
+		})
 	}
 	return nil
 }
