@@ -1,5 +1,33 @@
 // Package rendered reads diffs of rendered Kubernetes manifests.
+//
+// Each format's file finds the objects and their lines. yaml.go reads as much
+// YAML as those lines show, and object.go compares the two sides.
 package rendered
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/internal/text"
+)
+
+// The values of Diff.Format.
+const (
+	formatFlux = "flux-local"
+	formatDyff = "dyff"
+	formatHelm = "helm-diff"
+	formatArgo = "argocd-diff-preview"
+)
+
+const (
+	maxSize = 16 << 20
+	// Aliases, long paths and RBAC rules multiply what the text spells out. The
+	// work on them is counted, roughly in bytes, and limited.
+	workPerByte = 48
+	minWork     = 4 << 20
+	maxWork     = 256 << 20
+)
 
 // Diff is one rendered diff.
 type Diff struct {
@@ -13,14 +41,94 @@ type Diff struct {
 	Resources []Resource
 }
 
-// Resource is a changed Kubernetes object.
-type Resource struct {
-	Report    string `json:"report" jsonschema:"The name of the report that shows it."`
-	Kind      string `json:"kind" jsonschema:"Its kind."`
-	Namespace string `json:"namespace" jsonschema:"Its namespace."`
-	Name      string `json:"name" jsonschema:"Its name."`
-	Change    string `json:"change" jsonschema:"added, removed or modified."`
+// Parse reads a comment or a file. It reports false if that is no rendered diff.
+func Parse(content string) (Diff, bool) {
+	content = strings.TrimLeft(content, "\ufeff")
+	r := &reader{work: min(maxWork, minWork+workPerByte*len(content))}
+	listing := isFluxListing(content)
+	if !listing && !mayBeDiff(content) {
+		return Diff{}, false
+	}
+	if len(content) > maxSize {
+		content = content[:maxSize]
+		r.fail("it is larger than 16 MiB")
+	}
+	content = text.Clean(withoutColour(content))
+	if listing {
+		r.fluxListing(content)
+	} else {
+		r.comment(strings.Split(content, "\n"))
+	}
+	if r.Format == "" {
+		return Diff{}, false
+	}
+	// flux-local's order changes from run to run.
+	slices.SortStableFunc(r.Resources, func(a, b Resource) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	return r.Diff, true
 }
 
-// Parse reads a comment or a file. It reports false if that is no rendered diff.
-func Parse(string) (Diff, bool) { return Diff{}, false }
+// reader builds a Diff.
+type reader struct {
+	Diff
+	work int
+}
+
+// found notes the tool. The first one to be found names the diff.
+func (r *reader) found(format string) { r.Format = cmp.Or(r.Format, format) }
+
+// fail notes that the diff is not whole. The first reason is kept.
+func (r *reader) fail(why string) { r.Problem = cmp.Or(r.Problem, why) }
+
+// spend reports whether there is room for that much more work.
+func (r *reader) spend(work int) bool {
+	if r.work -= work; r.work < 0 {
+		r.fail("its manifests are too large or too repetitive to compare")
+	}
+	return r.work >= 0
+}
+
+// mayBeDiff turns away most other texts without splitting them into lines.
+func mayBeDiff(content string) bool {
+	start := strings.TrimSpace(content)
+	if hasPrefix(start, "{", "[{", "<?xml", "<testsuite", "<checkstyle") {
+		return false
+	}
+	if rest, ok := strings.CutPrefix(start, "["); ok && hasPrefix(strings.TrimSpace(rest), "{", "]") {
+		return false
+	}
+	return len(content) <= 1<<16 || slices.ContainsFunc([]string{
+		"+++", "@@ ", "±", "⇆", "added:", "removed:", ") has ", ") to be ", "Comparing release=", "Summary:",
+	}, func(sign string) bool { return strings.Contains(content, sign) })
+}
+
+// withoutColour removes a terminal's colour escapes.
+func withoutColour(s string) string {
+	const escape = "\x1b["
+	if !strings.Contains(s, escape) {
+		return s
+	}
+	var plain strings.Builder
+	for more := true; more; {
+		var before string
+		before, s, more = strings.Cut(s, escape)
+		plain.WriteString(before)
+		s = strings.TrimPrefix(strings.TrimLeft(s, "0123456789;"), "m")
+	}
+	return plain.String()
+}
+
+func hasPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
+
+// at returns a line, or "" past the end.
+func at(lines []string, i int) string {
+	if i < len(lines) {
+		return lines[i]
+	}
+	return ""
+}

@@ -1,0 +1,108 @@
+package rendered
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// wrapper is what a workflow writes around a tool's output.
+type wrapper struct {
+	// label is the hidden markers, then the headings, in lower case.
+	label string
+	// prose is every other line that is not blank, fenced or not.
+	prose      []string
+	diffFence  bool
+	unfinished bool
+}
+
+// comment reads a tool's output, bare or inside Markdown.
+func (r *reader) comment(lines []string) {
+	w := unwrap(lines)
+	if containsAny(w.label, "megalinter:", "megalinter]", "mega-linter]", "megalinter status", "megalinter analysis", "super-linter-summary", "super-linter summary") {
+		return // a linter's log can quote anything
+	}
+	if r.argo(lines); r.Format == "" {
+		r.flux(lines)
+		if r.helm(lines); r.Format != formatHelm { // which may have run dyff itself
+			r.dyff(lines)
+		}
+	}
+	r.labelled(w)
+	if slices.Contains(w.prose, "**This message was truncated.**") {
+		r.fail("the comment was cut off at its size limit")
+	}
+	if slices.Contains(w.prose, fluxTruncated) {
+		r.fail("flux-local cut it off at --limit-bytes")
+	}
+	if w.unfinished {
+		r.fail("it ends inside a code block")
+	}
+}
+
+func unwrap(lines []string) (w wrapper) {
+	var markers, headings []string
+	for _, l := range lines {
+		trimmed := strings.TrimSpace(l)
+		switch {
+		case isFence(l):
+			w.unfinished = !w.unfinished
+			w.diffFence = w.diffFence || strings.HasSuffix(trimmed, "diff")
+		case trimmed == "":
+		case !w.unfinished && strings.HasPrefix(l, "<!--"):
+			markers = append(markers, l)
+		case !w.unfinished && hasPrefix(l, "#", "<summary>", "<details><summary>") && !isDyffResource(l):
+			headings = append(headings, l)
+		case !hasPrefix(l, "<details", "</details", "<br"):
+			w.prose = append(w.prose, trimmed)
+		}
+	}
+	w.label = strings.ToLower(strings.Join(append(markers, headings...), "\n"))
+	return w
+}
+
+// labelled goes by the wrapper where the output says nothing: a tool prints no
+// text for no changes, and dyff does not say that flux-local ran it.
+func (r *reader) labelled(w wrapper) {
+	format, variant := "", ""
+	for l := range strings.Lines(w.label) {
+		switch helm, kustomization := strings.Contains(l, "helmrelease"), strings.Contains(l, "kustomization"); {
+		case helm && !kustomization:
+			variant = cmp.Or(variant, "helmrelease")
+		case kustomization && !helm:
+			variant = cmp.Or(variant, "kustomization")
+		}
+	}
+	switch {
+	case variant != "" || containsAny(w.label, "flux-local", "flux local", "flux diff", "flux-diff"):
+		format = formatFlux
+	case containsAny(w.label, "helm diff", "helm-diff", "helmfile"):
+		format = formatHelm
+	case strings.Contains(w.label, "dyff"):
+		format = formatDyff
+	default:
+		return
+	}
+	empty := !slices.ContainsFunc(w.prose, func(l string) bool { return !saysNoChanges(l) })
+	switch {
+	case r.Format == formatDyff, r.Format == "" && empty && (len(w.prose) > 0 || w.diffFence):
+		r.Format = format
+	case r.Format == "" && w.diffFence && strings.HasPrefix(w.label, "<!--"):
+		r.Format = format
+		r.fail("its diff is in a layout that regate does not know")
+	}
+	if r.Format == formatFlux {
+		r.Variant = cmp.Or(variant, r.Variant)
+	}
+}
+
+func saysNoChanges(l string) bool {
+	l = strings.ToLower(strings.TrimLeftFunc(l, func(c rune) bool { return c > 127 || strings.ContainsRune("*_( ", c) }))
+	return len(l) < 100 && hasPrefix(l, "no change", "no diff")
+}
+
+func isFence(l string) bool { return hasPrefix(l, "```", "~~~") }
+
+func containsAny(s string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
+}

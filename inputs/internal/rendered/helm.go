@@ -1,0 +1,115 @@
+package rendered
+
+import (
+	"fmt"
+	"strings"
+)
+
+// helm reads helm diff's default and simple outputs, alone or from helmfile.
+func (r *reader) helm(lines []string) {
+	parent, count, stray := "", 0, false
+	for i := 0; i < len(lines); i++ {
+		l := lines[i]
+		if release, ok := strings.CutPrefix(l, "Comparing release="); ok {
+			r.found(formatHelm)
+			release, _, _ = strings.Cut(release, ",")
+			parent = "Release " + release
+		}
+		if planned, ok := helmPlan(l); ok {
+			r.found(formatHelm)
+			if planned > count {
+				r.fail("its plan counts more objects than it lists")
+			}
+		}
+		stray = stray || parent != "" && (hasPrefix(l, "+ ", "[{", "{") || l == "[")
+		o, verb, ok := helmHeader(l)
+		if !ok {
+			continue
+		}
+		r.found(formatHelm)
+		end := i + 1
+		for ; end < len(lines) && !isFence(lines[end]) && !hasPrefix(lines[end], "Comparing release=", "Plan: "); end++ {
+			if _, _, next := helmHeader(lines[end]); next {
+				break
+			}
+		}
+		o.parent = parent
+		r.helmObject(o, verb, lines[i+1:end])
+		count, i = count+1, end-1
+	}
+	if r.Format != formatHelm {
+		return
+	}
+	if r.dyff(lines); stray && len(r.Resources) == 0 {
+		r.fail("its changes are in a layout that regate does not know")
+	}
+	for _, l := range lines {
+		// With --detailed-exitcode, finding changes is an error too.
+		if hasPrefix(l, "Error:", "ERROR:") && !containsAny(l, "identified at least one change", `plugin "diff" exited with error`) {
+			r.fail("helm diff reported an error")
+		}
+	}
+}
+
+// helmHeader reads "NS, NAME, KIND (GROUP) VERB".
+func helmHeader(l string) (o object, verb string, ok bool) {
+	if hasPrefix(l, " ", "+", "-") {
+		return o, "", false
+	}
+	subject, verb, _ := strings.Cut(strings.TrimSpace(l), ") ")
+	switch verb {
+	case "has been added:", "to be added.":
+		o.change = added
+	case "has been removed:", "to be removed.":
+		o.change = removed
+	case "has changed:", "to be changed.", "changed ownership:", "to change ownership.", "has changed, but diff is empty after suppression.":
+		o.change = modified
+	default:
+		return o, "", false
+	}
+	subject, _, ok = strings.Cut(subject, " (")
+	parts := strings.Split(subject, ", ")
+	if !ok || len(parts) != 3 || strings.Contains(parts[0]+parts[2], " ") {
+		return o, "", false
+	}
+	o.identity = identity{parts[2], parts[0], parts[1]}
+	return o, verb, true
+}
+
+// helmPlan reads the last line of the simple output, and adds up its counts.
+func helmPlan(l string) (total int, ok bool) {
+	if !strings.HasPrefix(l, "Plan: ") || !strings.Contains(l, "to change ownership") {
+		return 0, false // without those words it is Terraform's
+	}
+	var add, change, destroy int
+	_, err := fmt.Sscanf(l, "Plan: %d to add, %d to change, %d to destroy", &add, &change, &destroy)
+	return add + change + destroy, err == nil
+}
+
+func (r *reader) helmObject(o object, verb string, lines []string) {
+	hunks := []hunk{{first: true}}
+	for _, l := range lines {
+		switch h := &hunks[len(hunks)-1]; {
+		case strings.TrimRight(l, " ") == "...":
+			hunks = append(hunks, hunk{})
+		case strings.HasPrefix(l, "+ Changes suppressed on sensitive content"):
+			r.record(o)
+			return
+		case hasPrefix(l, "+ ", "- ", "  "):
+			h.lines = append(h.lines, line{l[0], l[2:]})
+		case len(h.lines) > 0 && (l == "" || l == "+" || l == "-"):
+			h.lines = append(h.lines, line{(l + " ")[0], ""})
+		}
+	}
+	hunks[len(hunks)-1].last = true
+	switch {
+	case strings.HasPrefix(verb, "to "):
+	case strings.HasSuffix(verb, "suppression."), strings.Contains(verb, "ownership"):
+		o.views = []view{{}} // nothing in the manifest changes that its owner wants to see
+	default:
+		if o = r.read(o, hunks); len(o.views) == 0 {
+			r.fail("the diff of " + o.kind + " " + o.name + " is cut off")
+		}
+	}
+	r.record(o)
+}

@@ -1,0 +1,257 @@
+package rendered
+
+import (
+	"errors"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const maxDepth = 100
+
+type shape int
+
+const (
+	scalar shape = iota
+	list
+	mapping
+)
+
+// node is a YAML value, of which a diff may show only a part.
+type node struct {
+	shape shape
+	key   string // in its parent, if that is a mapping
+	text  string // of a scalar, with booleans and integers in one spelling
+	value any    // of a scalar
+	kids  []*node
+	flow  bool // written in brackets, so its end is in view
+	// open is not zero if more of the node may be out of view. It names the edge
+	// that cuts it, which is the same on both sides of a diff.
+	open int
+}
+
+// get returns a mapping's entry, or nil. As in Kubernetes, the last duplicate wins.
+func (n *node) get(key string) (found *node) {
+	if n != nil && n.shape == mapping {
+		for _, kid := range n.kids {
+			if kid.key == key {
+				found = kid
+			}
+		}
+	}
+	return found
+}
+
+// str returns the text of a mapping's entry, or "".
+func (n *node) str(key string) string {
+	if kid := n.get(key); kid != nil && kid.value != nil {
+		return kid.text
+	}
+	return ""
+}
+
+// plain returns the node as encoding/json would.
+func (n *node) plain() any {
+	switch n.shape {
+	case list:
+		items := make([]any, len(n.kids))
+		for i, kid := range n.kids {
+			items[i] = kid.plain()
+		}
+		return items
+	case mapping:
+		entries := make(map[string]any, len(n.kids))
+		for _, kid := range n.kids {
+			entries[kid.key] = kid.plain()
+		}
+		return entries
+	}
+	return n.value
+}
+
+func textNode(s string) *node { return &node{text: s, value: s} }
+
+// tree is a run of lines that have the same parent.
+type tree struct {
+	*node
+	indent int
+	rooted bool // its keys are the manifest's top-level ones
+}
+
+// trees reads consecutive lines from anywhere in a manifest. Each line that is
+// further left than all before it starts a new tree, whose parent is out of view.
+func (r *reader) trees(lines []string, depth int) (found []tree) {
+	for start := 0; start < len(lines); {
+		if !hasContent(lines[start]) {
+			start++
+			continue
+		}
+		indent, items := indentOf(lines[start]), isItem(lines[start])
+		end := start + 1
+		for ; end < len(lines); end++ {
+			// A list may be as far left as its key, so a key ends it.
+			if n := indentOf(lines[end]); hasContent(lines[end]) && (n < indent || n == indent && items && !isItem(lines[end])) {
+				break
+			}
+		}
+		n := r.block(lines[start:end], depth)
+		found = append(found, tree{n, indent, indent == 0 && n.shape == mapping})
+		start = end
+	}
+	return found
+}
+
+// block reads lines of which the first is furthest left. If they are not YAML,
+// as when they end inside a quoted string, it reads each entry on its own.
+func (r *reader) block(lines []string, depth int) *node {
+	source := strings.Join(lines, "\n")
+	if r.tooDeep(depth) || !r.spend(len(source)+64) {
+		return textNode("")
+	}
+	if parsed := decode(source); parsed != nil {
+		return r.convert(parsed, depth)
+	}
+	indent, whole := indentOf(lines[0]), &node{shape: mapping}
+	if isItem(lines[0]) {
+		whole.shape = list
+	}
+	for start, end := 0, 1; start < len(lines); start, end = end, end+1 {
+		for end < len(lines) && (!hasContent(lines[end]) || indentOf(lines[end]) > indent || whole.shape == mapping && isItem(lines[end])) {
+			end++
+		}
+		if end-start == len(lines) {
+			return r.entry(lines, depth)
+		}
+		if part := r.block(lines[start:end], depth); part.shape == whole.shape {
+			whole.kids = append(whole.kids, part.kids...)
+		}
+	}
+	return whole
+}
+
+// entry reads one list item, or one key and its value, that is not valid YAML.
+func (r *reader) entry(lines []string, depth int) *node {
+	first := strings.TrimSpace(lines[0])
+	key, value, isKey := strings.Cut(first+" ", ": ")
+	parent := &node{shape: mapping}
+	switch {
+	case isItem(first):
+		parent.shape, key = list, ""
+		lines = append([]string{strings.Replace(lines[0], "-", " ", 1)}, lines[1:]...)
+	case !isKey:
+		return textNode(first)
+	default:
+		lines = lines[1:]
+		if value = strings.TrimSpace(value); hasPrefix(value, "{", "[", "*") {
+			r.fail("a value in brackets or an alias is only partly in view: show more lines of context")
+		}
+		if value != "" {
+			lines = nil
+			parent.kids = []*node{textNode(value)}
+		}
+	}
+	for _, t := range r.trees(lines, depth+1) {
+		parent.kids = append(parent.kids, t.node)
+	}
+	for _, kid := range parent.kids {
+		kid.key = strings.Trim(key, `"'`)
+	}
+	return parent
+}
+
+// decode returns nil unless source is exactly one YAML document.
+func decode(source string) *yaml.Node {
+	var document, next yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(source))
+	if decoder.Decode(&document) != nil || len(document.Content) != 1 || !errors.Is(decoder.Decode(&next), io.EOF) {
+		return nil
+	}
+	return document.Content[0]
+}
+
+func (r *reader) tooDeep(depth int) bool {
+	if depth > maxDepth {
+		r.fail("a manifest is nested more than 100 levels deep")
+	}
+	return depth > maxDepth
+}
+
+// convert resolves aliases and merge keys.
+func (r *reader) convert(y *yaml.Node, depth int) *node {
+	if r.tooDeep(depth) || !r.spend(32+len(y.Value)) {
+		return textNode("")
+	}
+	n := &node{shape: list, flow: y.Style&yaml.FlowStyle != 0}
+	switch y.Kind {
+	case yaml.AliasNode:
+		return r.convert(y.Alias, depth+1)
+	case yaml.SequenceNode:
+		for _, item := range y.Content {
+			n.kids = append(n.kids, r.convert(item, depth+1))
+		}
+	case yaml.MappingNode:
+		n.shape = mapping
+		var merged []*node
+		for i := 0; i+1 < len(y.Content); i += 2 {
+			key, kid := y.Content[i], r.convert(y.Content[i+1], depth+1)
+			if key.Alias != nil {
+				key = key.Alias
+			}
+			switch kid.key = key.Value; {
+			case !r.spend(len(kid.key)):
+			case key.Tag != "!!merge":
+				n.kids = append(n.kids, kid)
+			case kid.shape == mapping:
+				merged = append(merged, kid.kids...)
+			default:
+				for _, source := range kid.kids {
+					merged = append(merged, source.kids...)
+				}
+			}
+		}
+		n.kids = append(merged, n.kids...)
+	default:
+		return scalarNode(y)
+	}
+	return n
+}
+
+// scalarNode types a value as Kubernetes does, for which yes and on are true.
+func scalarNode(y *yaml.Node) *node {
+	if y.Style&^yaml.TaggedStyle == 0 && len(y.Value) <= len("false") || y.Tag == "!!bool" {
+		switch strings.ToLower(y.Value) {
+		case "true", "yes", "y", "on":
+			return &node{text: "true", value: true}
+		case "false", "no", "n", "off":
+			return &node{text: "false", value: false}
+		}
+	}
+	switch y.Tag {
+	case "!!null":
+		return &node{text: "null"}
+	case "!!int":
+		if i, err := strconv.ParseInt(y.Value, 0, 64); err == nil {
+			return &node{text: strconv.FormatInt(i, 10), value: i}
+		}
+	case "!!float":
+		if f, err := strconv.ParseFloat(y.Value, 64); err == nil && !math.IsInf(f, 0) && !math.IsNaN(f) {
+			return &node{text: y.Value, value: f}
+		}
+	}
+	return textNode(y.Value)
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+func hasContent(line string) bool {
+	line = strings.TrimSpace(line)
+	return line != "" && line[0] != '#' && line != "---"
+}
+
+func isItem(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "-" || strings.HasPrefix(line, "- ")
+}
