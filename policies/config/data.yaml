@@ -1,0 +1,48 @@
+# The default settings. They lie here so that stock OPA finds them at data.config.
+version: 1
+extends: ""
+deps:
+  bots: ["dependabot[bot]", "renovate[bot]", "pre-commit-ci[bot]"]
+  auto_merge: [minor, patch]
+  require_signed: true
+  packages: []
+  min_age: 0s
+  releases_url: https://api.deps.dev
+checks:
+  required: []
+  ignore: [tide]
+  settle: 1m
+reviews:
+  required: 1
+  labels: []
+  threads: false
+reports:
+  required: []
+  authors: []
+  artifacts: []
+  annotations: []
+lint:
+  scope: all
+  severity: error
+  ignore_rules: []
+  ignore_paths: []
+upstream:
+  close: true
+  blocked: []
+protected_paths: []
+release_notes: false
+merge:
+  auto: safe
+  method: auto
+  approve: false
+  commit_title: ""
+  commit_message: ""
+  update_branch: false
+  delete_branch: false
+  timezone: UTC
+  windows: []
+  freezes: []
+rules:
+  disable: []
+  warn: []
+custom: {}

@@ -1,0 +1,77 @@
+# METADATA
+# title: Checks are done
+# description: |
+#   Holds while a check or workflow run is unfinished, a required one is missing,
+#   none has succeeded, or the head is younger than checks.settle. Skipped and
+#   neutral checks pass, except under checks.required.
+# custom:
+#   remedy: Wait for CI.
+#   pending: true
+#   quiet: true
+package regate.rules.checks.pending
+
+import data.regate.lib
+import data.regate.lib.checks
+
+hold contains sprintf("waiting for %s", [lib.list(_unfinished)]) if count(_unfinished) > 0
+
+hold contains {
+	"message": sprintf("the required check %s has not reported", [name]),
+	"remedy": "Wait for it. If it never starts, look at its workflow's triggers and path filters.",
+} if {
+	some name in _missing
+}
+
+hold contains {
+	"message": sprintf("%s is %s, and checks.required wants it to succeed", [checks.title(check), check.state]),
+	"remedy": "Have it run, or take it out of checks.required.",
+	"pending": false,
+	"quiet": false,
+} if {
+	some check in input.checks
+	check.state in {"skipped", "neutral"}
+	lib.matches_name(data.config.checks.required, check.name)
+}
+
+hold contains {
+	"message": "no check has succeeded",
+	"remedy": "Wait for CI. If none runs for this change, comment `/regate waive checks.pending REASON`.",
+} if {
+	count(_unfinished) == 0
+	not "success" in _states
+}
+
+hold contains {
+	"message": sprintf("the head was pushed less than %s ago, so more checks may start", [data.config.checks.settle]),
+	"until": lib.after(input.pr.pushed_at, data.config.checks.settle),
+} if {
+	lib.age(input.pr.pushed_at) < lib.seconds(data.config.checks.settle)
+}
+
+_states contains check.state if some check in checks.counted
+
+_unfinished contains checks.title(check) if {
+	some check in checks.counted
+	check.state == "pending"
+}
+
+_reported contains lower(check.name) if {
+	some check in input.checks
+	check.kind != "workflow_run"
+}
+
+_missing contains name if {
+	some name in input.required_checks
+	not lower(name) in _reported
+}
+
+_missing contains pattern if {
+	some pattern in data.config.checks.required
+	lower(pattern) != "regate"
+	not _matched(pattern)
+}
+
+_matched(pattern) if {
+	some check in input.checks
+	lib.matches_name([pattern], check.name)
+}

@@ -1,0 +1,19 @@
+# METADATA
+# title: No conflicts
+# description: Holds until GitHub says that the head merges cleanly.
+# custom:
+#   remedy: Rebase it, or merge the base into it.
+package regate.rules.pr.conflict
+
+hold contains sprintf("it conflicts with %s", [input.pr.base_ref]) if input.pr.mergeability == "conflicting"
+
+hold contains {
+	"message": "GitHub has not yet worked out whether it merges cleanly",
+	"remedy": "Wait a moment.",
+	"pending": true,
+	"quiet": true,
+} if {
+	not _known
+}
+
+_known if input.pr.mergeability in {"mergeable", "conflicting"}

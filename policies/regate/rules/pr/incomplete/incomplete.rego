@@ -1,0 +1,38 @@
+# METADATA
+# title: All facts are known
+# description: |
+#   Holds when a list is unknown or shorter than its count, or no file changed.
+#   A waiver releases a pull request that is too large to list, but never one
+#   whose reviews, comments, checks, labels or permissions could not be read.
+# custom:
+#   remedy: Split it up, or read it yourself and comment `/regate waive pr.incomplete REASON`.
+package regate.rules.pr.incomplete
+
+hold contains {
+	"message": fact.why,
+	"remedy": "Run regate again. If this stays, `regate doctor` finds the permission that its token lacks.",
+	"waivable": false,
+} if {
+	some fact in input.unknown
+	fact.what in _vital
+}
+
+hold contains fact.why if {
+	some fact in input.unknown
+	not fact.what in _vital
+	not fact.what in _held_elsewhere
+}
+
+hold contains {"message": "it changes no file", "remedy": "Push the change, or close it."} if {
+	not _has_files
+	not "files" in _unknown
+}
+
+# A waiver for one run's oversized diff must not cover the next run's failed request.
+_vital := {"reviews", "comments", "check_runs", "statuses", "workflow_runs", "timeline", "permissions", "labels", "threads"}
+
+_held_elsewhere := {"policy"}
+
+_has_files if count(input.files) > 0
+
+_unknown contains fact.what if some fact in input.unknown

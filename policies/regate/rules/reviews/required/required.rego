@@ -1,0 +1,61 @@
+# METADATA
+# title: Needs a review
+# description: |
+#   Holds a pull request that no rule allows, or for which GitHub's branch rules
+#   want a review. It says whose, code owners included.
+# custom:
+#   remedy: Have a writer who did not work on it approve it.
+#   pending: true
+#   quiet: true
+package regate.rules.reviews.required
+
+import data.regate.effects
+import data.regate.lib
+
+hold contains concat("; ", array.flatten([_need, _whose, sort(_uncounted)])) if not effects.allowed
+
+hold contains {
+	"message": concat("; ", array.flatten(["the branch rules on GitHub want a review", _whose])),
+	"approve": data.config.merge.approve,
+} if {
+	effects.allowed
+	input.pr.review_decision == "review_required"
+}
+
+_need := concat("", [
+	sprintf("it needs %s and has %d", [lib.plural(max({1, data.config.reviews.required}), "approval"), count(lib.approvers)]),
+	_or_labels,
+])
+
+default _or_labels := ""
+
+_or_labels := sprintf(", or the labels %s, set since the last push", [lib.list(data.config.reviews.labels)]) if {
+	count(data.config.reviews.labels) > 0
+}
+
+_whose := [sprintf("%s: %s", [role, lib.list(names)]) |
+	some [role, names] in [["code owners", _owners], ["requested", {name | some name in input.pr.requested_reviewers} - _owners]]
+	count(names) > 0
+]
+
+_owners contains owner if {
+	some file in input.files
+	count(file.owners) > 0
+	{lower(login) | some login in file.owner_logins} & _approvers == set()
+	some owner in file.owners
+	lower(owner) != lower(input.pr.author)
+}
+
+_approvers contains lower(login) if some login in lib.approvers
+
+_uncounted contains sprintf("the approval by %s %s", [review.author, _why_not(review)]) if {
+	some review in input.reviews
+	review.state == "approved"
+	not review.author in lib.approvers
+}
+
+_why_not(review) := "does not count without write permission" if not lib.writer(review.permission)
+
+else := "does not count, as they worked on it" if lower(review.author) in lib.contributors
+
+else := "is of an earlier change"
