@@ -1,0 +1,77 @@
+package engine
+
+import "time"
+
+// Verdict is what is to become of a pull request.
+type Verdict string
+
+// The verdicts.
+const (
+	VerdictMerge Verdict = "merge"
+	VerdictHold  Verdict = "hold"
+	VerdictClose Verdict = "close"
+)
+
+// Effect is what a finding does to the verdict.
+type Effect string
+
+// The effects. Any close wins, then any hold, then any allow.
+const (
+	EffectClose Effect = "close"
+	EffectHold  Effect = "hold"
+	EffectAllow Effect = "allow"
+	EffectWarn  Effect = "warn"
+)
+
+// Decision is the answer for one pull request at one commit.
+type Decision struct {
+	Verdict Verdict `json:"verdict"`
+	// AutoMerge is whether regate itself merges it. It implies VerdictMerge.
+	AutoMerge  bool   `json:"auto_merge"`
+	Repository string `json:"repository"`
+	Number     int    `json:"number"`
+	HeadSHA    string `json:"head_sha"`
+	// Policy is the digest of the Rego and the settings in force.
+	Policy string `json:"policy"`
+	// Findings are in the order of the effects above, then of their rules' ids.
+	Findings []Finding `json:"findings"`
+}
+
+// Finding is one thing that a rule says.
+type Finding struct {
+	Rule    string `json:"rule"`
+	Effect  Effect `json:"effect"`
+	Message string `json:"message"`
+	// Remedy says what would release a hold.
+	Remedy string `json:"remedy,omitzero"`
+	// File, Line and URL point at the evidence.
+	File string `json:"file,omitzero"`
+	Line int    `json:"line,omitzero"`
+	URL  string `json:"url,omitzero"`
+	// Labels are to be set on the pull request.
+	Labels []string `json:"labels,omitzero"`
+	// Auto marks an allow that is safe to merge with nobody looking.
+	Auto bool `json:"auto,omitzero"`
+	// Pending marks a hold that time, CI or a review will release.
+	Pending bool `json:"pending,omitzero"`
+	// Quiet marks a finding that is no reason to comment.
+	Quiet bool `json:"quiet,omitzero"`
+	// Until is when time alone will release a hold, if that is known.
+	Until time.Time `json:"until,omitzero"`
+	// Approve marks a hold that regate may release with its own approval.
+	Approve bool `json:"approve,omitzero"`
+	// Waiver is set on a hold or close that a waiver turned into a warning.
+	Waiver *Waiver `json:"waiver,omitzero"`
+}
+
+// Waiver is a /regate waive command that counted.
+type Waiver struct {
+	By     string `json:"by"`
+	Reason string `json:"reason"`
+	URL    string `json:"url,omitzero"`
+}
+
+// Blocks reports whether the finding keeps the pull request from merging.
+func (f Finding) Blocks() bool {
+	return f.Effect == EffectHold || f.Effect == EffectClose
+}

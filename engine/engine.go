@@ -1,0 +1,197 @@
+// Package engine compiles Rego policies and decides pull requests with them.
+// Start at [Load] and [Engine.Decide]. It uses neither the network nor the
+// clock, so the same Input and policy always give the same Decision.
+package engine
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/storage"
+	"github.com/open-policy-agent/opa/v1/storage/inmem"
+
+	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/config"
+)
+
+// File is a text file. Its name appears in errors and explanations.
+type File struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// Source is what a repository adds to the built-in policies and the default
+// settings. The zero value adds nothing.
+type Source struct {
+	// Settings are YAML files, each laid over the one before.
+	Settings []File
+	// Policies are Rego files. Their tests are left aside.
+	Policies []File
+}
+
+// Bundle is all that an engine decides with, in a form that can be stored.
+type Bundle struct {
+	// Builtin and Policies are the Rego in force: regate's and the repository's.
+	Builtin  []File `json:"builtin"`
+	Policies []File `json:"policies"`
+	// Config is the document at data.config.
+	Config json.RawMessage `json:"config"`
+	// Broken is why the repository's own settings or policies are not in force.
+	Broken string `json:"broken,omitzero"`
+}
+
+// Engine is a compiled policy. It is safe for concurrent use.
+type Engine struct {
+	bundle   Bundle
+	digest   string
+	options  inputs.Options
+	modules  map[string]*ast.Module // as parsed, by file name
+	rules    map[string]Rule
+	compiler *ast.Compiler
+	store    storage.Store
+	query    rego.PreparedEvalQuery
+	// builtinOnly takes over when one of the repository's rules fails.
+	builtinOnly func() (*Engine, error)
+}
+
+// Load compiles the built-in policies together with those of the source,
+// strictly and against the schemas of the Input and the settings. Its error
+// names the file, the line and the fix.
+func Load(source Source) (*Engine, error) {
+	settings, err := loadSettings(source.Settings)
+	if err != nil {
+		return nil, err
+	}
+	policies, _, err := splitTests(source.Policies)
+	if err != nil {
+		return nil, err
+	}
+	e, err := build(newBundle(settings, policies), len(policies) > 0)
+	if err != nil {
+		return nil, err
+	}
+	e.options = settings.InputOptions()
+	return e, e.checkRuleIDs(settings)
+}
+
+// Fallback returns the engine for a source that failed to load with cause: the
+// built-in policies, under the source's settings if those are sound. It holds
+// every pull request with pr.broken_policy until that is waived.
+func Fallback(source Source, cause error) (*Engine, error) {
+	settings, err := loadSettings(source.Settings)
+	if err != nil {
+		settings = config.Defaults()
+	}
+	bundle := newBundle(settings, nil)
+	bundle.Broken = "the settings or policies do not load: " + cause.Error()
+	e, err := build(bundle, false)
+	if err != nil {
+		return nil, err
+	}
+	e.options = settings.InputOptions()
+	return e, nil
+}
+
+// Restore compiles a stored bundle, to decide stored Inputs with [Engine.Replay].
+func Restore(bundle Bundle) (*Engine, error) {
+	return build(bundle, false)
+}
+
+// Bundle returns all that the engine decides with.
+func (e *Engine) Bundle() Bundle {
+	bundle := e.bundle
+	bundle.Builtin, bundle.Policies, bundle.Config = slices.Clone(bundle.Builtin), slices.Clone(bundle.Policies), slices.Clone(bundle.Config)
+	return bundle
+}
+
+// InputOptions returns the options with which to build Inputs for this engine.
+func (e *Engine) InputOptions() inputs.Options {
+	return e.options
+}
+
+func loadSettings(files []File) (*config.Settings, error) {
+	settings := config.Defaults()
+	for _, file := range files {
+		if err := settings.Apply(file.Name, []byte(file.Text)); err != nil {
+			return nil, err
+		}
+	}
+	return settings, nil
+}
+
+func newBundle(settings *config.Settings, policies []File) Bundle {
+	document, _ := json.Marshal(settings) // Apply refuses what JSON cannot hold
+	return Bundle{Builtin: builtinFiles(), Policies: policies, Config: document}
+}
+
+// build compiles a bundle. The checks are skipped for what has passed them
+// before: the built-in policies in their tests, and a stored bundle on its day.
+func build(bundle Bundle, check bool) (*Engine, error) {
+	e := &Engine{bundle: bundle, digest: digest(bundle)}
+	var err error
+	if e.modules, err = parse(slices.Concat(bundle.Builtin, bundle.Policies)); err != nil {
+		return nil, err
+	}
+	settings, err := ast.ValueFromReader(bytes.NewReader(bundle.Config))
+	if err != nil {
+		return nil, fmt.Errorf("read the stored settings: %w", err)
+	}
+	e.compiler = newCompiler()
+	if check {
+		if err := checkShapes(e.modules, bundle.Policies); err != nil {
+			return nil, err
+		}
+		addChecks(e.compiler, bundle.Policies, settings, nil)
+	}
+	if e.compiler.Compile(e.modules); e.compiler.Failed() {
+		return nil, explainErrors(e.compiler.Errors)
+	}
+	e.rules = findRules(e.modules)
+	e.store = newStore(ast.Item(ast.StringTerm("config"), ast.NewTerm(settings)))
+	e.query, err = rego.New(
+		rego.ParsedQuery(ast.NewBody(ast.NewExpr(ast.NewTerm(decisionRef)))),
+		rego.Compiler(e.compiler), rego.Store(e.store),
+		// Otherwise a call that fails, as on a bad timestamp, would skip its hold.
+		rego.StrictBuiltinErrors(true),
+	).PrepareForEval(context.Background())
+	if err != nil {
+		return nil, explainErrors(err)
+	}
+	e.builtinOnly = sync.OnceValues(func() (*Engine, error) {
+		return build(Bundle{Builtin: bundle.Builtin, Config: bundle.Config}, false)
+	})
+	return e, nil
+}
+
+var decisionRef = ast.Ref{ast.DefaultRootDocument, ast.StringTerm("regate"), ast.StringTerm("decision")}
+
+func newCompiler() *ast.Compiler {
+	return ast.NewCompiler().WithCapabilities(capabilities())
+}
+
+func newStore(documents ...[2]*ast.Term) storage.Store {
+	return inmem.NewFromASTObject(ast.NewObject(documents...))
+}
+
+// digest leaves out the files' names, which depend on where they were read.
+func digest(bundle Bundle) string {
+	var parts []string
+	for _, file := range slices.Concat(bundle.Builtin, bundle.Policies) {
+		parts = append(parts, file.Text)
+	}
+	slices.Sort(parts)
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, bundle.Config) // build reports JSON that is not valid
+	hash := sha256.New()
+	for _, part := range append(parts, compact.String(), bundle.Broken) {
+		fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}

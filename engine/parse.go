@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"fmt"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/regate-dev/regate/internal/text"
+	"github.com/regate-dev/regate/policies"
+)
+
+const testSuffix = "_test.rego"
+
+// builtinFiles returns the embedded Rego without its tests.
+var builtinFiles = sync.OnceValue(func() (files []File) {
+	_ = fs.WalkDir(policies.FS(), ".", func(name string, _ fs.DirEntry, _ error) error {
+		if strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, testSuffix) {
+			data, _ := fs.ReadFile(policies.FS(), name) // an embedded file is always there
+			files = append(files, File{Name: name, Text: string(data)})
+		}
+		return nil
+	})
+	return files
+})
+
+// splitTests cleans the files, and sets apart those that only test. A file that
+// defines an effect is a policy whatever its name: needs_test.rego may be a rule.
+func splitTests(files []File) (policies, tests []File, err error) {
+	for _, file := range files {
+		file.Text = string(text.Decode([]byte(file.Text)))
+		if strings.HasSuffix(file.Name, testSuffix) {
+			module, err := parseFile(file)
+			if err != nil {
+				return nil, nil, err
+			}
+			if !slices.ContainsFunc(module.Rules, looksLikeEffect) {
+				tests = append(tests, file)
+				continue
+			}
+		}
+		policies = append(policies, file)
+	}
+	return policies, tests, nil
+}
+
+func parse(files []File) (map[string]*ast.Module, error) {
+	parsed, errs := make([]*ast.Module, len(files)), make([]error, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		group.Go(func() error {
+			parsed[i], errs[i] = parseFile(file)
+			return nil
+		})
+	}
+	_ = group.Wait() // the first error by position, not by time, is the one to report
+	modules := make(map[string]*ast.Module, len(files))
+	for i, file := range files {
+		if errs[i] != nil {
+			return nil, errs[i]
+		}
+		if modules[file.Name] != nil {
+			return nil, fmt.Errorf("%s:1: two policies have this name; rename one, or give it only once", file.Name)
+		}
+		modules[file.Name] = parsed[i]
+	}
+	return modules, nil
+}
+
+func parseFile(file File) (*ast.Module, error) {
+	module, err := ast.ParseModuleWithOpts(file.Name, file.Text, ast.ParserOptions{
+		ProcessAnnotation: true, RegoVersion: ast.RegoV1, Capabilities: capabilities(),
+	})
+	if err != nil {
+		return nil, explainErrors(err)
+	}
+	return module, nil
+}

@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/text"
+)
+
+// Rule describes a rule. Title, Description and Remedy come from its METADATA.
+type Rule struct {
+	// ID is GROUP.NAME.
+	ID          string   `json:"id"`
+	Effects     []Effect `json:"effects"`
+	Title       string   `json:"title"`
+	Description string   `json:"description"`
+	Remedy      string   `json:"remedy"`
+	// Mode is enforce, or else warn or off, as the settings say.
+	Mode string `json:"mode"`
+	// File and Line are where its package is declared.
+	File string `json:"file"`
+	Line int    `json:"line"`
+
+	pending, quiet bool // the defaults of its findings
+}
+
+// Rules lists the rules by id, those that are turned off too.
+func (e *Engine) Rules() []Rule {
+	var settings struct{ Rules config.Rules }
+	_ = json.Unmarshal(e.bundle.Config, &settings) // build has read it
+	var rules []Rule
+	for _, id := range slices.Sorted(maps.Keys(e.rules)) {
+		rule := e.rules[id]
+		names := func(pattern string) bool { return namesRule(pattern, id) }
+		switch {
+		case slices.ContainsFunc(settings.Rules.Disable, names):
+			rule.Mode = "off"
+		case slices.ContainsFunc(settings.Rules.Warn, names):
+			rule.Mode = "warn"
+		}
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+const brokenPolicy = "pr.broken_policy"
+
+func namesRule(pattern, id string) bool {
+	group, _, _ := strings.Cut(id, ".")
+	return id != brokenPolicy && (pattern == id || pattern == group+".*")
+}
+
+// checkRuleIDs refuses a misspelt id, which would leave a rule as it was.
+func (e *Engine) checkRuleIDs(settings *config.Settings) error {
+	ids := slices.Sorted(maps.Keys(e.rules))
+	for i, patterns := range [][]string{settings.Rules.Disable, settings.Rules.Warn} {
+		key := []string{"rules.disable", "rules.warn"}[i]
+		for j, pattern := range patterns {
+			if slices.ContainsFunc(ids, func(id string) bool { return namesRule(pattern, id) }) {
+				continue
+			}
+			problem := "which is no rule; `regate rules` lists them"
+			if pattern == brokenPolicy {
+				problem = "which is always enforced; remove it"
+			} else if near := text.Closest(pattern, ids); near != "" {
+				problem = fmt.Sprintf("which is no rule; did you mean %q?", near)
+			}
+			return fmt.Errorf("%s: %s names %q, %s", settings.Place(fmt.Sprintf("%s[%d]", key, j)), key, pattern, problem)
+		}
+	}
+	return nil
+}
+
+func findRules(modules map[string]*ast.Module) map[string]Rule {
+	rules := map[string]Rule{}
+	for _, name := range slices.Sorted(maps.Keys(modules)) {
+		module := modules[name]
+		id, ok := ruleID(module)
+		if !ok {
+			continue
+		}
+		rule, known := rules[id]
+		if !known {
+			rule = Rule{ID: id, Mode: "enforce", File: name, Line: module.Package.Location.Row}
+		}
+		for _, definition := range module.Rules {
+			if effect := ruleName(definition); slices.Contains(effects, effect) && !slices.Contains(rule.Effects, Effect(effect)) {
+				rule.Effects = append(rule.Effects, Effect(effect))
+			}
+		}
+		// The package's METADATA comes first. People also put it above the effect.
+		for _, note := range module.Annotations {
+			path := note.GetTargetPath()
+			if note.Scope == "package" || (len(path) == 6 && slices.Contains(effects, strings.Trim(path[5].String(), `"`))) {
+				rule.describe(note)
+			}
+		}
+		rules[id] = rule
+	}
+	return rules
+}
+
+func (r *Rule) describe(note *ast.Annotations) {
+	remedy, _ := note.Custom["remedy"].(string)
+	r.Title = cmp.Or(r.Title, note.Title)
+	r.Description = cmp.Or(r.Description, text.Line(note.Description))
+	r.Remedy = cmp.Or(r.Remedy, text.Line(remedy))
+	r.pending = r.pending || note.Custom["pending"] == true
+	r.quiet = r.quiet || note.Custom["quiet"] == true
+}

@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/regate-dev/regate/internal/text"
+)
+
+var (
+	effects = []string{"allow", "hold", "close", "warn"}
+	// builtinGroups are closed to users, so that a later release can add rules to them.
+	builtinGroups = []string{"checks", "deps", "lint", "pr", "queue", "regate", "rendered", "reports", "reviews", "upstream"}
+)
+
+// checkShapes refuses each way of writing a rule that compiles and then never fires.
+func checkShapes(modules map[string]*ast.Module, policies []File) error {
+	own := map[string][]*ast.Module{}
+	for _, file := range policies {
+		module := modules[file.Name]
+		own[packageName(module)] = append(own[packageName(module)], module)
+	}
+	taken := map[string]bool{}
+	for _, file := range builtinFiles() {
+		taken[packageName(modules[file.Name])] = true
+	}
+	for _, file := range policies {
+		module := modules[file.Name]
+		if err := checkPackage(module, taken); err != nil {
+			return err
+		}
+		if err := checkEffects(module, own[packageName(module)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkPackage(module *ast.Module, taken map[string]bool) error {
+	name, path, at := packageName(module), packagePath(module), module.Package.Location
+	inRules := len(path) >= 2 && path[0] == "regate" && path[1] == "rules"
+	switch {
+	case inRules && len(path) != 4:
+		return errorAt(at, "package %s is at the wrong depth and would never run; name it regate.rules.GROUP.NAME", name)
+	case inRules && slices.Contains(builtinGroups, path[2]):
+		return errorAt(at, "the group %s is built in; use one of your own, such as regate.rules.team.%s", path[2], path[3])
+	case inRules && strings.ContainsAny(path[2]+path[3], ". *"):
+		return errorAt(at, "package %s cannot be written as an id; use letters, digits and _ in GROUP and NAME", name)
+	case taken[name], strings.HasPrefix(name, "regate.decision"), path[0] == "config", path[0] == "snapshots":
+		return errorAt(at, "package %s is regate's own; name a rule regate.rules.GROUP.NAME, and give helpers a package outside regate", name)
+	}
+	return nil
+}
+
+// checkEffects looks at one module; siblings are all the modules of its package.
+func checkEffects(module *ast.Module, siblings []*ast.Module) error {
+	_, isRule := ruleID(module)
+	for _, rule := range module.Rules {
+		name := ruleName(rule)
+		isSet := rule.Head.RuleKind() == ast.MultiValue && len(rule.Head.Ref()) == 1
+		switch {
+		case !isRule && looksLikeEffect(rule) && len(rule.Head.Args) == 0:
+			return errorAt(rule.Location, "%s in package %s would never run; write %s in a package regate.rules.GROUP.NAME", name, packageName(module), asEffect(name))
+		case !isRule:
+		case isConftestName(name):
+			return errorAt(rule.Location, "%s would never run, because the effects are allow, hold, close and warn; write %s", name, asEffect(name))
+		case slices.Contains(effects, name) && !isSet:
+			return errorAt(rule.Location, "%s must be a set of messages; write %s", name, asEffect(name))
+		case isSet && !slices.Contains(effects, name) && !mentioned(name, siblings) && nearEffect(name) != "":
+			return errorAt(rule.Location, "nothing uses %s, and it is no effect; did you mean %s?", name, nearEffect(name))
+		}
+	}
+	hasEffect := func(m *ast.Module) bool { return slices.ContainsFunc(m.Rules, looksLikeEffect) }
+	if isRule && !slices.ContainsFunc(siblings, hasEffect) {
+		return errorAt(module.Package.Location, "package %s has no effect; add allow, hold, close or warn, as in %s. Tests go in a file named *%s",
+			packageName(module), asEffect("hold"), testSuffix)
+	}
+	return nil
+}
+
+func looksLikeEffect(rule *ast.Rule) bool {
+	return slices.Contains(effects, ruleName(rule)) || isConftestName(ruleName(rule))
+}
+
+func isConftestName(name string) bool {
+	return slices.Contains([]string{"deny", "violation", "violations"}, name)
+}
+
+// nearEffect returns the effect that was probably meant by a name such as hlod or deny_wip.
+func nearEffect(name string) string {
+	first, _, _ := strings.Cut(name, "_")
+	switch {
+	case isConftestName(first), first == "block":
+		return "hold"
+	case strings.HasPrefix(first, "warn"):
+		return "warn"
+	}
+	return text.Closest(first, effects)
+}
+
+func asEffect(name string) string {
+	if isConftestName(name) {
+		name = "hold"
+	}
+	return name + ` contains "message" if { ... }`
+}
+
+func mentioned(name string, modules []*ast.Module) (found bool) {
+	for _, module := range modules {
+		for _, rule := range module.Rules {
+			if ruleName(rule) != name {
+				ast.WalkVars(rule, func(v ast.Var) bool {
+					found = found || string(v) == name
+					return found
+				})
+			}
+		}
+	}
+	return found
+}
+
+func ruleName(rule *ast.Rule) string {
+	return rule.Head.Ref()[0].Value.String()
+}
+
+func packagePath(module *ast.Module) (path []string) {
+	for _, term := range module.Package.Path[1:] {
+		part, _ := term.Value.(ast.String)
+		path = append(path, string(part))
+	}
+	return path
+}
+
+func packageName(module *ast.Module) string {
+	return strings.Join(packagePath(module), ".")
+}
+
+// ruleID returns GROUP.NAME for a module of package regate.rules.GROUP.NAME.
+func ruleID(module *ast.Module) (string, bool) {
+	return strings.CutPrefix(packageName(module), "regate.rules.")
+}
