@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/judge"
+	"github.com/regate-dev/regate/internal/report"
+)
+
+const targetHelp = "A TARGET is a snapshot file, - for standard input, OWNER/REPO#N or a pull request's URL."
+
+func (a *app) evalCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "eval TARGET...",
+		Short: "Decide pull requests, without writing to GitHub",
+		Long: "Decide each target, and print the verdict with its reasons.\n\n" + targetHelp +
+			"\nThe exit code is 0 for merge, 3 for hold and 4 for close. With several targets\nan error wins, and else the highest.",
+		Example: "  regate eval acme/widgets#7\n  regate eval pr.json --report 'build/*.sarif' --format json",
+		Args:    arguments(1, -1),
+		RunE: func(cmd *cobra.Command, targets []string) error {
+			separator := ""
+			return a.each(cmd.Context(), targets, func(s judge.Subject) (func() error, error) {
+				decision, err := s.Engine.Decide(cmd.Context(), s.Input)
+				return func() error {
+					a.decided(decision.Verdict)
+					return a.printDecision(decision, s.Input.PR.Title, &separator)
+				}, err
+			})
+		},
+	}
+	a.policyFlags(cmd)
+	a.reportFlag(cmd)
+	a.formatFlag(cmd, "text", "json", "markdown")
+	return cmd
+}
+
+// printDecision puts an empty line between decisions, by way of separator.
+func (a *app) printDecision(decision engine.Decision, title string, separator *string) error {
+	if a.format == "json" {
+		return report.JSONLine(a.stdout, decision)
+	}
+	_, err := fmt.Fprint(a.stdout, *separator)
+	*separator = "\n"
+	if a.format == "markdown" {
+		fmt.Fprint(a.stdout, report.Markdown(decision, title))
+	} else {
+		report.NewText(a.stdout).Decision(decision, title)
+	}
+	return err
+}

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regate-dev/regate/internal/workspace"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export DIR",
+		Short: "Write the policy in force, for stock OPA and editors",
+		Long:  "Write the Rego in force, the effective settings as config/data.json and the\nInput's schema as schemas/input.json. DIR must be new, empty or an earlier export.",
+		Example: `  regate export out
+  regate input pr.json | opa eval --stdin-input --data out data.regate.decision`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			policy, err := a.opener().Engine(cmd.Context())
+			if err != nil {
+				return err
+			}
+			written, err := workspace.Export(policy.Bundle(), args[0])
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(a.stdout, "wrote %d files to %s\n", written, args[0])
+			return err
+		},
+	}
+	a.policyFlags(cmd)
+	return cmd
+}

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/judge"
+	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/version"
+	"github.com/regate-dev/regate/internal/workspace"
+)
+
+const (
+	exitOK    = 0
+	exitError = 1
+	exitUsage = 2
+	exitHold  = 3
+	exitClose = 4
+)
+
+// app holds the streams, the shared flags and the exit code so far.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	paths   workspace.Paths
+	reports []string
+	format  string
+
+	exit int
+}
+
+// usageError is a mistake on the command line that only the command itself can see.
+type usageError struct{ error }
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	// Whatever fails before a command starts is a mistake on the command line.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(readEnvironment(cmd.Flags()), cmd.ValidateRequiredFlags())
+		started = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if _, usage := errors.AsType[usageError](err); usage || (err != nil && !started) {
+		a.fail(err)
+		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	if err != nil {
+		a.fail(err)
+	}
+	return a.exit
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "regate",
+		Short: "A policy-as-code merge gate for GitHub",
+		Long: `regate decides whether a pull request may merge, is held or is closed.
+
+Every flag can also be set in the environment: --dry-run as REGATE_DRY_RUN.
+Exit codes: 0 merge or success, 1 error, 2 usage, 3 hold, 4 close.`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.AddCommand(
+		a.evalCommand(),
+		a.explainCommand(),
+		a.exportCommand(),
+		a.inputCommand(),
+		a.rulesCommand(),
+		a.testCommand(),
+		a.versionCommand(),
+	)
+	return root
+}
+
+// fail reports an error. An error wins over every verdict.
+func (a *app) fail(err error) {
+	fmt.Fprintf(a.stderr, "regate: %s\n", report.Plain(err.Error()))
+	a.exit = exitError
+}
+
+// decided keeps the highest exit code of the verdicts.
+func (a *app) decided(verdict engine.Verdict) {
+	if a.exit != exitError {
+		a.exit = max(a.exit, map[engine.Verdict]int{engine.VerdictHold: exitHold, engine.VerdictClose: exitClose}[verdict])
+	}
+}
+
+func (a *app) opener() *judge.Opener {
+	return judge.NewOpener(a.paths, a.reports, a.stdin)
+}
+
+// each prints what work makes of each target, in order. As JSON there is one
+// line a target, so among several a failed one has a line too.
+func (a *app) each(ctx context.Context, targets []string, work func(judge.Subject) (func() error, error)) error {
+	return judge.Each(ctx, a.opener(), targets, work, func(target string, show func() error, err error) {
+		if err == nil {
+			err = show()
+		} else if a.format == "json" && len(targets) > 1 {
+			_ = report.JSONLine(a.stdout, map[string]string{"target": target, "error": err.Error()}) // err is the news
+		}
+		if err != nil {
+			a.fail(err)
+		}
+	})
+}
+
+// table prints rows as text or Markdown, or else the values as JSON lines.
+func table[T any](a *app, rows [][]string, values []T) error {
+	switch a.format {
+	case "json":
+		for _, value := range values {
+			if err := report.JSONLine(a.stdout, value); err != nil {
+				return err
+			}
+		}
+	case "markdown":
+		fmt.Fprint(a.stdout, report.MarkdownTable(rows))
+	default:
+		report.NewText(a.stdout).Table(rows)
+	}
+	return nil
+}
+
+// printText prints what has only a layout for text. As Markdown it is a code block.
+func (a *app) printText(write func(report.Text)) {
+	if a.format != "markdown" {
+		write(report.NewText(a.stdout))
+		return
+	}
+	var out strings.Builder
+	write(report.NewText(&out))
+	for line := range strings.Lines(out.String()) {
+		fmt.Fprint(a.stdout, "    ", line)
+	}
+}

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/text"
+)
+
+// A comment holds 65,536 characters, and escaping makes text longer.
+const (
+	maxMarkdown = 50_000
+	maxMessage  = 600
+)
+
+// Markdown renders a decision for a job summary or a page.
+func Markdown(d engine.Decision, title string) string {
+	return fmt.Sprintf("### %s: %s\n\n%s", verdictWords(d), Escape(fmt.Sprintf("%s#%d %s", d.Repository, d.Number, title)), Findings(d.Findings))
+}
+
+// Findings renders a list that is short enough for a comment.
+func Findings(findings []engine.Finding) string {
+	var out strings.Builder
+	for i, f := range findings {
+		if out.Len() > maxMarkdown {
+			fmt.Fprintf(&out, "- and %d more, which `regate eval` lists\n", len(findings)-i)
+			break
+		}
+		fmt.Fprintf(&out, "- **%s** %s: %s", f.Effect, escapeAroundCode("`"+f.Rule+"`"), Escape(text.Shorten(f.Message, maxMessage)))
+		if where := location(f); where != "" {
+			fmt.Fprintf(&out, " (%s)", Escape(text.Shorten(where, maxMessage)))
+		}
+		if link := Link("details", f.URL); link != "details" && len(link) < maxMessage {
+			fmt.Fprintf(&out, " (%s)", link)
+		}
+		if f.Waiver != nil {
+			fmt.Fprintf(&out, "<br>%s", Escape(text.Shorten(waiverWords(f.Waiver), maxMessage)))
+		}
+		if endsRemedy(findings, i) {
+			fmt.Fprintf(&out, "<br>→ %s", escapeAroundCode(text.Shorten(f.Remedy, maxMessage)))
+		}
+		out.WriteString("\n")
+	}
+	return out.String()
+}

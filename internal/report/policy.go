@@ -1,0 +1,108 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/regate-dev/regate/engine"
+)
+
+// Table writes rows in aligned columns. The first is the heading.
+func (t Text) Table(rows [][]string) {
+	var out strings.Builder
+	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			fmt.Fprint(w, Plain(cell), "\t")
+		}
+		fmt.Fprintln(w)
+	}
+	_ = w.Flush() // a strings.Builder takes everything
+	for line := range strings.Lines(out.String()) {
+		t.printf("%s\n", strings.TrimSpace(line))
+	}
+}
+
+// MarkdownTable renders rows. The first is the heading.
+func MarkdownTable(rows [][]string) string {
+	var out strings.Builder
+	for i, row := range rows {
+		for _, cell := range row {
+			out.WriteString("| " + Escape(cell) + " ")
+		}
+		out.WriteString("|\n")
+		if i == 0 {
+			out.WriteString(strings.Repeat("|---", len(row)) + "|\n")
+		}
+	}
+	return out.String()
+}
+
+// RuleRows makes a table of rules.
+func RuleRows(rules []engine.Rule) [][]string {
+	rows := [][]string{{"RULE", "EFFECTS", "TITLE"}}
+	for _, rule := range rules {
+		var effects []string
+		for _, effect := range rule.Effects {
+			effects = append(effects, string(effect))
+		}
+		if rule.Mode == "warn" {
+			effects = []string{"warn only"}
+		}
+		rows = append(rows, []string{rule.ID, strings.Join(effects, ", "), cmp.Or(rule.Title, rule.File)})
+	}
+	return rows
+}
+
+// Explanations writes the verdict, then why each rule fired or did not.
+func (t Text) Explanations(d engine.Decision, title string, explanations []engine.Explanation) {
+	t.heading(d, title)
+	for _, e := range explanations {
+		state := map[string]string{"off": "turned off by rules.disable", "warn": "only warns, by rules.warn"}[e.Rule.Mode]
+		if state == "" {
+			state = map[bool]string{true: "fired", false: "did not fire"}[len(e.Findings) > 0]
+		}
+		t.printf("\nrule %s: %s\n", Plain(e.Rule.ID), state)
+		t.findings(e.Findings)
+		for _, c := range e.Clauses {
+			switch {
+			case c.Fired:
+				t.printf("  at %s:%d: %s matched\n", Plain(c.File), c.Line, c.Effect)
+			case c.Source == "":
+				t.printf("  at %s:%d: %s did not run\n", Plain(c.File), c.Line, c.Effect)
+			default:
+				t.printf("  at %s:%d: %s stopped at: %s\n", Plain(c.File), c.Line, c.Effect, Plain(c.Source))
+			}
+			for _, value := range c.Values {
+				t.detail("where " + value)
+			}
+		}
+	}
+}
+
+// Tests writes each test's outcome, the lines that none ran, and the totals.
+func (t Text) Tests(r engine.TestReport) {
+	counts := map[string]int{}
+	for _, test := range r.Tests {
+		counts[test.Outcome]++
+		t.printf("%s  %s  %s:%d\n", t.paint(test.Outcome, test.Outcome), Plain(test.Name), Plain(test.File), test.Line)
+		if test.Problem != "" {
+			t.printf("      → %s\n", Plain(test.Problem))
+		}
+		for line := range strings.Lines(test.Output) {
+			t.printf("      printed: %s\n", Plain(line))
+		}
+	}
+	if len(r.Tests) == 0 {
+		t.printf("The settings and policies load. They have no tests; those go in files named *_test.rego.\n")
+		return
+	}
+	for _, file := range slices.Sorted(maps.Keys(r.Uncovered)) {
+		t.printf("not covered: %s:%s\n", Plain(file), strings.ReplaceAll(strings.Trim(fmt.Sprint(r.Uncovered[file]), "[]"), " ", ","))
+	}
+	t.printf("%d passed, %d failed, %d skipped; %.0f%% of lines covered\n", counts["pass"], counts["fail"], counts["skip"], r.Coverage)
+}

@@ -1,0 +1,79 @@
+package workspace
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/inputs"
+)
+
+// manifest lists an export's files, so that the next can remove just those.
+const manifest = ".regate-export"
+
+// Export writes a bundle into a folder for stock OPA, and returns how many files
+// that took. The folder must be new, empty or an earlier export.
+func Export(bundle engine.Bundle, folder string) (int, error) {
+	var settings bytes.Buffer
+	if err := json.Indent(&settings, bundle.Config, "", "  "); err != nil {
+		return 0, err
+	}
+	files := map[string]string{"config/data.json": settings.String() + "\n", "schemas/input.json": string(inputs.Schema())}
+	for _, file := range bundle.Builtin {
+		files[file.Name] = file.Text
+	}
+	for _, file := range bundle.Policies {
+		name := path.Join("local", path.Base(file.Name))
+		for n := 2; files[name] != ""; n++ {
+			name = path.Join("local", fmt.Sprint(n), path.Base(file.Name))
+		}
+		files[name] = file.Text
+	}
+	if err := clearExport(folder); err != nil {
+		return 0, err
+	}
+	names := slices.Sorted(maps.Keys(files))
+	if err := Write(filepath.Join(folder, manifest), strings.Join(names, "\n")+"\n"); err != nil {
+		return 0, err
+	}
+	for _, name := range names {
+		if err := Write(filepath.Join(folder, name), files[name]); err != nil {
+			return 0, err
+		}
+	}
+	return len(names), nil
+}
+
+func clearExport(folder string) error {
+	listed, err := os.ReadFile(filepath.Join(folder, manifest))
+	if entries, _ := os.ReadDir(folder); err != nil && len(entries) > 0 {
+		return fmt.Errorf("%s has other files in it; export to a new or empty folder", folder)
+	}
+	for _, name := range strings.Split(string(listed), "\n") {
+		if filepath.IsLocal(name) {
+			if err := os.Remove(filepath.Join(folder, name)); err != nil && !os.IsNotExist(err) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Write writes a file, and the folders above it.
+func Write(name, content string) error {
+	err := os.MkdirAll(filepath.Dir(name), 0o755)
+	if err == nil {
+		err = os.WriteFile(name, []byte(content), 0o644)
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", name, cause(err))
+	}
+	return nil
+}
