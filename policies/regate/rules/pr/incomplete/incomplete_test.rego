@@ -1,0 +1,26 @@
+package regate.rules.pr.incomplete_test
+
+import data.regate.fixture
+import data.regate.rules.pr.incomplete
+
+test_a_cut_off_list_is_held if {
+	unknown := [{"what": "files", "why": "only 3000 of 3200 files are listed"}]
+	incomplete.hold == {"only 3000 of 3200 files are listed"} with input as fixture.pull({"unknown": unknown, "files": []})
+}
+
+test_unknown_reviews_cannot_be_waived if {
+	some finding in incomplete.hold with input as fixture.pull({"unknown": [{"what": "reviews", "why": "403"}]})
+	finding.waivable == false
+}
+
+test_an_empty_change_is_held if {
+	fixture.messages(incomplete.hold) == {"it changes no file"} with input as fixture.pull({"files": []})
+}
+
+test_a_broken_policy_has_its_own_rule if {
+	count(incomplete.hold) == 0 with input as fixture.pull({"unknown": [{"what": "policy", "why": "bad"}]})
+}
+
+test_a_whole_pull_request_passes if count(incomplete.hold) == 0 with input as fixture.pull({})
+
+test_missing_input_is_held if count(incomplete.hold) == 1 with input as {}

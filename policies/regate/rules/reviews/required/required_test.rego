@@ -1,0 +1,39 @@
+package regate.rules.reviews.required_test
+
+import data.regate.fixture
+import data.regate.rules.reviews.required
+
+_held(changes) := messages if messages := fixture.messages(required.hold) with input as fixture.pull(changes)
+
+test_it_names_code_owners_and_requested_reviewers if {
+	file := fixture.but(fixture.file("db/a.sql"), {"owners": ["acme/data", "developer"], "owner_logins": ["developer"]})
+	changes := {"files": [file], "pr": {"requested_reviewers": ["acme/data", "reviewer"]}}
+	_held(changes) == {"it needs 1 approval and has 0; code owners: acme/data; requested: reviewer"}
+}
+
+test_it_names_the_labels if {
+	_held({}) == {"it needs 1 approval and has 0, or the labels lgtm, set since the last push"} with data.config.reviews.labels as ["lgtm"]
+}
+
+test_it_says_why_an_approval_does_not_count[why] if {
+	some why, review in {
+		"reviewer is of an earlier change": fixture.but(fixture.approval, {"current": false}),
+		"reviewer does not count without write permission": fixture.but(fixture.approval, {"permission": "none"}),
+		"developer does not count, as they worked on it": fixture.review("developer", "approved"),
+	}
+	_held({"reviews": [review]}) == {concat(" ", ["it needs 1 approval and has 0; the approval by", why])}
+}
+
+test_github_can_want_a_review_of_an_allowed_one if {
+	file := fixture.but(fixture.file("a.go"), {"owners": ["reviewer"], "owner_logins": ["reviewer"]})
+	pull := fixture.pull({"files": [file], "reviews": [fixture.approval], "pr": {"review_decision": "review_required"}})
+	required.hold == {{"message": "the branch rules on GitHub want a review", "approve": false}} with input as pull
+}
+
+test_an_allowed_one_passes if count(_held({"reviews": [fixture.approval]})) == 0
+
+test_an_allow_that_is_not_enforced_does_not_count if {
+	count(_held({"reviews": [fixture.approval]})) == 1 with data.config.rules.warn as ["reviews.approved"]
+}
+
+test_missing_input_is_held if count(required.hold) == 1 with input as {}
