@@ -92,7 +92,7 @@ func (r *reader) labelled(w wrapper) {
 		r.fail("its diff is in a layout that regate does not know")
 	}
 	if r.Format == formatFlux {
-		r.Variant = cmp.Or(variant, r.Variant)
+		r.Variant = cmp.Or(r.Variant, variant)
 	}
 }
 

@@ -10,6 +10,7 @@ type leaf struct {
 	place  string // the same on both sides for the same field
 	path   []string
 	rooted bool
+	hunk   int
 	item   string
 	// items holds the places of the named list items that it is in, outermost first.
 	items  []string
@@ -18,14 +19,14 @@ type leaf struct {
 }
 
 func (l leaf) field(change, before, after string) Field {
-	f := Field{Path: append([]string{}, l.path...), Rooted: l.rooted, Item: l.item, Change: change, Before: before, After: after}
+	f := Field{Path: append([]string{}, l.path...), Rooted: l.rooted, Item: l.item, Hunk: l.hunk, Change: change, Before: before, After: after}
 	if len(l.path) > 0 {
 		f.Key = l.path[len(l.path)-1]
 	}
 	return f
 }
 
-func (r *reader) leaves(trees []tree) (found []leaf) {
+func (r *reader) leaves(trees []tree, hunk int) (found []leaf) {
 	var walk func(n *node, l leaf)
 	walk = func(n *node, l leaf) {
 		if !r.spend(len(l.place) + 16) {
@@ -51,7 +52,7 @@ func (r *reader) leaves(trees []tree) (found []leaf) {
 		}
 	}
 	for _, t := range trees {
-		start := leaf{place: strconv.Itoa(t.indent), rooted: t.rooted}
+		start := leaf{place: strconv.Itoa(t.indent), rooted: t.rooted, hunk: hunk}
 		if t.get("image") != nil {
 			start.item = t.str("name") // a container whose dash is out of view
 		}
@@ -62,8 +63,8 @@ func (r *reader) leaves(trees []tree) (found []leaf) {
 
 // compare adds a view's fields and images to the resource. It goes by place and
 // not by the diff's signs: a line that stays can come under another key.
-func (r *reader) compare(resource *Resource, v view) {
-	before, after := r.leaves(v.before), r.leaves(v.after)
+func (r *reader) compare(resource *Resource, v view, hunk int) {
+	before, after := r.leaves(v.before, hunk), r.leaves(v.after, hunk)
 	gone, _ := subtract(before, after)
 	fresh, same := subtract(after, before)
 	for _, l := range same {

@@ -147,6 +147,7 @@ func (r *reader) record(o object) {
 	if isClusterWide(o.kind) {
 		resource.Namespace = "" // flux-local and helm diff print the parent's
 	}
+	resource.Label = resource.label()
 	views := slices.Clone(o.views)
 	for i := range views {
 		v := &views[i]
@@ -157,7 +158,7 @@ func (r *reader) record(o object) {
 		case removed:
 			shown, v.after = v.before, nil
 		}
-		r.compare(&resource, *v)
+		r.compare(&resource, *v, i)
 		resource.Shown = "part"
 		if o.whole && len(shown) == 1 && shown[0].rooted {
 			resource.Shown, resource.Object = "whole", shown[0].plain().(map[string]any)
