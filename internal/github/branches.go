@@ -1,0 +1,93 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+)
+
+// Tip returns the commit that a branch is at, or "" if the repository has no such branch.
+func (c *Client) Tip(ctx context.Context, repo Repo, branch string) (string, error) {
+	// REST answers 404 alike for an absent branch and a hidden repository.
+	var answer struct{ Ref struct{ Target oid } }
+	err := c.queryRepo(ctx, repo, "Tip", fmt.Sprintf("ref(qualifiedName: %s) { target { oid } }", literal("refs/heads/"+branch)), &answer)
+	return answer.Ref.Target.Oid, failed(err, "read the branch "+branch+" of "+repo.String(), "contents: read")
+}
+
+// Commit is a commit's place in the history.
+type Commit struct {
+	SHA, Tree, Message string
+	Parents            []string
+}
+
+// Commit reads a commit by its SHA.
+func (c *Client) Commit(ctx context.Context, repo Repo, sha string) (Commit, error) {
+	var answer struct {
+		SHA, Message string
+		Tree         shaField
+		Parents      []shaField
+	}
+	if err := c.get(ctx, repo.path("git/commits/%s", escapeRef(sha)), &answer); err != nil {
+		return Commit{}, failed(err, "read the commit "+sha, "contents: read")
+	}
+	commit := Commit{SHA: answer.SHA, Tree: answer.Tree.SHA, Message: answer.Message}
+	for _, parent := range answer.Parents {
+		commit.Parents = append(commit.Parents, parent.SHA)
+	}
+	return commit, nil
+}
+
+// CreateBranch creates a branch at sha. It fails with ErrMoved if the branch exists.
+func (c *Client) CreateBranch(ctx context.Context, repo Repo, branch, sha string) error {
+	err := c.rest(ctx, http.MethodPost, repo.path("git/refs"), vars{"ref": "refs/heads/" + branch, "sha": sha}, nil)
+	if e := answerOf(err); e.says("already exists") {
+		e.Kind = ErrMoved
+	} else if e.Status == http.StatusUnprocessableEntity && e.says("reference update failed") {
+		e.Remedy = "git cannot keep a branch beside one whose name is a folder of it: rename the other, or check the rules on creating branches"
+	}
+	return failed(err, "create the branch "+branch, writeContents)
+}
+
+// DeleteBranch deletes a branch. One that is already gone is no error.
+func (c *Client) DeleteBranch(ctx context.Context, repo Repo, branch string) error {
+	err := c.rest(ctx, http.MethodDelete, repo.path("git/refs/heads/%s", escapeRef(branch)), nil, nil)
+	if answerOf(err).says("reference does not exist") {
+		return nil
+	}
+	return failed(err, "delete the branch "+branch, writeContents)
+}
+
+// ResetBranch points a branch at sha by force, and creates it if need be.
+func (c *Client) ResetBranch(ctx context.Context, repo Repo, branch, sha string) error {
+	err := c.moveBranch(ctx, repo, branch, sha, true)
+	if answerOf(err).says("reference does not exist") || errors.Is(err, ErrNotFound) {
+		return c.CreateBranch(ctx, repo, branch, sha)
+	}
+	return failed(err, "reset the branch "+branch, writeContents)
+}
+
+// FastForward moves a branch to sha. It fails with ErrMoved unless sha contains
+// the branch's tip.
+func (c *Client) FastForward(ctx context.Context, repo Repo, branch, sha string) error {
+	err := c.moveBranch(ctx, repo, branch, sha, false)
+	if e := answerOf(err); e.Status == http.StatusConflict || e.says("fast forward", "fast-forward") {
+		e.Kind = ErrMoved
+	}
+	return failed(err, "fast-forward the branch "+branch, writeContents)
+}
+
+func (c *Client) moveBranch(ctx context.Context, repo Repo, branch, sha string, force bool) error {
+	return c.rest(ctx, http.MethodPatch, repo.path("git/refs/heads/%s", escapeRef(branch)), vars{"sha": sha, "force": force}, nil)
+}
+
+// MergeInto merges the commit sha into a branch and returns the merge commit, or
+// "" if the branch contains sha already. It fails with ErrConflict.
+func (c *Client) MergeInto(ctx context.Context, repo Repo, branch, sha, message string) (string, error) {
+	var commit shaField
+	err := c.rest(ctx, http.MethodPost, repo.path("merges"), vars{"base": branch, "head": sha, "commit_message": message}, &commit)
+	if e := answerOf(err); e.Status == http.StatusConflict && e.says("conflict") {
+		e.Kind = ErrConflict
+	}
+	return commit.SHA, failed(err, "merge "+sha+" into "+branch, writeContents)
+}

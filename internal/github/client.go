@@ -1,0 +1,203 @@
+// Package github makes every request that regate sends to GitHub, and decides
+// nothing. Start at Client.Gather for the reads and Client.Merge for the writes.
+//
+// Every error from GitHub matches one of the Err variables under errors.Is.
+package github
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+// Options configure a Client. Only Token is required.
+type Options struct {
+	Token string
+	// APIURL is https://api.github.com unless set. GraphQLURL follows from it.
+	APIURL, GraphQLURL string
+	// Now and Sleep replace the system's clock.
+	Now   func() time.Time
+	Sleep func(context.Context, time.Duration) error
+	// MaxWait is the longest that one request waits for a rate limit to lift
+	// before it fails with ErrRateLimited. The default is three minutes.
+	MaxWait time.Duration
+}
+
+// FromEnvironment reads the endpoints from GITHUB_API_URL and GITHUB_GRAPHQL_URL,
+// and the token from GITHUB_TOKEN, GH_TOKEN or `gh auth token`.
+func FromEnvironment(ctx context.Context, getenv func(string) string) (Options, error) {
+	opts := Options{
+		Token:      cmp.Or(strings.TrimSpace(getenv("GITHUB_TOKEN")), strings.TrimSpace(getenv("GH_TOKEN"))),
+		APIURL:     getenv("GITHUB_API_URL"),
+		GraphQLURL: getenv("GITHUB_GRAPHQL_URL"),
+	}
+	if opts.Token != "" {
+		return opts, nil
+	}
+	api, _, err := opts.endpoints()
+	if err != nil {
+		return opts, err
+	}
+	// Naming the host keeps one server's token from going to another.
+	out, err := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", webHost(api)).Output()
+	if opts.Token = string(bytes.TrimSpace(out)); err != nil || opts.Token == "" {
+		return Options{}, errors.New("no GitHub token: set GITHUB_TOKEN or GH_TOKEN, or run `gh auth login`")
+	}
+	return opts, nil
+}
+
+func (o Options) endpoints() (api, graphql *url.URL, err error) {
+	root := strings.TrimRight(cmp.Or(strings.TrimSpace(o.APIURL), "https://api.github.com"), "/")
+	if api, err = endpoint("GITHUB_API_URL", root+"/"); err != nil {
+		return nil, nil, err
+	}
+	// GitHub Enterprise Server has /api/graphql beside /api/v3.
+	graphql, err = endpoint("GITHUB_GRAPHQL_URL", cmp.Or(strings.TrimSpace(o.GraphQLURL), strings.TrimSuffix(root, "/v3")+"/graphql"))
+	return api, graphql, err
+}
+
+func endpoint(name, address string) (*url.URL, error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" || u.User != nil || (u.Scheme != "https" && u.Scheme != "http") {
+		return nil, fmt.Errorf("%s must be a plain URL that starts with https://, such as the one that GitHub Actions sets", name)
+	}
+	return u, nil
+}
+
+func webHost(api *url.URL) string { return strings.TrimPrefix(api.Host, "api.") }
+
+// Client talks to one GitHub server with one token. It is safe for concurrent use.
+type Client struct {
+	api        *gh.Client
+	graphqlURL string
+	transport  *transport
+	now        func() time.Time
+	sleep      func(context.Context, time.Duration) error
+	// noStacks is set once the server proves too old to know stacks.
+	noStacks atomic.Bool
+}
+
+// New returns a Client. It sends nothing yet.
+func New(opts Options) (*Client, error) {
+	api, graphql, err := opts.endpoints()
+	if err != nil {
+		return nil, err
+	}
+	if opts.Token = strings.TrimSpace(opts.Token); opts.Token == "" {
+		return nil, errors.New("no GitHub token: set GITHUB_TOKEN or GH_TOKEN")
+	}
+	if strings.ContainsFunc(opts.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, errors.New("the GitHub token has a space, a line break or a foreign character in it: copy it again")
+	}
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	if opts.Sleep == nil {
+		opts.Sleep = sleep
+	}
+	opts.MaxWait = cmp.Or(opts.MaxWait, 3*time.Minute)
+	t := &transport{opts: opts, api: api, graphql: graphql, usage: Usage{RESTLeft: -1, GraphQLLeft: -1}}
+	client := gh.NewClient(&http.Client{Transport: t, CheckRedirect: keepMethod})
+	client.BaseURL, client.UserAgent = api, "regate"
+	return &Client{api: client, graphqlURL: graphql.String(), transport: t, now: opts.Now, sleep: opts.Sleep}, nil
+}
+
+// keepMethod refuses a redirect that would turn a write into a read, whose
+// success would pass for the write's.
+func keepMethod(next *http.Request, via []*http.Request) error {
+	if next.Method != via[0].Method || len(via) > 5 {
+		return &Error{Kind: ErrRefused, Message: "the request was redirected", Remedy: "check GITHUB_API_URL and the repository's current name"}
+	}
+	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// Usage counts what a Client has sent, retries included.
+type Usage struct {
+	Requests, Writes int
+	// RESTLeft and GraphQLLeft are what GitHub last said remains of the hour's
+	// requests and points, or -1 if it has not said.
+	RESTLeft, GraphQLLeft int
+}
+
+// Usage reports the requests so far.
+func (c *Client) Usage() Usage {
+	c.transport.mu.Lock()
+	defer c.transport.mu.Unlock()
+	return c.transport.usage
+}
+
+// rest sends one REST request, and decodes the answer into out unless that is nil.
+func (c *Client) rest(ctx context.Context, method, path string, body, out any) error {
+	req, err := c.api.NewRequest(method, path, body)
+	if err != nil {
+		return err
+	}
+	_, err = c.do(ctx, req, out)
+	return err
+}
+
+func (c *Client) get(ctx context.Context, path string, out any) error {
+	return c.rest(ctx, http.MethodGet, path, nil, out)
+}
+
+func (c *Client) do(ctx context.Context, req *http.Request, out any) (*gh.Response, error) {
+	resp, err := c.api.Do(ctx, req, out)
+	if accepted, ok := errors.AsType[*gh.AcceptedError](err); ok {
+		if err = nil; out != nil {
+			err = json.Unmarshal(accepted.Raw, out)
+		}
+	}
+	if known, ok := errors.AsType[*Error](err); ok {
+		return nil, known
+	}
+	if err != nil && ctx.Err() == nil {
+		return nil, &Error{Kind: ErrTransient, Message: c.transport.clean("the answer cannot be read: " + err.Error())}
+	}
+	return resp, err
+}
+
+// getPage reads one page, of 100 items, of a REST list.
+func (c *Client) getPage(ctx context.Context, path string, number int, out any) (*gh.Response, error) {
+	req, err := c.api.NewRequest(http.MethodGet, fmt.Sprintf("%s?per_page=100&page=%d", path, number), nil)
+	if err != nil {
+		return nil, err
+	}
+	return c.do(ctx, req, out)
+}
+
+// getAll reads a REST list that is a bare array, and fails past limit items.
+func getAll[T any](ctx context.Context, c *Client, path string, limit int) ([]T, error) {
+	all := []T{}
+	for number := 1; number != 0; {
+		if len(all) >= limit {
+			return nil, &Error{Kind: ErrRefused, Message: fmt.Sprintf("there are more than %d", limit)}
+		}
+		var items []T
+		resp, err := c.getPage(ctx, path, number, &items)
+		if err != nil {
+			return nil, err
+		}
+		all, number = append(all, items...), resp.NextPage
+	}
+	return all, nil
+}

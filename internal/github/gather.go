@@ -1,0 +1,236 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/regate-dev/regate/inputs"
+)
+
+// Pull is a pull request's snapshot, with what it takes to judge it and act on it.
+type Pull struct {
+	Ref      PullRef
+	Snapshot inputs.Snapshot
+	// Config is from the tip of the default branch.
+	Config Config
+	// Viewer is the token's own login, as it appears in the snapshot.
+	Viewer string
+	NodeID string
+
+	// Methods are those of squash, merge and rebase, in that order, that the
+	// repository and the branch rules allow.
+	Methods []string
+	// DeletesBranch is true if GitHub itself deletes the head after a merge.
+	DeletesBranch bool
+	// HasQueue is true if the base has GitHub's own merge queue.
+	HasQueue, Queued bool
+	// Stacked pull requests need MergeAsync, which also merges all of Below: the
+	// open ones nearer the stack's base, lowest first.
+	Stacked bool
+	Below   []Head
+	// MergeState is GitHub's mergeStateStatus in lower case. It is "behind" only
+	// where the rules want an up-to-date branch.
+	MergeState string
+	// BaseTip is the base branch's tip, which the snapshot's base.sha is not.
+	BaseTip string
+	// MergeCommit is set once the pull request is merged.
+	MergeCommit string
+	// SharesHead lists the other open pull requests at the same commit. They
+	// share its statuses too.
+	SharesHead []int
+
+	// MergeBase and BehindBy are not known to an outline.
+	MergeBase string
+	BehindBy  int
+
+	outline inputs.Snapshot
+}
+
+// Outline returns the snapshot just as Client.Outline or Client.Outlines would
+// have given it at that moment, whatever was added to it since.
+//
+// An outline lacks patches, former file names, teams and reports. Its
+// HeadSeenAt counts check suites only, and is zero without any, so that neither
+// the clock nor a new status changes it.
+func (p *Pull) Outline() inputs.Snapshot { return p.outline }
+
+// Gather reads a pull request, ordinarily with at most five requests in two
+// round trips. What cannot be read is listed in the snapshot as unknown, but
+// unreadable settings or policies are an error.
+func (c *Client) Gather(ctx context.Context, ref PullRef) (*Pull, error) {
+	return c.readSteady(ctx, ref, true)
+}
+
+// Outline is Gather without the costlier facts: see Pull.Outline.
+func (c *Client) Outline(ctx context.Context, ref PullRef) (*Pull, error) {
+	return c.readSteady(ctx, ref, false)
+}
+
+// readSteady starts over when the head moves between two requests.
+func (c *Client) readSteady(ctx context.Context, ref PullRef, whole bool) (*Pull, error) {
+	for attempt := 1; ; attempt++ {
+		p, err := c.read(ctx, ref, whole)
+		if !errors.Is(err, ErrMoved) || attempt == readAttempts {
+			return p, failed(err, "read "+ref.String(), "pull-requests: read")
+		}
+	}
+}
+
+func (c *Client) read(ctx context.Context, ref PullRef, whole bool) (*Pull, error) {
+	// The clock is read first: nothing may seem older than it is.
+	r := c.newReading(ref.Repo)
+	var answer struct {
+		Viewer     struct{ Login string }
+		Repository *struct {
+			repoNode
+			PullRequest *pullNode
+			Open        *page[headNode]
+		}
+	}
+	ps, err := c.postPulls(ctx, asRead, ref.Repo, func() string {
+		return viewerQuery("Pull", fmt.Sprintf("%s open: %s pullRequest(number: %d) { %s }", repoFields, headList.first(100), ref.Number, c.pullFields(50)))
+	}, &answer)
+	if err != nil {
+		return nil, err
+	}
+	if answer.Repository == nil || answer.Repository.PullRequest == nil {
+		return nil, missing(slices.Concat(ps.under("repository", "pullRequest"), ps), "the pull request")
+	}
+	n, open := answer.Repository.PullRequest, answer.Repository.Open
+	if err := r.start(answer.Viewer.Login, &answer.Repository.repoNode, ps); err != nil {
+		return nil, err
+	}
+	n.noteProblems(ps.under("repository", "pullRequest"))
+	if err := c.complete(ctx, ref.Repo, n); err != nil {
+		return nil, err
+	}
+
+	var more details
+	group, groupCtx := errgroup.WithContext(ctx)
+	r.share(groupCtx, group, []*pullNode{n})
+	group.Go(func() error {
+		err := cmp.Or(ps.under("repository", "open").err(), finish(groupCtx, c, headList, r.node.ID, "", open))
+		return n.gaps.note(failed(err, "find the pull requests that share the head", "pull-requests: read"), "shared_head")
+	})
+	group.Go(func() error { return c.settleMergeable(groupCtx, ref, n) })
+	if whole {
+		more.read(groupCtx, group, c, ref, n)
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	p := r.assemble(n, convert(open, func(h headNode) headNode { return h }))
+	if whole {
+		more.apply(p)
+		p.Snapshot.Teams = c.teams(ctx, p.Snapshot)
+	}
+	return p, nil
+}
+
+func viewerQuery(name, fields string) string {
+	return strings.Replace(repoQuery(name, fields), "{", "{ viewer { login }", 1)
+}
+
+// restPull is what is ever needed of the REST pull request.
+type restPull struct {
+	Head           shaField
+	Merged         bool
+	Mergeable      *bool
+	MergeableState string `json:"mergeable_state"`
+	MergeCommitSHA string `json:"merge_commit_sha"`
+}
+
+type shaField struct{ SHA string }
+
+// settleMergeable asks REST, which starts the computation that GraphQL only reports on.
+func (c *Client) settleMergeable(ctx context.Context, ref PullRef, n *pullNode) error {
+	for attempt := 0; n.State == "OPEN" && n.Mergeable == "UNKNOWN" && attempt < readAttempts; attempt++ {
+		if attempt > 0 {
+			if err := c.sleep(ctx, time.Duration(attempt)*time.Second); err != nil {
+				return err
+			}
+		}
+		var pull restPull
+		switch err := c.get(ctx, ref.path(""), &pull); {
+		case ends(err):
+			return err
+		case err != nil:
+			return nil // it stays unknown, which holds
+		case pull.Head.SHA != n.HeadRefOid:
+			return headMoved()
+		case pull.Mergeable != nil:
+			n.Mergeable, n.MergeStateStatus = map[bool]string{true: "MERGEABLE", false: "CONFLICTING"}[*pull.Mergeable], pull.MergeableState
+		}
+	}
+	return nil
+}
+
+// details are the facts that an outline goes without.
+type details struct {
+	change change
+	seenAt time.Time
+	gaps   gaps
+}
+
+func (d *details) read(ctx context.Context, group *errgroup.Group, c *Client, ref PullRef, n *pullNode) {
+	group.Go(func() (err error) {
+		if n.gaps.has("files") {
+			return nil
+		}
+		d.change, err = c.readChange(ctx, ref, n)
+		return d.gaps.note(failed(err, "read the diff", "contents: read"), "files")
+	})
+	group.Go(func() (err error) {
+		d.seenAt, err = c.headSeenAt(ctx, ref.Repo, n.checks)
+		return d.gaps.note(err, "head_seen_at")
+	})
+}
+
+func (d *details) apply(p *Pull) {
+	p.MergeBase, p.BehindBy = d.change.MergeBase.SHA, d.change.BehindBy
+	p.Snapshot.Files = d.change.Files
+	p.Snapshot.HeadSeenAt = cmp.Or(d.seenAt, p.Snapshot.Now)
+	d.gaps.apply(&p.Snapshot)
+}
+
+// change is a pull request's diff against its merge base.
+type change struct {
+	MergeBase shaField `json:"merge_base_commit"`
+	BehindBy  int      `json:"behind_by"`
+	Files     []inputs.RawFile
+}
+
+// compareFiles is the most files that a comparison lists.
+const compareFiles = 300
+
+// readChange prefers a comparison, which names the head, to the list of files,
+// which shows whatever the head is by then.
+func (c *Client) readChange(ctx context.Context, ref PullRef, n *pullNode) (change, error) {
+	base := n.BaseRefOid
+	if n.State == "OPEN" {
+		base = cmp.Or(n.BaseRef.Target.Oid, base)
+	}
+	var found change
+	err := c.get(ctx, ref.Repo.path("compare/%s...%s?per_page=1", base, n.HeadRefOid), &found)
+	if ends(err) || err == nil && found.Files != nil && len(found.Files) >= n.ChangedFiles && len(found.Files) < compareFiles {
+		return found, err
+	}
+	if found.Files, err = getAll[inputs.RawFile](ctx, c, ref.path("/files"), maxFiles); err != nil {
+		return change{}, err
+	}
+	var pull restPull
+	if err := c.get(ctx, ref.path(""), &pull); err != nil {
+		return change{}, err
+	}
+	if pull.Head.SHA != n.HeadRefOid {
+		return change{}, headMoved()
+	}
+	return found, nil
+}

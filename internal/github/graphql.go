@@ -1,0 +1,228 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+type vars map[string]any
+
+// with returns the variables $owner and $name, and more.
+func (r Repo) with(more vars) vars {
+	all := vars{"owner": r.Owner, "name": r.Name}
+	maps.Copy(all, more)
+	return all
+}
+
+// literal quotes s for the text of a query. JSON's escapes are GraphQL's too.
+func literal(s string) string {
+	quoted, _ := json.Marshal(s)
+	return string(quoted)
+}
+
+// problem is one of a GraphQL answer's errors. The field at Path is null.
+type problem struct {
+	Type, Message string
+	Path          []any
+	Extensions    struct{ Code string }
+}
+
+type problems []problem
+
+// under returns the problems at or below path, with their paths made relative.
+func (ps problems) under(path ...any) problems {
+	var found problems
+	for _, p := range ps {
+		if len(p.Path) >= len(path) && slices.EqualFunc(p.Path[:len(path)], path, func(a, b any) bool { return fmt.Sprint(a) == fmt.Sprint(b) }) {
+			p.Path = p.Path[len(path):]
+			found = append(found, p)
+		}
+	}
+	return found
+}
+
+func (p problem) touches(field string) bool { return slices.Contains(p.Path, any(field)) }
+
+func (p problem) failure() *Error {
+	e := &Error{Kind: ErrRefused, Message: p.Message}
+	switch {
+	case strings.HasPrefix(p.Type, "RATE_LIMIT"):
+		e.Kind = ErrRateLimited
+	case p.Type == "NOT_FOUND":
+		e.Kind = ErrNotFound
+	case p.Type == "STALE_DATA":
+		e.Kind = ErrMoved
+	case p.Type == "INTERNAL", p.Type == "SERVICE_UNAVAILABLE", p.Type == "RESOURCE_LIMITS_EXCEEDED",
+		e.says("something went wrong", "timeout", "timed out"):
+		e.Kind = ErrTransient
+	}
+	return e
+}
+
+// err returns the first problem as an error, or nil.
+func (ps problems) err() error {
+	if len(ps) == 0 {
+		return nil
+	}
+	return ps[0].failure()
+}
+
+// ofWholeQuery returns the failure that leaves nothing in the answer to trust, or nil.
+func (ps problems) ofWholeQuery() *Error {
+	for _, p := range ps {
+		if len(p.Path) == 0 || p.Extensions.Code == "undefinedField" || p.Type == "RESOURCE_LIMITS_EXCEEDED" || strings.HasPrefix(p.Type, "RATE_LIMIT") {
+			return p.failure()
+		}
+	}
+	return nil
+}
+
+// post sends a document. Fields that GitHub could not give come back as problems.
+func (c *Client) post(ctx context.Context, how manner, document string, variables vars, out any) (problems, error) {
+	req, err := c.api.NewRequest(http.MethodPost, c.graphqlURL, vars{"query": document, "variables": variables})
+	if err != nil {
+		return nil, err
+	}
+	var answer struct {
+		Data   json.RawMessage
+		Errors problems
+	}
+	if _, err := c.do(context.WithValue(ctx, mannerKey{}, how), req, &answer); err != nil {
+		return nil, err
+	}
+	for i, p := range answer.Errors {
+		answer.Errors[i].Message = c.transport.clean(p.Message)
+	}
+	if len(answer.Data) == 0 || string(answer.Data) == "null" {
+		return nil, missing(answer.Errors, "any data")
+	}
+	if err := json.Unmarshal(answer.Data, out); err != nil {
+		return nil, &Error{Kind: ErrTransient, Message: "the answer cannot be read: " + err.Error()}
+	}
+	return answer.Errors, nil
+}
+
+// missing explains why an answer lacks something that it must have.
+func missing(ps problems, what string) error {
+	if err := ps.err(); err != nil {
+		return err
+	}
+	return &Error{Kind: ErrTransient, Message: "GitHub's answer lacks " + what}
+}
+
+// query reads, and takes a partial answer for a failure.
+func (c *Client) query(ctx context.Context, document string, variables vars, out any) error {
+	ps, err := c.post(ctx, asRead, document, variables, out)
+	if err != nil {
+		return err
+	}
+	return ps.err()
+}
+
+// queryRepo reads fields of a repository into out.
+func (c *Client) queryRepo(ctx context.Context, repo Repo, name, fields string, out any) error {
+	var answer struct{ Repository json.RawMessage }
+	if err := c.query(ctx, repoQuery(name, fields), repo.with(nil), &answer); err != nil {
+		return err
+	}
+	if string(answer.Repository) == "null" || json.Unmarshal(answer.Repository, out) != nil {
+		return missing(nil, "the repository")
+	}
+	return nil
+}
+
+func repoQuery(name, fields string) string {
+	return "query " + name + "($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { " + fields + " } }"
+}
+
+func (c *Client) mutate(ctx context.Context, document string, input vars, out any) error {
+	ps, err := c.post(ctx, 0, document, vars{"input": input}, out)
+	if err != nil {
+		return err
+	}
+	return ps.err()
+}
+
+// page is one page of a GraphQL connection.
+type page[T any] struct {
+	Nodes    []T
+	PageInfo struct {
+		HasNextPage bool
+		EndCursor   string
+	}
+}
+
+// connection describes a list, so that its first page and its later ones ask
+// for the same fields.
+type connection struct {
+	owner, field, arguments, nodes string
+}
+
+func (l connection) first(n int) string { return l.selection(fmt.Sprintf("first: %d", n)) }
+
+func (l connection) selection(window string) string {
+	return fmt.Sprintf("%s(%s %s) { pageInfo { hasNextPage endCursor } nodes { %s } }", l.field, window, l.arguments, l.nodes)
+}
+
+// after asks for the 100 items after a cursor, or the first 100 if it is empty.
+func (l connection) after(cursor string) string {
+	if cursor == "" {
+		return l.first(100)
+	}
+	return l.selection("first: 100, after: " + literal(cursor))
+}
+
+// maxPages stops a list that never ends.
+const maxPages = 100
+
+// finish appends to p the remaining pages of the list l of the node id. If head
+// is given, the node is a pull request that must still be at that commit.
+func finish[T any](ctx context.Context, c *Client, l connection, id, head string, p *page[T]) error {
+	if p == nil {
+		return missing(nil, l.field)
+	}
+	pin := ""
+	if head != "" {
+		pin = "headRefOid"
+	}
+	for pages := 1; p.PageInfo.HasNextPage; pages++ {
+		if pages == maxPages {
+			return &Error{Kind: ErrRefused, Message: fmt.Sprintf("there are more than %d", len(p.Nodes))}
+		}
+		var answer struct {
+			Node struct {
+				HeadRefOid string
+				List       *page[T]
+			}
+		}
+		document := fmt.Sprintf("query More($id: ID!) { node(id: $id) { ... on %s { %s list: %s } } }", l.owner, pin, l.after(p.PageInfo.EndCursor))
+		if err := c.query(ctx, document, vars{"id": id}, &answer); err != nil {
+			return err
+		}
+		switch next := answer.Node.List; {
+		case next == nil:
+			return missing(nil, l.field)
+		case answer.Node.HeadRefOid != head:
+			return headMoved()
+		default:
+			p.Nodes, p.PageInfo = append(p.Nodes, next.Nodes...), next.PageInfo
+		}
+	}
+	return nil
+}
+
+// convert maps a page's nodes to a list that is never nil.
+func convert[T, R any](p *page[T], f func(T) R) []R {
+	list := []R{}
+	if p != nil {
+		for _, node := range p.Nodes {
+			list = append(list, f(node))
+		}
+	}
+	return list
+}

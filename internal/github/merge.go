@@ -1,0 +1,169 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+const writeContents = "contents: write"
+
+// errUnpinned stops a write that GitHub would apply to whatever the head is.
+var errUnpinned = errors.New("the commit that was judged must be named")
+
+// Merge says how to merge a pull request.
+type Merge struct {
+	// SHA is the head that was judged. It is required.
+	SHA string `json:"sha"`
+	// Method is squash, merge or rebase.
+	Method string `json:"merge_method,omitempty"`
+	// Title and Message are GitHub's own if empty.
+	Title   string `json:"commit_title,omitempty"`
+	Message string `json:"commit_message,omitempty"`
+}
+
+// Merge merges a pull request if its head is m.SHA, and returns the commit that
+// the base moved to. It also succeeds if that head is merged already.
+//
+// It fails with ErrMoved if the head is another, ErrConflict, ErrBlocked while a
+// branch rule is unmet, ErrRefused for a permission or setting, or ErrTransient.
+func (c *Client) Merge(ctx context.Context, ref PullRef, m Merge) (string, error) {
+	if m.SHA == "" {
+		return "", errUnpinned
+	}
+	for attempt := 0; ; attempt++ {
+		var merged shaField
+		err := c.rest(ctx, http.MethodPut, ref.path("/merge"), m, &merged)
+		e := answerOf(err)
+		// GitHub takes a moment to notice a merge into the base, or a status just posted.
+		if e.Status == http.StatusMethodNotAllowed && attempt < 2 && e.says("base branch was modified", "expected.", "in progress") {
+			if err := c.sleep(ctx, 4*time.Second<<attempt); err != nil {
+				return "", err
+			}
+			continue
+		}
+		if err != nil {
+			merged.SHA, err = c.afterMergeFailure(ctx, ref, m.SHA, err)
+		}
+		return merged.SHA, failed(err, "merge "+ref.String(), writeContents)
+	}
+}
+
+// afterMergeFailure gives a failure its kind. Where the answer leaves that open,
+// it reads the pull request, which may turn out merged after all.
+func (c *Client) afterMergeFailure(ctx context.Context, ref PullRef, sha string, failure error) (string, error) {
+	e := answerOf(failure)
+	switch {
+	case e.Status == http.StatusConflict:
+		e.Kind = ErrMoved
+		return "", failure
+	case e.Status == http.StatusMethodNotAllowed && e.says("base branch was modified", "merge already in progress"):
+		e.Kind = ErrTransient
+	case e.Status == http.StatusMethodNotAllowed, e.Status == http.StatusBadRequest:
+		e.Kind = ErrBlocked // failed turns those that name a setting into ErrRefused
+	case !errors.Is(failure, ErrTransient) && !errors.Is(failure, ErrBlocked):
+		return "", failure
+	}
+	var pull restPull
+	switch err := c.get(ctx, ref.path(""), &pull); {
+	case err != nil:
+	case pull.Head.SHA != sha:
+		e.Kind = ErrMoved
+	case pull.Merged:
+		return pull.MergeCommitSHA, nil
+	case pull.Mergeable != nil && !*pull.Mergeable:
+		e.Kind = ErrConflict
+	}
+	return "", failure
+}
+
+type asyncResult struct {
+	Status  string
+	Details struct {
+		Message, UUID, SHA string
+		ExpectedHeadSHA    string `json:"expected_head_sha"`
+	}
+}
+
+// MergeAsync is Merge for a stacked pull request. It also merges every open pull
+// request below, and pins none of their heads. It returns "" without an error if
+// GitHub queued the pull request instead.
+func (c *Client) MergeAsync(ctx context.Context, ref PullRef, m Merge) (string, error) {
+	if m.SHA == "" {
+		return "", errUnpinned
+	}
+	var result asyncResult
+	err := c.rest(ctx, http.MethodPut, ref.path("/merge-async"), m, &result)
+	if e := answerOf(err); e.Status == http.StatusConflict && json.Unmarshal(e.body, &result) == nil && result.Details.ExpectedHeadSHA == m.SHA {
+		err = nil // an earlier run asked for the same merge
+	}
+	for poll := 0; err == nil && result.Status == "pending"; poll++ {
+		if poll == 12 {
+			err = &Error{Kind: ErrTransient, Message: "GitHub has not finished the merge yet"}
+		} else if err = c.sleep(ctx, min(time.Second<<poll, 8*time.Second)); err == nil {
+			err = c.get(ctx, ref.path("/merge-async/"+url.PathEscape(result.Details.UUID)), &result)
+		}
+	}
+	if err == nil && result.Status != "merged" && result.Status != "enqueued" {
+		err = &Error{Kind: ErrBlocked, Message: c.transport.clean(result.Details.Message)}
+	}
+	sha := result.Details.SHA
+	if err != nil {
+		sha, err = c.afterMergeFailure(ctx, ref, m.SHA, err)
+	}
+	return sha, failed(err, "merge "+ref.String(), writeContents)
+}
+
+// Enqueue adds a pull request to GitHub's own merge queue, if its head is still
+// the snapshot's. One that is queued already is no error.
+func (c *Client) Enqueue(ctx context.Context, p *Pull) error {
+	const document = "mutation Enqueue($input: EnqueuePullRequestInput!) { enqueuePullRequest(input: $input) { mergeQueueEntry { position } } }"
+	sha := p.Snapshot.PullRequest.Head.SHA
+	if sha == "" {
+		return errUnpinned
+	}
+	err := c.mutate(ctx, document, vars{"pullRequestId": p.NodeID, "expectedHeadOid": sha}, &struct{}{})
+	if e := answerOf(err); err != nil && !ends(err) && !e.says("not accessible") {
+		// GitHub documents no wording for these refusals, so the state tells.
+		var now struct {
+			Node struct {
+				HeadRefOid     string
+				IsInMergeQueue bool
+			}
+		}
+		const document = "query Queued($id: ID!) { node(id: $id) { ... on PullRequest { headRefOid isInMergeQueue } } }"
+		switch {
+		case c.query(ctx, document, vars{"id": p.NodeID}, &now) != nil:
+			e.Kind = ErrTransient
+		case now.Node.HeadRefOid != sha:
+			e.Kind = ErrMoved
+		case now.Node.IsInMergeQueue:
+			return nil
+		case !errors.Is(e, ErrTransient):
+			e.Kind = ErrBlocked
+		}
+	}
+	return failed(err, "add "+p.Ref.String()+" to the merge queue", writeContents)
+}
+
+// UpdateBranch asks GitHub to merge the base into a pull request whose head is
+// sha. The new head appears a little later. It fails with ErrMoved or ErrConflict.
+func (c *Client) UpdateBranch(ctx context.Context, ref PullRef, sha string) error {
+	if sha == "" {
+		return errUnpinned
+	}
+	err := c.rest(ctx, http.MethodPut, ref.path("/update-branch"), vars{"expected_head_sha": sha}, nil)
+	switch e := answerOf(err); {
+	case e.Status != http.StatusUnprocessableEntity:
+	case e.says("no new commits"):
+		return nil
+	case e.says("expected head sha"):
+		e.Kind = ErrMoved
+	case e.says("conflict"):
+		e.Kind = ErrConflict
+	}
+	return failed(err, "update the branch of "+ref.String(), writeContents)
+}

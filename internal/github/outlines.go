@@ -1,0 +1,195 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// outlinePage is how many pull requests one query asks for, until one times out.
+	outlinePage = 25
+	openPulls   = "states: [OPEN], orderBy: {field: CREATED_AT, direction: ASC}"
+)
+
+// Outlines returns the outline (see Pull.Outline) of every open pull request,
+// oldest first, and calls progress, unless nil, after each page.
+//
+// If it cannot list them all, it returns those that it has with the error.
+// Their snapshots then say that a shared head is unknown.
+func (c *Client) Outlines(ctx context.Context, repo Repo, progress func(done, total int)) ([]*Pull, error) {
+	r := c.newReading(repo)
+	nodes, cutOff := r.listOpen(ctx, progress)
+	cutOff = failed(cutOff, "list the open pull requests of "+repo.String(), "pull-requests: read")
+	if len(nodes) == 0 || ends(cutOff) {
+		return nil, cutOff
+	}
+	var heads []headNode
+	for _, n := range nodes {
+		heads = append(heads, headNode{Number: n.Number, HeadRefOid: n.HeadRefOid})
+		_ = n.gaps.note(cutOff, "shared_head")
+		err := c.complete(ctx, repo, n)
+		if ends(err) {
+			return nil, failed(err, "read "+PullRef{repo, n.Number}.String(), "")
+		}
+		// A head that moved leaves later lists unread.
+		_ = n.gaps.note(err, "pull_request")
+	}
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	r.share(groupCtx, group, nodes)
+	err := group.Wait()
+	if err == nil {
+		err = c.refreshMergeable(ctx, nodes)
+	}
+	if err != nil {
+		return nil, failed(err, "read "+repo.String(), "")
+	}
+	pulls := make([]*Pull, len(nodes))
+	for i, n := range nodes {
+		pulls[i] = r.assemble(n, heads)
+	}
+	return pulls, cutOff
+}
+
+func (r *reading) listOpen(ctx context.Context, progress func(done, total int)) (nodes []*pullNode, holes error) {
+	for size, cursor := outlinePage, "null"; ; {
+		var answer struct {
+			Viewer     struct{ Login string }
+			Repository struct {
+				repoNode
+				PullRequests *struct {
+					page[*pullNode]
+					TotalCount int
+				}
+			}
+		}
+		how, shared := asRead, ""
+		if size > 1 {
+			how = asReadOnce
+		}
+		if r.node == nil {
+			shared = repoFields
+		}
+		ps, err := r.client.postPulls(ctx, how, r.repo, func() string {
+			return viewerQuery("Pulls", fmt.Sprintf("%s pullRequests(first: %d, after: %s, %s) { totalCount pageInfo { hasNextPage endCursor } nodes { %s } }",
+				shared, size, cursor, openPulls, r.client.pullFields(20)))
+		}, &answer)
+		if errors.Is(err, ErrTransient) && size > 1 {
+			size /= 2
+			continue
+		}
+		list := answer.Repository.PullRequests
+		if err == nil && list == nil {
+			err = missing(ps, "the pull requests")
+		}
+		if err == nil && r.node == nil {
+			err = r.start(answer.Viewer.Login, &answer.Repository.repoNode, ps)
+		}
+		if err != nil {
+			return nodes, err
+		}
+		for i, n := range list.Nodes {
+			own := ps.under("repository", "pullRequests", "nodes", i)
+			if n == nil {
+				holes = missing(own, "a pull request")
+				continue
+			}
+			n.noteProblems(own)
+			nodes = append(nodes, n)
+		}
+		if progress != nil {
+			progress(len(nodes), list.TotalCount)
+		}
+		if !list.PageInfo.HasNextPage {
+			return nodes, holes
+		}
+		cursor = literal(list.PageInfo.EndCursor)
+	}
+}
+
+// refreshMergeable asks once more, in bulk, where GitHub was still computing.
+// Each push to a base resets that for all of its pull requests.
+func (c *Client) refreshMergeable(ctx context.Context, nodes []*pullNode) error {
+	waiting := slices.DeleteFunc(slices.Clone(nodes), func(n *pullNode) bool { return n.Mergeable != "UNKNOWN" })
+	if len(waiting) == 0 {
+		return nil
+	}
+	if err := c.sleep(ctx, 2*time.Second); err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(waiting, 50) {
+		ids := make([]string, len(batch))
+		for i, n := range batch {
+			ids[i] = n.ID
+		}
+		var answer struct {
+			Nodes []struct{ HeadRefOid, Mergeable, MergeStateStatus string }
+		}
+		const document = "query Mergeable($ids: [ID!]!) { nodes(ids: $ids) { ... on PullRequest { headRefOid mergeable mergeStateStatus } } }"
+		if _, err := c.post(ctx, asRead, document, vars{"ids": ids}, &answer); ends(err) {
+			return err
+		}
+		for i, fresh := range answer.Nodes[:min(len(answer.Nodes), len(batch))] {
+			if n := batch[i]; fresh.HeadRefOid == n.HeadRefOid {
+				n.Mergeable, n.MergeStateStatus = fresh.Mergeable, fresh.MergeStateStatus
+			}
+		}
+	}
+	return nil
+}
+
+// Head is a pull request and the commit that it is at.
+type Head struct {
+	Number int
+	SHA    string
+}
+
+var headList = connection{"Repository", "pullRequests", openPulls, "number headRefOid"}
+
+type headNode struct {
+	Number              int
+	State, HeadRefOid   string
+	HeadRepositoryOwner struct{ Login string }
+}
+
+// FindBySHA returns the open pull requests whose head is sha, oldest first. It
+// goes through all open ones, since GitHub's own look-up by commit misses forks.
+func (c *Client) FindBySHA(ctx context.Context, repo Repo, sha string) ([]Head, error) {
+	return c.find(ctx, repo, headList, func(h headNode) bool { return h.HeadRefOid == sha })
+}
+
+// FindByBranch returns the open pull requests from a branch of owner's
+// repository or fork, oldest first.
+func (c *Client) FindByBranch(ctx context.Context, repo Repo, owner, branch string) ([]Head, error) {
+	list := headList
+	list.arguments += ", headRefName: " + literal(branch)
+	list.nodes += " headRepositoryOwner { login }"
+	return c.find(ctx, repo, list, func(h headNode) bool { return strings.EqualFold(h.HeadRepositoryOwner.Login, owner) })
+}
+
+func (c *Client) find(ctx context.Context, repo Repo, list connection, match func(headNode) bool) ([]Head, error) {
+	var answer struct {
+		ID           string
+		PullRequests *page[headNode]
+	}
+	err := c.queryRepo(ctx, repo, "Heads", "id "+list.first(100), &answer)
+	if err == nil {
+		err = finish(ctx, c, list, answer.ID, "", answer.PullRequests)
+	}
+	if err != nil {
+		return nil, failed(err, "list the open pull requests of "+repo.String(), "pull-requests: read")
+	}
+	var heads []Head
+	for _, h := range answer.PullRequests.Nodes {
+		if match(h) {
+			heads = append(heads, Head{h.Number, h.HeadRefOid})
+		}
+	}
+	return heads, nil
+}

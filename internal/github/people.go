@@ -1,0 +1,189 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hmarr/codeowners"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/text"
+)
+
+// people lists the logins whose permission may matter. An App is no
+// collaborator, and has none.
+func people(s inputs.Snapshot) []string {
+	logins := []string{s.PullRequest.User.Login}
+	for _, c := range s.Commits {
+		logins = append(logins, c.Author.Login, c.Committer.Login)
+	}
+	for _, r := range s.Reviews {
+		logins = append(logins, r.User.Login, r.EditedBy)
+	}
+	for _, c := range s.Comments {
+		logins = append(logins, c.User.Login, c.EditedBy)
+	}
+	for _, e := range s.Timeline {
+		logins = append(logins, e.Actor.Login)
+	}
+	slices.Sort(logins)
+	return slices.DeleteFunc(slices.Compact(logins), func(login string) bool {
+		return login == "" || login == webFlow || login == "ghost" || strings.HasSuffix(login, "[bot]")
+	})
+}
+
+// permission is a login's role, or why it is not known.
+type permission struct {
+	role string
+	err  error
+}
+
+var roles = []string{"admin", "maintain", "write", "triage", "read", "none"}
+
+// permissions looks logins up a hundred at a time. GraphQL shows collaborators
+// only to some tokens, so those that it withholds are asked of REST one by one.
+func (c *Client) permissions(ctx context.Context, repo Repo, logins []string) (map[string]permission, error) {
+	slices.Sort(logins)
+	logins = slices.Compact(logins)
+	found := map[string]permission{}
+	for batch := range slices.Chunk(logins, 100) {
+		if err := c.collaborators(ctx, repo, batch, found); ends(err) {
+			return nil, err
+		}
+	}
+	var mu sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for _, login := range slices.DeleteFunc(logins, func(login string) bool { return found[login].role != "" }) {
+		group.Go(func() error {
+			role, err := c.role(ctx, repo, login)
+			if ends(err) {
+				return err
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			found[login] = permission{role, failed(err, "read the permission of "+login, "metadata: read")}
+			return nil
+		})
+	}
+	return found, group.Wait()
+}
+
+func (c *Client) collaborators(ctx context.Context, repo Repo, logins []string, found map[string]permission) error {
+	var fields strings.Builder
+	for i, login := range logins {
+		fmt.Fprintf(&fields, "u%d: collaborators(login: %s, first: 1) { edges { permission node { login } } }\n", i, literal(login))
+	}
+	var answer struct {
+		Repository map[string]*struct {
+			Edges []struct {
+				Permission string
+				Node       struct{ Login string }
+			}
+		}
+	}
+	ps, err := c.post(ctx, asRead, repoQuery("Permissions", fields.String()), repo.with(nil), &answer)
+	for i, login := range logins {
+		alias := fmt.Sprint("u", i)
+		switch list := answer.Repository[alias]; {
+		case err != nil || list == nil || len(ps.under("repository", alias)) > 0:
+		case len(list.Edges) == 0:
+			found[login] = permission{role: "none"}
+		case strings.EqualFold(list.Edges[0].Node.Login, login):
+			if role := strings.ToLower(list.Edges[0].Permission); slices.Contains(roles, role) {
+				found[login] = permission{role: role}
+			}
+		}
+	}
+	return err
+}
+
+func (c *Client) role(ctx context.Context, repo Repo, login string) (string, error) {
+	var answer struct {
+		Permission string
+		RoleName   string `json:"role_name"`
+	}
+	switch err := c.get(ctx, repo.path("collaborators/%s/permission", url.PathEscape(login)), &answer); {
+	case answerOf(err).says("is not a user"):
+		return "none", nil
+	case err != nil:
+		return "", err
+	case slices.Contains(roles, answer.RoleName):
+		return answer.RoleName, nil
+	case slices.Contains(roles, answer.Permission):
+		return answer.Permission, nil // what a custom role is built on
+	}
+	return "", missing(nil, "a permission")
+}
+
+var memberList = connection{"Team", "members", "", "login"}
+
+// teams lists the members of the teams whose review GitHub may be waiting for.
+// They only improve a message, so a team out of the token's sight is left out.
+func (c *Client) teams(ctx context.Context, s inputs.Snapshot) map[string][]string {
+	if s.ReviewDecision != "REVIEW_REQUIRED" {
+		return nil
+	}
+	names := owningTeams(s.CodeOwners, s.Files)
+	if len(names) == 0 {
+		return nil
+	}
+	var fields strings.Builder
+	for i, name := range names {
+		org, slug, _ := strings.Cut(name, "/")
+		fmt.Fprintf(&fields, "t%d: organization(login: %s) { team(slug: %s) { id %s } }\n", i, literal(org), literal(slug), memberList.first(100))
+	}
+	type member struct{ Login string }
+	var answer map[string]struct {
+		Team struct {
+			ID      string
+			Members *page[member]
+		}
+	}
+	ps, err := c.post(ctx, asRead, "query Teams { "+fields.String()+" }", vars{}, &answer)
+	var teams map[string][]string
+	for i, name := range names {
+		alias := fmt.Sprint("t", i)
+		team := answer[alias].Team
+		if err != nil || len(ps.under(alias)) > 0 || finish(ctx, c, memberList, team.ID, "", team.Members) != nil {
+			continue
+		}
+		if teams == nil {
+			teams = map[string][]string{}
+		}
+		teams[name] = convert(team.Members, func(m member) string { return m.Login })
+	}
+	return teams
+}
+
+// owningTeams returns the first 50 teams, as org/team, that own any of the files.
+func owningTeams(file string, files []inputs.RawFile) []string {
+	var rules codeowners.Ruleset
+	for line := range strings.Lines(text.Clean(file)) {
+		// GitHub skips an invalid line, where the parser would give up.
+		if parsed, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
+			rules = append(rules, parsed...)
+		}
+	}
+	teams := map[string]bool{}
+	for _, f := range files {
+		for _, path := range []string{f.Filename, f.PreviousFilename} {
+			rule, err := rules.Match(path)
+			if path == "" || err != nil || rule == nil {
+				continue
+			}
+			for _, owner := range rule.Owners {
+				if owner.Type == codeowners.TeamOwner {
+					teams[owner.Value] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(teams))[:min(len(teams), 50)]
+}

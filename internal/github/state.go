@@ -1,0 +1,164 @@
+package github
+
+import (
+	"archive/tar"
+	"compress/gzip"
+	"context"
+	"encoding/base64"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// This file keeps state on a branch: read its Tip, read files at that commit,
+// then CommitFiles on it, and start over on ErrMoved.
+
+// ReadFiles returns those of the paths that are files at a commit. It costs one
+// request for each hundred paths, and one more for each binary or large file.
+func (c *Client) ReadFiles(ctx context.Context, repo Repo, commit string, paths ...string) (map[string][]byte, error) {
+	found, err := c.objects(ctx, repo, commit, paths, blobFields)
+	files := map[string][]byte{}
+	for _, path := range paths {
+		if err == nil && found[path].isBlob() {
+			files[path], err = c.content(ctx, repo, found[path])
+		}
+	}
+	if err != nil {
+		return nil, failed(err, "read files of "+repo.String(), "contents: read")
+	}
+	return files, nil
+}
+
+// ListDir returns the sorted names in a folder at a commit, with a slash after
+// each folder's. The root is "", and an absent folder is empty.
+func (c *Client) ListDir(ctx context.Context, repo Repo, commit, dir string) ([]string, error) {
+	dir = strings.Trim(dir, "/")
+	found, err := c.objects(ctx, repo, commit, []string{dir}, "... on Tree { entries { name type } }")
+	var names []string
+	for _, entry := range found[dir].Entries {
+		if entry.Type == "tree" {
+			entry.Name += "/"
+		}
+		names = append(names, entry.Name)
+	}
+	slices.Sort(names)
+	return names, failed(err, "list files of "+repo.String(), "contents: read")
+}
+
+// ReadAll streams every file of a commit to visit, from one archive. An error
+// from visit stops it and is returned as it is.
+func (c *Client) ReadAll(ctx context.Context, repo Repo, commit string, visit func(path string, data []byte) error) error {
+	fail := func(err error) error { return failed(err, "download "+repo.String(), "contents: read") }
+	body, err := c.download(ctx, repo.path("tarball/%s", escapeRef(commit)))
+	if err != nil {
+		return fail(err)
+	}
+	defer body.Close()
+	unzipped, err := gzip.NewReader(body)
+	if err != nil {
+		return fail(brokenDownload(ctx, err))
+	}
+	for archive := tar.NewReader(unzipped); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			// gzip checks its sum only at the very end.
+			_, err = io.Copy(io.Discard, unzipped)
+			return fail(brokenDownload(ctx, err))
+		}
+		var data []byte
+		if err == nil {
+			data, err = io.ReadAll(archive)
+		}
+		if err != nil {
+			return fail(brokenDownload(ctx, err))
+		}
+		// GitHub puts everything in one folder, named after the commit.
+		if _, path, _ := strings.Cut(header.Name, "/"); header.Typeflag == tar.TypeReg {
+			if err := visit(path, data); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// CommitFiles writes files on top of parent, moves the branch there and returns
+// the new commit. A nil content deletes a file, which must exist. An empty
+// parent starts the branch, with no history. The message gains [skip ci].
+//
+// It fails with ErrMoved unless the branch is at parent, or absent for an empty
+// one. After ErrTransient the commit may have landed: read the tip to see.
+func (c *Client) CommitFiles(ctx context.Context, repo Repo, branch, parent, message string, files map[string][]byte) (string, error) {
+	headline, body, _ := strings.Cut(message, "\n")
+	headline, body = headline+" [skip ci]", strings.TrimSpace(body)
+	if parent == "" {
+		sha, err := c.rootCommit(ctx, repo, strings.TrimSpace(headline+"\n\n"+body), files)
+		if err != nil {
+			return "", failed(err, "start the branch "+branch, writeContents)
+		}
+		if err := c.CreateBranch(ctx, repo, branch, sha); err != nil {
+			return "", err
+		}
+		return sha, nil
+	}
+	additions, deletions := []vars{}, []vars{}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if files[path] == nil {
+			deletions = append(deletions, vars{"path": path})
+		} else {
+			additions = append(additions, vars{"path": path, "contents": base64.StdEncoding.EncodeToString(files[path])})
+		}
+	}
+	var answer struct{ CreateCommitOnBranch struct{ Commit oid } }
+	err := c.mutate(ctx, "mutation Commit($input: CreateCommitOnBranchInput!) { createCommitOnBranch(input: $input) { commit { oid } } }", vars{
+		"branch":          vars{"repositoryNameWithOwner": repo.String(), "branchName": branch},
+		"expectedHeadOid": parent,
+		"message":         vars{"headline": headline, "body": body},
+		"fileChanges":     vars{"additions": additions, "deletions": deletions},
+	}, &answer)
+	sha := answer.CreateCommitOnBranch.Commit.Oid
+	if err == nil && sha == "" {
+		err = missing(nil, "the commit")
+	}
+	// A race lost late, or a deleted branch, is not always worded as stale data.
+	if errors.Is(err, ErrRefused) && !answerOf(err).says("not accessible") {
+		if tip, tipErr := c.Tip(ctx, repo, branch); tipErr == nil && tip != parent {
+			answerOf(err).Kind = ErrMoved
+		}
+	}
+	return sha, failed(err, "commit to the branch "+branch, writeContents)
+}
+
+// rootCommit goes through REST, since GraphQL commits only to an existing branch.
+func (c *Client) rootCommit(ctx context.Context, repo Repo, message string, files map[string][]byte) (string, error) {
+	var entries []vars
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		entry, data := vars{"path": path, "mode": "100644", "type": "blob"}, files[path]
+		switch {
+		case data == nil:
+			continue
+		case len(data) > 0 && utf8.Valid(data) && !slices.Contains(data, 0):
+			entry["content"] = string(data)
+		default:
+			var blob shaField
+			body := vars{"content": base64.StdEncoding.EncodeToString(data), "encoding": "base64"}
+			if err := c.rest(ctx, http.MethodPost, repo.path("git/blobs"), body, &blob); err != nil {
+				return "", err
+			}
+			entry["sha"] = blob.SHA
+		}
+		entries = append(entries, entry)
+	}
+	if len(entries) == 0 {
+		return "", errors.New("a first commit needs a file")
+	}
+	var tree, commit shaField
+	if err := c.rest(ctx, http.MethodPost, repo.path("git/trees"), vars{"tree": entries}, &tree); err != nil {
+		return "", err
+	}
+	err := c.rest(ctx, http.MethodPost, repo.path("git/commits"), vars{"message": message, "tree": tree.SHA, "parents": []string{}}, &commit)
+	return commit.SHA, err
+}

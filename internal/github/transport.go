@@ -1,0 +1,182 @@
+package github
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/regate-dev/regate/internal/text"
+)
+
+const (
+	// apiVersion is the last that gives a pull request's merge_commit_sha.
+	apiVersion     = "2022-11-28"
+	readAttempts   = 3
+	writeInterval  = time.Second
+	requestTimeout = time.Minute
+	maxAnswer      = 128 << 20
+)
+
+// A manner overrides what the transport infers from a request's method. It
+// travels in the context, the only thing that go-github passes through.
+type manner int
+
+const (
+	asRead     manner = iota + 1 // a GraphQL query: a POST that is safe to repeat
+	asReadOnce                   // a query whose caller asks for less if it fails
+)
+
+type mannerKey struct{}
+
+// transport sits under go-github, so that each request, however it is made, is
+// authorised, counted, paced and retried alike. It turns failures into *Error.
+type transport struct {
+	opts         Options
+	api, graphql *url.URL
+
+	mu    sync.Mutex
+	usage Usage
+
+	writing   sync.Mutex
+	lastWrite time.Time
+}
+
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	ctx := req.Context()
+	how, _ := ctx.Value(mannerKey{}).(manner)
+	write := how == 0 && req.Method != http.MethodGet
+	if write {
+		t.writing.Lock()
+		defer t.writing.Unlock()
+		if wait := t.lastWrite.Add(writeInterval).Sub(t.opts.Now()); wait > 0 {
+			if err := t.opts.Sleep(ctx, min(wait, writeInterval)); err != nil {
+				return nil, err
+			}
+		}
+		defer func() { t.lastWrite = t.opts.Now() }()
+	}
+	var waited time.Duration
+	for failures, limits := 0, 0; ; {
+		resp, failure := t.send(req, write)
+		var wait time.Duration
+		switch {
+		case failure == nil:
+			return resp, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case errors.Is(failure, ErrRateLimited):
+			// A limited request took no effect, so even a write may be sent again.
+			if failure.RetryAt.IsZero() {
+				failure.RetryAt = t.opts.Now().Add(time.Minute << limits)
+			}
+			wait = max(failure.RetryAt.Sub(t.opts.Now()), time.Second)
+			if limits, waited = limits+1, waited+wait; waited > t.opts.MaxWait || limits > 5 {
+				failure.Remedy = "try again after " + failure.RetryAt.UTC().Format("15:04:05 UTC")
+				return nil, failure
+			}
+		case errors.Is(failure, ErrTransient) && !write && how != asReadOnce && failures+1 < readAttempts:
+			wait = time.Second << failures
+			failures++
+		default:
+			return nil, failure
+		}
+		if err := t.opts.Sleep(ctx, wait); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// send makes one attempt. It reads the whole body, so that a connection that
+// breaks midway counts as a failure of the attempt.
+func (t *transport) send(original *http.Request, write bool) (*http.Response, *Error) {
+	ctx, cancel := context.WithTimeout(original.Context(), requestTimeout)
+	defer cancel()
+	req := original.Clone(ctx)
+	if req.GetBody != nil {
+		req.Body, _ = req.GetBody() // go-github's bodies are buffers, which cannot fail
+	}
+	if sameOrigin(req.URL, t.api) || sameOrigin(req.URL, t.graphql) {
+		req.Header.Set("Authorization", "Bearer "+t.opts.Token)
+	}
+	req.Header.Set("X-GitHub-Api-Version", apiVersion)
+	graphql := req.URL.Path == t.graphql.Path
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	t.count(resp, write, graphql)
+	if err != nil {
+		return nil, &Error{Kind: ErrTransient, Message: t.clean("no answer from " + req.URL.Host + ": " + err.Error())}
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswer+1))
+	switch {
+	case err != nil:
+		return nil, &Error{Kind: ErrTransient, Message: t.clean("the answer broke off: " + err.Error())}
+	case len(body) > maxAnswer:
+		return nil, &Error{Kind: ErrRefused, Message: "the answer is larger than 128 MB"}
+	}
+	if failure := t.judge(resp, body, graphql); failure != nil {
+		return nil, failure
+	}
+	// Left in, this would make go-github refuse later requests by its own clock.
+	resp.Header.Del("X-RateLimit-Reset")
+	whole := *resp
+	whole.Body = io.NopCloser(bytes.NewReader(body))
+	return &whole, nil
+}
+
+func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && a.Host == b.Host }
+
+func (t *transport) count(resp *http.Response, write, graphql bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.usage.Requests++
+	if write {
+		t.usage.Writes++
+	}
+	if resp == nil {
+		return
+	}
+	if left, err := strconv.Atoi(resp.Header.Get("X-RateLimit-Remaining")); err == nil && graphql {
+		t.usage.GraphQLLeft = left
+	} else if err == nil {
+		t.usage.RESTLeft = left
+	}
+}
+
+// judge returns the failure that an answer stands for, or nil.
+func (t *transport) judge(resp *http.Response, body []byte, graphql bool) *Error {
+	var failure *Error
+	if resp.StatusCode >= http.StatusBadRequest {
+		failure = restFailure(resp, body)
+	} else if graphql && bytes.Contains(body, []byte(`"errors"`)) {
+		// GraphQL reports a rate limit or a timeout with status 200.
+		var answer struct{ Errors problems }
+		if json.Unmarshal(body, &answer) == nil {
+			failure = answer.Errors.ofWholeQuery()
+		}
+	}
+	if failure == nil {
+		return nil
+	}
+	failure.Message = t.clean(failure.Message)
+	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil {
+		failure.RetryAt = t.opts.Now().Add(time.Duration(seconds) * time.Second)
+	} else if reset, err := strconv.ParseInt(resp.Header.Get("X-RateLimit-Reset"), 10, 64); err == nil && exhausted(resp) {
+		failure.RetryAt = time.Unix(reset, 0)
+	}
+	return failure
+}
+
+func exhausted(resp *http.Response) bool { return resp.Header.Get("X-RateLimit-Remaining") == "0" }
+
+// clean makes a server's words fit for an error: one short line, without the token.
+func (t *transport) clean(message string) string {
+	return text.Shorten(text.Line(strings.ReplaceAll(message, t.opts.Token, "***")), 500)
+}

@@ -1,0 +1,183 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/regate-dev/regate/inputs"
+)
+
+const (
+	fixFields    = "oid committedDate repository { nameWithOwner }"
+	targetFields = `... on PullRequest { state mergeCommit { ` + fixFields + ` } }
+		... on Issue { issueState: state timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { ... on ClosedEvent { closer {
+			... on PullRequest { mergeCommit { ` + fixFields + ` } } ... on Commit { ` + fixFields + ` } } } } } }`
+
+	// versionPages bounds the search to the newest 500 releases or tags.
+	versionPages = 5
+	// clockSkew allows for a tagged commit that is dated before its ancestor.
+	clockSkew = 24 * time.Hour
+)
+
+// fix is the commit that resolved an issue or a pull request.
+type fix struct {
+	Oid           string
+	CommittedDate time.Time
+	Repository    struct{ NameWithOwner string }
+}
+
+// Upstream returns the state of an issue or pull request. An issue that a commit
+// or a merged pull request closed counts as merged. A failed look-up is an
+// error, never "not released".
+//
+// Only versions tagged since the fix are looked at, and at most the newest 500:
+// past that, ReleasedIn is the oldest of those that contains it.
+func (c *Client) Upstream(ctx context.Context, ref PullRef) (inputs.RawUpstream, error) {
+	upstream, err := c.upstream(ctx, ref)
+	return upstream, failed(err, "look up "+ref.String(), "")
+}
+
+func (c *Client) upstream(ctx context.Context, ref PullRef) (inputs.RawUpstream, error) {
+	var answer struct {
+		Target struct {
+			State, IssueState string
+			MergeCommit       fix
+			TimelineItems     page[struct {
+				Closer struct {
+					fix
+					MergeCommit fix
+				}
+			}]
+		}
+	}
+	fields := fmt.Sprintf("target: issueOrPullRequest(number: %d) { %s }", ref.Number, targetFields)
+	if err := c.queryRepo(ctx, ref.Repo, "Upstream", fields, &answer); err != nil {
+		return inputs.RawUpstream{}, err
+	}
+	state, commit := cmp.Or(answer.Target.State, answer.Target.IssueState), answer.Target.MergeCommit
+	for _, event := range answer.Target.TimelineItems.Nodes {
+		commit = cmp.Or(event.Closer.MergeCommit, event.Closer.fix)
+	}
+	if state == "OPEN" || state == "CLOSED" && commit.Oid == "" {
+		return inputs.RawUpstream{State: strings.ToLower(state)}, nil
+	}
+	// The fix may live in another repository than the issue.
+	repo, err := ParseRepo(commit.Repository.NameWithOwner)
+	if err != nil {
+		return inputs.RawUpstream{}, missing(nil, "the merge commit")
+	}
+	release, err := c.firstRelease(ctx, repo, commit)
+	if err != nil {
+		return inputs.RawUpstream{}, err
+	}
+	return inputs.RawUpstream{State: "merged", ReleasedIn: release}, nil
+}
+
+func (c *Client) firstRelease(ctx context.Context, repo Repo, commit fix) (*string, error) {
+	since := commit.CommittedDate.Add(-clockSkew)
+	found, err := c.versionsSince(ctx, repo, releaseList, since)
+	if err == nil && !found.anyStable {
+		found, err = c.versionsSince(ctx, repo, tagList, since)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Maintenance branches are tagged in between, so a bisection could miss the first.
+	for batch := range slices.Chunk(found.tags, 20) {
+		var fields strings.Builder
+		for i, tag := range batch {
+			fmt.Fprintf(&fields, "t%d: ref(qualifiedName: %s) { compare(headRef: %s) { status } }\n", i, literal("refs/tags/"+tag), literal(commit.Oid))
+		}
+		var answer map[string]struct{ Compare struct{ Status string } }
+		if err := c.queryRepo(ctx, repo, "Contains", fields.String(), &answer); err != nil {
+			return nil, err
+		}
+		for i, tag := range batch {
+			switch answer[fmt.Sprint("t", i)].Compare.Status {
+			case "BEHIND", "IDENTICAL":
+				return &tag, nil
+			case "":
+				return nil, missing(nil, "a comparison with "+tag)
+			}
+		}
+	}
+	if found.cutOff {
+		return nil, &Error{Kind: ErrRefused, Message: "none of the newest 500 versions contains the fix, and older ones are not searched"}
+	}
+	return nil, nil
+}
+
+var (
+	releaseList = connection{"Repository", "releases", "orderBy: {field: CREATED_AT, direction: DESC}",
+		"name: tagName isDraft isPrerelease target: tagCommit { committedDate }"}
+	tagList = connection{"Repository", "refs", `refPrefix: "refs/tags/", orderBy: {field: TAG_COMMIT_DATE, direction: DESC}`,
+		"name target { ... on Commit { committedDate } ... on Tag { target { ... on Commit { committedDate } } } }"}
+
+	// versionTag matches v1.2.3, 2026.03, pkg@1.2.3, chart-1.2.3, api/v0.4.0 and 5.1.Final.
+	versionTag = regexp.MustCompile(`(?i)(^|[^\d.])\d+([._]\d+)+([.-](final|release|ga)|\.post\d+)?(\+[\w.-]+)?$`)
+	// unstableTag matches what projects publish without ticking "pre-release".
+	unstableTag = regexp.MustCompile(`(?i)\d[._-]?(alpha|beta|rc|pre|preview|dev|next|canary|snapshot|nightly)([^a-z]|$)|\d[.-]?[abm]\d+$|^(nightly|canary|snapshot|latest|edge|tip|continuous|dev)([^a-z]|$)`)
+)
+
+// versionNode is a release or a tag.
+type versionNode struct {
+	Name                  string
+	IsDraft, IsPrerelease bool
+	Target                struct {
+		CommittedDate time.Time
+		Target        struct{ CommittedDate time.Time }
+	}
+}
+
+func (v versionNode) date() time.Time {
+	return cmp.Or(v.Target.CommittedDate, v.Target.Target.CommittedDate)
+}
+
+// versions holds the stable tags since some time, oldest first.
+type versions struct {
+	tags              []string
+	anyStable, cutOff bool
+}
+
+func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, since time.Time) (versions, error) {
+	var found versions
+	var recent []versionNode
+	for pages, cursor := 1, ""; ; pages++ {
+		var answer struct{ List *page[versionNode] }
+		if err := c.queryRepo(ctx, repo, "Versions", "list: "+list.after(cursor), &answer); err != nil {
+			return found, err
+		}
+		if answer.List == nil {
+			return found, missing(nil, list.field)
+		}
+		reached := false
+		for _, v := range answer.List.Nodes {
+			if v.date().IsZero() {
+				continue // a draft, or a tag of no commit
+			}
+			reached = v.date().Before(since)
+			if v.IsDraft || v.IsPrerelease || unstableTag.MatchString(v.Name) || list == tagList && !versionTag.MatchString(v.Name) {
+				continue
+			}
+			if found.anyStable = true; !reached {
+				recent = append(recent, v)
+			}
+		}
+		more := answer.List.PageInfo.HasNextPage && !reached
+		if found.cutOff = more; !more || pages == versionPages {
+			break
+		}
+		cursor = answer.List.PageInfo.EndCursor
+	}
+	slices.Reverse(recent)
+	slices.SortStableFunc(recent, func(a, b versionNode) int { return a.date().Compare(b.date()) })
+	for _, v := range recent {
+		found.tags = append(found.tags, v.Name)
+	}
+	return found, nil
+}
