@@ -61,6 +61,9 @@ func (b *builder) reports() (rows []Check) {
 	changes := lint.NewChanges(b.changes, filesKnown)
 	for _, e := range all {
 		b.in.Reports = append(b.in.Reports, e.Report)
+		if !e.Complete {
+			b.unknown("report_content", "the report %s is not whole: %s", e.Name, e.Problem)
+		}
 		if e.Kind == "lint" {
 			found := e.lint
 			found.Name, found.URL, found.Current, found.Complete, found.Problem = e.Name, e.URL, e.Current, e.Complete, e.Problem

@@ -164,3 +164,13 @@ func TestProwRowsAreChecksOfTheirOwnCommit(t *testing.T) {
 		t.Errorf("after all passed: got %+v", got)
 	}
 }
+
+func TestAnUnreadableReportIsAnUnknown(t *testing.T) {
+	want := inputs.Unknown{What: "report_content", Why: "the report vet is not whole: the JSON is cut off"}
+	for content, unknown := range map[string]bool{filePasses: false, filePasses[:11]: true} {
+		in := buildReports(t, inputs.Snapshot{Reports: []inputs.RawReport{{Name: "vet", SHA: reportedHead, Content: content}}})
+		if slices.Contains(in.Unknown, want) != unknown {
+			t.Errorf("%s: got %+v", content, in.Unknown)
+		}
+	}
+}

@@ -248,6 +248,6 @@ type RawUpstream struct {
 
 // Unknown is a fact that could not be gathered or read.
 type Unknown struct {
-	What string `json:"what" jsonschema:"The fact: a snapshot key such as files or reviews, or updates, or policy when the repository's settings or policies do not load."`
+	What string `json:"what" jsonschema:"The fact: a snapshot key such as files or reviews, or updates, report_content for a report that is not whole, or policy when the repository's settings or policies do not load."`
 	Why  string `json:"why" jsonschema:"What went wrong, as a phrase that stands alone."`
 }

@@ -31,7 +31,7 @@ hold contains {"message": "it changes no file", "remedy": "Push the change, or c
 # A waiver for one run's oversized diff must not cover the next run's failed request.
 _vital := {"reviews", "comments", "check_runs", "statuses", "workflow_runs", "timeline", "permissions", "labels", "threads"}
 
-_held_elsewhere := {"policy"}
+_held_elsewhere := {"policy", "report_content"}
 
 _has_files if count(input.files) > 0
 

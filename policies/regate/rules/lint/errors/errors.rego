@@ -1,0 +1,100 @@
+# METADATA
+# title: Linters found no errors
+# description: |
+#   Holds when a report has findings of lint.severity or worse within lint.scope,
+#   other than those of lint.ignore_rules and lint.ignore_paths. It gives their
+#   number and the first five. They stand until a newer report replaces theirs.
+# custom:
+#   remedy: Fix what the linter found, and push.
+package regate.rules.lint.errors
+
+import data.regate.lib
+
+hold contains object.union({"message": message}, _advice) if {
+	count(_counted) > 0
+	message := sprintf("%s found %s", [
+		lib.list({_title(input.lint[i]) | some i, _ in _counted}),
+		lib.plural(sum([finding.count | some findings in _counted; some finding in findings]), _noun),
+	])
+}
+
+hold contains object.union(place, _advice) if {
+	some [url, finding] in array.slice(_first_of_each, 0, _shown)
+	place := {"message": _describe(finding), "file": finding.path, "line": finding.line, "url": url}
+}
+
+_shown := 5
+
+# The findings that count, by their report's index. Reports with none are left out.
+_counted[i] := findings if {
+	some i, report in input.lint
+	findings := [finding |
+		some finding in report.findings
+		finding.severity in _severities
+		_in_scope(finding)
+		not finding.path in _ignored_paths
+		not [finding.tool, finding.rule] in _ignored_rules
+	]
+	count(findings) > 0
+}
+
+_first_of_each := [[input.lint[i].url, finding] |
+	some i in sort(object.keys(_counted))
+	some finding in array.slice(_counted[i], 0, _shown)
+]
+
+default _severities := {"error"}
+
+_severities := {"error", "warning"} if data.config.lint.severity == "warning"
+
+_severities := {"error", "warning", "note"} if data.config.lint.severity == "note"
+
+_in_scope(finding) if object.get(finding, _scope_field, true)
+
+default _scope_field := ""
+
+_scope_field := "file_changed" if data.config.lint.scope == "changed_files"
+
+_scope_field := "line_changed" if data.config.lint.scope == "changed_lines"
+
+# Each glob meets each path and each rule once, however many findings share them.
+_ignored_paths contains path if {
+	count(data.config.lint.ignore_paths) > 0
+	some path in {finding.path | some report in input.lint; some finding in report.findings}
+	path != ""
+	lib.matches_path(data.config.lint.ignore_paths, path)
+}
+
+_ignored_rules contains [tool, rule] if {
+	count(data.config.lint.ignore_rules) > 0
+	some [tool, rule] in {[finding.tool, finding.rule] | some report in input.lint; some finding in report.findings}
+	rule != ""
+	some name in [rule, concat("/", [tool, rule])]
+	lib.matches_name(data.config.lint.ignore_rules, name)
+}
+
+default _noun := "problem"
+
+_noun := "error" if _severities == {"error"}
+
+_title(report) := report.name if report.current
+
+else := sprintf("%s (on an earlier commit)", [report.name])
+
+_describe(finding) := concat(": ", [part |
+	some part in [trim_suffix(concat("/", [finding.tool, finding.rule]), "/"), finding.message]
+	part != ""
+])
+
+# Errors of an earlier commit may be fixed already.
+default _advice := {"remedy": "Run the linter on the head. If it no longer reports here, delete its old comment."}
+
+_advice := {} if {
+	some i, _ in _counted
+	input.lint[i].current
+}
+
+else := {"remedy": "Wait for the linter's report on the head.", "pending": true} if {
+	some check in input.checks
+	check.state == "pending"
+}
