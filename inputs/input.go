@@ -21,7 +21,8 @@ type Input struct {
 	ForcePushes    []ForcePush   `json:"force_pushes" jsonschema:"The force pushes to the head branch, oldest first."`
 	ReleaseNotes   []ReleaseNote `json:"release_notes" jsonschema:"The release-note blocks of the description."`
 	LinkedIssues   []LinkedIssue `json:"linked_issues" jsonschema:"The issues and pull requests that a person's description names, outside quotes and code."`
-	Updates        []Update      `json:"updates" jsonschema:"The dependency updates."`
+	Bot            Bot           `json:"bot" jsonschema:"What a trusted bot's text says of itself."`
+	Updates        []Update      `json:"updates" jsonschema:"The dependency updates: those that a trusted bot announces, then those seen only in the diff."`
 	Unexplained    []Unexplained `json:"unexplained" jsonschema:"The changes in a trusted bot's pull request that its updates do not account for."`
 	Reports        []Report      `json:"reports" jsonschema:"Every report that stands, from a file or a comment. What it found is in lint or resources."`
 	Lint           []LintReport  `json:"lint" jsonschema:"What each linter's or test runner's report found."`

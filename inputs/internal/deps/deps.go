@@ -1,20 +1,129 @@
-// Package deps works out which dependencies a pull request updates.
+// Package deps works out which dependencies a pull request updates, and proves
+// what a bot says of that against the diff. Start at [Analyze].
+//
+// Package announce reads the bot's text, manifest and lock read the diff, and
+// version sizes each step. This package sets them against each other.
 package deps
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/regate-dev/regate/inputs/internal/deps/announce"
+	"github.com/regate-dev/regate/inputs/internal/deps/lock"
+	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
+	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/internal/text"
+)
 
 // Update is a change to one dependency.
 type Update struct {
-	Name      string `json:"name" jsonschema:"The dependency's name."`
-	From      string `json:"from" jsonschema:"The old version, as the bot wrote it."`
-	To        string `json:"to" jsonschema:"The new version, as the bot wrote it."`
-	Type      string `json:"type" jsonschema:"major, minor, patch, digest, pin, lockfile, replacement, downgrade, removal or unknown."`
-	Breaking  bool   `json:"breaking" jsonschema:"True for a major, a 0.x minor, a 0.0.x step and a pre-release."`
-	Announced bool   `json:"announced" jsonschema:"Whether the bot listed it."`
-	Ecosystem string `json:"ecosystem" jsonschema:"The package ecosystem."`
+	Name          string   `json:"name" jsonschema:"The dependency's name; the old one for a replacement, and empty for lock file maintenance."`
+	From          string   `json:"from" jsonschema:"The old version, range or digest, as the bot wrote it, or else as the diff has it. Empty for a new dependency."`
+	To            string   `json:"to" jsonschema:"The new version, range or digest, likewise. Empty for a removal."`
+	Version       string   `json:"version" jsonschema:"The one new release, without operators; empty where that cannot be told, as for a digest or a wide range."`
+	Type          string   `json:"type" jsonschema:"major, minor, patch, digest, pin, lockfile, replacement, downgrade, removal or unknown: the riskier of the bot's word and the versions' own."`
+	Breaking      bool     `json:"breaking" jsonschema:"True for a major, a 0.x minor, a 0.0.x step and a step to or from a pre-release."`
+	Announced     bool     `json:"announced" jsonschema:"Whether a trusted bot listed it; false for one seen only in the diff."`
+	Ecosystem     string   `json:"ecosystem" jsonschema:"actions, ansible, bazel, cargo, cocoapods, composer, docker, git, go, helm, hex, maven, nix, npm, nuget, pre-commit, pub, pypi, rubygems, swift or terraform; empty if it is not known."`
+	PURL          string   `json:"purl" jsonschema:"The package URL of the new version, such as pkg:npm/left-pad@1.3.1; empty if the ecosystem has none."`
+	Manifest      string   `json:"manifest" jsonschema:"The first manifest in which it changes, else the first lock file; empty if the diff does not show it."`
+	Files         []string `json:"files" jsonschema:"Every manifest and lock file in which it changes."`
+	Direct        bool     `json:"direct" jsonschema:"False if the bot or go.mod calls it indirect, or it is seen only in a lock file."`
+	Scope         string   `json:"scope" jsonschema:"development if the bot or the manifest says that it is only for that; else production."`
+	Group         string   `json:"group" jsonschema:"The bot's name for the group that it is in; else empty."`
+	ReplacedBy    string   `json:"replaced_by" jsonschema:"The new name, for a replacement; else empty."`
+	Security      bool     `json:"security" jsonschema:"Whether the bot marks the pull request as a security update."`
+	Advisories    []string `json:"advisories" jsonschema:"The ids of the advisories that the bot says the pull request fixes, such as CVE-2023-23626."`
+	NotesBreaking bool     `json:"notes_breaking" jsonschema:"Whether the release notes in the description announce breaking changes. Their text is the upstream project's."`
 }
 
 // Unexplained is a change that no update accounts for.
 type Unexplained struct {
 	Path string `json:"path" jsonschema:"The file."`
-	Line int    `json:"line" jsonschema:"The line, or 0 for the whole file."`
-	Why  string `json:"why" jsonschema:"What changed there."`
+	Line int    `json:"line" jsonschema:"The line, numbered as in the new file unless it is removed; 0 for the whole file."`
+	Why  string `json:"why" jsonschema:"What changed there, as a phrase that stands alone."`
+}
+
+// Bot describes the text of a trusted bot.
+type Bot struct {
+	Format   string `json:"format" jsonschema:"Whose format it is, whatever the login: dependabot, renovate, pre-commit-ci, scala-steward or snyk. Empty for any other, and for an author that is not trusted."`
+	Immortal bool   `json:"immortal" jsonschema:"Whether Renovate says that it will open the pull request again if it is closed."`
+}
+
+// Text is what a bot wrote.
+type Text = announce.Text
+
+// Result is what Analyze finds.
+type Result struct {
+	Updates     []Update
+	Unexplained []Unexplained
+	Bot         Bot
+	// Incomplete says why the bot's list may not be whole; it is empty if it is.
+	Incomplete string
+}
+
+// mostPerFile limits the unexplained lines listed for one file.
+const mostPerFile = 20
+
+// Analyze finds the updates in a diff. said is nil unless the author is a
+// trusted bot; nothing is then announced, and nothing needs explaining.
+func Analyze(said *Text, files []diff.File) Result {
+	var list announce.List
+	if said != nil {
+		list = announce.Read(*said)
+	}
+	l := newLedger(list.Items, said != nil)
+	var locks []lockFile
+	for _, file := range files {
+		if why := wholeFile(file); why != "" {
+			l.fault(file.Path, 0, why)
+		}
+		if found, ok := lock.Read(file); ok {
+			locks = append(locks, lockFile{file, found})
+		} else {
+			l.manifest(file.Path, manifest.Read(file))
+		}
+	}
+	for _, file := range locks {
+		l.lock(file)
+	}
+	if len(files) > 0 && len(l.unexplained) == 0 && len(list.Items) > 0 && !l.proven {
+		l.fault(files[0].Path, 0, "the diff holds none of the announced updates")
+	}
+	slices.SortStableFunc(l.unexplained, func(a, b Unexplained) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
+	return Result{Updates: l.updates(), Unexplained: l.unexplained, Bot: Bot{list.Format, list.Immortal}, Incomplete: list.Incomplete}
+}
+
+// wholeFile says what keeps a file's lines from telling the whole of its change.
+func wholeFile(file diff.File) string {
+	switch {
+	case file.Status == "changed" || file.ModeChanged:
+		return "the file's mode changes"
+	case slices.Contains([]string{"added", "removed", "renamed", "copied"}, file.Status):
+		return "the file is " + file.Status
+	case file.Binary:
+		return "the file is binary"
+	case file.Unseen:
+		return "the file's changes cannot be seen"
+	}
+	return ""
+}
+
+func (l *ledger) fault(path string, line int, why string) {
+	if !l.trusted || l.faults[path] >= mostPerFile {
+		return
+	}
+	if l.faults[path]++; line == 0 {
+		l.faults[path] = mostPerFile
+	}
+	l.unexplained = append(l.unexplained, Unexplained{path, line, text.Shorten(text.Line(why), 200)})
+}
+
+func (l *ledger) stray(path string, line diff.Line) {
+	if l.trusted && l.faults[path] < mostPerFile {
+		verb := map[byte]string{'+': "new", '-': "removed"}[line.Op]
+		l.fault(path, line.Number, fmt.Sprintf("no update explains the %s line %q", verb, text.Shorten(text.Line(line.Text), 100)))
+	}
 }

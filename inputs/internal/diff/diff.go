@@ -28,6 +28,9 @@ type File struct {
 	// Binary is true when git says so, or GitHub gives neither patch nor counts.
 	Binary bool
 	Hunks  [][]Line
+	// Headings has, for each hunk, the text after its header's second @@: the
+	// nearest line above it that starts with a letter.
+	Headings []string
 }
 
 // Line is one line of a hunk.
@@ -43,7 +46,7 @@ type Line struct {
 // WithPatch completes a file of GitHub's list with the lines of its patch.
 func WithPatch(file File, patch string) File {
 	hunks, added, removed, whole := parseHunks(patch)
-	file.Hunks = hunks
+	file.Hunks, file.Headings = hunks, headings(patch)
 	counted := file.Additions+file.Deletions > 0
 	moved := file.Status == "renamed" || file.Status == "copied" || file.Status == "changed" || file.Status == "unchanged"
 	file.Binary = patch == "" && !counted && !moved
@@ -109,6 +112,7 @@ func parseFile(text string) (File, error) {
 	}
 	var whole bool
 	file.Hunks, file.Additions, file.Deletions, whole = parseHunks(patch)
+	file.Headings = headings(patch)
 	file.Unseen = !whole || file.Binary || (patch == "" && edited)
 	if !whole {
 		return file, fmt.Errorf("the patch of %s is cut off or damaged", file.Path)
@@ -157,6 +161,24 @@ func parseHunks(patch string) (hunks [][]Line, added, removed int, whole bool) {
 		hunks[len(hunks)-1] = append(hunks[len(hunks)-1], line)
 	}
 	return hunks, added, removed, whole && beforeLeft == 0 && afterLeft == 0
+}
+
+func headings(patch string) (found []string) {
+	for line := range strings.Lines(patch) {
+		if rest, ok := strings.CutPrefix(line, "@@"); ok {
+			_, heading, _ := strings.Cut(rest, "@@")
+			found = append(found, strings.TrimSpace(heading))
+		}
+	}
+	return found
+}
+
+// Heading returns the heading of a hunk, or "".
+func (f File) Heading(hunk int) string {
+	if hunk < len(f.Headings) {
+		return f.Headings[hunk]
+	}
+	return ""
 }
 
 // number reads a field of a hunk header, where an absent length is 1.

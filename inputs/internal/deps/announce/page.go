@@ -1,0 +1,122 @@
+package announce
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
+)
+
+// page is a description, split by who wrote each part.
+type page struct {
+	// own holds the lines outside any <details>.
+	own []string
+	// head counts those of own that come before the first release notes. A copy
+	// of a rendered page has no <details>, so only these are surely the bot's.
+	head   int
+	blocks []block
+}
+
+// block is an outermost <details>.
+type block struct {
+	// after is the number of own lines before it.
+	after int
+	text  string
+}
+
+var notesHeading = lazy.New(`(?i)^(?:#+ )?(?:release notes|changelog|commits)\s*$`)
+
+func split(body string) page {
+	p := page{head: -1}
+	depth, start, offset := 0, 0, 0
+	for line := range strings.Lines(body) {
+		opens := strings.Count(line, "<details")
+		if p.head < 0 && (opens > 0 || len(line) < 24 && notesHeading.Match(line)) {
+			p.head = len(p.own)
+		}
+		if depth == 0 {
+			start = offset
+		}
+		offset += len(line)
+		if depth+opens == 0 {
+			p.own = append(p.own, strings.TrimRight(line, "\r\n"))
+			continue
+		}
+		if depth = max(0, depth+opens-strings.Count(line, "</details>")); depth == 0 || offset == len(body) {
+			p.blocks = append(p.blocks, block{len(p.own), body[start:offset]})
+		}
+	}
+	if p.head < 0 {
+		p.head = len(p.own)
+	}
+	return p
+}
+
+var (
+	advisory     = lazy.New(`\b(?:CVE-\d{4}-\d{4,}|GHSA(?:-[0-9a-z]{4}){3}|(?:GO|RUSTSEC|PYSEC)-\d{4}-\d+|SNYK-[A-Z0-9-]+-\d+)\b`)
+	securityMark = lazy.New(`(?i)\[security\]|🔒|\bsecurity upgrade\b|to reduce vulnerabilities`)
+	summary      = lazy.New(`<summary>([^<]*)</summary>`)
+	denial       = lazy.New(`(?:\bno|\bnon|\bnot|\bwithout|\bavoid\w*)(?: an?y?| known)?[ -]$`)
+)
+
+// annotate adds what the text around the list says: advisories, and warnings in the release notes.
+func annotate(text Text, p page, items []Item) {
+	security := securityMark.Match(text.Title)
+	var ids []string
+	for i, line := range p.own {
+		security = security || strings.Contains(line, "automated security fix PRs") || i < p.head && strings.Contains(line, "**This update includes") && strings.Contains(line, "security fix")
+		if strings.HasPrefix(line, "###") || i < p.head && (strings.HasPrefix(line, "CVE-") || strings.HasPrefix(line, "GHSA-") || strings.Contains(line, "snyk.io/vuln/")) {
+			ids = append(ids, advisory().FindAllString(line, -1)...)
+		}
+	}
+	warned, warnedAll := map[string]bool{}, len(p.blocks) == 0 && warns(strings.Join(p.own[p.head:], "\n"))
+	names := map[string]bool{}
+	for _, item := range items {
+		names[item.Name] = true
+	}
+	subject, next := "", 0
+	for _, b := range p.blocks {
+		for ; next < b.after; next++ {
+			if item, ok := updateLine(p.own[next]); ok {
+				subject = item.Name
+			}
+		}
+		title := plain(summary.First(b.text))
+		if title == "Vulnerabilities fixed" {
+			ids = append(ids, advisory().FindAllString(b.text, -1)...)
+		}
+		if !warns(b.text) {
+			continue
+		}
+		// Renovate's summary is "owner/repository (name)".
+		about := append(strings.FieldsFunc(title, func(r rune) bool { return strings.ContainsRune(" (),", r) }), subject)
+		about = slices.DeleteFunc(about, func(name string) bool { return name == "" || !names[name] })
+		warnedAll = warnedAll || len(about) == 0
+		for _, name := range about {
+			warned[name] = true
+		}
+	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	for i := range items {
+		item := &items[i]
+		item.Security, item.Advisories, item.NotesBreaking = security || len(ids) > 0, ids, warnedAll || warned[item.Name]
+	}
+}
+
+// warns reports whether release notes announce breaking changes.
+func warns(notes string) bool {
+	const word = "breaking"
+	lower := strings.ToLower(notes)
+	for {
+		before, after, found := strings.Cut(lower, word)
+		if !found {
+			return false
+		}
+		heading := strings.HasPrefix(strings.TrimLeft(after, " -_"), "change") || after == "" || strings.ContainsAny(after[:1], ":*])<\n")
+		if heading && !denial.Match(before[max(0, len(before)-24):]) {
+			return true
+		}
+		lower = after
+	}
+}

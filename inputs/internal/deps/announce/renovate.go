@@ -1,0 +1,132 @@
+package announce
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
+	"github.com/regate-dev/regate/inputs/internal/deps/version"
+)
+
+const renovateOpening = "This PR contains the following updates"
+
+var renovateTypes = map[string]string{
+	"major": version.Major, "minor": version.Minor, "patch": version.Patch, "digest": version.Digest,
+	"pin": version.Pin, "pinDigest": version.Pin, "replacement": version.Replacement, "rollback": version.Downgrade,
+	"lockFileMaintenance": version.Lockfile, "lockfileUpdate": "", "bump": "", "": "",
+}
+
+// columns maps the headings of the description's and the commit message's tables to what they hold.
+var columns = map[string]string{
+	"package": "name", "dependency": "name", "name": "name", "type": "role", "update": "type", "change": "change",
+	"from": "from", "current value": "from", "to": "to", "new value": "to", "datasource": "datasource",
+}
+
+var (
+	arrow     = lazy.New(`\s*(?:->|→|➔|=>)\s*`)
+	badge     = lazy.New(`/badges/[a-z]+/([a-z-]+)/|badges\.renovateapi\.com/packages/([a-z-]+)/`)
+	devRole   = lazy.New(`(?i)^(?:dev|test|.*[-._]dev$|.*\.(?:dev|test)[-.]|dependency-groups)`)
+	spacedRow = lazy.New(`^(?:(\S+)(?: \([^)]*\))?(?: (?:->|→) (\S+)(?: \([^)]*\))?)? )??(?:([A-Za-z][\w.-]*) )??` +
+		`(?:(major|minor|patch|digest|pin|pinDigest|replacement|rollback|bump|lockfileUpdate|lockFileMaintenance) )?` +
+		`(All locks refreshed|(?:[^A-Za-z\s].*? |\S+ )?(?:->|→) (?:[<>=~^]+ )?\S+(?:,? (?:\|\| \S+|[<>]=? ?\S+))*)`)
+)
+
+// renovate reads the first table that has Renovate's headings.
+func renovate(text Text, p page) List {
+	lines := p.own[:p.head]
+	opened := false
+	for i, line := range lines {
+		opened = opened || strings.Contains(line, renovateOpening)
+		if len(line) > 2000 || !opened && !strings.ContainsAny(line, "|\t") {
+			continue
+		}
+		spaced := !strings.ContainsAny(line, "|\t")
+		headings := cells(line)
+		if spaced {
+			headings = strings.Fields(line)
+		}
+		for j, heading := range headings {
+			headings[j] = columns[strings.ToLower(plain(heading))]
+		}
+		has := func(column string) bool { return slices.Contains(headings, column) }
+		if has("change") && (has("name") || has("type")) || has("name") && has("to") && (opened || has("datasource")) {
+			return renovateTable(text, headings, lines[i+1:], spaced)
+		}
+	}
+	return List{}
+}
+
+func renovateTable(text Text, headings, lines []string, spaced bool) List {
+	list := List{Format: "renovate"}
+	group := renovateGroup.First(subject(text.Title))
+	for i, line := range lines {
+		if i == 0 && isRule(line) {
+			continue
+		}
+		if strings.TrimSpace(line) == "" || !spaced && !strings.ContainsAny(line, "|\t") {
+			return list
+		}
+		row := map[string]string{}
+		if m := spacedRow.Groups(line); spaced && m != nil {
+			row = map[string]string{"name": m[1] + " → " + m[2], "role": m[3], "type": m[4], "change": m[5]}
+		}
+		found := cells(line)
+		for j, cell := range found[:min(len(found), len(headings))] {
+			if !spaced {
+				row[headings[j]] = plain(cell)
+			}
+		}
+		item, ok := renovateRow(row)
+		if !ok || strings.HasPrefix(line, "|") && !strings.HasSuffix(strings.TrimSpace(line), "|") {
+			list.Incomplete = "a row of Renovate's table of updates is cut off or cannot be read"
+			continue
+		}
+		item.Group = group
+		item.Ecosystem = ecosystems[cmp.Or(row["datasource"], badge.First(line), row["role"])]
+		list.Items = append(list.Items, item)
+	}
+	// Renovate cuts a description that is too long, and says so above the table.
+	if strings.Contains(text.Body, "PR body was truncated") && !strings.Contains(text.Body, "\n---") || len(list.Items) == 0 {
+		list.Incomplete = "Renovate's table of updates is cut off"
+	}
+	return list
+}
+
+func renovateRow(row map[string]string) (Item, bool) {
+	kind, known := renovateTypes[row["type"]]
+	if !known {
+		kind = version.Unknown
+	}
+	if kind == version.Lockfile || row["change"] == "All locks refreshed" {
+		return Item{Type: version.Lockfile}, true
+	}
+	item := Item{Type: kind, From: row["from"], To: row["to"], Development: devRole.Match(row["role"]), Indirect: row["role"] == "indirect"}
+	names := arrow().Split(row["name"], 2)
+	item.Name, _, _ = strings.Cut(names[0], " (")
+	if len(names) == 2 && names[1] != "" {
+		item.NewName, _, _ = strings.Cut(names[1], " (")
+		item.Type = version.Replacement
+	}
+	if sides := arrow().Split(row["change"], 2); len(sides) == 2 {
+		item.From, item.To = sides[0], sides[1]
+	} else if item.To == "" {
+		item.To = sides[0]
+	}
+	if item.Type == "" && item.From == "" && version.IsDigest(item.To) {
+		item.Type = version.Pin
+	}
+	return item, item.Name != "" && (item.To != "" || item.Type == version.Replacement)
+}
+
+// ecosystems maps Renovate's datasources and roles, and Dependabot's package managers.
+var ecosystems = map[string]string{
+	"action": "actions", "github_actions": "actions", "galaxy": "ansible", "galaxy-collection": "ansible",
+	"cargo": "cargo", "crate": "cargo", "composer": "composer", "packagist": "composer",
+	"docker": "docker", "docker_compose": "docker", "final": "docker", "stage": "docker", "image": "docker", "container": "docker",
+	"submodules": "git", "go": "go", "go_modules": "go", "golang": "go", "toolchain": "go",
+	"helm": "helm", "chart": "helm", "hex": "hex", "maven": "maven", "gradle": "maven", "sbt-package": "maven",
+	"npm": "npm", "npm_and_yarn": "npm", "bun": "npm", "nuget": "nuget", "hook": "pre-commit", "pre_commit": "pre-commit",
+	"pub": "pub", "pip": "pypi", "pypi": "pypi", "uv": "pypi", "bundler": "rubygems", "rubygems": "rubygems", "swift": "swift",
+	"terraform": "terraform", "terraform-provider": "terraform", "terraform-module": "terraform", "required_provider": "terraform",
+}

@@ -1,0 +1,207 @@
+// Package manifest finds the versions that a diff changes outside lock files.
+//
+// One mechanism serves every format: a removed and an added line are a pair if
+// they are the same but for their versions and digests. A table, in formats.go,
+// then says which dependency a version belongs to. Start at [Read].
+package manifest
+
+import (
+	"path"
+	"strings"
+
+	"github.com/regate-dev/regate/inputs/internal/diff"
+)
+
+// Change is one version or digest that changed on a line.
+type Change struct {
+	diff.Line
+	Path string
+	Hunk int
+	// Name is empty if the file's format does not say whose version it is.
+	Name, Ecosystem string
+	// From is empty for an added dependency, and To for a removed one. They are
+	// equal if only the digest changed.
+	From, To string
+	// Digest is the new digest, if the line pins one and it changed.
+	OldDigest, Digest string
+	// Shape is, for an added or removed dependency, its line without name and version.
+	Shape                 string
+	Indirect, Development bool
+	// Tidied marks an addition or removal that the package manager makes by itself.
+	Tidied bool
+	// Closed is true if the format names every dependency, so that a version
+	// without a Name is none.
+	Closed bool
+	// Nearby holds the lines around it, itself included.
+	Nearby []diff.Line
+}
+
+// Result accounts for every changed line of a file that has an effect.
+type Result struct {
+	Changes []Change
+	// Strays are the lines that differ in more than versions, and those that move.
+	Strays []diff.Line
+}
+
+// contextLines is how many lines git shows around a change.
+const contextLines = 3
+
+// Read explains the changed lines of a file.
+func Read(file diff.File) Result {
+	if path.Base(file.Path) == "go.mod" {
+		return readGoMod(file)
+	}
+	r := reader{path: file.Path, format: formatOf(file.Path)}
+	for i, hunk := range file.Hunks {
+		r.readHunk(i, hunk)
+	}
+	return r.Result
+}
+
+type reader struct {
+	Result
+	path   string
+	format format
+	hunk   int
+	// sides are the hunk as it was, and as it will be.
+	sides [2][]diff.Line
+	// section is the heading that the current line is under, if the hunk shows it.
+	section string
+}
+
+// site is a changed line: its side, its place there, and its parts.
+type site struct {
+	side, at int
+	section  string
+	parsed
+}
+
+func (r *reader) readHunk(number int, hunk []diff.Line) {
+	r.hunk, r.section, r.sides = number, "", [2][]diff.Line{}
+	for _, line := range hunk {
+		for side, other := range []byte{'+', '-'} {
+			if line.Op != other {
+				r.sides[side] = append(r.sides[side], line)
+			}
+		}
+	}
+	var block [2][]site
+	var next [2]int
+	for _, line := range hunk {
+		if heading := r.format.section.First(line.Text); heading != "" {
+			r.section = heading
+		}
+		side := strings.IndexByte("-+", line.Op)
+		if side < 0 {
+			r.pair(block)
+			block, next = [2][]site{}, [2]int{next[0] + 1, next[1] + 1}
+			continue
+		}
+		if !r.format.inert.Match(line.Text) {
+			block[side] = append(block[side], site{side, next[side], r.section, parseLine(line.Text, r.format)})
+		}
+		next[side]++
+	}
+	r.pair(block)
+}
+
+// pair matches the lines of one run of changes, keeping their order.
+func (r *reader) pair(block [2][]site) {
+	if len(block[0])+len(block[1]) == 0 {
+		return
+	}
+	waiting := map[string][]int{}
+	for i, old := range block[0] {
+		waiting[old.skeleton] = append(waiting[old.skeleton], i)
+	}
+	done := 0
+	for _, added := range block[1] {
+		queue := waiting[added.skeleton]
+		for len(queue) > 0 && queue[0] < done {
+			queue = queue[1:]
+		}
+		if waiting[added.skeleton] = queue; len(queue) == 0 {
+			r.unpaired(added)
+			continue
+		}
+		for _, old := range block[0][done:queue[0]] {
+			r.unpaired(old)
+		}
+		done = queue[0] + 1
+		r.compare(block[0][queue[0]], added)
+	}
+	for _, old := range block[0][done:] {
+		r.unpaired(old)
+	}
+}
+
+func (r *reader) compare(old, added site) {
+	if old.digest != "" && added.digest == "" {
+		r.Strays = append(r.Strays, r.sides[1][added.at])
+		return
+	}
+	repinned := old.digest != added.digest
+	for i, value := range added.values {
+		pins := repinned && value.start <= added.pinned && added.pinned <= value.end
+		if old.value(i) == added.value(i) && !pins {
+			continue
+		}
+		change := r.change(added, value.start)
+		change.From, change.To = old.value(i), added.value(i)
+		if pins {
+			change.OldDigest, change.Digest, repinned = old.digest, added.digest, false
+		}
+		r.Changes = append(r.Changes, change)
+	}
+	if repinned { // the tag has no number, as in latest
+		change := r.change(added, added.pinned)
+		change.OldDigest, change.Digest = old.digest, added.digest
+		r.Changes = append(r.Changes, change)
+	}
+}
+
+// unpaired reads a line as an added or removed dependency, if it declares one.
+func (r *reader) unpaired(s site) {
+	for i, value := range s.values {
+		change := r.change(s, value.start)
+		if change.Name == "" || !strings.Contains(s.text, change.Name) {
+			continue
+		}
+		change.Shape = strings.TrimSuffix(strings.Replace(s.text[:value.start], change.Name, "", 1)+s.text[value.end:], ",")
+		if s.side == 0 {
+			change.From = s.value(i)
+		} else {
+			change.To = s.value(i)
+		}
+		r.Changes = append(r.Changes, change)
+		return
+	}
+	r.Strays = append(r.Strays, r.sides[s.side][s.at])
+}
+
+// change describes the version that starts at an offset of a line.
+func (r *reader) change(s site, offset int) Change {
+	lines := r.sides[s.side]
+	first := max(0, s.at-contextLines)
+	change := Change{
+		Line: lines[s.at], Path: r.path, Hunk: r.hunk, Ecosystem: r.format.ecosystem, Closed: r.format.closed,
+		Nearby:      lines[first:min(len(lines), s.at+contextLines+1)],
+		Development: development.Match(s.section) || r.format.devPath.Match(r.path) || r.format.devLine.Match(s.text),
+	}
+	if s.text[:offset] == "Subproject commit " {
+		change.Name, change.Ecosystem = r.path, "git"
+	}
+	if s.section != "" && !r.format.dependencies.Match(s.section) {
+		return change
+	}
+	for _, rule := range r.format.rules {
+		if name := rule.name(s.text[:offset], s.text[offset:], lines[first:s.at]); name != "" {
+			change.Name = name
+			if rule.ecosystem != "" {
+				change.Ecosystem = rule.ecosystem
+			}
+			break
+		}
+	}
+	return change
+}

@@ -1,0 +1,196 @@
+package deps
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
+	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
+	"github.com/regate-dev/regate/inputs/internal/deps/version"
+	"github.com/regate-dev/regate/inputs/internal/diff"
+)
+
+// mostCandidates keeps the cost linear when very many updates share a name or a version.
+const mostCandidates = 256
+
+var (
+	firstNumbers = lazy.New(`\d+(?:\.\d+)*`)
+	versionKey   = lazy.New(`(?i)version|(?:\b|_)(?:tag|rev|ref|ver|release|revision|digest|commit|channel)(?:\b|_)|^\s*v?[\d.]+\s*$`)
+	checksumKey  = lazy.New(`(?i)sha-?(?:256|512)|checksum`)
+	majorSuffix  = lazy.New(`[/.]v\d+$`)
+	// commonWords are in too many names to point to one.
+	commonWords = strings.Fields("com org io net dev github ghcr docker quay gcr library registry action actions plugin plugins core the")
+)
+
+// explain returns the announced update that a changed version or digest carries out, or nil.
+func (l *ledger) explain(change manifest.Change) *entry {
+	candidates := l.named(change)
+	for _, exactly := range []bool{true, false} {
+		for _, e := range candidates {
+			if (exactly && fold(e.Name) == fold(change.Name) || !exactly && sameName(e.Name, change)) && e.fits(change) && e.pins(change) {
+				return e
+			}
+		}
+	}
+	if change.Closed {
+		return nil
+	}
+	to := change.To
+	keys := []string{targetKey(to), targetKey(change.Digest), targetKey(to[strings.LastIndexAny(to, "-")+1:]), targetKey(strings.SplitN(version.Bare(to), ".", 2)[0])}
+	if all := firstNumbers().FindAllString(to, 4); len(all) > 1 {
+		keys = append(keys, all[1:]...)
+	}
+	for _, key := range keys {
+		for _, e := range l.byTarget[key][:min(len(l.byTarget[key]), mostCandidates)] {
+			if e.fits(change) && e.isAbout(change) {
+				return e
+			}
+		}
+	}
+	return nil
+}
+
+// named returns the announced updates that could have a change's name.
+func (l *ledger) named(change manifest.Change) []*entry {
+	if change.Name == "" {
+		return nil
+	}
+	found := l.byName[nameKey(change.Name)]
+	if repository := actionRepository(change); repository != change.Name {
+		found = slices.Concat(found[:min(len(found), mostCandidates)], l.byName[nameKey(repository)])
+	}
+	return found[:min(len(found), 2*mostCandidates)]
+}
+
+// actionRepository drops the folder from an action's name.
+func actionRepository(change manifest.Change) string {
+	if parts := strings.SplitN(change.Name, "/", 3); change.Ecosystem == "actions" && len(parts) == 3 {
+		return parts[0] + "/" + parts[1]
+	}
+	return change.Name
+}
+
+// fold removes the differences in spelling that registries ignore.
+func fold(name string) string {
+	name, _, _ = strings.Cut(name, "[")
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '.' {
+			return '-'
+		}
+		return r
+	}, strings.ToLower(name))
+}
+
+// nameKey is the last part of a name, which all its spellings share.
+func nameKey(name string) string {
+	if strings.Contains(name, "/") {
+		name = majorSuffix().ReplaceAllString(name, "")
+	}
+	return fold(name[strings.LastIndexAny(name, "/:")+1:])
+}
+
+// sameName allows one of the two to leave out a registry, an owner or a group,
+// except in a format where every name is written in full.
+func sameName(name string, change manifest.Change) bool {
+	a, b := fold(name), fold(change.Name)
+	switch {
+	case a == "":
+		return false
+	case change.Ecosystem == "go":
+		return majorSuffix().ReplaceAllString(strings.ToLower(name), "") == majorSuffix().ReplaceAllString(strings.ToLower(change.Name), "")
+	case a == b, change.Closed:
+		return a == b
+	case len(a) > len(b):
+		a, b = b, a
+	}
+	return fold(name) == fold(actionRepository(change)) || strings.HasSuffix(b, "/"+a) || strings.HasSuffix(b, ":"+a)
+}
+
+func targetKey(to string) string {
+	if to = strings.TrimPrefix(to, "sha256:"); version.IsDigest(to) {
+		return to[:7]
+	}
+	return firstNumbers().FindString(version.Bare(to))
+}
+
+// agrees reports whether a value in the diff is the version that a bot wrote.
+// Titles give only the first number of a major, and digests are shortened.
+func agrees(said, value string) bool {
+	if said = strings.TrimPrefix(said, "sha256:"); version.IsDigest(said) && (strings.HasPrefix(value, said) && version.IsDigest(value) || strings.HasPrefix(version.Commit(value), said)) {
+		return true
+	}
+	said, value = version.Bare(said), version.Bare(value)
+	return said != "" && (said == value || !strings.Contains(said, ".") && strings.HasPrefix(value, said+"."))
+}
+
+// fits reports whether a change goes from and to where e says.
+func (e *entry) fits(change manifest.Change) bool {
+	if version.IsDigest(e.To) && change.Digest != "" {
+		// The tag stays, or only names the release more fully.
+		return agrees(e.To, change.Digest) && (change.From == change.To || strings.HasPrefix(version.Bare(change.To), version.Bare(change.From)+"."))
+	}
+	if change.From == change.To || version.IsHash(change.To) && !version.IsDigest(e.To) {
+		// A commit stands for the version, and any comment beside it has not kept up.
+		return change.Name != "" && change.Ecosystem != "git" && (change.Digest == "" || change.Ecosystem != "docker" || agrees(e.To, change.To)) && e.To != ""
+	}
+	from, to := e.within(change)
+	return agrees(e.To, to) && (e.open || agrees(e.From, from))
+}
+
+// within strips a change of the text around e's versions, as in gradle-8.5-bin.zip.
+func (e *entry) within(change manifest.Change) (from, to string) {
+	target := version.Bare(e.To)
+	before, after, found := strings.Cut(change.To, target)
+	if !found || target == "" || agrees(e.To, change.To) {
+		return change.From, change.To
+	}
+	whole := !strings.ContainsAny(before[max(0, len(before)-1):], "0123456789.") && strings.TrimLeft(strings.TrimPrefix(after, "."), "0123456789") == strings.TrimPrefix(after, ".")
+	rest, ok := strings.CutPrefix(change.From, before)
+	if from, same := strings.CutSuffix(rest, after); whole && ok && same {
+		return from, target
+	}
+	return change.From, change.To
+}
+
+// pins holds an update to one commit, however many lines it explains.
+func (e *entry) pins(change manifest.Change) bool {
+	commit := change.Digest
+	if version.IsHash(change.To) {
+		commit = change.To
+	}
+	if len(commit) != 40 {
+		return true
+	}
+	if e.commit == "" {
+		e.commit = commit
+	}
+	return e.commit == commit
+}
+
+// isAbout reports whether a version that fits e is e's, though no rule gives it e's name.
+func (e *entry) isAbout(change manifest.Change) bool {
+	words := slices.DeleteFunc(strings.FieldsFunc(fold(e.Name), func(r rune) bool { return strings.ContainsRune("-/:@ ", r) }),
+		func(word string) bool { return len(word) < 2 || slices.Contains(commonWords, word) })
+	mentions := func(text string) bool {
+		text = strings.ToLower(text)
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	}
+	if change.Name != "" {
+		return change.From != change.To && !version.IsHash(change.To) && change.Ecosystem != "actions" && mentions(change.Name) || version.IsHash(e.To)
+	}
+	near := mentions(change.Path) || slices.ContainsFunc(change.Nearby, func(line diff.Line) bool { return mentions(line.Text) })
+	// A chance match of both versions is the less likely the more numbers they have.
+	numbers := strings.Count(e.To, ".") + 1
+	if version.IsHash(e.To) || mentions(change.Text) && (numbers > 1 || !e.open) {
+		return true
+	}
+	if versionKey.Match(change.Text) {
+		return near || numbers > 2 || numbers > 1 && !e.open
+	}
+	return near && numbers > 1 || numbers > 2 && !e.open
+}
+
+// isChecksum reports whether a change is to the hash of a download.
+func isChecksum(change manifest.Change) bool {
+	return change.Name == "" && len(change.To) >= 64 && version.IsHash(change.To) && version.IsHash(change.From) && checksumKey.Match(change.Text)
+}

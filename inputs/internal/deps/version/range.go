@@ -1,0 +1,173 @@
+package version
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
+)
+
+const unbounded = math.MaxInt64
+
+var (
+	clause   = lazy.New(`^[\s,]*(~>|~=|===?|>=|<=|!=|[\^~=<>]|)\s*([\w*][\w.+*!/-]*)(?:@\w+)?[\s,]*`)
+	interval = lazy.New(`^([\[(])\s*([\w.-]*)\s*,\s*([\w.-]*)\s*([\])])$`)
+	wildcard = lazy.New(`(?:^|\.)[*xX+](?:\.[*xX])*$`)
+)
+
+// span is what a range admits, less any holes in it.
+type span struct {
+	floor release
+	// ceiling is the highest version admitted: 1.∞ for ^1.2.
+	ceiling []int64
+	exact   bool
+}
+
+func (s span) admits(r release) bool {
+	low, _ := compareNumbers(s.floor.numbers, r.numbers)
+	high, _ := compareNumbers(r.numbers, s.ceiling)
+	return low <= 0 && high <= 0
+}
+
+// parseRange reads a version, or a range in the notation of any package manager.
+func parseRange(ecosystem, text string) (whole span, ok bool) {
+	alternatives := strings.FieldsFunc(strings.ReplaceAll(operators(text), " or ", "|"), func(r rune) bool { return r == '|' })
+	for i, alternative := range alternatives {
+		one, ok := parseClauses(ecosystem, strings.ReplaceAll(alternative, " and ", ","))
+		if !ok {
+			return span{}, false
+		}
+		if i == 0 {
+			whole = one
+			continue
+		}
+		whole.exact = false
+		if order, _ := compareNumbers(one.floor.numbers, whole.floor.numbers); order < 0 {
+			whole.floor = one.floor
+		}
+		if order, _ := compareNumbers(one.ceiling, whole.ceiling); order > 0 {
+			whole.ceiling = one.ceiling
+		}
+		if one.floor.preRelease(ecosystem) {
+			whole.floor.suffix = one.floor.suffix
+		}
+	}
+	return whole, len(alternatives) > 0
+}
+
+// operators rewrites Maven's and NuGet's intervals, and npm's hyphen ranges.
+func operators(text string) string {
+	if low, high, ok := strings.Cut(text, " - "); ok {
+		return ">=" + low + ",<=" + high
+	}
+	m := interval.Groups(text)
+	if m == nil {
+		return strings.Trim(text, "[]")
+	}
+	text = ">=0"
+	if m[2] != "" {
+		text = ">=" + m[2]
+	}
+	if m[3] != "" {
+		text += map[string]string{"]": ",<=", ")": ",<"}[m[4]] + m[3]
+	}
+	return text
+}
+
+func parseClauses(ecosystem, text string) (span, bool) {
+	s := span{ceiling: []int64{unbounded}}
+	for n := 0; n == 0 || text != ""; n++ {
+		m := clause.Groups(text)
+		if m == nil {
+			return span{}, false
+		}
+		text = text[len(m[0]):]
+		op, written := m[1], wildcard().ReplaceAllString(m[2], "")
+		if written == "" || op == "!=" {
+			continue
+		}
+		r, ok := parse(written)
+		if !ok {
+			return span{}, false
+		}
+		if written != m[2] && strings.Trim(op, "=") == "" {
+			op = "*"
+		}
+		s.exact = n == 0 && strings.Trim(op, "=") == ""
+		if !strings.HasPrefix(op, "<") {
+			s.floor = r
+		}
+		top := ceiling(ecosystem, op, r.numbers)
+		if order, _ := compareNumbers(top, s.ceiling); order < 0 {
+			s.ceiling = top
+		}
+	}
+	return s, true
+}
+
+func ceiling(ecosystem, op string, numbers []int64) []int64 {
+	keep := func(n int) []int64 { return append(slices.Clone(numbers[:min(n, len(numbers))]), unbounded) }
+	switch {
+	case op == ">", op == ">=":
+		return keep(0)
+	case op == "*":
+		return keep(len(numbers))
+	case op == "~>", op == "~=", op == "~" && ecosystem == "composer":
+		return keep(max(len(numbers)-1, 1))
+	case op == "~":
+		return keep(2)
+	case op == "^":
+		if first := slices.IndexFunc(numbers, func(n int64) bool { return n != 0 }); first >= 0 {
+			return keep(first + 1)
+		}
+		return keep(len(numbers))
+	case op == "<":
+		for i, n := range slices.Backward(numbers) {
+			if n > 0 {
+				below := keep(i + 1)
+				below[i]--
+				return below
+			}
+		}
+	}
+	return numbers
+}
+
+// rangeStep takes the riskier of how the floor and the ceiling move.
+func rangeStep(floor Step, old, next span) Step {
+	top := numericStep(old.ceiling, next.ceiling)
+	if top.Type == Downgrade {
+		top.Type = Patch // the range narrows: only its floor can make it a downgrade
+	}
+	return Riskier(floor, top)
+}
+
+// Bare strips what leaves a single version the same release: its operator, its
+// v and its build metadata. It also puts the clauses of a range in one order.
+func Bare(text string) string {
+	if strings.ContainsAny(text, ",|") || strings.ContainsAny(strings.TrimLeft(text, "^~=<> "), "<>") {
+		clauses := strings.FieldsFunc(strings.NewReplacer(" ", "", "<", ",<", ">", ",>").Replace(text), func(r rune) bool { return r == ',' })
+		slices.Sort(clauses)
+		return strings.Join(clauses, ",")
+	}
+	text, _, _ = strings.Cut(strings.Trim(text, "^~=<>[] "), "+")
+	if len(text) > 1 && (text[0] == 'v' || text[0] == 'V') && text[1] >= '0' && text[1] <= '9' {
+		return text[1:]
+	}
+	return text
+}
+
+// Exact returns the one release that text names, or "". A caret or tilde range
+// with all three numbers names the release that a bot raised it to.
+func Exact(ecosystem, text string) string {
+	s, ok := parseRange(ecosystem, text)
+	raised := len(s.floor.numbers) >= 3 && strings.HasSuffix(text, s.floor.text) && strings.Trim(strings.TrimSuffix(text, s.floor.text), "^~>= ") == ""
+	switch {
+	case !ok, IsHash(text), !s.exact && !raised:
+		return ""
+	case ecosystem == "go" && s.floor.prefix == "" && len(s.floor.numbers) == 3:
+		return "v" + strings.TrimPrefix(s.floor.text, "v")
+	}
+	return s.floor.text
+}

@@ -1,0 +1,178 @@
+// Package version says how large the step between two versions, ranges or
+// digests is, by the rules of their ecosystem. Start at [Classify].
+package version
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"deps.dev/util/semver"
+	"golang.org/x/mod/module"
+
+	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
+)
+
+// systems holds the ecosystems whose registry defines an order.
+var systems = map[string]semver.System{
+	"cargo": semver.Cargo, "composer": semver.Composer, "go": semver.Go, "hex": semver.NPM, "maven": semver.Maven,
+	"npm": semver.NPM, "nuget": semver.NuGet, "pypi": semver.PyPI, "rubygems": semver.RubyGems,
+}
+
+var (
+	parts      = lazy.New(`^((?:[A-Za-z][\w./-]*?)??)[vV]?(?:(\d{1,4})!)?(\d{1,18}(?:\.\d{1,18})*)((?:[A-Za-z._+-][\w.+-]*)?)$`)
+	preRelease = lazy.New(`(?i)^[._-]?[abcm]\.?\d+(?:$|[._-])|(?:^|[^a-z])(?:alpha|beta|rc|cr|pre|preview|prerelease|dev|devel|snapshot|next|` +
+		`canary|nightly|milestone|ea|experimental|unstable|insiders?|edge)(?:$|[^a-z])`)
+	hashes  = lazy.New(`\bg?[0-9a-f]{7,}\b`)
+	numbers = lazy.New(`\d{1,18}`)
+	digest  = lazy.New(`^(?:sha\d+:)?[0-9a-f]{7,128}$`)
+)
+
+// release is one version, such as jdk-v21.0.2-alpine3.20.
+type release struct {
+	text, prefix, suffix string
+	epoch                string
+	numbers              []int64
+}
+
+func parse(text string) (release, bool) {
+	m := parts.Groups(text)
+	if m == nil {
+		return release{}, false
+	}
+	return release{text: text, prefix: m[1], epoch: strings.TrimLeft(m[2], "0"), numbers: integers(m[3]), suffix: m[4]}, true
+}
+
+func integers(text string) (found []int64) {
+	for _, digits := range numbers().FindAllString(text, -1) {
+		n, _ := strconv.ParseInt(digits, 10, 64) // 18 digits always fit
+		found = append(found, n)
+	}
+	return found
+}
+
+func (r release) preRelease(ecosystem string) bool {
+	suffix, _, _ := strings.Cut(r.suffix, "+")
+	switch ecosystem {
+	case "cargo", "go", "hex", "npm", "nuget", "rubygems":
+		return suffix != ""
+	}
+	return preRelease.Match(suffix)
+}
+
+// variant is the suffix without its numbers: alpine for -alpine3.20.
+func (r release) variant() string {
+	suffix, _, _ := strings.Cut(r.suffix, "+")
+	return strings.Trim(numbers().ReplaceAllString(hashes().ReplaceAllString(suffix, ""), ""), "._-")
+}
+
+// compareNumbers also returns the place of the first difference.
+func compareNumbers(a, b []int64) (order, place int) {
+	for i := range max(len(a), len(b)) {
+		if order := cmp.Compare(at(a, i), at(b, i)); order != 0 {
+			return order, i
+		}
+	}
+	return 0, max(len(a), len(b), 2)
+}
+
+func at(numbers []int64, i int) int64 {
+	if i < len(numbers) {
+		return numbers[i]
+	}
+	return 0
+}
+
+// numericStep classifies by the first number that differs.
+func numericStep(from, to []int64) Step {
+	order, place := compareNumbers(from, to)
+	switch {
+	case order > 0:
+		return Step{Type: Downgrade}
+	case order == 0:
+		return Step{Type: Patch}
+	case place == 0:
+		return Step{Major, true}
+	case place == 1:
+		return Step{Minor, at(from, 0) == 0}
+	}
+	return Step{Patch, at(from, 0) == 0 && at(from, 1) == 0}
+}
+
+func releaseStep(ecosystem string, from, to release) Step {
+	pre := from.preRelease(ecosystem) || to.preRelease(ecosystem)
+	// PyPI's suffixes order releases; elsewhere they can name another build, such as -jre or -alpine.
+	otherBuild := !pre && ecosystem != "pypi" && from.variant() != to.variant()
+	if from.prefix != to.prefix || from.epoch != to.epoch || otherBuild {
+		return Step{Type: Unknown}
+	}
+	step := numericStep(from.numbers, to.numbers)
+	if order, _ := compareNumbers(from.numbers, to.numbers); order == 0 && from.suffix != to.suffix {
+		step.Type = suffixStep(ecosystem, from, to)
+		step.Breaking = step.Type == Patch && at(from.numbers, 0) == 0 && at(from.numbers, 1) == 0
+	}
+	step.Breaking = step.Breaking || pre
+	return step
+}
+
+// suffixStep orders two releases with the same numbers.
+func suffixStep(ecosystem string, from, to release) string {
+	order := 0
+	if system, ok := systems[ecosystem]; ok {
+		order = systemOrder(system, from, to)
+	}
+	if order == 0 && (from.preRelease(ecosystem) || to.preRelease(ecosystem)) && from.variant() != to.variant() {
+		if order = systemOrder(semver.Maven, from, to); order == 0 {
+			return Unknown
+		}
+	}
+	if order == 0 {
+		order = slices.Compare(buildNumbers(from.suffix), buildNumbers(to.suffix))
+	}
+	return [...]string{Patch, Digest, Downgrade}[order+1]
+}
+
+func buildNumbers(suffix string) []int64 {
+	return integers(hashes().ReplaceAllStringFunc(suffix, func(word string) string {
+		if IsHash(strings.TrimPrefix(word, "g")) {
+			return ""
+		}
+		return word
+	}))
+}
+
+func systemOrder(system semver.System, from, to release) int {
+	read := func(r release) (*semver.Version, error) {
+		text := strings.TrimLeft(r.text[len(r.prefix):], "vV")
+		if system == semver.Go {
+			text = "v" + text
+		}
+		return system.Parse(text)
+	}
+	a, errA := read(from)
+	b, errB := read(to)
+	if errA != nil || errB != nil {
+		return 0
+	}
+	return cmp.Compare(a.Compare(b), 0)
+}
+
+// IsDigest reports whether text could be a commit id or an image digest, or the start of one.
+func IsDigest(text string) bool {
+	return len(text) >= 7 && digest.Match(text)
+}
+
+// IsHash is IsDigest for text that cannot be a date or a build number as well.
+func IsHash(text string) bool {
+	return IsDigest(text) && (len(text) >= 32 || strings.ContainsAny(text, "abcdef"))
+}
+
+// Commit returns the commit that a Go pseudo-version names, or "".
+func Commit(text string) string {
+	if strings.Count(text, "-") < 2 {
+		return ""
+	}
+	rev, _ := module.PseudoVersionRev("v" + strings.TrimPrefix(text, "v"))
+	return rev
+}
