@@ -67,14 +67,15 @@ func inRequire(block string) bool {
 func goLine(line diff.Line, block string) (string, Change) {
 	if m := goRequire.Groups(line.Text); m != nil && (m[1] != "" || inRequire(block)) {
 		indirect := m[4] == "// indirect" || strings.HasPrefix(m[4], "// indirect;")
-		return m[2], Change{Line: line, Name: m[2], To: m[3], Indirect: indirect, Tidied: indirect}
+		remark := strings.TrimLeft(strings.TrimPrefix(m[4], "// indirect"), "/; ")
+		return m[2] + " " + remark, Change{Line: line, Name: m[2], To: m[3], Indirect: indirect, Tidied: indirect && remark == ""}
 	}
 	if m := goVersion.Groups(line.Text); m != nil {
 		toolchain := m[1] != "go "
-		return m[1], Change{Line: line, Name: "go", To: m[2], Indirect: toolchain, Tidied: toolchain}
+		return m[1] + m[3], Change{Line: line, Name: "go", To: m[2], Indirect: toolchain, Tidied: toolchain && m[3] == ""}
 	}
 	if m := goReplace.Groups(line.Text); m != nil {
-		return m[1], Change{Line: line, Name: m[2], To: m[3]}
+		return m[1] + m[4], Change{Line: line, Name: m[2], To: m[3]}
 	}
 	return "", Change{}
 }

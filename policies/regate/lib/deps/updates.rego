@@ -1,0 +1,70 @@
+# METADATA
+# description: Helpers for rules about dependency updates.
+package regate.lib.deps
+
+import data.regate.lib
+
+# METADATA
+# description: The updates that count for risk, which are all but the indirect ones that the bot did not announce.
+counted contains update if {
+	some update in input.updates
+	[update.announced, update.direct] != [false, false]
+}
+
+# METADATA
+# description: The counted updates that are known to be breaking.
+breaking contains update if {
+	some update in counted
+	update.breaking
+	update.type != "unknown"
+}
+
+# METADATA
+# description: The updates, counted or not, whose name matches any of the globs.
+named(globs) := {update |
+	some update in input.updates
+	lib.matches_name(globs, update.name)
+}
+
+# METADATA
+# description: The types that may merge by themselves for an update, from the last match in deps.packages, or else deps.auto_merge.
+auto_merge(update) := last if {
+	lists := [entry.auto_merge | some entry in data.config.deps.packages; _applies(entry, update)]
+	last := lists[count(lists) - 1]
+} else := data.config.deps.auto_merge
+
+# METADATA
+# description: Whether the settings let an update merge by itself. A breaking one counts as major, and an unknown one never may.
+covered(update) if {
+	update.type != "unknown"
+	allowed := auto_merge(update)
+	every needed in _types(update) {
+		needed in allowed
+	}
+}
+
+# METADATA
+# description: An update as a message names it, such as left-pad 1.3.0 → 1.3.1.
+describe(update) := "the lock files" if update.name == ""
+
+else := sprintf("%s → %s", [update.name, trim_space(concat(" ", [update.replaced_by, update.to]))]) if update.replaced_by != ""
+
+else := trim_space(sprintf("%s %s%s", [update.name, _short(update.from), _short(update.to)])) if "" in {update.from, update.to}
+
+else := sprintf("%s %s → %s", [update.name, _short(update.from), _short(update.to)])
+
+_short(version) := regex.replace(version, `^([0-9a-f]{7})[0-9a-f]{33,}$`, "$1")
+
+_types(update) := {update.type} if update.breaking == false
+
+else := ({update.type} - {"minor", "patch"}) | {"major"}
+
+_applies(entry, update) if {
+	object.get(entry, "ecosystem", "") in {"", update.ecosystem}
+	object.get(entry, "scope", "") in {"", update.scope}
+	_matches(object.get(entry, "match", ""), update.name)
+}
+
+_matches("", _)
+
+_matches(pattern, name) if lib.matches_name([pattern], name)

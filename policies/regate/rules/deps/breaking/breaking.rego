@@ -1,0 +1,41 @@
+# METADATA
+# title: Breaking updates are reviewed
+# description: |
+#   Holds, until approved, a trusted bot's update that is breaking, of unknown
+#   size, a downgrade or a replacement, unless deps.auto_merge covers it.
+# custom:
+#   remedy: Approve the pull request once you have read the release notes.
+#   pending: true
+package regate.rules.deps.breaking
+
+import data.regate.lib
+import data.regate.lib.deps
+
+hold contains sprintf("%s %s%s", [deps.describe(update), _what(update), _aside(update)]) if {
+	input.pr.trusted_bot
+	not lib.approved
+	some update in deps.counted
+	not deps.covered(update)
+}
+
+_what(update) := _by_type[update.type] if update.type in object.keys(_by_type)
+
+else := "may break: before 1.0, even a small step can" if {
+	update.breaking
+	regex.match(`^\D*0\.[\d.]*\D*0\.[\d.]*$`, concat(" ", [update.from, update.to]))
+}
+
+else := "may break: a pre-release, or a version before 1.0, promises nothing" if update.breaking
+
+_by_type := {
+	"major": "is a major update",
+	"downgrade": "is a downgrade",
+	"replacement": "is a replacement",
+	"unknown": "is a change of unknown size",
+}
+
+_aside(update) := sprintf("; the bot did not announce it, but %s has it", [update.manifest]) if not update.announced
+
+else := "; its release notes announce breaking changes" if update.notes_breaking
+
+else := ""

@@ -1,0 +1,27 @@
+# METADATA
+# title: A failing update stops being rebased
+# description: |
+#   Holds a trusted bot's failing pull request that was pushed 20 times in a day.
+#   Renovate's gets the label stop-updating, so that CI stops running for it.
+# custom:
+#   remedy: Fix the failing check or close the pull request, and remove any stop-updating label.
+package regate.rules.deps.churn
+
+import data.regate.lib
+import data.regate.lib.checks
+
+hold contains {"message": sprintf("it was pushed %d times in a day, and still fails", [pushes]), "labels": _labels} if {
+	input.pr.trusted_bot
+	_failing
+	pushes := count([push | some push in input.force_pushes; lib.age(push.pushed_at) <= lib.seconds("1d")])
+	pushes >= 20
+}
+
+default _labels := []
+
+_labels := ["stop-updating"] if input.bot.format == "renovate"
+
+_failing if {
+	some check in checks.counted
+	check.state == "failure"
+}
