@@ -23,26 +23,19 @@ _auto_merge_wanted if {
 
 _auto_merge_wanted if {
 	data.config.merge.auto == "safe"
-	some label in input.labels
-	lower(label.name) == "automerge"
-	lib.writer(label.permission)
-	_only_writers_pushed_since(label)
+	_label.current
 }
 
-_only_writers_pushed_since(label) if label.current
-
-# GitHub names the pusher only for a force push. For any other, everyone who can
-# have made it must be a writer.
-_only_writers_pushed_since(label) if {
+# GitHub names the pusher only for a force push. For any other since the label
+# was set, everyone who can have made it must be a writer.
+_auto_merge_wanted if {
+	data.config.merge.auto == "safe"
 	lib.writer(input.pr.author_permission)
 	every commit in input.commits {
 		commit.by_writers
 	}
-	every push in input.force_pushes {
-		_harmless(push, label)
-	}
+	since := _label.set_at
+	[push | some push in input.force_pushes; push.pushed_at >= since; not lib.writer(push.permission)] == []
 }
 
-_harmless(push, _) if lib.writer(push.permission)
-
-_harmless(push, label) if push.pushed_at < label.set_at
+_label := [label | some label in input.labels; lower(label.name) == "automerge"; lib.writer(label.permission)][0]

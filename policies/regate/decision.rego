@@ -16,7 +16,7 @@ _verdict := "close" if "close" in _effects
 
 _verdict := "merge" if _effects - {"warn"} == {"allow"}
 
-_effects := {finding.effect | some finding in _findings}
+_effects contains finding.effect if some finding in _findings
 
 _raised contains [group, name, "allow", element] if {
 	some group, name, element
@@ -75,9 +75,10 @@ else := finding
 
 _kept_open := sprintf("%s reopened it", [input.pr.reopened_by]) if input.pr.reopened_by != ""
 
-else := "some facts are unknown" if not _all_known
-
-_all_known if input.unknown == []
+_kept_open := "some facts are unknown" if {
+	object.get(input, ["pr", "reopened_by"], "") == ""
+	object.get(input, "unknown", null) != []
+}
 
 # These explain a hold, and never change the verdict.
 _notes contains {

@@ -7,7 +7,7 @@ _approved := {"reviews": [fixture.approval]}
 
 _decide(changes) := decision if decision := regate.decision with input as fixture.pull(changes)
 
-_with_rule(changes, rule) := decision if decision := _decide(changes) with data.regate.rules.team.mine as rule
+_with_rule(changes, rule) := decision if decision := _decide(changes) with regate.rules.team.mine as rule
 
 _effects(decision) := {[finding.rule, finding.effect] | some finding in decision.findings}
 

@@ -32,10 +32,17 @@ test_name_globs if {
 
 test_touches_only_needs_a_path_and_counts_renames if {
 	moved := fixture.but(fixture.file("docs/a.md"), {"old_path": "main.go", "status": "renamed"})
-	lib.touches_only(["docs"]) with input as fixture.pull({"files": [fixture.file("docs/a.md")]})
 	lib.touches(["docs"]) with input as fixture.pull({"files": [moved]})
+	lib.touches_only(["docs"]) with input as fixture.pull({"files": [fixture.file("docs/a.md")]})
 	not lib.touches_only(["docs"]) with input as fixture.pull({"files": [moved]})
 	not lib.touches_only(["docs"]) with input as fixture.pull({"files": []})
+}
+
+test_passed_needs_a_match_and_no_other_state if {
+	pull := fixture.pull({"checks": [fixture.check("e2e-1", "success"), fixture.check("e2e-2", "skipped")]})
+	lib.passed("e2e-1") with input as pull
+	not lib.passed("e2e-*") with input as pull
+	not lib.passed("lint") with input as pull
 }
 
 test_time if {

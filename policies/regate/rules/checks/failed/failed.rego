@@ -5,17 +5,17 @@
 #   remedy: Fix it and push, or run the check again.
 package regate.rules.checks.failed
 
-import data.regate.lib.checks
+import data.regate.lib
 
 hold contains object.union({"message": _message(check), "url": check.url}, _remedy(check)) if {
-	some check in checks.counted
+	some check in lib.checks
 	check.state == "failure"
 	not _explained_by_job(check)
 }
 
-_message(check) := sprintf("%s failed", [checks.title(check)]) if check.conclusion in {"failure", ""}
+_message(check) := sprintf("%s failed", [lib.check_title(check)]) if check.conclusion in {"failure", ""}
 
-else := sprintf("%s ended as %s", [checks.title(check), replace(check.conclusion, "_", " ")])
+else := sprintf("%s ended as %s", [lib.check_title(check), replace(check.conclusion, "_", " ")])
 
 _remedy(check) := {"remedy": sprintf("Fix it and push, or comment `%s` to run it again.", [check.rerun])} if check.rerun != ""
 

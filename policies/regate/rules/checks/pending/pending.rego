@@ -11,7 +11,6 @@
 package regate.rules.checks.pending
 
 import data.regate.lib
-import data.regate.lib.checks
 
 hold contains sprintf("waiting for %s", [lib.list(_unfinished)]) if count(_unfinished) > 0
 
@@ -23,7 +22,7 @@ hold contains {
 }
 
 hold contains {
-	"message": sprintf("%s is %s, and checks.required wants it to succeed", [checks.title(check), check.state]),
+	"message": sprintf("%s is %s, and checks.required wants it to succeed", [lib.check_title(check), check.state]),
 	"remedy": "Have it run, or take it out of checks.required.",
 	"pending": false,
 	"quiet": false,
@@ -48,10 +47,10 @@ hold contains {
 	lib.age(input.pr.pushed_at) < lib.seconds(data.config.checks.settle)
 }
 
-_states contains check.state if some check in checks.counted
+_states contains check.state if some check in lib.checks
 
-_unfinished contains checks.title(check) if {
-	some check in checks.counted
+_unfinished contains lib.check_title(check) if {
+	some check in lib.checks
 	check.state == "pending"
 }
 

@@ -25,7 +25,8 @@ test_skipped_does_not_do_under_checks_required if {
 test_a_young_head_is_held_until_it_settles if {
 	some finding in pending.hold with input as fixture.pull({"pr": {"pushed_at": "2026-03-10T11:59:01Z"}})
 	finding.until == "2026-03-10T12:00:01Z"
-	count(_held({"pr": {"pushed_at": "2026-03-10T11:59:00Z"}})) == 0
 }
+
+test_a_settled_head_passes if count(_held({"pr": {"pushed_at": "2026-03-10T11:59:00Z"}})) == 0
 
 test_missing_input_is_held if fixture.messages(pending.hold) == {"no check has succeeded"} with input as {}

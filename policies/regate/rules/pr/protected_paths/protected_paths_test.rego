@@ -4,7 +4,10 @@ import data.regate.fixture
 import data.regate.rules.pr.protected_paths
 
 test_own_files_are_held[path] if {
-	some path in [".github/regate.yml", ".github/regate.yaml", ".github/regate/a/b.rego", ".github/workflows/regate.yml", ".github/workflows/regate-wake.yml"]
+	some path in [
+		".github/regate.yml", ".github/regate.yaml", ".github/regate/a/b.rego",
+		".github/workflows/regate.yml", ".github/workflows/regate-wake.yml",
+	]
 	protected_paths.hold == {sprintf("it changes protected paths: %s", [path])} with input as fixture.pull({"files": [fixture.file(path)]})
 }
 
