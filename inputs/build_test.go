@@ -3,6 +3,7 @@ package inputs_test
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -23,10 +24,7 @@ const plain = `{"version": 1, "now": "2026-03-10T12:00:00Z",
 // buildWith builds plain with some keys replaced, in which "@09:30" stands for a time.
 func buildWith(t *testing.T, keys string) *inputs.Input {
 	t.Helper()
-	for strings.Contains(keys, `"@`) {
-		i := strings.Index(keys, `"@`)
-		keys = keys[:i] + `"2026-03-10T` + keys[i+2:i+7] + ":00Z" + keys[i+7:]
-	}
+	keys = regexp.MustCompile(`"@(\d\d:\d\d)"`).ReplaceAllString(keys, `"2026-03-10T$1:00Z"`)
 	var document, changes map[string]any
 	if err := json.Unmarshal([]byte(plain), &document); err != nil {
 		t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/regate-dev/regate/internal/text"
@@ -55,7 +56,7 @@ func explainJSON(data []byte, err error) (line int, problem string) {
 	var mismatch *json.UnmarshalTypeError
 	var badTime *time.ParseError
 	switch {
-	case errors.As(err, &syntax) && int(syntax.Offset) >= len(data):
+	case errors.As(err, &syntax) && strings.Contains(syntax.Error(), "unexpected end"):
 		return lineAt(data, len(bytes.TrimSpace(data))), "the JSON ends too early; the file is cut off, so save it again"
 	case errors.As(err, &syntax):
 		return lineAt(data, int(syntax.Offset)-1), fmt.Sprintf("%v; a snapshot is one JSON object, without comments or trailing commas", syntax)

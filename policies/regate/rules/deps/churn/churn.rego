@@ -8,7 +8,6 @@
 package regate.rules.deps.churn
 
 import data.regate.lib
-import data.regate.lib.checks
 
 hold contains {"message": sprintf("it was pushed %d times in a day, and still fails", [pushes]), "labels": _labels} if {
 	input.pr.trusted_bot
@@ -22,6 +21,6 @@ default _labels := []
 _labels := ["stop-updating"] if input.bot.format == "renovate"
 
 _failing if {
-	some check in checks.counted
+	some check in lib.checks
 	check.state == "failure"
 }
