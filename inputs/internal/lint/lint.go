@@ -124,7 +124,23 @@ func (r *Report) add(f Finding) {
 
 // oneLine looks only at the start of s, which many findings may share.
 func oneLine(s string, limit int) string {
-	return text.Shorten(text.Line(clip(s, 4*limit)), limit)
+	if s = clip(s, 4*limit); !plain(s) {
+		return text.Shorten(text.Line(s), limit)
+	}
+	if s = strings.TrimSpace(s); len(s) > limit {
+		return s[:limit-1] + "…"
+	}
+	return s
+}
+
+// plain is true of printable ASCII with single spaces, which most messages are.
+func plain(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return !strings.Contains(s, "  ")
 }
 
 func clip(s string, size int) string {

@@ -26,14 +26,17 @@ hold contains object.union(place, _advice) if {
 _shown := 5
 
 # The findings that count, by their report's index. Reports with none are left out.
-_counted[i] := findings if {
+# The inner loop may run 100,000 times, so it reads only variables, and this is a
+# comprehension because OPA would run a rule with a key again for each key asked for.
+_counted := {i: findings |
+	[severities, field, paths, rules] := [_severities, _scope_field, _ignored_paths, _ignored_rules]
 	some i, report in input.lint
 	findings := [finding |
 		some finding in report.findings
-		finding.severity in _severities
-		_in_scope(finding)
-		not finding.path in _ignored_paths
-		not [finding.tool, finding.rule] in _ignored_rules
+		severities[finding.severity]
+		object.get(finding, field, true)
+		not paths[finding.path]
+		not rules[[finding.tool, finding.rule]]
 	]
 	count(findings) > 0
 }
@@ -49,8 +52,7 @@ _severities := {"error", "warning"} if data.config.lint.severity == "warning"
 
 _severities := {"error", "warning", "note"} if data.config.lint.severity == "note"
 
-_in_scope(finding) if object.get(finding, _scope_field, true)
-
+# The field that must be true of a finding; none for the scope all.
 default _scope_field := ""
 
 _scope_field := "file_changed" if data.config.lint.scope == "changed_files"
