@@ -122,10 +122,12 @@ func (r *Report) add(f Finding) {
 	r.Findings = append(r.Findings, f)
 }
 
+var colour = lazyRegexp(`\x1b\[[0-9;]*m`)
+
 // oneLine looks only at the start of s, which many findings may share.
 func oneLine(s string, limit int) string {
 	if s = clip(s, 4*limit); !plain(s) {
-		return text.Shorten(text.Line(s), limit)
+		return text.Shorten(text.Line(colour().ReplaceAllString(s, "")), limit)
 	}
 	if s = strings.TrimSpace(s); len(s) > limit {
 		return s[:limit-1] + "…"

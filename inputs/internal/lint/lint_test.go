@@ -49,7 +49,7 @@ var fileSamples = []sample{
 		{"ruleId":null,"fatal":true,"severity":2,"message":"cannot parse","line":null}],"errorCount":0}]`,
 		[]string{"warning|eslint|eqeqeq|/w/a.js:2|use ===", "error|eslint||/w/a.js:0|cannot parse"}},
 	{"eslint with metadata", "eslint", `{"results":[{"filePath":"a.js","messages":[{"message":"odd"}]}],"metadata":{}}`, []string{"error|eslint||a.js:0|odd"}},
-	{"golangci", "golangci", `{"Issues":[{"FromLinter":"errcheck","Text":"not\n checked","Severity":"","Pos":{"Filename":"a.go","Line":4}},
+	{"golangci", "golangci", `{"Issues":[{"FromLinter":"errcheck","Text":"\u001b[1;31mnot\u001b[0m\n checked","Severity":"","Pos":{"Filename":"a.go","Line":4}},
 		{"FromLinter":"revive","Text":"name","Severity":"Warning"}],"Report":{}}`,
 		[]string{"error|golangci-lint|errcheck|a.go:4|not checked", "warning|golangci-lint|revive|:0|name"}},
 	{"clean golangci", "golangci", `{"Issues":null,"Report":{"Linters":[]}}`, nil},

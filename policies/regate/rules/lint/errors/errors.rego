@@ -28,6 +28,7 @@ _shown := 5
 # The findings that count, by their report's index. Reports with none are left out.
 # The inner loop may run 100,000 times, so it reads only variables, and this is a
 # comprehension because OPA would run a rule with a key again for each key asked for.
+# regal ignore:prefer-set-or-object-rule
 _counted := {i: findings |
 	[severities, field, paths, rules] := [_severities, _scope_field, _ignored_paths, _ignored_rules]
 	some i, report in input.lint
