@@ -1,0 +1,177 @@
+package audit
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+
+	"github.com/regate-dev/regate/engine"
+)
+
+// Archive is a whole store as it was at one moment. Close it after use.
+type Archive struct {
+	// Progress, if set, is told how far each pass over the records has come.
+	Progress func(done, total int)
+
+	dir     directory
+	release func()
+	links   []link            // by sequence
+	others  []string          // the files that are not records
+	ends    map[string][]byte // formatFile and headFile
+}
+
+// Archive lists a directory, or downloads a branch in three requests.
+func (s *Store) Archive(ctx context.Context) (*Archive, error) {
+	dir, release, err := s.backend.local(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a := &Archive{dir: dir, release: release}
+	err = dir.inspect(ctx, func(v view) (err error) {
+		if a.ends, err = v.read(ctx, formatFile, headFile); err == nil {
+			a.others, err = dir.files()
+		}
+		return err
+	})
+	a.others = slices.DeleteFunc(a.others, func(name string) bool {
+		l, isRecord := parseLink(name)
+		if isRecord {
+			a.links = append(a.links, l)
+		}
+		return isRecord || name == formatFile || name == headFile
+	})
+	sortLinks(a.links)
+	if absent(err) || err == nil && len(a.ends) == 0 && len(a.links) == 0 {
+		err = fmt.Errorf("%w at %s; name a directory that --audit wrote, a clone of the branch %s, or github:OWNER/REPO", ErrNoStore, s, Branch)
+	}
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return a, nil
+}
+
+// Close removes what was downloaded.
+func (a *Archive) Close() { a.release() }
+
+// Steps returns every decision, oldest first. A record that cannot be read is
+// left out and named in the error, beside which the others are still returned.
+func (a *Archive) Steps(ctx context.Context) ([]Step, error) {
+	var story story
+	var damaged []error
+	err := each(ctx, a.links, a.Progress, func(l link) func() {
+		record, _, err := a.record(l)
+		return func() {
+			if err != nil {
+				damaged = append(damaged, fmt.Errorf("%s: %w", l.file, err))
+			} else {
+				story.add(record)
+			}
+		}
+	})
+	if err == nil && len(damaged) > 0 {
+		err = fmt.Errorf("%w; `regate audit verify` lists all that is damaged", damaged[0])
+	}
+	return story.steps, err
+}
+
+// Facts returns the snapshot and the Input of a decision.
+func (a *Archive) Facts(r Record) (Facts, error) {
+	data, err := a.blob(r.Facts)
+	var facts Facts
+	if err == nil {
+		facts, err = unpackFacts(data)
+	}
+	if err != nil {
+		return Facts{}, fmt.Errorf("%s: %w", r.Facts, err)
+	}
+	return facts, nil
+}
+
+// Bundle returns the Rego and the settings of a decision.
+func (a *Archive) Bundle(r Record) (bundle engine.Bundle, err error) {
+	data, err := a.blob(r.Policy)
+	if err == nil {
+		err = json.Unmarshal(data, &bundle)
+	}
+	if err != nil {
+		return bundle, fmt.Errorf("%s: %w", r.Policy, err)
+	}
+	return bundle, nil
+}
+
+func (a *Archive) record(l link) (Record, envelope, error) {
+	data, err := a.read(l.file)
+	if err != nil {
+		return Record{}, envelope{}, err
+	}
+	return decodeRecord(l, data)
+}
+
+func (a *Archive) blob(name string) ([]byte, error) {
+	if _, ok := blobHash(name); !ok {
+		return nil, errors.New("no store has a file of that name")
+	}
+	data, err := a.read(name)
+	if err != nil {
+		return nil, err
+	}
+	return data, checkBlob(name, data)
+}
+
+var errMissing = errors.New("it is missing")
+
+// read refuses a name that leads out of the store, and what is not a plain file.
+func (a *Archive) read(name string) ([]byte, error) {
+	files := os.DirFS(string(a.dir))
+	info, err := fs.Lstat(files, name)
+	switch {
+	case absent(err):
+		return nil, errMissing
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular() || info.Size() > maxFacts:
+		return nil, errors.New("it is not a file that regate wrote")
+	}
+	return fs.ReadFile(files, name)
+}
+
+func (a *Archive) decisions() []link {
+	return slices.DeleteFunc(slices.Clone(a.links), func(l link) bool { return l.kind != KindDecision })
+}
+
+// each works on the links on every core, with few in memory at once, and calls
+// the functions that work returns one by one, in the links' order.
+func each(ctx context.Context, links []link, progress func(done, total int), work func(link) func()) error {
+	started := make(chan chan func(), runtime.GOMAXPROCS(0))
+	go func() {
+		defer close(started)
+		for _, l := range links {
+			if ctx.Err() != nil {
+				return
+			}
+			result := make(chan func(), 1)
+			started <- result
+			go func() { result <- work(l) }()
+		}
+	}()
+	done := 0
+	for result := range started {
+		// What was cut short has no result worth telling.
+		if finish := <-result; ctx.Err() == nil {
+			finish()
+			if done++; progress != nil {
+				progress(done, len(links))
+			}
+		}
+	}
+	if done < len(links) {
+		return ctx.Err()
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/inputs"
+)
+
+// Bounds limit a back-test. Zero is no limit.
+type Bounds struct {
+	// Decisions is how many of the newest are tried.
+	Decisions int
+	// Time covers the download too.
+	Time time.Duration
+}
+
+// Backtest is what another policy would have made of the recorded decisions.
+type Backtest struct {
+	// Tried of the store's Total decisions were decided again, the newest first.
+	Tried, Total int
+	OutOfTime    bool
+	// Changes are oldest first.
+	Changes []Change
+	// Failures are the decisions that could not be tried.
+	Failures []error
+}
+
+// Change is a decision whose verdict, or whose auto_merge, would be another.
+type Change struct {
+	Record   Record
+	Decision engine.Decision
+}
+
+// Difference returns the findings of the rules that would stop having an
+// effect, and of those that would start. Warnings change no verdict, and are left out.
+func (c Change) Difference() (lost, gained []engine.Finding) {
+	key := func(f engine.Finding) string { return fmt.Sprint(f.Rule, " ", f.Effect, f.Auto) }
+	warning := func(f engine.Finding) bool { return f.Effect == engine.EffectWarn }
+	was, now := c.Record.Decision.Findings, c.Decision.Findings
+	return slices.DeleteFunc(without(was, now, key), warning), slices.DeleteFunc(without(now, was, key), warning)
+}
+
+// Backtest builds each Input anew from its snapshot, and decides it with
+// policy. It takes three requests for a branch, whatever its size. A store
+// that was never written is [ErrNoStore].
+func (s *Store) Backtest(ctx context.Context, policy *engine.Engine, bounds Bounds, progress func(done, total int)) (result Backtest, err error) {
+	limited := ctx
+	if bounds.Time > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, bounds.Time)
+		defer cancel()
+	}
+	archive, err := s.Archive(limited)
+	if err == nil {
+		defer archive.Close()
+		archive.Progress = progress
+		err = archive.backtest(limited, policy, bounds.Decisions, &result)
+	}
+	if err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) && ctx.Err() == nil {
+		result.OutOfTime, err = true, nil
+	}
+	slices.Reverse(result.Changes)
+	return result, err
+}
+
+func (a *Archive) backtest(ctx context.Context, policy *engine.Engine, limit int, result *Backtest) error {
+	decisions := a.decisions()
+	slices.Reverse(decisions)
+	if result.Total = len(decisions); limit > 0 {
+		decisions = decisions[:min(limit, len(decisions))]
+	}
+	return each(ctx, decisions, a.Progress, func(l link) func() {
+		c, err := a.decideAnew(ctx, l, policy)
+		return func() {
+			if err != nil {
+				result.Failures = append(result.Failures, fmt.Errorf("record %s: %w", ShortID(l.id), err))
+				return
+			}
+			result.Tried++
+			if was := c.Record.Decision; was.Verdict != c.Decision.Verdict || was.AutoMerge != c.Decision.AutoMerge {
+				result.Changes = append(result.Changes, c)
+			}
+		}
+	})
+}
+
+func (a *Archive) decideAnew(ctx context.Context, l link, policy *engine.Engine) (c Change, err error) {
+	if c.Record, _, err = a.record(l); err != nil {
+		return c, err
+	}
+	facts, err := a.Facts(c.Record)
+	if err != nil {
+		return c, err
+	}
+	snapshot, err := inputs.ParseSnapshot(c.Record.Facts, facts.Snapshot)
+	if err == nil {
+		c.Decision, err = policy.Decide(ctx, inputs.Build(snapshot, policy.InputOptions()))
+	}
+	return c, err
+}

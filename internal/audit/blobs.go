@@ -1,0 +1,74 @@
+package audit
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/inputs"
+)
+
+// maxFacts bounds a snapshot and its Input together, unpacked.
+const maxFacts = 1 << 30
+
+// Facts are what a decision rested on, as JSON.
+type Facts struct {
+	Input, Snapshot json.RawMessage
+}
+
+// packFacts puts both documents in one stream, since they share most of their text.
+func packFacts(folder string, input *inputs.Input, snapshot *inputs.Snapshot, secrets []string) (file, error) {
+	var plain, packed bytes.Buffer
+	encoder := json.NewEncoder(&plain)
+	encoder.SetEscapeHTML(false)
+	if err := errors.Join(encoder.Encode(input), encoder.Encode(snapshot)); err != nil {
+		return file{}, fmt.Errorf("encode the facts: %w", err)
+	}
+	if plain.Len() > maxFacts {
+		return file{}, fmt.Errorf("the facts have more than %d MiB; have the linters report less", maxFacts>>20)
+	}
+	zipper := gzip.NewWriter(&packed)
+	_, err := zipper.Write(mask(plain.Bytes(), secrets))
+	err = errors.Join(err, zipper.Close())
+	return file{factsFile(folder, hash(packed.Bytes())), packed.Bytes()}, err
+}
+
+func unpackFacts(packed []byte) (Facts, error) {
+	unzipper, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return Facts{}, err
+	}
+	plain, err := io.ReadAll(io.LimitReader(unzipper, maxFacts+1))
+	if len(plain) > maxFacts {
+		return Facts{}, fmt.Errorf("it unpacks to more than %d MiB", maxFacts>>20)
+	}
+	input, snapshot, _ := bytes.Cut(plain, []byte("\n"))
+	return Facts{Input: input, Snapshot: snapshot}, err
+}
+
+// policyBlob is left unpacked: git stores only what differs from the last one.
+func (s *Store) policyBlob(e *engine.Engine) (file, error) {
+	if known, ok := s.policies.Load(e); ok {
+		return known.(file), nil
+	}
+	data, err := json.Marshal(e.Bundle())
+	if err != nil {
+		return file{}, fmt.Errorf("encode the policy: %w", err)
+	}
+	data = mask(data, s.options.Secrets)
+	blob := file{policyFile(hash(data)), data}
+	s.policies.Store(e, blob)
+	return blob, nil
+}
+
+// checkBlob returns an error unless data is what the name promises.
+func checkBlob(name string, data []byte) error {
+	if sum, _ := blobHash(name); sum != hash(data) {
+		return errChanged
+	}
+	return nil
+}

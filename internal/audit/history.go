@@ -1,0 +1,131 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Step is a decision, with what was done about it.
+type Step struct {
+	Record
+	// Done is in the order of recording.
+	Done []Done
+}
+
+// Done is an action, with when and by which run it was recorded.
+type Done struct {
+	Action
+	Time time.Time `json:"time"`
+	Run  Run       `json:"run,omitzero"`
+}
+
+// Unfinished returns the intents that have no outcome, as when the run was
+// killed. [Store.Append] completes them.
+func (s Step) Unfinished() []string {
+	return slices.DeleteFunc(slices.Clone(s.Intents), func(kind string) bool {
+		return slices.ContainsFunc(s.Done, func(d Done) bool { return d.Kind == kind })
+	})
+}
+
+// Merge returns the action that merged the pull request, if it is this step's.
+func (s Step) Merge() (Done, bool) {
+	for _, done := range s.Done {
+		if done.Kind == ActionMerge && done.Error == "" {
+			return done, true
+		}
+	}
+	return Done{}, false
+}
+
+// History returns a pull request's decisions, oldest first, and reads no
+// other's. With no repository it takes each pull request of that number.
+func (s *Store) History(ctx context.Context, repository string, number int) ([]Step, error) {
+	var story story
+	err := s.backend.inspect(ctx, func(v view) error {
+		links, err := pullLinks(ctx, v, repository, number)
+		if err != nil {
+			return err
+		}
+		var names []string
+		for _, l := range links {
+			names = append(names, l.file)
+		}
+		files, err := v.read(ctx, names...)
+		if err != nil {
+			return err
+		}
+		for _, l := range links {
+			record, _, err := decodeRecord(l, files[l.file])
+			if err != nil {
+				return fmt.Errorf("%s: %w", l.file, err)
+			}
+			story.add(record)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", s, err)
+	}
+	return story.steps, nil
+}
+
+// story joins actions to their decisions.
+type story struct {
+	steps []Step
+	byID  map[string]int
+}
+
+func (s *story) add(r Record) {
+	if s.byID == nil {
+		s.byID = map[string]int{}
+	}
+	if r.Kind == KindDecision {
+		s.byID[r.ID], s.steps = len(s.steps), append(s.steps, Step{Record: r})
+	} else if i, ok := s.byID[r.For]; ok {
+		for _, action := range r.Actions {
+			s.steps[i].Done = append(s.steps[i].Done, Done{Action: action, Time: r.Time, Run: r.Run})
+		}
+	}
+}
+
+func pullLinks(ctx context.Context, v view, repository string, number int) (links []link, err error) {
+	if repository != "" {
+		return linksIn(ctx, v, pullFolder(repository, number))
+	}
+	owners, err := v.list(ctx, pullsFolder)
+	if err != nil {
+		return nil, err
+	}
+	for _, owner := range owners {
+		names, err := v.list(ctx, pullsFolder+"/"+owner)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			found, err := linksIn(ctx, v, numberFolder(pullsFolder+"/"+owner+"/"+name, number))
+			if err != nil {
+				return nil, err
+			}
+			links = append(links, found...)
+		}
+	}
+	return links, nil
+}
+
+func linksIn(ctx context.Context, v view, folder string) (links []link, err error) {
+	names, err := v.list(ctx, folder)
+	for _, name := range names {
+		if l, ok := parseLink(folder + "/" + name); ok {
+			links = append(links, l)
+		}
+	}
+	sortLinks(links)
+	return links, err
+}
+
+func sortLinks(links []link) {
+	slices.SortStableFunc(links, func(x, y link) int { return cmp.Compare(x.sequence, y.sequence) })
+}

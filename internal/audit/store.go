@@ -1,0 +1,106 @@
+// Package audit keeps a record of each decision and of what was done about it,
+// and reads those records again. Start at [Open]: [Store.Record] comes before
+// acting and [Store.Append] after, and [Store.Archive] reads a whole store.
+package audit
+
+import (
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/regate-dev/regate/internal/github"
+)
+
+// Off is the name that stands for no store.
+const Off = "off"
+
+// Options are what a store needs beside its name.
+type Options struct {
+	// Client is needed for a store that is [OnGitHub].
+	Client *github.Client
+	// Key signs each new record.
+	Key ed25519.PrivateKey
+	// Secrets are masked wherever they turn up, like all that has the form of a GitHub token.
+	Secrets []string
+	// Run is the workflow run that writes.
+	Run Run
+	// Now is the clock; time.Now by default.
+	Now func() time.Time
+}
+
+// Store is a directory or a branch of records. It is safe for concurrent use,
+// also by several processes.
+type Store struct {
+	name     string
+	options  Options
+	backend  backend
+	policies sync.Map // the blob of each engine
+}
+
+// backend is where the files are. Their names have forward slashes.
+type backend interface {
+	// inspect calls look with a view that no write changes.
+	inspect(ctx context.Context, look func(view) error) error
+	// update adds the files that plan returns, all or none, unless the store has
+	// changed since the view. Then it calls plan again.
+	update(ctx context.Context, plan func(view) (*change, error)) error
+	// local returns a directory with the store's files, and how to let go of it.
+	local(ctx context.Context) (directory, func(), error)
+}
+
+type view interface {
+	// empty reports whether no record was ever added.
+	empty() (bool, error)
+	// list returns the names in a folder. An absent folder is empty.
+	list(ctx context.Context, folder string) ([]string, error)
+	// read returns those of the files that exist.
+	read(ctx context.Context, names ...string) (map[string][]byte, error)
+}
+
+type file struct {
+	name string
+	data []byte
+}
+
+// change is one write: a record, the blobs that it needs and the new head.
+type change struct {
+	message string
+	blobs   []file
+	record  file
+	head    []byte
+}
+
+// Open returns the store of that name. It reads and creates nothing yet.
+func Open(name string, options Options) (*Store, error) {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	if name == "" || name == Off {
+		return nil, errors.New("a store is a directory or github:OWNER/REPO")
+	}
+	if !OnGitHub(name) {
+		return &Store{name: name, options: options, backend: directory(name)}, nil
+	}
+	repo, err := github.ParseRepo(strings.TrimPrefix(name, githubPrefix))
+	if err == nil && options.Client == nil {
+		err = errors.New(name + " needs a GitHub token: set GITHUB_TOKEN or GH_TOKEN")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Store{name: name, options: options, backend: &branch{client: options.Client, repo: repo}}, nil
+}
+
+const githubPrefix = "github:"
+
+// OnGitHub reports whether a store's name is that of a repository's [Branch].
+func OnGitHub(name string) bool { return strings.HasPrefix(name, githubPrefix) }
+
+// ErrNoStore is the error of reading all of a store that was never written.
+var ErrNoStore = errors.New("there is no audit store")
+
+// String returns the store's name.
+func (s *Store) String() string { return s.name }

@@ -1,0 +1,205 @@
+package audit
+
+import (
+	"context"
+	"crypto/ed25519"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Trust is what the one who verifies knows from outside the store.
+type Trust struct {
+	// Keys, if any, are those of which one must have signed each record.
+	Keys []ed25519.PublicKey
+	// UnsignedUntil is the ID, or its start, of the last record from before
+	// signing began.
+	UnsignedUntil string
+	// Contains are IDs, or their starts, that the store must still have.
+	Contains []string
+}
+
+// Problem is a file that is not as it was written.
+type Problem struct {
+	File string `json:"file"`
+	// Record is the ID of the record concerned, if there is one.
+	Record  string `json:"record,omitzero"`
+	Problem string `json:"problem"`
+}
+
+// Verification is what [Archive.Verify] found.
+type Verification struct {
+	Records int `json:"records"`
+	// Signed counts the records with a signature, checked only if keys were given.
+	Signed int `json:"signed"`
+	// Latest is the last record's ID, which vouches for all before it.
+	Latest   string    `json:"latest"`
+	Problems []Problem `json:"problems"`
+	// Unused are sound files that no record needs, as a killed write leaves them.
+	Unused []string `json:"unused"`
+}
+
+type verifier struct {
+	Verification
+	archive   *Archive
+	trust     Trust
+	signedAt  int // the first sequence that needs a signature
+	previous  link
+	decisions map[string]bool
+	blobs     sync.Map // the check of each blob, by name
+}
+
+// Verify checks every byte of every file, and the chain from the first record
+// to the last. Damage is in the result; the error is only the context's.
+func (a *Archive) Verify(ctx context.Context, trust Trust) (Verification, error) {
+	v := &verifier{archive: a, trust: trust, decisions: map[string]bool{}}
+	v.Records, v.Problems, v.Unused = len(a.links), []Problem{}, []string{}
+	// A first write that died may have left the file empty.
+	if err := checkFormat(a.ends[formatFile]); err != nil && len(a.links)+len(a.ends[formatFile]) > 0 {
+		v.report(link{file: formatFile}, "%v", err)
+	}
+	for _, id := range trust.Contains {
+		v.find(id)
+	}
+	if trust.UnsignedUntil != "" {
+		v.signedAt = v.find(trust.UnsignedUntil).sequence + 1
+	}
+	if err := each(ctx, a.links, a.Progress, v.record); err != nil {
+		return Verification{}, err
+	}
+	v.Latest = v.previous.id
+	v.head()
+	v.others()
+	return v.Verification, nil
+}
+
+func (v *verifier) report(l link, format string, args ...any) {
+	v.Problems = append(v.Problems, Problem{File: l.file, Record: l.id, Problem: fmt.Sprintf(format, args...)})
+}
+
+func (v *verifier) find(id string) link {
+	i := slices.IndexFunc(v.archive.links, func(l link) bool { return strings.HasPrefix(l.id, id) })
+	if i < 0 {
+		v.report(link{file: headFile, id: id}, "the store has no record %s: it was cut back or rewritten, or is another store", id)
+		return link{}
+	}
+	return v.archive.links[i]
+}
+
+// record does the slow checks at once, and returns those that need order.
+func (v *verifier) record(l link) func() {
+	r, sealed, err := v.archive.record(l)
+	var faults []string
+	if err == nil {
+		if err := v.signature(l, sealed); err != nil {
+			faults = append(faults, err.Error())
+		}
+		for _, name := range []string{r.Facts, r.Policy} {
+			if r.Kind != KindDecision {
+				break
+			} else if err := v.blob(name); err != nil {
+				faults = append(faults, fmt.Sprintf("it needs %s, and %v", name, err))
+			}
+		}
+	} else {
+		faults = []string{err.Error()}
+	}
+	return func() {
+		v.chain(l, r)
+		for _, fault := range faults {
+			v.report(l, "%s", fault)
+		}
+		v.Signed += min(len(sealed.Signatures), 1)
+		if l.kind == KindDecision {
+			v.decisions[l.id] = true
+		} else if r.Kind == KindActions && !v.decisions[r.For] {
+			v.report(l, "its decision, record %s, is missing", ShortID(r.For))
+		}
+	}
+}
+
+func (v *verifier) signature(l link, e envelope) error {
+	if len(v.trust.Keys) == 0 || l.sequence < v.signedAt {
+		return nil
+	}
+	return e.check(v.trust.Keys)
+}
+
+func (v *verifier) blob(name string) error {
+	check, _ := v.blobs.LoadOrStore(name, sync.OnceValue(func() error {
+		_, err := v.archive.blob(name)
+		return err
+	}))
+	return check.(func() error)()
+}
+
+// chain checks a record against the one before. r is zero if it is unreadable.
+func (v *verifier) chain(l link, r Record) {
+	before := v.previous
+	v.previous = l
+	named, _ := parseLink(r.Previous)
+	switch gap := l.sequence - before.sequence - 1; {
+	case gap < 0:
+		v.report(l, "it is record %d, and so is %s: the chain forks", l.sequence, before.file)
+	case gap > 0 && named.sequence == l.sequence-1:
+		v.missing(named, gap)
+	case gap > 0:
+		v.report(l, "%s missing before it", recordsAre(gap))
+	case r.ID != "" && r.Previous != before.file:
+		v.report(l, "it was written after %q, and now follows %q", r.Previous, before.file)
+	}
+}
+
+// missing reports a gap that ends at last.
+func (v *verifier) missing(last link, gap int) {
+	if gap > 1 {
+		v.report(last, "it is missing: in all, %s, from %d to %d", recordsAre(gap)+" missing", last.sequence-gap+1, last.sequence)
+	} else {
+		v.report(last, "%v", errMissing)
+	}
+}
+
+func recordsAre(n int) string {
+	if n == 1 {
+		return "1 record is"
+	}
+	return fmt.Sprintf("%d records are", n)
+}
+
+func (v *verifier) head() {
+	self := link{file: headFile, id: v.previous.id}
+	data, ok := v.archive.ends[headFile]
+	if !ok {
+		if v.Records > 0 {
+			v.report(self, "%v", errMissing)
+		}
+		return
+	}
+	last, sealed, err := decodeHead(data)
+	if err == nil {
+		err = v.signature(last, sealed)
+	}
+	switch {
+	case err != nil:
+		v.report(self, "%v", err)
+	case last.sequence > v.previous.sequence:
+		v.missing(last, last.sequence-v.previous.sequence)
+	case last != v.previous:
+		v.report(self, "it names %s, but the last record is %s", last.file, v.previous.file)
+	}
+}
+
+// others checks the files that no record led to.
+func (v *verifier) others() {
+	for _, name := range v.archive.others {
+		if _, checked := v.blobs.Load(name); checked {
+			continue
+		}
+		if err := v.blob(name); err != nil {
+			v.report(link{file: name}, "%v", err)
+		} else {
+			v.Unused = append(v.Unused, name)
+		}
+	}
+}
