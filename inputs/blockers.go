@@ -1,8 +1,76 @@
 package inputs
 
-import "github.com/regate-dev/regate/inputs/internal/upstream"
+import (
+	"maps"
+	"slices"
+	"strings"
 
-// Blocker is something that the pull request is declared to wait for.
-type Blocker = upstream.Blocker
+	"github.com/regate-dev/regate/inputs/internal/upstream"
+)
 
-func (b *builder) blockers() {}
+type (
+	// Blocker is something that the pull request is declared to wait for.
+	Blocker = upstream.Blocker
+	// UnclearBlocker is an attempt to declare a blocker that names no usable target.
+	UnclearBlocker = upstream.Unclear
+	// BlockedPackage is an entry of the setting upstream.blocked.
+	BlockedPackage = upstream.Setting
+)
+
+func (b *builder) blockers() {
+	pr := b.in.PR
+	facts := upstream.Facts{
+		Repository: b.in.Repository, Number: pr.Number, Branch: pr.HeadRef, Opened: pr.CreatedAt,
+		Texts: b.writersTexts(), Settings: b.opts.Blocked, States: map[string]upstream.State{},
+	}
+	for _, u := range b.in.Updates {
+		if u.Type != "removal" {
+			facts.Updates = append(facts.Updates, upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, To: u.To, Breaking: u.Breaking})
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(b.snap.Upstream)) {
+		raw := b.snap.Upstream[key]
+		state := upstream.State{State: strings.ToLower(raw.State)}
+		if raw.ReleasedIn != nil {
+			state.ReleasedIn = *raw.ReleasedIn
+		}
+		facts.States[strings.ToLower(key)] = state
+	}
+	if pr.TrustedBot {
+		for _, raw := range b.snap.EarlierCloses {
+			facts.Closes = append(facts.Closes, raw.close())
+		}
+	}
+	b.in.Blockers, b.in.UnclearBlockers = upstream.Find(facts)
+}
+
+// writersTexts returns what the people with write permission wrote.
+func (b *builder) writersTexts() (texts []upstream.Text) {
+	automated := func(login string) bool {
+		return containsLogin(b.opts.Bots, login) || containsLogin(b.opts.ReportAuthors, login)
+	}
+	if pr := b.in.PR; b.writer(pr.Author) && !b.snap.PullRequest.User.bot() && !automated(pr.Author) {
+		texts = append(texts, upstream.Text{Body: pr.Body, Author: pr.Author, URL: pr.URL, Written: pr.CreatedAt, Description: true})
+	}
+	for _, p := range b.posts {
+		if b.writer(p.Author) && !p.Bot {
+			texts = append(texts, upstream.Text{
+				Body: p.Body, Author: p.Author, URL: p.URL, Written: p.CreatedAt,
+				// Ticking a box in a bot's comment is an edit, and does not make its sentences the editor's.
+				Automated: automated(p.Author) || p.poster.bot() || automated(p.poster.Login),
+			})
+		}
+	}
+	return texts
+}
+
+func (raw RawClose) close() upstream.Close {
+	closed := upstream.Close{Number: raw.Number, Branch: raw.Branch}
+	for _, u := range raw.Updates {
+		closed.Updates = append(closed.Updates, upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, To: u.To})
+	}
+	for _, b := range raw.Blockers {
+		closed.Blockers = append(closed.Blockers, Blocker{Target: b.Target, Source: b.Source, By: b.By, URL: b.URL, Since: b.Since.UTC(), Reason: b.Reason})
+	}
+	return closed
+}

@@ -27,6 +27,8 @@ type Options struct {
 	ReportAuthors []string
 	// NeedThreads makes a snapshot without review threads incomplete.
 	NeedThreads bool
+	// Blocked are the packages whose updates wait for something.
+	Blocked []BlockedPackage
 }
 
 // builder holds what the steps of Build share.
@@ -63,6 +65,7 @@ func Build(snapshot *Snapshot, options Options) *Input {
 	b.description()
 	b.updates()
 	b.checks(b.reports())
+	b.releases()
 	b.blockers()
 	slices.SortFunc(b.in.Unknown, func(x, y Unknown) int {
 		return cmp.Or(cmp.Compare(x.What, y.What), cmp.Compare(x.Why, y.Why))

@@ -5,30 +5,32 @@ import "time"
 // Input is the document that policies see as input. No list in it is null, and
 // no field is left out: what is not known is empty, and Unknown says so.
 type Input struct {
-	Version        int           `json:"version" jsonschema:"The version of this document's format: 1."`
-	Now            time.Time     `json:"now" jsonschema:"When the facts were gathered (RFC 3339, UTC). It is the only clock that a policy has."`
-	Repository     string        `json:"repository" jsonschema:"The base repository, as owner/name."`
-	PR             PullRequest   `json:"pr" jsonschema:"The pull request."`
-	Files          []File        `json:"files" jsonschema:"The changed files, by path."`
-	Commits        []Commit      `json:"commits" jsonschema:"The pull request's commits, oldest first."`
-	Reviews        []Review      `json:"reviews" jsonschema:"Each reviewer's standing review, by login. A later comment does not replace an approval or a request for changes."`
-	Threads        []Thread      `json:"threads" jsonschema:"The review threads."`
-	Checks         []Check       `json:"checks" jsonschema:"The latest attempt of each check run, status and workflow run of the head. regate's own are left out."`
-	RequiredChecks []string      `json:"required_checks" jsonschema:"The names of the checks that the base's branch rules require, without regate's own."`
-	Labels         []Label       `json:"labels" jsonschema:"The labels of pr.labels, each with who set it."`
-	Comments       []Comment     `json:"comments" jsonschema:"The comments and review texts of writers, Apps and reports.authors, oldest first. Those of other people, and regate's own, are left out."`
-	Commands       []Command     `json:"commands" jsonschema:"The /regate commands of people with write permission, oldest first."`
-	ForcePushes    []ForcePush   `json:"force_pushes" jsonschema:"The force pushes to the head branch, oldest first."`
-	ReleaseNotes   []ReleaseNote `json:"release_notes" jsonschema:"The release-note blocks of the description."`
-	LinkedIssues   []LinkedIssue `json:"linked_issues" jsonschema:"The issues and pull requests that a person's description names, outside quotes and code."`
-	Bot            Bot           `json:"bot" jsonschema:"What a trusted bot's text says of itself."`
-	Updates        []Update      `json:"updates" jsonschema:"The dependency updates: those that a trusted bot announces, then those seen only in the diff."`
-	Unexplained    []Unexplained `json:"unexplained" jsonschema:"The changes in a trusted bot's pull request that its updates do not account for."`
-	Reports        []Report      `json:"reports" jsonschema:"Every report that stands, from a file or a comment. What it found is in lint or resources."`
-	Lint           []LintReport  `json:"lint" jsonschema:"What each linter's or test runner's report found."`
-	Resources      []Resource    `json:"resources" jsonschema:"The Kubernetes objects that change, from rendered diffs."`
-	Blockers       []Blocker     `json:"blockers" jsonschema:"What the pull request is declared to wait for."`
-	Unknown        []Unknown     `json:"unknown" jsonschema:"What could not be gathered or read, and why."`
+	Version         int              `json:"version" jsonschema:"The version of this document's format: 1."`
+	Now             time.Time        `json:"now" jsonschema:"When the facts were gathered (RFC 3339, UTC). It is the only clock that a policy has."`
+	Repository      string           `json:"repository" jsonschema:"The base repository, as owner/name."`
+	PR              PullRequest      `json:"pr" jsonschema:"The pull request."`
+	Files           []File           `json:"files" jsonschema:"The changed files, by path."`
+	Commits         []Commit         `json:"commits" jsonschema:"The pull request's commits, oldest first."`
+	Reviews         []Review         `json:"reviews" jsonschema:"Each reviewer's standing review, by login. A later comment does not replace an approval or a request for changes."`
+	Threads         []Thread         `json:"threads" jsonschema:"The review threads."`
+	Checks          []Check          `json:"checks" jsonschema:"The latest attempt of each check run, status and workflow run of the head. regate's own are left out."`
+	RequiredChecks  []string         `json:"required_checks" jsonschema:"The names of the checks that the base's branch rules require, without regate's own."`
+	Labels          []Label          `json:"labels" jsonschema:"The labels of pr.labels, each with who set it."`
+	Comments        []Comment        `json:"comments" jsonschema:"The comments and review texts of writers, Apps and reports.authors, oldest first. Those of other people, and regate's own, are left out."`
+	Commands        []Command        `json:"commands" jsonschema:"The /regate commands of people with write permission, oldest first."`
+	ForcePushes     []ForcePush      `json:"force_pushes" jsonschema:"The force pushes to the head branch, oldest first."`
+	ReleaseNotes    []ReleaseNote    `json:"release_notes" jsonschema:"The release-note blocks of the description."`
+	LinkedIssues    []LinkedIssue    `json:"linked_issues" jsonschema:"The issues and pull requests that a person's description names, outside quotes and code."`
+	Bot             Bot              `json:"bot" jsonschema:"What a trusted bot's text says of itself."`
+	Updates         []Update         `json:"updates" jsonschema:"The dependency updates: those that a trusted bot announces, then those seen only in the diff."`
+	Unexplained     []Unexplained    `json:"unexplained" jsonschema:"The changes in a trusted bot's pull request that its updates do not account for."`
+	Reports         []Report         `json:"reports" jsonschema:"Every report that stands, from a file or a comment. What it found is in lint or resources."`
+	Lint            []LintReport     `json:"lint" jsonschema:"What each linter's or test runner's report found."`
+	Resources       []Resource       `json:"resources" jsonschema:"The Kubernetes objects that change, from rendered diffs."`
+	Blockers        []Blocker        `json:"blockers" jsonschema:"What the pull request is declared to wait for, in the order of declaration. A blocker stays listed once it is released, until a writer lifts it."`
+	UnclearBlockers []UnclearBlocker `json:"unclear_blockers" jsonschema:"The attempts to declare a blocker that name no usable target, and that nobody has put right."`
+	Releases        []Release        `json:"releases" jsonschema:"What the release index knows about the updates' new versions. It is asked only when the setting deps.min_age is on."`
+	Unknown         []Unknown        `json:"unknown" jsonschema:"What could not be gathered or read, and why."`
 }
 
 // PullRequest describes the pull request itself.

@@ -47,6 +47,11 @@ type Snapshot struct {
 	// Upstream maps a blocker's target to its state. A failed look-up leaves
 	// the key out.
 	Upstream map[string]RawUpstream `json:"upstream,omitzero"`
+	// EarlierCloses are the repository's pull requests that regate closed for a
+	// blocker, and that nobody has reopened or unblocked since.
+	EarlierCloses []RawClose `json:"earlier_closes,omitzero"`
+	// Releases describes the updates' new versions.
+	Releases []Release `json:"releases,omitzero"`
 	// Unknown says what could not be gathered, and why.
 	Unknown []Unknown `json:"unknown,omitzero"`
 }
@@ -240,10 +245,39 @@ type RawReport struct {
 
 // RawUpstream is the state of a blocker's target.
 type RawUpstream struct {
-	// State is open, merged or closed.
+	// State is open, merged or closed. A release is open until it is out, and
+	// merged from then on.
 	State string `json:"state"`
 	// ReleasedIn is the first stable release that contains the fix, or nil for none.
 	ReleasedIn *string `json:"released_in"`
+}
+
+// RawClose is a pull request that regate closed. Its updates and blockers have
+// the field names of the Input's.
+type RawClose struct {
+	Number   int          `json:"number"`
+	HeadSHA  string       `json:"head_sha"`
+	Branch   string       `json:"branch"`
+	Updates  []RawUpdate  `json:"updates"`
+	Blockers []RawBlocker `json:"blockers"`
+}
+
+// RawUpdate is an update of a pull request that regate closed.
+type RawUpdate struct {
+	Name      string `json:"name"`
+	Ecosystem string `json:"ecosystem,omitzero"`
+	From      string `json:"from,omitzero"`
+	To        string `json:"to"`
+}
+
+// RawBlocker is what such a pull request waited for.
+type RawBlocker struct {
+	Target string    `json:"target"`
+	Source string    `json:"source,omitzero"`
+	By     string    `json:"by,omitzero"`
+	URL    string    `json:"url,omitzero"`
+	Since  time.Time `json:"since,omitzero"`
+	Reason string    `json:"reason,omitzero"`
 }
 
 // Unknown is a fact that could not be gathered or read.

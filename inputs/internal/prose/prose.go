@@ -4,7 +4,9 @@ package prose
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -12,32 +14,80 @@ import (
 )
 
 var (
-	blocks = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+	blockParser = sync.OnceValue(func() parser.Parser {
+		return parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+	})
 	// Within a paragraph, where the block parser does not see them.
-	hidden   = regexp.MustCompile(`(?s)<!--.*?-->`)
-	codeSpan = regexp.MustCompile("(?s)``.*?``|`[^`]*`")
+	hidden   = lazy(`(?s)<!--.*?-->`)
+	codeSpan = lazy("(?s)``.*?``|`[^`]*`")
+	// Markdown between these tags is parsed as if they were not there.
+	enclosure = lazy(`(?i)<(/?)(blockquote|details)\b`)
+	ticked    = lazy(`^\s*(?:[-*+]\s*)?(?:\[[xX]\]|✅|✔|☑|:white_check_mark:|:heavy_check_mark:)`)
 )
 
-// Paragraphs returns the source of each paragraph, heading and list item that
-// is outside quotes, code blocks, HTML blocks and HTML comments.
-func Paragraphs(markdown string) (found []string) {
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// block is a paragraph, a heading or the text of a list item.
+type block struct {
+	source string
+	item   bool // it is in a list
+	// shelved is true inside <details>, where people paste other projects' text,
+	// and in or below a ticked list item.
+	shelved bool
+}
+
+func blocks(markdown string) (found []block) {
 	source := []byte(markdown)
-	_ = ast.Walk(blocks.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	open := map[string]int{}
+	var items []bool // for each enclosing list item, whether it is ticked
+	_ = ast.Walk(blockParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch kind := node.Kind(); {
+		case kind == ast.KindListItem && entering:
+			first := node.FirstChild()
+			items = append(items, first != nil && ticked().Match(first.Lines().Value(source)))
+		case kind == ast.KindListItem:
+			items = items[:len(items)-1]
 		case !entering:
 		case kind == ast.KindBlockquote:
 			return ast.WalkSkipChildren, nil
+		case kind == ast.KindHTMLBlock:
+			for _, tag := range enclosure().FindAllStringSubmatch(withoutHidden(string(node.Lines().Value(source))), -1) {
+				name := strings.ToLower(tag[2])
+				open[name] = max(0, open[name]+1-2*len(tag[1]))
+			}
+		case open["blockquote"] > 0:
 		case kind == ast.KindParagraph, kind == ast.KindTextBlock, kind == ast.KindHeading:
-			found = append(found, hidden.ReplaceAllString(string(node.Lines().Value(source)), ""))
+			found = append(found, block{
+				source: withoutHidden(string(node.Lines().Value(source))),
+				item:   len(items) > 0, shelved: open["details"] > 0 || slices.Contains(items, true),
+			})
 		}
 		return ast.WalkContinue, nil
 	})
 	return found
 }
 
+func withoutHidden(s string) string {
+	if !strings.Contains(s, "<!--") {
+		return s
+	}
+	return hidden().ReplaceAllString(s, "")
+}
+
+// Paragraphs returns the source of each paragraph, heading and list item that
+// is outside quotes, code blocks, HTML blocks and HTML comments.
+func Paragraphs(markdown string) (found []string) {
+	for _, b := range blocks(markdown) {
+		found = append(found, b.source)
+	}
+	return found
+}
+
 // WithoutCode removes a paragraph's code spans.
 func WithoutCode(paragraph string) string {
-	return codeSpan.ReplaceAllString(paragraph, " ")
+	return codeSpan().ReplaceAllString(paragraph, " ")
 }
 
 // Commands returns the words after /regate of each line that starts with it.
@@ -50,9 +100,11 @@ func Commands(markdown string) (commands [][]string) {
 	// A paragraph has lost its list and heading marks, so the raw line must start with it too.
 	starts := map[string]bool{}
 	for line := range strings.Lines(markdown) {
-		starts[strings.TrimSpace(hidden.ReplaceAllString(line, ""))] = true
+		starts[strings.TrimSpace(withoutHidden(line))] = true
 	}
 	for _, paragraph := range Paragraphs(markdown) {
+		// A line that starts inside a code span is code.
+		paragraph = codeSpan().ReplaceAllStringFunc(paragraph, func(span string) string { return strings.ReplaceAll(span, "\n", " ") })
 		for line := range strings.Lines(paragraph) {
 			words := strings.Fields(line)
 			if len(words) == 0 || !strings.EqualFold(words[0], prefix) || !starts[strings.TrimSpace(line)] {

@@ -1,9 +1,6 @@
 package prose
 
-import (
-	"cmp"
-	"regexp"
-)
+import "cmp"
 
 // Ref is a mention of an issue or pull request.
 type Ref struct {
@@ -15,13 +12,13 @@ type Ref struct {
 
 const repository = `([A-Za-z0-9][\w-]*/[\w.-]+)`
 
-var reference = regexp.MustCompile(
+var reference = lazy(
 	`https?://(?:www\.|redirect\.)?github\.com/` + repository + `/(?:issues|pull)/([1-9]\d{0,8})\b(?:[/#?][\w/#?=&-]*)?` +
 		`|(?:^|[^\w/&.-])(` + repository + `?#([1-9]\d{0,8}))\b`)
 
 // Refs finds the URLs, owner/repo#N and #N in a text. A bare #N belongs to home.
 func Refs(text, home string) (refs []Ref) {
-	for _, at := range reference.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range reference().FindAllStringSubmatchIndex(text, -1) {
 		group := func(n int) string {
 			if at[2*n] < 0 {
 				return ""

@@ -1,7 +1,140 @@
-// Package upstream works out what a pull request waits for in other projects.
+// Package upstream works out what a pull request waits for, and how far each of
+// those things has come. Start at [Find].
 package upstream
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/regate-dev/regate/internal/target"
+)
 
 // Blocker is something that the pull request is declared to wait for.
 type Blocker struct {
-	Target string `json:"target" jsonschema:"What it waits for."`
+	Target         string    `json:"target" jsonschema:"What it waits for: owner/repo#N, or a release such as npm:NAME>=2.31 or github:owner/repo>=1.4."`
+	Kind           string    `json:"kind" jsonschema:"issue for an issue or a pull request, package for a release in a registry, or tag for a release on GitHub."`
+	SameRepository bool      `json:"same_repository" jsonschema:"Whether the target is in this repository."`
+	Source         string    `json:"source" jsonschema:"How it was declared: command, prose, settings, or inherited from a pull request that regate closed."`
+	By             string    `json:"by" jsonschema:"The login that declared it; empty for settings."`
+	URL            string    `json:"url" jsonschema:"The page where it was declared; empty for settings."`
+	Since          time.Time `json:"since" jsonschema:"When it was declared; for settings, when the pull request was opened."`
+	Reason         string    `json:"reason" jsonschema:"The words after the command's target, the sentence, or the setting's reason."`
+	Updates        []string  `json:"updates" jsonschema:"The names of the updates that a setting's blocker is about; empty for one that is about the whole pull request."`
+	EarlierClose   int       `json:"earlier_close" jsonschema:"The number of a pull request for the same update that regate has closed, or 0."`
+	State          string    `json:"state" jsonschema:"unknown (not looked up), open (for a release: not out), closed (unmerged), merged (but in no stable release), released, or unadopted (released, but this pull request updates that project to an earlier version)."`
+	ReleasedIn     string    `json:"released_in" jsonschema:"The first stable release that will do; empty unless the state is released or unadopted."`
+	Behind         []string  `json:"behind" jsonschema:"The names of the updates that stop short of released_in; empty unless the state is unadopted."`
+}
+
+// Unclear is an attempt to declare a blocker that names no usable target.
+type Unclear struct {
+	Source  string    `json:"source" jsonschema:"command for a malformed /regate blocked-by, settings for a malformed entry of upstream.blocked, or prose for a sentence that says the change waits but links to no other repository."`
+	Text    string    `json:"text" jsonschema:"The command or the sentence, shortened."`
+	Problem string    `json:"problem" jsonschema:"What is wrong with a command, and how to write it; empty for prose."`
+	Target  string    `json:"target" jsonschema:"The issue or pull request of this repository that a sentence names; else empty."`
+	By      string    `json:"by" jsonschema:"The login that wrote it."`
+	URL     string    `json:"url" jsonschema:"The page where it was written."`
+	Since   time.Time `json:"since" jsonschema:"When it was written."`
+}
+
+// Facts is all that [Find] reads.
+type Facts struct {
+	// Repository, Number, Branch and Opened describe the pull request.
+	Repository string
+	Number     int
+	Branch     string
+	Opened     time.Time
+	Updates    []Update
+	// Texts are those of writers, oldest first.
+	Texts    []Text
+	Settings []Setting
+	// Closes are the pull requests that regate closed.
+	Closes []Close
+	// States has what was looked up, by target in lower case.
+	States map[string]State
+}
+
+// Update is a dependency update of the pull request.
+type Update struct {
+	Name, Ecosystem, To string
+	// Repository is the dependency's own, as owner/repo, if it is known.
+	Repository string
+	Breaking   bool
+}
+
+// Text is a comment, a review's text or the description.
+type Text struct {
+	Body, Author, URL string
+	Written           time.Time
+	// Automated text can hold commands, but its sentences do not count.
+	Automated bool
+	// Description can declare blockers but not lift them, since nothing shows
+	// who edited it, or when.
+	Description bool
+}
+
+// State is how far a target has come.
+type State struct {
+	// State is open, merged or closed.
+	State      string
+	ReleasedIn string
+}
+
+// The values of Source.
+const (
+	byCommand   = "command"
+	byProse     = "prose"
+	bySettings  = "settings"
+	inheritance = "inherited"
+)
+
+// Find returns the blockers that nobody has lifted, the released ones included,
+// and the unclear attempts that nobody has put right. Both are in the order of
+// their declaration.
+func Find(facts Facts) ([]Blocker, []Unclear) {
+	l := ledger{home: facts.Repository, self: target.Target{Kind: target.Issue, Repository: facts.Repository, Number: facts.Number}}
+	earlier := l.inherit(facts)
+	l.applySettings(facts)
+	for _, text := range facts.Texts {
+		l.read(text)
+	}
+	blockers := make([]Blocker, len(l.standing))
+	for i, entry := range l.standing {
+		entry.EarlierClose = earlier
+		blockers[i] = entry.resolve(facts)
+	}
+	return blockers, l.unclear
+}
+
+// ledger holds what stands after the declarations so far.
+type ledger struct {
+	home     string
+	self     target.Target
+	standing []entry
+	unclear  []Unclear
+}
+
+type entry struct {
+	Blocker
+	target target.Target
+}
+
+func same(x, y target.Target) bool {
+	return strings.EqualFold(x.String(), y.String())
+}
+
+// declare keeps a target's first declaration, unless a command now confirms it.
+func (l *ledger) declare(t target.Target, b Blocker) {
+	i := slices.IndexFunc(l.standing, func(e entry) bool { return same(e.target, t) })
+	switch {
+	case same(t, l.self):
+	case i < 0:
+		l.standing = append(l.standing, entry{b, t})
+	case b.Source == byCommand && (l.standing[i].Source == byProse || l.standing[i].Source == bySettings):
+		b.Since = l.standing[i].Since
+		l.standing[i].Blocker = b
+	case b.Source == bySettings && l.standing[i].Source == bySettings:
+		l.standing[i].Updates = slices.Compact(slices.Sorted(slices.Values(append(b.Updates, l.standing[i].Updates...))))
+	}
 }

@@ -1,0 +1,163 @@
+package upstream
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/inputs/internal/prose"
+	"github.com/regate-dev/regate/internal/target"
+	"github.com/regate-dev/regate/internal/text"
+)
+
+// read applies a text. Where it has a command about blockers, that is what its
+// writer means, and its sentences are only the explanation.
+func (l *ledger) read(t Text) {
+	commanded := false
+	for _, words := range prose.Commands(t.Body) {
+		switch name := strings.ToLower(words[0]); {
+		case name == "unblock":
+			if !t.Description {
+				l.unblock(words[1:])
+			}
+		case blocks(name):
+			l.block(t, words)
+		default:
+			continue
+		}
+		commanded = true
+	}
+	if commanded || t.Automated {
+		return
+	}
+	for _, statement := range prose.Waits(t.Body, l.home) {
+		if statement.Over {
+			l.retract(statement.Refs)
+		} else {
+			l.hear(t, statement)
+		}
+	}
+}
+
+// blocks reports whether a command's name is blocked-by, or an attempt at it.
+func blocks(name string) bool {
+	return strings.HasPrefix(name, "block") || !strings.HasPrefix(name, "un") && text.Closest(name, []string{"blocked-by"}) != ""
+}
+
+func (l *ledger) block(t Text, words []string) {
+	targets, reason, err := parseTargets(words[1:], l.home)
+	switch {
+	case !strings.EqualFold(words[0], "blocked-by"):
+		err = errors.New("the command is /regate blocked-by TARGET")
+	case slices.ContainsFunc(targets, func(t target.Target) bool { return same(t, l.self) }):
+		err = fmt.Errorf("%s is this pull request, which cannot wait for itself", l.self)
+	}
+	if err != nil {
+		l.unclear = append(l.unclear, Unclear{
+			Source: byCommand, Text: short("/regate " + strings.Join(words, " ")), Problem: text.Line(err.Error()),
+			By: t.Author, URL: t.URL, Since: t.Written,
+		})
+		return
+	}
+	// A command corrects what was unclear before it, but not its own comment's other lines.
+	l.unclear = slices.DeleteFunc(l.unclear, func(u Unclear) bool { return u.URL != t.URL || !u.Since.Equal(t.Written) })
+	for _, named := range targets {
+		l.declare(named, Blocker{Source: byCommand, By: t.Author, URL: t.URL, Since: t.Written, Reason: short(reason)})
+	}
+}
+
+// unblock lifts the blockers that it names, or all if it names none. With a
+// target that cannot be read it lifts none.
+func (l *ledger) unblock(args []string) {
+	if !slices.ContainsFunc(args[:min(1, len(args))], resemblesTarget) {
+		l.standing, l.unclear = nil, nil
+		return
+	}
+	targets, _, _ := parseTargets(args, l.home)
+	l.standing = slices.DeleteFunc(l.standing, func(e entry) bool {
+		return slices.ContainsFunc(targets, func(t target.Target) bool { return same(t, e.target) })
+	})
+}
+
+// parseTargets reads one or more targets, and takes the rest for the reason.
+func parseTargets(args []string, home string) (targets []target.Target, reason string, err error) {
+	for len(targets) == 0 || len(args) > 0 {
+		next := args
+		if len(targets) > 0 {
+			if len(args) > 1 && slices.Contains([]string{"and", ",", "&"}, args[0]) {
+				next = args[1:]
+			}
+			if !resemblesTarget(next[0]) {
+				break
+			}
+		}
+		parsed, used, err := parseTarget(next, home)
+		if err != nil {
+			return nil, "", err
+		}
+		targets, args = append(targets, parsed), next[used:]
+	}
+	return targets, strings.TrimLeft(strings.Join(args, " "), "-–—:, "), nil
+}
+
+// parseTarget allows for spaces in a release, as in "npm: name >= 2".
+func parseTarget(args []string, home string) (parsed target.Target, used int, first error) {
+	for used = min(1, len(args)); used <= min(4, len(args)); used++ {
+		parsed, err := target.Parse(unwrap(strings.Join(args[:used], " ")), home)
+		if err == nil {
+			return parsed, used, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return target.Target{}, 0, first
+}
+
+// unwrap removes the Markdown and the punctuation around a target.
+func unwrap(s string) string {
+	if _, url, ok := strings.Cut(s, "]("); ok {
+		s = url
+	}
+	return strings.TrimRight(strings.TrimLeft(s, "`<(\"'*"), "`>)\"'*.,;:")
+}
+
+func resemblesTarget(word string) bool {
+	word = unwrap(word)
+	scheme, _, _ := strings.Cut(word, ":")
+	return strings.ContainsAny(word, "#/:") || strings.Contains(word, ">=") || slices.Contains(target.Ecosystems(), scheme) && scheme != "go"
+}
+
+func (l *ledger) hear(t Text, statement prose.Statement) {
+	hint := Unclear{Source: byProse, Text: short(statement.Text), By: t.Author, URL: t.URL, Since: t.Written}
+	for _, ref := range statement.Refs {
+		switch named, err := target.Parse(ref, ""); {
+		case err != nil || same(named, l.self):
+		case strings.EqualFold(named.Repository, l.home):
+			hint.Target = cmp.Or(hint.Target, ref)
+		default:
+			l.declare(named, Blocker{Source: byProse, By: t.Author, URL: t.URL, Since: t.Written, Reason: hint.Text})
+		}
+	}
+	// One hint is enough, and none is needed once there is a blocker.
+	l.forgetHint()
+	if len(l.standing) == 0 {
+		l.unclear = append(l.unclear, hint)
+	}
+}
+
+// retract lifts what prose declared: all of it, or the targets among refs.
+func (l *ledger) retract(refs []string) {
+	l.forgetHint()
+	l.standing = slices.DeleteFunc(l.standing, func(e entry) bool {
+		return e.Source == byProse && (len(refs) == 0 || slices.ContainsFunc(refs, func(ref string) bool { return strings.EqualFold(ref, e.target.String()) }))
+	})
+}
+
+func (l *ledger) forgetHint() {
+	l.unclear = slices.DeleteFunc(l.unclear, func(u Unclear) bool { return u.Source == byProse })
+}
+
+func short(s string) string {
+	return text.Shorten(text.Line(s), 200)
+}

@@ -1,0 +1,126 @@
+package upstream
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/regate-dev/regate/internal/target"
+)
+
+// Setting is an entry of upstream.blocked.
+type Setting struct {
+	// Match is a glob of package names.
+	Match string
+	// Ecosystem and Versions narrow it, unless they are empty.
+	Ecosystem, Versions string
+	// By is the target.
+	By, Reason string
+}
+
+// Close is a pull request that regate closed.
+type Close struct {
+	Number   int
+	Branch   string
+	Updates  []Update
+	Blockers []Blocker
+}
+
+func (l *ledger) applySettings(facts Facts) {
+	for _, s := range facts.Settings {
+		var names []string
+		for _, update := range facts.Updates {
+			if s.covers(update) {
+				names = append(names, update.Name)
+			}
+		}
+		if len(names) == 0 {
+			continue
+		}
+		// The settings are checked when they load, but Build has other callers.
+		named, err := target.Parse(s.By, l.home)
+		if err == nil && s.Versions != "" {
+			_, err = target.ParseRange(s.Versions)
+		}
+		if err != nil {
+			l.unclear = append(l.unclear, Unclear{Source: bySettings, Text: short("upstream.blocked: " + s.Match), Problem: err.Error(), Since: facts.Opened})
+			continue
+		}
+		slices.Sort(names)
+		l.declare(named, Blocker{Source: bySettings, Since: facts.Opened, Reason: short(s.Reason), Updates: slices.Compact(names)})
+	}
+}
+
+func (s Setting) covers(u Update) bool {
+	// An update whose ecosystem is not known may be of the one that is meant.
+	if matched, _ := doublestar.Match(strings.ToLower(s.Match), strings.ToLower(u.Name)); !matched || !compatible(s.Ecosystem, u.Ecosystem) {
+		return false
+	}
+	versions, err := target.ParseRange(s.Versions)
+	return err != nil || versions.Admits(u.To)
+}
+
+func compatible(ecosystem, other string) bool {
+	return ecosystem == "" || other == "" || strings.EqualFold(ecosystem, other)
+}
+
+// inherit takes over the blockers of each closed pull request that this one
+// repeats, and returns the number of the latest.
+func (l *ledger) inherit(facts Facts) (latest int) {
+	for _, closed := range slices.SortedFunc(slices.Values(facts.Closes), func(x, y Close) int { return cmp.Compare(x.Number, y.Number) }) {
+		if closed.Number >= facts.Number || !closed.repeatedBy(facts) {
+			continue
+		}
+		latest = closed.Number
+		for _, b := range closed.Blockers {
+			// The settings speak for themselves, so that removing an entry lifts it.
+			if named, err := target.Parse(b.Target, l.home); err == nil && b.Source != bySettings {
+				l.declare(named, Blocker{Source: inheritance, By: b.By, URL: b.URL, Since: b.Since, Reason: short(b.Reason)})
+			}
+		}
+	}
+	return latest
+}
+
+// repeatedBy is true if the pull request takes one of the same packages, by a
+// breaking step, to the same release line or beyond. A group's harmless members
+// and a patch of the old line are other updates, even on the same branch.
+func (c Close) repeatedBy(facts Facts) bool {
+	if len(facts.Updates) == 0 || len(c.Updates) == 0 {
+		return c.Branch != "" && c.Branch == facts.Branch
+	}
+	for _, now := range facts.Updates {
+		for _, then := range c.Updates {
+			if now.Breaking && samePackage(now, then.Ecosystem, then.Name) && reachesLine(now.To, then.To) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func reachesLine(now, then string) bool {
+	x, readable := target.Lowest(now)
+	y, alsoReadable := target.Lowest(then)
+	if !readable || !alsoReadable {
+		return true
+	}
+	significant := max(0, slices.IndexFunc(y.Numbers, func(n int) bool { return n > 0 }))
+	return slices.Compare(x.Numbers, y.Numbers[:significant+1]) >= 0
+}
+
+func samePackage(u Update, ecosystem, name string) bool {
+	return compatible(ecosystem, u.Ecosystem) && fold(u.Name) == fold(name)
+}
+
+// fold ignores what PyPI and Cargo ignore in a name.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '.' {
+			return '-'
+		}
+		return r
+	}, strings.ToLower(name))
+}
