@@ -1,0 +1,124 @@
+package depsdev
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"deps.dev/util/semver"
+	"golang.org/x/mod/module"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/target"
+)
+
+// Upstream returns the state of a target of the kind [target.Package]. A
+// package that the index does not know is an error, not an unreleased one.
+func (c *Client) Upstream(ctx context.Context, t target.Target) (inputs.RawUpstream, error) {
+	if t.Kind != target.Package {
+		return inputs.RawUpstream{}, fmt.Errorf("look up %s: it is not a package", t)
+	}
+	versions, err := c.versions(ctx, t.Ecosystem, t.Name)
+	if err != nil {
+		return inputs.RawUpstream{}, fmt.Errorf("look up %s: %w", t, err)
+	}
+	if first, ok := t.First(versions); ok {
+		return inputs.RawUpstream{State: "merged", ReleasedIn: &first}, nil
+	}
+	if wanted, _ := target.ParseVersion(t.Version); t.Ecosystem == "go" && wanted.Numbers[0] > 1 {
+		major := "v" + strconv.Itoa(wanted.Numbers[0])
+		if prefix, suffix, _ := module.SplitPathVersion(t.Name); strings.TrimLeft(suffix, "/.") != major && !slices.ContainsFunc(versions, incompatible) {
+			return inputs.RawUpstream{}, fmt.Errorf("look up %s: that version would be of another module, %s/%s", t, prefix, major)
+		}
+	}
+	return inputs.RawUpstream{State: "open"}, nil
+}
+
+func incompatible(version string) bool { return strings.HasSuffix(version, "+incompatible") }
+
+// Releases returns the value of a snapshot's releases: one entry for each new
+// version, whether or not its look-up worked. It sends the updates' names to the
+// index, so call it only when deps.min_age is on.
+func (c *Client) Releases(ctx context.Context, updates []inputs.Update) []inputs.Release {
+	releases := []inputs.Release{}
+	seen := map[[3]string]bool{}
+	for _, u := range updates {
+		if key := [3]string{u.Ecosystem, u.Name, u.To}; u.To != "" && u.Type != "removal" && !seen[key] {
+			seen[key] = true
+			releases = append(releases, inputs.Release{Ecosystem: u.Ecosystem, Name: u.Name, To: u.To, Advisories: []string{}})
+		}
+	}
+	// A lock file can bring hundreds of updates, and an index that is down must not stall the run.
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	var group errgroup.Group
+	group.SetLimit(8)
+	for i := range releases {
+		group.Go(func() error {
+			c.describe(ctx, &releases[i])
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return releases
+}
+
+var systems = map[string]semver.System{
+	"cargo": semver.Cargo, "go": semver.Go, "maven": semver.Maven, "npm": semver.NPM,
+	"nuget": semver.NuGet, "pypi": semver.PyPI, "rubygems": semver.RubyGems,
+}
+
+func (c *Client) describe(ctx context.Context, r *inputs.Release) {
+	_, covered := systems[r.Ecosystem]
+	switch toolchain := r.Ecosystem == "go" && !strings.Contains(r.Name, "."); {
+	case r.Ecosystem == "":
+		r.Status, r.Problem = "failed", "its ecosystem is not known"
+		return
+	case !covered || toolchain:
+		r.Status = "unsupported"
+		return
+	}
+	switch v, err := c.find(ctx, r.Ecosystem, r.Name, r.To); {
+	case errors.Is(err, errNotFound):
+		r.Status = "not_found"
+	case err != nil:
+		r.Status, r.Problem = "failed", err.Error()
+	default:
+		r.Status, r.Version, r.PublishedAt = "found", v.VersionKey.Version, v.PublishedAt
+		r.Deprecated, r.DeprecatedReason = v.IsDeprecated, v.DeprecatedReason
+		for _, advisory := range v.AdvisoryKeys {
+			r.Advisories = append(r.Advisories, advisory.ID)
+		}
+	}
+}
+
+// find looks up the version that a bot names, as in ^1.2.3, or else the highest
+// that its range allows, which is the one that gets installed.
+func (c *Client) find(ctx context.Context, ecosystem, name, requirement string) (version, error) {
+	named := strings.TrimPrefix(strings.TrimLeft(requirement, "=^~> "), "v")
+	pinned := strings.HasPrefix(requirement, "=") || named == strings.TrimPrefix(requirement, "v") && ecosystem != "cargo" && ecosystem != "npm"
+	if _, plain := target.ParseVersion(named); plain && !strings.HasSuffix(named, ".x") && (pinned || strings.Count(named, ".") >= 2) {
+		if ecosystem == "go" {
+			named = "v" + named
+		}
+		return c.version(ctx, ecosystem, name, named)
+	}
+	system := systems[ecosystem]
+	allowed, err := system.ParseConstraint(requirement)
+	if err != nil {
+		return version{}, fmt.Errorf("%q is neither a version nor a range", requirement)
+	}
+	versions, err := c.versions(ctx, ecosystem, name)
+	if err != nil {
+		return version{}, err
+	}
+	if versions = slices.DeleteFunc(versions, func(v string) bool { return !allowed.Match(v) }); len(versions) == 0 {
+		return version{}, errNotFound
+	}
+	return c.version(ctx, ecosystem, name, slices.MaxFunc(versions, system.Compare))
+}
