@@ -46,7 +46,7 @@ func behind(t target.Target, release string, updates []Update) (names []string) 
 func reaches(u Update, needed target.Version) bool {
 	v, ok := target.Lowest(u.To)
 	// An action's v4 and an image's 1.27 move with each release of their line.
-	if floating := strings.Contains(u.Ecosystem, "action") || u.Ecosystem == "docker"; ok && floating && len(v.Numbers) < len(needed.Numbers) {
+	if floating := u.Ecosystem == "actions" || u.Ecosystem == "docker"; ok && floating && len(v.Numbers) < len(needed.Numbers) {
 		needed.Numbers = needed.Numbers[:len(v.Numbers)]
 	}
 	return ok && v.Compare(needed) >= 0
@@ -65,11 +65,11 @@ func ofProject(u Update, t target.Target, release target.Version) bool {
 	}
 	repository := strings.ToLower(t.Repository)
 	short := fold(name[strings.LastIndexAny(name, "/:")+1:])
-	hosted := strings.EqualFold(u.Repository, repository) || strings.Contains("/"+onGitHub(name)+"/", "/"+repository+"/")
 	if !release.OfWhole(repository) {
 		// A monorepo's tag names its part.
-		return short == fold(path.Base(release.Prefix)) && (hosted || u.Repository == "")
+		return short == fold(path.Base(release.Prefix))
 	}
+	hosted := strings.Contains("/"+onGitHub(name)+"/", "/"+repository+"/")
 	return hosted || short == fold(path.Base(repository)) && !strings.HasPrefix(name, "github.com/") && !strings.HasPrefix(name, "@types/")
 }
 

@@ -55,11 +55,19 @@ func (l *ledger) applySettings(facts Facts) {
 
 func (s Setting) covers(u Update) bool {
 	// An update whose ecosystem is not known may be of the one that is meant.
-	if matched, _ := doublestar.Match(strings.ToLower(s.Match), strings.ToLower(u.Name)); !matched || !compatible(s.Ecosystem, u.Ecosystem) {
+	if !matches(s.Match, u.Name) || !compatible(s.Ecosystem, u.Ecosystem) {
 		return false
 	}
 	versions, err := target.ParseRange(s.Versions)
 	return err != nil || versions.Admits(u.To)
+}
+
+// matches follows the settings' other globs of names: letter case is ignored,
+// brackets are literal, and * also matches a slash.
+func matches(glob, name string) bool {
+	plain := strings.NewReplacer("/", "\x01", "[", "\x02", "]", "\x03", `\`, "\x04")
+	matched, _ := doublestar.Match(plain.Replace(strings.ToLower(glob)), plain.Replace(strings.ToLower(name)))
+	return matched && name != ""
 }
 
 func compatible(ecosystem, other string) bool {

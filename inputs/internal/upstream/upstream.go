@@ -58,9 +58,7 @@ type Facts struct {
 // Update is a dependency update of the pull request.
 type Update struct {
 	Name, Ecosystem, To string
-	// Repository is the dependency's own, as owner/repo, if it is known.
-	Repository string
-	Breaking   bool
+	Breaking            bool
 }
 
 // Text is a comment, a review's text or the description.

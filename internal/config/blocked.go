@@ -1,0 +1,36 @@
+package config
+
+import (
+	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/target"
+)
+
+// The kinds of value in upstream.blocked.
+type (
+	blocker  string
+	versions string
+)
+
+func (b *blocker) check() error {
+	// Settings can be shared between repositories, so #N has no home.
+	parsed, err := target.Parse(string(*b), "")
+	if err == nil {
+		*b = blocker(parsed.String())
+	}
+	return err
+}
+
+func (v *versions) check() error {
+	_, err := target.ParseRange(string(*v))
+	return err
+}
+
+func (u Upstream) packages() (packages []inputs.BlockedPackage) {
+	for _, entry := range u.Blocked {
+		packages = append(packages, inputs.BlockedPackage{
+			Match: string(entry.Match), Ecosystem: entry.Ecosystem, Versions: string(entry.Versions),
+			By: string(entry.By), Reason: entry.Reason,
+		})
+	}
+	return packages
+}
