@@ -22,7 +22,7 @@ type stance int
 const (
 	silent   stance = iota
 	waits           // the change waits
-	implies         // something is not there yet
+	implies         // something stands in its way
 	busy            // it waits for CI, a review or a date
 	denies          // a wait is negated, past, or somebody else's
 	proceeds        // the change can go on all the same
@@ -35,9 +35,11 @@ const (
 // belongs to home.
 func Waits(markdown, home string) (found []Statement) {
 	r := reader{sentences: sentences(markdown, home)}
+	var whole strings.Builder
 	for _, s := range r.sentences {
 		stances := make([]stance, len(s.clauses))
 		for j, c := range s.clauses {
+			whole.WriteString(c.words)
 			if !s.unreal {
 				stances[j] = c.stance()
 			}
@@ -46,13 +48,13 @@ func Waits(markdown, home string) (found []Statement) {
 	}
 	// Only a text that says nothing to the contrary can imply a wait.
 	all := slices.Concat(r.stances...)
-	contrary := slices.ContainsFunc(all, func(s stance) bool { return s > implies }) || approves().MatchString(strings.ToLower(markdown))
+	implied := len(all) > 0 && slices.Max(all) == implies && temporary().MatchString(whole.String()) && !approving().MatchString(whole.String())
 	for i, s := range r.sentences {
 		for j, c := range s.clauses {
 			switch stance := r.stances[i][j]; {
 			case stance == waits && !slices.Contains(r.stances[i], busy), stance == waits && len(c.refs) > 0:
 				found = append(found, Statement{Text: s.text, Refs: r.objects(i, j)})
-			case stance == implies && !contrary:
+			case stance == implies && implied:
 				if refs := r.objects(i, j); len(refs) > 0 {
 					found = append(found, Statement{Text: s.text, Refs: refs})
 				}
@@ -67,8 +69,6 @@ func Waits(markdown, home string) (found []Statement) {
 		return x.Text == y.Text && x.Over == y.Over && slices.Equal(x.Refs, y.Refs)
 	})
 }
-
-var approves = lazy(`\b(?:lgtm|looks good|approved?|approving|merging|override|overrides|fine|instead|harmless)\b`)
 
 // takeBack drops the waits for any of refs, or all of them if there are none.
 func takeBack(found []Statement, refs []string) []Statement {
@@ -88,11 +88,11 @@ func (c clause) stance() stance {
 	switch {
 	case ahead().MatchString(c.words) && (stated != waits || !onLink().MatchString(c.words) || aheadAfterLink(c.words)):
 		return proceeds
-	case stated == silent && lacking().MatchString(c.words) && !doubted().MatchString(c.words):
+	case stated == silent && obstacle().MatchString(c.words) && !doubted().MatchString(c.words) && !ownWork().MatchString(c.words) && !elsewhere().MatchString(c.words):
 		return implies
 	case stated != waits:
 		return stated
-	case reversed().MatchString(c.words):
+	case elsewhere().MatchString(c.words):
 		return denies
 	case local().MatchString(c.words) && !onLink().MatchString(c.words):
 		return busy
@@ -157,9 +157,9 @@ func (r reader) objects(i, j int) []string {
 	if len(refs) == 0 || strings.HasSuffix(s.text, ":") {
 		refs = append(refs, r.listed(i, wait)...)
 	}
-	for _, k := range []int{i + 1, i - 1, i + 2} {
+	for _, k := range []int{i + 1, i - 1, i + 2, i - 2} {
 		if len(refs) == 0 && k >= 0 && k < len(r.sentences) {
-			refs = r.pointedAt(k, wait)
+			refs = r.pointedAt(k, k < i, wait)
 		}
 	}
 	return refs
@@ -188,10 +188,10 @@ func (r reader) listed(i int, wait clause) (refs []string) {
 	return refs
 }
 
-func (r reader) pointedAt(i int, wait clause) (refs []string) {
+func (r reader) pointedAt(i int, earlier bool, wait clause) (refs []string) {
 	s := r.sentences[i]
 	for j, c := range s.clauses {
-		points := pointer().MatchString(c.words) || merged().MatchString(c.words) || len(s.clauses) == 1 && bare().MatchString(c.words) ||
+		points := earlier && anaphor().MatchString(wait.words) || pointer().MatchString(c.words) || merged().MatchString(c.words) || len(s.clauses) == 1 && bare().MatchString(c.words) ||
 			j > 0 && bare().MatchString(c.words) && pointer().MatchString(s.clauses[j-1].words)
 		if points && r.open(i, j, wait) && !slices.Contains(r.stances[i], busy) {
 			refs = append(refs, c.subjectRefs()...)
