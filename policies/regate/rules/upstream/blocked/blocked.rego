@@ -1,0 +1,100 @@
+# METADATA
+# title: Nothing upstream blocks it
+# description: |
+#   Closes a trusted bot's verified, breaking update while a blocker is confirmed
+#   as unreleased. Holds any other pull request with a standing blocker, and parks
+#   an update that was closed before. Holds on a malformed blocked-by command, and
+#   warns of a sentence that says the change waits but names no other repository.
+# custom:
+#   remedy: Wait for it, or comment `/regate unblock` to go on without it.
+#   pending: true
+package regate.rules.upstream.blocked
+
+import data.regate.lib
+import data.regate.lib.deps
+
+close contains {"message": _message(blocker), "url": blocker.url, "remedy": _after_close} if {
+	some blocker in _standing
+	_closes(blocker)
+}
+
+hold contains object.union_n([{"message": _message(blocker), "url": blocker.url}, _needs_a_person(blocker), _parking(blocker)]) if {
+	some blocker in _standing
+	not _closes(blocker)
+}
+
+hold contains {
+	"message": sprintf("`%s` cannot be followed: %s", [replace(attempt.text, "`", ""), attempt.problem]),
+	"url": attempt.url,
+	"remedy": "Write it again with a valid target, or comment `/regate unblock` to withdraw it.",
+	"pending": false,
+} if {
+	some attempt in input.unclear_blockers
+	attempt.source != "prose"
+}
+
+warn contains {
+	"message": sprintf("%s seems to say that this waits, but links to nothing in another repository: %s", [attempt.by, attempt.text]),
+	"url": attempt.url,
+	"remedy": sprintf("To hold it until then, comment `/regate blocked-by %s`.", [_suggestion(attempt)]),
+} if {
+	some attempt in input.unclear_blockers
+	attempt.source == "prose"
+}
+
+_standing contains blocker if {
+	some blocker in input.blockers
+	not _cleared(blocker)
+}
+
+_cleared(blocker) if blocker.state == "released"
+
+_cleared(blocker) if [blocker.same_repository, blocker.kind, blocker.state] == [true, "issue", "merged"]
+
+_closes(blocker) if {
+	data.config.upstream.close
+	blocker.state in {"open", "merged"}
+	blocker.same_repository == false
+
+	# The bot would only open it a third time.
+	blocker.earlier_close == 0
+
+	deps.verified
+	some update in deps.breaking
+	_concerns(blocker, update)
+}
+
+_concerns(blocker, _) if blocker.updates == []
+
+_concerns(blocker, update) if update.name in blocker.updates
+
+# The decision keeps it open in the other cases, so there is nothing to bring back.
+_after_close := "regate will bring this update back when the release is out. To overrule it, reopen the pull request and comment `/regate unblock`." if {
+	input.pr.reopened_by == ""
+	input.unknown == []
+} else := "Wait for the release, or comment `/regate unblock` to go on without it."
+
+_needs_a_person(blocker) := {
+	"remedy": "Comment `/regate unblock`, and then `/regate blocked-by TARGET` if something else took its place.",
+	"pending": false,
+} if {
+	blocker.state == "closed"
+} else := {"remedy": sprintf("Update %s to %s or later in this pull request.", [lib.list(blocker.behind), blocker.released_in])} if {
+	blocker.state == "unadopted"
+} else := {"remedy": "regate looks again on its next run. If the target is wrong or private, comment `/regate unblock`."} if {
+	blocker.state == "unknown"
+} else := {}
+
+_parking(blocker) := {"labels": ["stop-updating"]} if _parked(blocker)
+
+else := {}
+
+# To adopt the release, the bot has to update the branch.
+_parked(blocker) if {
+	blocker.earlier_close > 0
+	blocker.state != "unadopted"
+}
+
+_suggestion(attempt) := attempt.target if attempt.target != ""
+
+else := "OWNER/REPO#N"

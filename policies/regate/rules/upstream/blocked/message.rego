@@ -1,0 +1,30 @@
+package regate.rules.upstream.blocked
+
+import data.regate.lib
+
+_message(blocker) := sprintf("waits for %s, which %s (%s)%s", [blocker.target, _progress(blocker), _origin(blocker), _history(blocker)])
+
+_progress(blocker) := "is not released yet" if {
+	blocker.state == "open"
+	blocker.kind != "issue"
+} else := sprintf("is released in %s, but this pull request takes %s only to an earlier version", [blocker.released_in, lib.list(blocker.behind)]) if {
+	blocker.state == "unadopted"
+} else := object.get(_states, blocker.state, "could not be looked up")
+
+_states := {
+	"open": "is still open",
+	"merged": "is merged but in no stable release yet",
+	"closed": "was closed without being merged",
+}
+
+_origin(blocker) := concat("", ["upstream.blocked lists ", lib.list(blocker.updates), _reason(blocker)]) if blocker.source == "settings"
+
+else := concat("", [blocker.by, " said so on ", substring(blocker.since, 0, 10), _reason(blocker)])
+
+_reason(blocker) := concat("", [": ", trim_suffix(blocker.reason, ".")]) if blocker.reason != ""
+
+else := ""
+
+_history(blocker) := sprintf("; parked, since #%d was closed for the same update", [blocker.earlier_close]) if _parked(blocker)
+
+else := ""
