@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -25,7 +26,9 @@ func (b *builder) blockers() {
 	}
 	for _, u := range b.in.Updates {
 		if u.Type != "removal" {
-			facts.Updates = append(facts.Updates, upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, To: u.To, Breaking: u.Breaking})
+			facts.Updates = append(facts.Updates, upstream.Update{
+				Name: cmp.Or(u.ReplacedBy, u.Name), Ecosystem: u.Ecosystem, To: cmp.Or(u.Version, u.To), Breaking: u.Breaking,
+			})
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(b.snap.Upstream)) {

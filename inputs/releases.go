@@ -12,7 +12,7 @@ import (
 // Snapshot and the Input hold it in the same form.
 type Release struct {
 	Ecosystem        string    `json:"ecosystem" jsonschema:"The update's ecosystem."`
-	Name             string    `json:"name" jsonschema:"The update's name."`
+	Name             string    `json:"name" jsonschema:"The update's name; the new one for a replacement."`
 	To               string    `json:"to" jsonschema:"The update's new version or requirement, as the bot wrote it."`
 	Status           string    `json:"status" jsonschema:"found, not_found (private, or too new to be indexed), unsupported (the index does not cover its kind) or failed."`
 	Problem          string    `json:"problem" jsonschema:"Why the look-up failed; else empty."`

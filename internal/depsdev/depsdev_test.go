@@ -116,6 +116,14 @@ func TestReleasesFindsTheVersionMeant(t *testing.T) {
 	}
 }
 
+func TestReleasesFollowsTheLockFileAndAReplacement(t *testing.T) {
+	_, client := start(t)
+	got := client.Releases(t.Context(), []inputs.Update{{Ecosystem: "npm", Name: "old", ReplacedBy: "@scope/plugin", To: "^2", Version: "2.30.0"}})[0]
+	if got.Name != "@scope/plugin" || got.To != "^2" || got.Version != "2.30.0" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestReleases(t *testing.T) {
 	server, client := start(t)
 	published := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)

@@ -1,6 +1,7 @@
 package depsdev
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,10 +48,17 @@ func incompatible(version string) bool { return strings.HasSuffix(version, "+inc
 func (c *Client) Releases(ctx context.Context, updates []inputs.Update) []inputs.Release {
 	releases := []inputs.Release{}
 	seen := map[[3]string]bool{}
+	var wanted []string
 	for _, u := range updates {
-		if key := [3]string{u.Ecosystem, u.Name, u.To}; u.To != "" && u.Type != "removal" && !seen[key] {
+		name := cmp.Or(u.ReplacedBy, u.Name)
+		if key := [3]string{u.Ecosystem, name, u.To}; u.To != "" && u.Type != "removal" && !seen[key] {
 			seen[key] = true
-			releases = append(releases, inputs.Release{Ecosystem: u.Ecosystem, Name: u.Name, To: u.To, Advisories: []string{}})
+			releases = append(releases, inputs.Release{Ecosystem: u.Ecosystem, Name: name, To: u.To, Advisories: []string{}})
+			// A lock file can tell which version a range such as ^1.2 stands for.
+			if strings.Count(u.Version, ".") >= 2 {
+				u.To = u.Version
+			}
+			wanted = append(wanted, u.To)
 		}
 	}
 	// A lock file can bring hundreds of updates, and an index that is down must not stall the run.
@@ -60,7 +68,7 @@ func (c *Client) Releases(ctx context.Context, updates []inputs.Update) []inputs
 	group.SetLimit(8)
 	for i := range releases {
 		group.Go(func() error {
-			c.describe(ctx, &releases[i])
+			c.describe(ctx, &releases[i], wanted[i])
 			return nil
 		})
 	}
@@ -73,7 +81,7 @@ var systems = map[string]semver.System{
 	"nuget": semver.NuGet, "pypi": semver.PyPI, "rubygems": semver.RubyGems,
 }
 
-func (c *Client) describe(ctx context.Context, r *inputs.Release) {
+func (c *Client) describe(ctx context.Context, r *inputs.Release, requirement string) {
 	_, covered := systems[r.Ecosystem]
 	switch toolchain := r.Ecosystem == "go" && !strings.Contains(r.Name, "."); {
 	case r.Ecosystem == "":
@@ -83,7 +91,7 @@ func (c *Client) describe(ctx context.Context, r *inputs.Release) {
 		r.Status = "unsupported"
 		return
 	}
-	switch v, err := c.find(ctx, r.Ecosystem, r.Name, r.To); {
+	switch v, err := c.find(ctx, r.Ecosystem, r.Name, requirement); {
 	case errors.Is(err, errNotFound):
 		r.Status = "not_found"
 	case err != nil:

@@ -13,7 +13,7 @@ package regate.rules.deps.age
 import data.regate.lib
 
 hold contains {
-	"message": sprintf("%s %s was published less than %s ago", [update.name, release.version, data.config.deps.min_age]),
+	"message": sprintf("%s %s was published less than %s ago", [release.name, release.version, data.config.deps.min_age]),
 	"remedy": "Wait, or approve the pull request.",
 	"until": lib.after(release.published_at, data.config.deps.min_age),
 	"quiet": true,
@@ -23,13 +23,13 @@ hold contains {
 	lib.age(release.published_at) < lib.seconds(data.config.deps.min_age)
 }
 
-hold contains trim_suffix(sprintf("%s %s is deprecated: %s", [update.name, release.version, release.deprecated_reason]), ": ") if {
+hold contains trim_suffix(sprintf("%s %s is deprecated: %s", [release.name, release.version, release.deprecated_reason]), ": ") if {
 	some update in _judged
 	release := _release(update)
 	release.deprecated
 }
 
-hold contains sprintf("%s %s is affected by %s", [update.name, release.version, lib.list(release.advisories)]) if {
+hold contains sprintf("%s %s is affected by %s", [release.name, release.version, lib.list(release.advisories)]) if {
 	some update in _judged
 	release := _release(update)
 	count(release.advisories) > 0
@@ -71,7 +71,11 @@ _waiting contains update if {
 
 _releases[[release.ecosystem, release.name, release.to]] := release if some release in input.releases
 
-_release(update) := object.get(_releases, [[update.ecosystem, update.name, update.to]], {"status": "failed", "problem": "it was not looked up"})
+_release(update) := object.get(_releases, [[update.ecosystem, _package(update), update.to]], {"status": "failed", "problem": "it was not looked up"})
+
+_package(update) := update.replaced_by if update.replaced_by != ""
+
+else := update.name
 
 _unknown[release.problem] contains _name(update) if {
 	some update in _judged
@@ -91,6 +95,6 @@ _unknown["the release index has no date for it"] contains _name(update) if {
 	not lib.age(release.published_at)
 }
 
-_name(update) := sprintf("%s %s", [update.name, update.to]) if update.name != ""
+_name(update) := sprintf("%s %s", [_package(update), update.to]) if update.name != ""
 
 else := "what the lock files bring"

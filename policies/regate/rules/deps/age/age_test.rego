@@ -66,6 +66,11 @@ test_lock_file_maintenance_is_judged_by_what_it_brings if {
 	_holds({}, {"updates": [_maintenance]}) == {"the age of what the lock files bring is unknown: it was not looked up"}
 }
 
+test_a_replacement_is_judged_by_the_new_package if {
+	replaced := fixture.but(_update, {"name": "pad", "replaced_by": "left-pad"})
+	_holds({"deprecated": true}, {"updates": [replaced]}) == {"left-pad 1.3.1 is deprecated"}
+}
+
 test_an_ecosystem_that_is_not_covered_warns if {
 	release := {"status": "unsupported", "published_at": "0001-01-01T00:00:00Z"}
 	count(_holds(release, {})) == 0

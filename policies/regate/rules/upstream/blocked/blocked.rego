@@ -68,11 +68,13 @@ _concerns(blocker, _) if blocker.updates == []
 
 _concerns(blocker, update) if update.name in blocker.updates
 
-# The decision keeps it open in the other cases, so there is nothing to bring back.
-_after_close := "regate will bring this update back when the release is out. To overrule it, reopen the pull request and comment `/regate unblock`." if {
+# The decision keeps a reopened pull request open, and one with unknown facts.
+default _after_close := "Wait for the release, or comment `/regate unblock` to go on without it."
+
+_after_close := "regate will bring this update back when the release is out. To overrule it, comment `/regate unblock` and reopen it." if {
 	input.pr.reopened_by == ""
 	input.unknown == []
-} else := "Wait for the release, or comment `/regate unblock` to go on without it."
+}
 
 _needs_a_person(blocker) := {
 	"remedy": "Comment `/regate unblock`, and then `/regate blocked-by TARGET` if something else took its place.",

@@ -37,7 +37,7 @@ test_an_unreleased_blocker_closes_a_breaking_update if {
 	_effects({}, {}) == {"hold": set(), "close": {{
 		"message": "waits for example/plugin#12, which is still open (maintainer said so on 2026-03-09)",
 		"url": "https://forge.example/1",
-		"remedy": "regate will bring this update back when the release is out. To overrule it, reopen the pull request and comment `/regate unblock`.",
+		"remedy": "regate will bring this update back when the release is out. To overrule it, comment `/regate unblock` and reopen it.",
 	}}}
 }
 
@@ -112,4 +112,4 @@ test_prose_without_a_link_only_warns[named] if {
 	finding.remedy == sprintf("To hold it until then, comment `/regate blocked-by %s`.", [suggested])
 }
 
-test_missing_input_is_left_to_pr_incomplete if count((blocked.close | blocked.hold) | blocked.warn) == 0 with input as {}
+test_missing_input_is_left_to_pr_incomplete if count(((blocked.close | blocked.hold) | blocked.warn)) == 0 with input as {}

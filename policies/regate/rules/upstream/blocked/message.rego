@@ -7,7 +7,7 @@ _message(blocker) := sprintf("waits for %s, which %s (%s)%s", [blocker.target, _
 _progress(blocker) := "is not released yet" if {
 	blocker.state == "open"
 	blocker.kind != "issue"
-} else := sprintf("is released in %s, but this pull request takes %s only to an earlier version", [blocker.released_in, lib.list(blocker.behind)]) if {
+} else := sprintf("is released in %s, but the update of %s stops short of that", [blocker.released_in, lib.list(blocker.behind)]) if {
 	blocker.state == "unadopted"
 } else := object.get(_states, blocker.state, "could not be looked up")
 
