@@ -25,7 +25,7 @@ const (
 		`happen|take|taken|accept~|adopt~|upgrad~|updat(e|ed|ing)|bump~|mov(e|ed|ing)|migrat(e|ed|ing)|switch~|do (this|it|anything|much)|done)`
 	// resume is what will be done with it afterwards.
 	resume = `((will|can|should|let us|to|only|please) (\S+ ){0,2}?(merged?|land|go in|go ahead|proceed|retry|reopen~|rebased?|unblocked|mergeable|ready|` +
-		`possible|pass|green|come back|get back|try again|undraft|(take|do|get|finish|upgrade|update|bump|pick) ` + self + `|upgrade to \S+)` +
+		`possible|pass|green|come back|get back|try again|undraft|(take|do|get|finish|upgrade|update|bump|pick) ` + self + `|upgrade to \S+)|able to (merge|upgrade|update|bump|move)` +
 		`|good to (go|merge)|ready to merge|revisit~|only (safe|possible))`
 	// arrive is what the other project has yet to do.
 	arrive = `(releas~|publish~|ship~|land~|merg~|fix~|resolv~|solved|clos(ed|es)|done|out|in|available|addressed|support~|updat~|upgrad~|tag~|cuts?|` +
@@ -49,10 +49,10 @@ var (
 		` (put|putting|keep|keeping|leave|leaving|mark|marking) (`+self+` )?(\S+ )?(on hold|as blocked|(open|draft|unmerged) until) `,
 		` (stay|staying|stays|remain|remains|stick|sticking) (on|at|with|open|in draft|a draft) _ until `,
 		` (keep|keeping) _3 (old|current|previous|v?\d\S*) _3 until `,
-		` (close|closing|skip|skipping|ignore|ignoring|not)( this| it| one| for now)* until `, ` draft (until|pending|while we wait) `,
+		` (close|closing|skip|skipping|ignore|ignoring|not)( this| it| one| for now)* until `,
 		` pending (on |upstream |: )?§ `, ` pending _3 (`+delivery+`|merge|resolution) `,
 		` (depends|depend|dependent|depending|hinges) (on|upon) (: )?($|§ )`, ` (depends|dependent|hinges) (on|upon) _3 (`+delivery+`|upstream|unreleased) `,
-		` (needs?|requires?) (: )?§ `, ` (needs?|requires?) _3 (`+delivery+` (of|from|in|with|that|for|upstream|containing|including|§)|(upstream|new) (release|fix)) `,
+		` (needs?|requires?) (: )?§ `, ` (needs?|requires?) _3 (`+delivery+` (of|from|in|with|that|for|upstream|containing|including|§)|(upstream|new|compatible) (release|fix)) `,
 		` (needs?|requires?) _ to (be |get )?`+arrive+` `,
 	)
 	// explicit names both sides itself: "we cannot take this until".
@@ -61,25 +61,31 @@ var (
 		` `+unable+` _3 `+advance+` _ (yet|without|because|due to|while|as long as|for now|right now|at the moment) `,
 		` (not (\S+ )?(possible|ready|feasible|viable|an option)|impossible|no-go) _ (until|as long as) `, ` (nothing|not much|little) _3 (do|done) _ until `,
 		` (ci|builds?|tests?|this|it) (will|is going to|are going to) (not (work|pass|build|compile)|fail|keep failing|stay red|be red) _ until `,
-		` until _ `+unable+` _3 `+advance+` `,
+		` until _ (`+unable+` _3 `+advance+`|(we|this|it) _3 (stay|stays|remain|remains|stuck)) `,
+		` (draft|off the table|out of reach|back burner|nothing to do) _3 (until|pending|while we wait) `,
+		` (merge|land|take|revisit|reopen|upgrade|update|bump|retry|rebase) (`+self+` )?(only |again )?(once|after|when) _ `+arrive+` `,
+		` (like|want|prefer|rather) _3 § _3 `+arrive+` first `,
 		` ((has to|have to|needs? to|must|should) (\S+ ){0,2}?(`+arrive+`|come|happen|mov~|bump~|get)|(needs?|requires?) (§|(\S+ ){0,3}?`+delivery+`)) _ _ `+
 			`(first (`+pause+`|§ |and |for |otherwise )|beforehand |before ((`+self+`|we|i) _3 (`+advance+`|possible|ready|works?)|merging|upgrading|updating|bumping|landing) )`,
 		` before ((`+self+`|we) (can )?(be )?`+advance+`|merging|upgrading) _ (has to|have to|needs?|must) `,
 		` first (, )?(\S+ ){0,2}?(needs?|have to|has to|must) (§ |(\S+ ){0,2}?`+arrive+` )`,
 		` `+resume+` _3 (once|after|when) § `, ` `+resume+` _ (once|after|when) _ `+arrive+` `, ` (once|after|when) _ `+arrive+` _ `+resume+` `,
-		` (blocks|blocking|holds up|holding up|holding back|stops|stopping) `+self+` `, ` (holds|holding) `+self+` (up|back) `,
+		` after (which|that) (, )?(we|this) `+resume+` `,
+		` (blocks|blocking|holds up|holding up|holding back) `+self+` `, ` what _3 (stops|stopping) `+self+` `, ` (holds|holding) `+self+` (up|back) `,
 		` (prevents|preventing|keeps|keeping) `+self+` (from `+advance+`|on) `,
 		` (the|only|main|last|remaining|current|a|one|another|upstream) (blockers?|hold-?up|prerequisite|showstopper|blocking (issue|pr|bug|change)) `,
 		`^ (blockers?|prerequisites?|blocking( issues?)?) (: |$|is |are )`, ` § is (still )?(blocking|(required|needed) (first|for `+self+`)|in the way) `,
 		` (all that (remains|is left|is missing)|(only|last) (thing|piece|step|bit|part) (\S+ ){0,2}?(missing|left|remaining|needed)|(remaining|missing) piece) _3 is `,
+		` next step is for _3 to `+arrive+` `, ` (we are|this is) (still |only |just )?missing _3 `+delivery+` `,
 	)
-	// obstacle leaves the wait implied. It takes a word from temporary as well.
+	// obstacle leaves the wait implied, so the text must also show that it is temporary.
 	obstacle = phrase(
 		` (not|no|yet to|only) _3 (\S+ )?(support~|compatible|exist|available|released?|publish~|ship~|ready|wheels?|caught up|updated|ported|allows?|accepts?|works? with) `,
-		` (unreleased|incompatible|lacks|no-go|too early) `, ` still (pins|caps|requires|depends on|stuck|on v?\d\S*) `,
+		` (unreleased|incompatible|lacks|no-go|too early|not possible|lags? behind|lagging) `, ` still (pins|caps|requires|depends on|stuck|on v?\d\S*) `,
 		` (we|i|this|it) `+unable+` _3 `+advance+` `,
 	)
-	temporary = phrase(` (yet|still|for now|right now|at the moment|currently|upstream|too early|in progress|working on|track~|unreleased) `)
+	temporary = phrase(` (yet|still|for now|right now|at the moment|currently|too early|in progress|working on|track~|unreleased) `,
+		` `+unable+` _3 `+advance+` _ _ (incompatible|only (supports|allows|accepts)|not (support|compatible)|caps|pins) `)
 )
 
 // What takes a wait back, or makes it something else.
@@ -92,7 +98,7 @@ var (
 		` (ready|fine|good|ok|okay|safe|mergeable) (to (go|merge) )?(now|as is|as it is) `,
 		` (this|this one|this pr|which|we) (is |are |should be )?(fine|safe|ok|okay|good|works|unaffected) $`,
 		` (can|will|let us) (just |still |safely )?(merge|land|go in|go ahead|be merged) (this |it )?(now |today |already |as is |as it is |without |in the meantime )`,
-		`(^ (so|but) |, )(let us|we can|this can|i will) (just |still |safely )?(merge|go in|go ahead|be merged) (this |it )?$`,
+		`^ (so|but) (let us|we can|this can|i will) (just |still |safely )?(merge|go in|go ahead|be merged) (this |it )?$`,
 		` now (\S+ )?(released|published|out|available|resolved|shipped) `, ` (released|published|out|available|resolved|shipped) now `,
 		` (it|that) (has been|was|got) (released|published|resolved) (`+pause+`|in |as |with )`,
 		` (i|we) (have )?(\S+ )?(patched|vendored|forked|disabled|dropped|removed|replaced|switched|overrode|overridden|added an? (override|shim|patch)) `,
@@ -130,7 +136,7 @@ var (
 	scope = phrase(`^.* ([,:)]|and|because|since|as|which) `)
 	// subject is what may stand before a stative wait: the change or its people, then auxiliaries.
 	subject = phrase(`(^|^ (but|so|though|although|however|except|hence|therefore|meanwhile|;|-)|[,:\()]` +
-		`| (and|then|this|it|that|these|we|i|us|me|you|pr|one|here|like|think|guess|believe|suggest|propose|recommend|sorry|yes|yeah|yep|ok|@\S+|/hold|v?\d\S*)` +
+		`| (and|then|which|this|it|that|these|we|i|us|me|you|pr|one|here|like|think|guess|believe|suggest|propose|recommend|sorry|yes|yeah|yep|ok|@\S+|/hold|v?\d\S*)` +
 		`| (upgrad~|updat(e|es|ing)|bump~|migrat~|merg(e|ing)|moving|move|adopting|change|support|major)( [^\s§]+){0,4}?)` +
 		`( (is|are|am|be|been|being|has|have|to|will|would|shall|should|must|do|does|need|needs|got|going|gonna|want|prefer|rather|better|best|safer|let us|please|` +
 		`seems?|appears?|looks?|remains?|stays?|still|now|also|just|all|both|again|already|for now|right now|first|\S+ly|kind of|sort of|afaik|afaict|imo))* $`)
@@ -140,18 +146,19 @@ var (
 		// Others wait for the change.
 		` (blocked|waiting|waits|depends?|dependent|gated) (by|on|for) (this|us|me|you|it)( (pr|one|change|update|upgrade|bump))? ($|[,\(]|to |for |since |being )`,
 		` (this|it|pr) (\S+ )?(has to|needs to|must|should) (be |get )?(merged|land|go in|come|released) (first|before) `,
-		` (merge|land|release|need|needs) this( pr| one| merged| in)? (first|before) `,
+		` (to|should|must|will|us|we|please|§) (merge|land|release|need|needs) this( pr| one| merged| in)? (first|before) `,
 		` (this|it|pr) is _3 (blocker|prerequisite) `, ` (blocker|prerequisite) (for|of|to) (§|\S+s) (`+pause+`|is the )`,
 		` (once|after|when|until) (this|we|i)( pr| one| change)? (is |gets |has |have )?(merg~|land~|in|goes|released?|ships?|do) `,
 		` § (can|will|should|is not) _ (once|after|when|until|before|without) (this|we) `,
 		` (they|their|users|downstream|consumers|people|others) _3 `+unable+` `,
 		// Only the tidying up waits.
 		` (remov~|drop~|revert~|delet~|re-?enabl~|unpin~|undo|clean~|simplif~|get rid) _ (once|after|when|until|before) `,
-		` (to|can|can not|will) (remove|drop|revert|delete|re-?enable|unpin|undo|clean|simplify) `,
+		` ((§|`+arrive+`) to|can|can not|will) (remove|drop|revert|delete|re-?enable|unpin|undo|clean|simplify) `,
 		// The blocker is history, or the wait is only talked about.
 		` (removes?|removed|fixes|fixed|resolves|clears|cleared|lifts) _3 blockers? `,
 		` (blockers?|blocking \S+) _ (was|were|gone|(is|are|been|got) (now )?(merged|fixed|resolved|released|closed|lifted)) `,
 		`^ (waiting|blocked|holding off|blocking) (for|on|by|until) § (is (not|wrong|pointless|unnecessary|too)|would|makes|was|seems|does|will take|might) `,
+		` (have|has) (\S+ )?been waiting (for|on) `+pause,
 		` (hold|holding) off on (review|merg|comment|open)ing § `,
 	)
 	// local is a wait for something other than another project, unless it is directly onLink.
@@ -163,8 +170,8 @@ var (
 		` (needs?|requires?) _3 `+delivery+` (in|to|of|on) (our|my|this) `, ` (until|after|once) we _3 (release|cut|ship|branch|discuss|decide|test)~ `,
 	)
 	onLink = phrase(` (for|on|until|by|behind|once|after|when|pending|awaiting|needs?|requires?|review( of)?) (: )?§ `)
-	// ownWork is an obstacle that the writer can remove.
-	ownWork = phrase(` (i|we|you|this pr) (have |has |do |does |did |am |are |is )not `)
+	// ownWork is an obstacle that the writer can remove, or one to staying put.
+	ownWork = phrase(` (i|we|you|this pr) (have |has |do |does |did |am |are |is )not `, ` (no longer|anymore) `)
 )
 
 // What part a link plays.
@@ -180,7 +187,7 @@ var (
 	release = phrase(` (releas~|unreleased|version|publish~|tag~|ship~) `)
 	// pointer is a clause that says where the awaited thing can be followed, or what goes wrong without it.
 	pointer = phrase(` (see|cf|ref|refs|xref|per|track~|upstream|issue|ticket|thread|bug|fix(es)?|pr|patch|progress|status|details|context|reason|because|due|follow|watch~|subscribe~|` +
-		`open|opened|filed|reported|unmerged|unreleased|pending|support~|working on|namely|specifically|that is|here|discussion|fail~|break~|broken|crash~|hits?|hitting|(runs?|running|ran) into) `)
+		`open|opened|filed|adds|added|reported|unmerged|unreleased|pending|support~|working on|namely|specifically|that is|here|discussion|fail~|break~|broken|crash~|hits?|hitting|(runs?|running|ran) into) `)
 	// anaphor refers back to a link: "until that is fixed".
 	anaphor = phrase(` (until|for|on|once|after|when) (that|it|those|them|then) `)
 	bare    = phrase(`^( (§|[-,;:\()]|and|also|plus|both))* $`)

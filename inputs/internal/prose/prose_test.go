@@ -92,6 +92,7 @@ func TestWaitsStatements(t *testing.T) {
 		"We have to wait for the plugin.": {{Text: "We have to wait for the plugin."}},
 		"This is not blocked any more.":   {{Text: "This is not blocked any more.", Over: true}},
 		"No longer waiting on a/b#1":      {{Text: "No longer waiting on a/b#1", Refs: []string{"a/b#1"}, Over: true}},
+		"/hold":                           nil,
 		"Waiting for CI.":                 nil,
 		"Is this unblocked?":              nil,
 		"This is not unblocked yet.":      nil,

@@ -42,12 +42,14 @@ var (
 	// A clause ends before each of these.
 	joint = lazy(` (?:;|-|but|though|although|however|whereas|except|so|hence|therefore|meanwhile|btw|unlike|, (?:and|then|now|while|which means)|and (?:also|now|then|it|this|we|i)) `)
 
-	contractions = strings.NewReplacer("can't", "can not", "cannot", "can not", "won't", "will not", "let's", "let us",
+	contractions = strings.NewReplacer(link+"'s", "its "+link, "can't", "can not", "cannot", "can not", "won't", "will not", "let's", "let us",
 		"n't", " not", "'ll", " will", "'re", " are", "'m", " am", "'ve", " have", "'d", " would",
 		"it's", "it is", "that's", "that is", "there's", "there is", "what's", "what is", "'s", "")
-	sloppy = strings.NewReplacer(" cant ", " can not ", " wont ", " will not ", " dont ", " do not ", " doesnt ", " does not ",
+	// synonyms also moves a negation to the verb that it belongs to.
+	synonyms = strings.NewReplacer(" cant ", " can not ", " wont ", " will not ", " dont ", " do not ", " doesnt ", " does not ",
 		" isnt ", " is not ", " lets ", " let us ", " so far ", " yet ", " till ", " until ", " til ", " until ", " any more ", " anymore ",
-		" as soon as ", " once ", " pull request ", " pr ", " nothing but ", " only ", " as if ", " like ")
+		" as soon as ", " once ", " pull request ", " pr ", " nothing but ", " only ", " as if ", " like ", " on our side ", " here ", " on our end ", " here ",
+		" do not think we can ", " think we can not ", " do not think this can ", " think this can not ")
 )
 
 // sentences splits a text. A bare #N belongs to home.
@@ -152,7 +154,7 @@ func newSentence(text string, refs []string) sentence {
 			tokens[i] = ":"
 		}
 	}
-	words := sloppy.Replace(" " + strings.Join(tokens, " ") + " ")
+	words := synonyms.Replace(" " + strings.Join(tokens, " ") + " ")
 	s.unreal = unreal().MatchString(idiom().ReplaceAllString(words, " "))
 
 	start := 0

@@ -34,6 +34,11 @@ const (
 // of this change, and nothing later in the text takes that back. A bare #N
 // belongs to home.
 func Waits(markdown, home string) (found []Statement) {
+	// Most texts have neither a link nor a plain word for waiting, and need not pay for the grammar.
+	lower := strings.ToLower(markdown)
+	if !slices.ContainsFunc([]string{"#", "github.com/", "block", "wait", "hold", "until", "pending"}, func(s string) bool { return strings.Contains(lower, s) }) {
+		return nil
+	}
 	r := reader{sentences: sentences(markdown, home)}
 	var whole strings.Builder
 	for _, s := range r.sentences {
@@ -53,7 +58,10 @@ func Waits(markdown, home string) (found []Statement) {
 		for j, c := range s.clauses {
 			switch stance := r.stances[i][j]; {
 			case stance == waits && !slices.Contains(r.stances[i], busy), stance == waits && len(c.refs) > 0:
-				found = append(found, Statement{Text: s.text, Refs: r.objects(i, j)})
+				// Prow's /hold by itself gives no reason.
+				if refs := r.objects(i, j); len(refs) > 0 || c.words != " /hold " {
+					found = append(found, Statement{Text: s.text, Refs: refs})
+				}
 			case stance == implies && implied:
 				if refs := r.objects(i, j); len(refs) > 0 {
 					found = append(found, Statement{Text: s.text, Refs: refs})

@@ -71,7 +71,7 @@ func (l *ledger) block(t Text, words []string) {
 // unblock lifts the blockers that it names, or all if it names none. With a
 // target that cannot be read it lifts none.
 func (l *ledger) unblock(args []string) {
-	if !slices.ContainsFunc(args[:min(1, len(args))], resemblesTarget) {
+	if len(args) == 0 || !resemblesTarget(args[0]) && !strings.Contains(args[0], "/") {
 		l.standing, l.unclear = nil, nil
 		return
 	}
@@ -102,7 +102,7 @@ func parseTargets(args []string, home string) (targets []target.Target, reason s
 	return targets, strings.TrimLeft(strings.Join(args, " "), "-–—:, "), nil
 }
 
-// parseTarget allows for spaces in a release, as in "npm: name >= 2".
+// parseTarget allows for spaces in a release, as in "npm: name >= 2", and in a link's text.
 func parseTarget(args []string, home string) (parsed target.Target, used int, first error) {
 	for used = min(1, len(args)); used <= min(4, len(args)); used++ {
 		parsed, err := target.Parse(unwrap(strings.Join(args[:used], " ")), home)
@@ -122,10 +122,12 @@ func unwrap(s string) string {
 	return strings.TrimRight(strings.TrimLeft(s, "`<(\"'*"), "`>)\"'*.,;:")
 }
 
+// resemblesTarget tells a target, even a misspelt one, from a reason's first word.
 func resemblesTarget(word string) bool {
-	word = unwrap(word)
-	scheme, _, _ := strings.Cut(word, ":")
-	return strings.ContainsAny(word, "#/:") || strings.Contains(word, ">=") || slices.Contains(target.Ecosystems(), scheme) && scheme != "go"
+	word = strings.ToLower(word)
+	scheme, _, found := strings.Cut(strings.TrimLeft(word, "`"), ":")
+	return strings.Contains(word, "#") || strings.Contains(word, ">=") || strings.Contains(word, "github.com/") ||
+		found && (scheme == "github" || slices.Contains(target.Ecosystems(), scheme))
 }
 
 func (l *ledger) hear(t Text, statement prose.Statement) {
