@@ -43,7 +43,7 @@ func (r *reader) argo(lines []string) {
 		case containsAny(l, "Diff is too long", "Diff exceeds max length", "Changes were found but"):
 			r.fail("Argo CD Diff Preview cut it off at --max-diff-length")
 		case l == "_Skipped_" || strings.HasPrefix(l, "_Diff hidden because"):
-			r.fail("the diff of " + cmp.Or(application, "an application") + " is left out")
+			r.fail("the diff of %s is left out", cmp.Or(application, "an application"))
 		}
 	}
 	switch {
@@ -101,6 +101,15 @@ func argoCut(lines []string) bool {
 	return len(lines) == 0 || strings.Contains(at(lines, 1)+at(lines, 2), "Diff is too long")
 }
 
+// contextAfter counts the lines after the last change. There are fewer than
+// before the first only where the manifest ends.
+func contextAfter(lines []line) (count int) {
+	for count < len(lines) && lines[len(lines)-1-count].sign == ' ' {
+		count++
+	}
+	return count
+}
+
 // argoDiff reads one object under its heading or, in the older layout, all of an application.
 func (r *reader) argoDiff(application, heading string, lines []string, finished bool) {
 	hunks, entire := []hunk{{}}, false
@@ -117,8 +126,11 @@ func (r *reader) argoDiff(application, heading string, lines []string, finished 
 			r.fail("Argo CD Diff Preview cut it off at --max-diff-length")
 		}
 	}
+	if h := &hunks[len(hunks)-1]; finished {
+		h.last = contextAfter(h.lines) < slices.IndexFunc(h.lines, func(l line) bool { return l.sign != ' ' })
+	}
 	o := object{parent: application, change: change(hunks)}
-	if o.change != modified && !entire && identify(r.trees(hunks[0].side(map[string]byte{added: '+', removed: '-'}[o.change]), 0)).kind == "" {
+	if !entire && !slices.ContainsFunc(hunks[0].lines, func(l line) bool { return hasPrefix(l.text, "apiVersion:") }) {
 		o.change = modified // with no lines of context, one sign does not make a whole object
 	}
 	if o.change != modified {

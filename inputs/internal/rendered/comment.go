@@ -12,6 +12,8 @@ type wrapper struct {
 	label string
 	// prose is every other line that is not blank, fenced or not.
 	prose      []string
+	blocks     [][]string
+	linter     bool // it is MegaLinter's or Super-Linter's
 	diffFence  bool
 	unfinished bool
 }
@@ -19,10 +21,15 @@ type wrapper struct {
 // comment reads a tool's output, bare or inside Markdown.
 func (r *reader) comment(lines []string) {
 	w := unwrap(lines)
-	if containsAny(w.label, "megalinter:", "megalinter]", "mega-linter]", "megalinter status", "megalinter analysis", "super-linter-summary", "super-linter summary") {
-		return // a linter's log can quote anything
+	if w.linter {
+		return // its log can quote anything
 	}
 	if r.argo(lines); r.Format == "" {
+		for _, block := range w.blocks {
+			if content := strings.Join(block, "\n"); isFluxListing(content) {
+				r.fluxListing(content)
+			}
+		}
 		r.flux(lines)
 		if r.helm(lines); r.Format != formatHelm { // which may have run dyff itself
 			r.dyff(lines)
@@ -43,20 +50,26 @@ func (r *reader) comment(lines []string) {
 func unwrap(lines []string) (w wrapper) {
 	var markers, headings []string
 	for _, l := range lines {
+		if w.unfinished && !isFence(l) {
+			w.blocks[len(w.blocks)-1] = append(w.blocks[len(w.blocks)-1], l)
+		}
 		trimmed := strings.TrimSpace(l)
 		switch {
 		case isFence(l):
-			w.unfinished = !w.unfinished
+			if w.unfinished = !w.unfinished; w.unfinished {
+				w.blocks = append(w.blocks, nil)
+			}
 			w.diffFence = w.diffFence || strings.HasSuffix(trimmed, "diff")
 		case trimmed == "":
 		case !w.unfinished && strings.HasPrefix(l, "<!--"):
-			markers = append(markers, l)
+			markers, w.linter = append(markers, l), w.linter || hasPrefix(l, "<!-- megalinter:", "<!-- super-linter-summary")
 		case !w.unfinished && hasPrefix(l, "#", "<summary>", "<details><summary>") && !isDyffResource(l):
 			headings = append(headings, l)
 		case !hasPrefix(l, "<details", "</details", "<br"):
 			w.prose = append(w.prose, trimmed)
 		}
 	}
+	w.linter = w.linter || containsAny(at(headings, 0), "MegaLinter", "Mega-Linter", "Super-linter summary")
 	w.label = strings.ToLower(strings.Join(append(markers, headings...), "\n"))
 	return w
 }

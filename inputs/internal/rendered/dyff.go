@@ -133,7 +133,7 @@ func (r *reader) dyffChanges(b dyffBlock, lines []string) (changes []dyffChange)
 	}
 	for _, c := range changes {
 		if !slices.ContainsFunc(c.lines, func(l string) bool { return !isBlank(l) }) {
-			r.fail("the change of " + b.path + " is cut off")
+			r.fail("the change of %s is cut off", b.path)
 		}
 	}
 	return changes
@@ -186,7 +186,7 @@ func (r *reader) dyffDocuments(b dyffBlock, c dyffChange) []document {
 		h.lines = append(h.lines, line{c.heading[0], l})
 	}
 	documents := r.documents(h, 0, c.heading[0])
-	if len(documents) == 1 {
+	if len(documents) == 1 && r.spend(len(b.resource)) {
 		documents[0].identity = documents[0].or(dyffIdentity(b.resource))
 	}
 	return documents
@@ -243,7 +243,7 @@ func (r *reader) dyffValues(b dyffBlock, c dyffChange) (before, after *node) {
 		}
 	}
 	if !multiline && (sides['-'] == nil || sides['+'] == nil) {
-		r.fail("the change of " + b.path + " is cut off")
+		r.fail("the change of %s is cut off", b.path)
 	}
 	value := func(lines []string) *node {
 		switch text := strings.TrimSpace(strings.Join(lines, "\n")); {

@@ -56,5 +56,5 @@ func nest(steps []step, n *node, edge int) []tree {
 		}
 		n = &node{shape: list, kids: []*node{n}, open: edge}
 	}
-	return []tree{{n, 0, n.shape == mapping}}
+	return []tree{{node: n, rooted: n.shape == mapping}}
 }

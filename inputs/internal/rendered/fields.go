@@ -18,6 +18,13 @@ type leaf struct {
 	text   string
 }
 
+// within enters a named list item.
+func (l leaf) within(name string) leaf {
+	l.place, l.item = l.place+"\x01"+name, name
+	l.items = append(slices.Clip(l.items), l.place)
+	return l
+}
+
 func (l leaf) field(change, before, after string) Field {
 	f := Field{Path: append([]string{}, l.path...), Rooted: l.rooted, Item: l.item, Hunk: l.hunk, Change: change, Before: before, After: after}
 	if len(l.path) > 0 {
@@ -43,8 +50,7 @@ func (r *reader) leaves(trees []tree, hunk int) (found []leaf) {
 			case n.shape == mapping:
 				next.place, next.path = l.place+"\x00"+kid.key, append(slices.Clip(l.path), kid.key)
 			case name != "":
-				next.place, next.item = l.place+"\x01"+name, name
-				next.items = append(slices.Clip(l.items), next.place)
+				next = next.within(name)
 			default:
 				next.place += "\x01"
 			}
@@ -53,8 +59,11 @@ func (r *reader) leaves(trees []tree, hunk int) (found []leaf) {
 	}
 	for _, t := range trees {
 		start := leaf{place: strconv.Itoa(t.indent), rooted: t.rooted, hunk: hunk}
-		if t.get("image") != nil {
-			start.item = t.str("name") // a container whose dash is out of view
+		// A container has the same place whether or not its dash is in view.
+		if name := t.str("name"); t.shape == list {
+			start.place = strconv.Itoa(t.indent + len("- "))
+		} else if !t.rooted && name != "" && t.get("image") != nil {
+			start = start.within(name)
 		}
 		walk(t.node, start)
 	}

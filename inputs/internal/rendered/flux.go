@@ -2,12 +2,9 @@ package rendered
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 )
 
 const fluxTruncated = "[Diff truncated by flux-local]"
@@ -48,25 +45,21 @@ func fluxHeader(lines []string, i int) (object, bool) {
 	if len(words) == 1 && words[0] == "---" {
 		return object{}, isBlank(at(lines, i+1)) && strings.TrimSpace(at(lines, i+2)) == "+++" && strings.HasPrefix(at(lines, i+4), "@@ -")
 	}
-	if len(words) < 5 || words[0] != "---" {
+	start := slices.IndexFunc(words, func(word string) bool { return word == "HelmRelease:" || word == "Kustomization:" })
+	if words[0] != "---" || start < 0 || len(words) < start+4 {
 		return object{}, false
 	}
-	words = words[len(words)-4:]
+	words = words[start:]
 	kind, ok := strings.CutSuffix(words[2], ":")
-	if !ok || words[0] != "HelmRelease:" && words[0] != "Kustomization:" {
-		return object{}, false
-	}
-	return object{identity: named(kind, words[3]), parent: strings.TrimSuffix(words[0], ":") + " " + words[1]}, true
+	name := strings.Join(words[3:], " ") // a role's may have spaces
+	return object{identity: named(kind, name), parent: strings.TrimSuffix(words[0], ":") + " " + words[1]}, ok
 }
 
 // unified reads the hunks that follow an object's header.
 func (r *reader) unified(lines []string, o object) (hunks []hunk, change string) {
-	cutOff := func() {
-		what := strings.TrimSpace("the diff of " + cmp.Or(o.kind, "an object") + " " + o.name)
-		if slices.Contains(lines, fluxTruncated) {
-			r.fail("flux-local cut off " + what + " at --limit-bytes")
-		}
-		r.fail(what + " is cut off")
+	what := strings.TrimSpace(cmp.Or(o.kind, "an object") + " " + o.name)
+	if slices.Contains(lines, fluxTruncated) {
+		r.fail("flux-local cut off the diff of %s at --limit-bytes", what)
 	}
 	var starts []int
 	for i, l := range lines {
@@ -88,12 +81,12 @@ func (r *reader) unified(lines []string, o object) (hunks []hunk, change string)
 			change, h.last = removed, whole
 		}
 		if !whole {
-			cutOff()
+			r.fail("the diff of %s is cut off", what)
 		}
 		hunks = append(hunks, h)
 	}
-	if len(hunks) == 0 || slices.Contains(lines, fluxTruncated) {
-		cutOff()
+	if len(hunks) == 0 {
+		r.fail("the diff of %s is cut off", what)
 	}
 	return hunks, change
 }
@@ -160,54 +153,4 @@ func unlist(hunks []hunk) []hunk {
 		hunks[i].lines = lines
 	}
 	return hunks
-}
-
-// isFluxListing recognises the start of -o json and -o yaml, bare or in a code block.
-func isFluxListing(content string) bool {
-	start := strings.TrimSpace(listingIn(content[:min(len(content), 4096)]))
-	return hasPrefix(start, "[") && containsAny(start, `"diffs":`) && containsAny(start, `"namespace":`) ||
-		hasPrefix(strings.TrimLeft(start, "-\r\n "), "kustomization_path:", "cluster_path:", "kind:", "path:") && containsAny(start, "\n  diffs:")
-}
-
-// listingIn returns the first code block, or all of a text that has none.
-func listingIn(content string) string {
-	_, rest, fenced := strings.Cut("\n"+content, "\n```")
-	if !fenced {
-		return content
-	}
-	_, rest, _ = strings.Cut(rest, "\n")
-	block, _, _ := strings.Cut(rest, "\n```")
-	return block
-}
-
-// fluxListing reads -o json and -o yaml, which wrap the unified diffs.
-func (r *reader) fluxListing(content string) {
-	r.found(formatFlux)
-	var diffs []string
-	if content = strings.TrimSpace(listingIn(content)); hasPrefix(content, "[") {
-		var parents []struct{ Diffs []struct{ Diff string } }
-		if err := json.Unmarshal([]byte(content), &parents); err != nil {
-			r.fail("its JSON cannot be read: " + err.Error())
-		}
-		for _, parent := range parents {
-			for _, d := range parent.Diffs {
-				diffs = append(diffs, d.Diff)
-			}
-		}
-	} else if parents := decode(content); parents != nil && parents.Kind == yaml.SequenceNode {
-		for _, parent := range r.convert(parents, 0).kids {
-			for _, d := range cmp.Or(parent.get("diffs"), &node{kids: []*node{nil}}).kids {
-				diffs = append(diffs, d.str("diff"))
-			}
-		}
-	}
-	if len(diffs) == 0 {
-		r.fail("its list of diffs cannot be read")
-	}
-	for _, diff := range diffs {
-		count := len(r.Resources)
-		if r.flux(strings.Split(diff, "\n")); len(r.Resources) == count {
-			r.fail("one of its diffs cannot be read")
-		}
-	}
 }

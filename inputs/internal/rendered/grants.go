@@ -34,6 +34,9 @@ func (r *reader) grants(kind string, views []view) []Grant {
 	}
 	had := map[right]bool{}
 	for _, v := range views {
+		if kind != "" && slices.ContainsFunc(v.after, func(t tree) bool { return t.guessed || t.shape == scalar && t.value != nil }) {
+			r.fail("a hunk of a %s starts or ends inside a value, so its rules cannot be read", kind)
+		}
 		for _, old := range rules(v.before, kind != "") {
 			r.expand(old, func(x right) { had[x] = true })
 		}
@@ -53,6 +56,9 @@ func (r *reader) grants(kind string, views []view) []Grant {
 }
 
 func (r *reader) expand(ru rule, visit func(right)) {
+	if len(ru.verbs) == 0 {
+		return
+	}
 	for _, resource := range ru.resources {
 		for _, group := range ru.groups {
 			for _, verb := range ru.verbs {
@@ -140,7 +146,7 @@ func rules(trees []tree, role bool) (found []rule) {
 	}
 	for _, t := range trees {
 		items := t.node
-		if t.rooted {
+		if t.shape == mapping {
 			items = t.get("rules")
 		}
 		if items != nil && items.shape == list {
@@ -211,7 +217,7 @@ func cutRule(trees []tree, role bool) *node {
 		trees = trees[1:]
 	}
 	if len(trees) > 0 && !trees[0].rooted && trees[0].shape == mapping {
-		if !isRule(trees[0].node) {
+		if !isRule(trees[0].node) && (!role || trees[0].get("resources") == nil) {
 			return nil
 		}
 		cut.kids = slices.Clone(trees[0].kids)
@@ -237,12 +243,18 @@ func guessKey(items, rest *node) string {
 		return "verbs"
 	case hasEntry(func(s string) bool { return hasPrefix(s, "/") }):
 		return "nonResourceURLs"
-	case rest.get("resources") == nil:
+	case rest.get("resources") == nil && !hasEntry(isNoResource):
 		return "resources"
 	case rest.get("apiGroups") == nil && hasEntry(func(s string) bool { return s == "" || s == "*" || s == "apps" || strings.Contains(s, ".") }):
 		return "apiGroups"
 	}
 	return "resourceNames"
+}
+
+// isNoResource tells names and API groups from resources, which are plural words.
+func isNoResource(s string) bool {
+	resource, _, _ := strings.Cut(s, "/")
+	return resource != "*" && (!strings.HasSuffix(resource, "s") || strings.ContainsAny(resource, "-.:"))
 }
 
 func isVerb(s string) bool {

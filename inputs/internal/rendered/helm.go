@@ -56,8 +56,11 @@ func helmHeader(l string) (o object, verb string, ok bool) {
 	if hasPrefix(l, " ", "+", "-") {
 		return o, "", false
 	}
-	subject, verb, _ := strings.Cut(strings.TrimSpace(l), ") ")
-	switch verb {
+	group := strings.LastIndex(l, " (")
+	if group < 0 {
+		return o, "", false
+	}
+	switch _, verb, _ = strings.Cut(strings.TrimSpace(l[group:]), ") "); verb {
 	case "has been added:", "to be added.":
 		o.change = added
 	case "has been removed:", "to be removed.":
@@ -67,12 +70,12 @@ func helmHeader(l string) (o object, verb string, ok bool) {
 	default:
 		return o, "", false
 	}
-	subject, _, ok = strings.Cut(subject, " (")
-	parts := strings.Split(subject, ", ")
-	if !ok || len(parts) != 3 || strings.Contains(parts[0]+parts[2], " ") {
+	parts := strings.Split(l[:group], ", ")
+	last := len(parts) - 1
+	if last < 2 || strings.Contains(parts[0]+parts[last], " ") {
 		return o, "", false
 	}
-	o.identity = identity{parts[2], parts[0], parts[1]}
+	o.identity = identity{parts[last], parts[0], strings.Join(parts[1:last], ", ")} // a role's name may hold anything
 	return o, verb, true
 }
 
@@ -108,7 +111,7 @@ func (r *reader) helmObject(o object, verb string, lines []string) {
 		o.views = []view{{}} // nothing in the manifest changes that its owner wants to see
 	default:
 		if o = r.read(o, hunks); len(o.views) == 0 {
-			r.fail("the diff of " + o.kind + " " + o.name + " is cut off")
+			r.fail("the diff of %s %s is cut off", o.kind, o.name)
 		}
 	}
 	r.record(o)

@@ -178,7 +178,7 @@ func hideValues(secret *Resource) {
 	secret.Images = []Image{}
 	for _, fields := range [][]Field{secret.Fields, secret.Unchanged} {
 		for i, f := range fields {
-			if !f.Rooted || f.Path[0] == "data" || f.Path[0] == "stringData" {
+			if top := at(f.Path, 0); !f.Rooted || top == "data" || top == "stringData" {
 				fields[i].Before, fields[i].After, fields[i].Item = "", "", ""
 			}
 		}

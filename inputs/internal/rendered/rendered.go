@@ -6,6 +6,7 @@ package rendered
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ type Diff struct {
 
 // Parse reads a comment or a file. It reports false if that is no rendered diff.
 func Parse(content string) (Diff, bool) {
-	content = strings.TrimLeft(content, "\ufeff")
+	content = withoutColour(strings.TrimLeft(content, "\ufeff"))
 	r := &reader{work: min(maxWork, minWork+workPerByte*len(content))}
 	listing := isFluxListing(content)
 	if !listing && !mayBeDiff(content) {
@@ -53,7 +54,7 @@ func Parse(content string) (Diff, bool) {
 		content = content[:maxSize]
 		r.fail("it is larger than 16 MiB")
 	}
-	content = text.Clean(withoutColour(content))
+	content = text.Clean(content)
 	if listing {
 		r.fluxListing(content)
 	} else {
@@ -73,13 +74,19 @@ func Parse(content string) (Diff, bool) {
 type reader struct {
 	Diff
 	work int
+	// guesses counts the times that lines were not YAML.
+	guesses int
 }
 
 // found notes the tool. The first one to be found names the diff.
 func (r *reader) found(format string) { r.Format = cmp.Or(r.Format, format) }
 
 // fail notes that the diff is not whole. The first reason is kept.
-func (r *reader) fail(why string) { r.Problem = cmp.Or(r.Problem, why) }
+func (r *reader) fail(format string, args ...any) {
+	if r.Problem == "" {
+		r.Problem = text.Shorten(fmt.Sprintf(format, args...), 300)
+	}
+}
 
 // spend reports whether there is room for that much more work.
 func (r *reader) spend(work int) bool {
@@ -99,7 +106,7 @@ func mayBeDiff(content string) bool {
 		return false
 	}
 	return len(content) <= 1<<16 || slices.ContainsFunc([]string{
-		"+++", "@@ ", "±", "⇆", "added:", "removed:", ") has ", ") to be ", "Comparing release=", "Summary:",
+		"+++", "@@ ", "±", "⇆", "added:", "removed:", ") has ", ") to be ", "Comparing release=", "Summary:", "diffs",
 	}, func(sign string) bool { return strings.Contains(content, sign) })
 }
 

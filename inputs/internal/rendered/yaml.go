@@ -77,8 +77,9 @@ func textNode(s string) *node { return &node{text: s, value: s} }
 // tree is a run of lines that have the same parent.
 type tree struct {
 	*node
-	indent int
-	rooted bool // its keys are the manifest's top-level ones
+	indent  int
+	rooted  bool // its keys are the manifest's top-level ones
+	guessed bool // its lines are not YAML as they stand
 }
 
 // trees reads consecutive lines from anywhere in a manifest. Each line that is
@@ -97,8 +98,9 @@ func (r *reader) trees(lines []string, depth int) (found []tree) {
 				break
 			}
 		}
+		guesses := r.guesses
 		n := r.block(lines[start:end], depth)
-		found = append(found, tree{n, indent, indent == 0 && n.shape == mapping})
+		found = append(found, tree{n, indent, indent == 0 && n.shape == mapping, r.guesses > guesses})
 		start = end
 	}
 	return found
@@ -114,6 +116,7 @@ func (r *reader) block(lines []string, depth int) *node {
 	if parsed := decode(source); parsed != nil {
 		return r.convert(parsed, depth)
 	}
+	r.guesses++
 	indent, whole := indentOf(lines[0]), &node{shape: mapping}
 	if isItem(lines[0]) {
 		whole.shape = list
@@ -127,6 +130,8 @@ func (r *reader) block(lines []string, depth int) *node {
 		}
 		if part := r.block(lines[start:end], depth); part.shape == whole.shape {
 			whole.kids = append(whole.kids, part.kids...)
+		} else {
+			whole.kids = append(whole.kids, part)
 		}
 	}
 	return whole
@@ -136,22 +141,20 @@ func (r *reader) block(lines []string, depth int) *node {
 func (r *reader) entry(lines []string, depth int) *node {
 	first := strings.TrimSpace(lines[0])
 	key, value, isKey := strings.Cut(first+" ", ": ")
-	parent := &node{shape: mapping}
+	parent, value := &node{shape: mapping}, strings.TrimSpace(value)
 	switch {
 	case isItem(first):
 		parent.shape, key = list, ""
 		lines = append([]string{strings.Replace(lines[0], "-", " ", 1)}, lines[1:]...)
 	case !isKey:
-		return textNode(first)
-	default:
+		return textNode(strings.Trim(first, `"',[]`))
+	case value == "" || value == "{" || value == "[":
 		lines = lines[1:]
-		if value = strings.TrimSpace(value); hasPrefix(value, "{", "[", "*") {
-			r.fail("a value in brackets or an alias is only partly in view: show more lines of context")
+	default:
+		if alias, ok := strings.CutPrefix(value, "*"); ok && alias != "" && !strings.ContainsAny(alias, " */.,") {
+			r.fail("the anchor of the alias %s is out of view", value)
 		}
-		if value != "" {
-			lines = nil
-			parent.kids = []*node{textNode(value)}
-		}
+		lines, parent.kids = nil, []*node{r.unclosed(value, depth+1)}
 	}
 	for _, t := range r.trees(lines, depth+1) {
 		parent.kids = append(parent.kids, t.node)
@@ -160,6 +163,16 @@ func (r *reader) entry(lines []string, depth int) *node {
 		kid.key = strings.Trim(key, `"'`)
 	}
 	return parent
+}
+
+// unclosed reads a value that goes on past its line.
+func (r *reader) unclosed(value string, depth int) *node {
+	for _, end := range []string{"", "]", "}"} {
+		if parsed := decode(strings.TrimSuffix(value, ",") + end); parsed != nil {
+			return r.convert(parsed, depth)
+		}
+	}
+	return textNode(value)
 }
 
 // decode returns nil unless source is exactly one YAML document.
@@ -221,6 +234,9 @@ func (r *reader) convert(y *yaml.Node, depth int) *node {
 
 // scalarNode types a value as Kubernetes does, for which yes and on are true.
 func scalarNode(y *yaml.Node) *node {
+	if y.Style == 0 && (y.Value == "true," || y.Value == "false," || y.Value == "0,") {
+		y = decode(strings.TrimSuffix(y.Value, ",")) // the braces around it are out of view
+	}
 	if y.Style&^yaml.TaggedStyle == 0 && len(y.Value) <= len("false") || y.Tag == "!!bool" {
 		switch strings.ToLower(y.Value) {
 		case "true", "yes", "y", "on":
