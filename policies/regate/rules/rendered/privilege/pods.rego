@@ -1,24 +1,26 @@
 package regate.rules.rendered.privilege
 
-# Any other kind may hold a pod's settings: an operator's resource, or a HelmRelease's values.
-_pods contains i if {
-	some i, resource in input.resources
-	not resource.kind in {"ConfigMap", "CustomResourceDefinition", "Secret"}
-}
-
-_gains contains [input.resources[i].label, concat("", [_setting(field), _item(field)])] if {
-	some i in _pods
-	some field in input.resources[i].fields
+_gains contains [resource.label, concat("", [_setting(field), _item(field)])] if {
+	some resource in input.resources
+	not resource.kind in _podless
+	some field in resource.fields
+	field.key in _keys
 	field.change != "removed"
 }
 
-_gains contains [input.resources[i].label, concat("", [gain, _item(field)])] if {
-	some i in _pods
-	some field in input.resources[i].fields
+_gains contains [resource.label, concat("", [gain, _item(field)])] if {
+	some i, resource in input.resources
+	not resource.kind in _podless
+	some field in resource.fields
 	field.after in {"", "null"}
 	gain := _lifted(field)
 	not _still_guarded(i, field)
 }
+
+# Any other kind may hold a pod's settings: an operator's resource, or a HelmRelease's values.
+_podless := {"ConfigMap", "CustomResourceDefinition", "Secret"}
+
+_keys := object.keys(_settings) | {"", "add", "hostPath", "hostPort", "path"}
 
 _settings := {
 	"privileged": {"true": "now runs a privileged container"},
@@ -49,10 +51,13 @@ else := sprintf("gains the capability %s", [field.after]) if {
 
 else := sprintf("may gain the capability %s, in a list whose key is out of view", [field.after]) if {
 	field.key == ""
-	regex.match(_capability, upper(field.after))
+	regex.match(_capability, field.after)
 }
 
-_capability := `^(CAP_)?((AUDIT|DAC|IPC|MAC|NET|SYS)_[A-Z_]+|SET(FCAP|GID|PCAP|UID)|BLOCK_SUSPEND|BPF|CHECKPOINT_RESTORE|CHOWN|FOWNER|FSETID|KILL|LEASE|LINUX_IMMUTABLE|MKNOD|PERFMON|SYSLOG|WAKE_ALARM)$` # regal ignore:line-length
+_capability := concat("", [
+	`^(CAP_)?((AUDIT|DAC|IPC|MAC|NET|SYS)_[A-Z_]+|SET(FCAP|GID|PCAP|UID)|BLOCK_SUSPEND|BPF|CHECKPOINT_RESTORE|`,
+	`CHOWN|FOWNER|FSETID|KILL|LEASE|LINUX_IMMUTABLE|MKNOD|PERFMON|SYSLOG|WAKE_ALARM|ALL)$`,
+])
 
 _host_path(field) if _under(field, "hostPath", "path")
 
@@ -96,8 +101,8 @@ _guards_for(field) := {"non-root"} if startswith(field.key, "runAs")
 else := {concat(" ", [field.key, "ALL"]), concat(" ", [field.key, upper(field.before)])}
 
 _guards contains [i, _scope(field), _guard(field)] if {
-	some i in _pods
-	some field in array.concat(input.resources[i].fields, input.resources[i].unchanged)
+	some i, resource in input.resources
+	some field in array.concat(resource.fields, resource.unchanged)
 	field.key in {"allowPrivilegeEscalation", "drop", "runAsNonRoot", "runAsUser"}
 	not field.after in {"", "null"}
 }

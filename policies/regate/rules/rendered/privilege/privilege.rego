@@ -13,8 +13,15 @@ import data.regate.lib
 
 hold contains concat(" ", [label, gain]) if {
 	not lib.approved
-	some [label, gain] in _gains
+	some [label, gain] in array.slice(sort(_gains), 0, _shown)
 }
+
+hold contains sprintf("the manifests gain %d privileges in all", [count(_gains)]) if {
+	count(_gains) > _shown
+	not lib.approved
+}
+
+_shown := 20
 
 _gains contains [resource.label, concat(" ", ["is a new", _powerful_kinds[resource.kind]])] if {
 	some resource in input.resources

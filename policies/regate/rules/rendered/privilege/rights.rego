@@ -82,7 +82,7 @@ else := concat("", ["every resource", _groups(grant)]) if "*" in grant.resources
 
 else := concat("", [lib.list(_sensitive(grant)), _names(grant)]) if count(_sensitive(grant)) > 0
 
-else := "resources that are out of view" if grant.resources == []
+else := "resources (out of view)" if grant.resources == []
 
 else := concat("", [lib.list(grant.resources), _names(grant), _groups(grant)])
 

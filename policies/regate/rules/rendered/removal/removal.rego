@@ -11,15 +11,25 @@ package regate.rules.rendered.removal
 
 import data.regate.lib
 
-hold contains concat("", [resource.label, " is removed", _loss(resource)]) if {
+hold contains message if {
 	not lib.approved
+	some message in array.slice(sort(_removals), 0, _shown)
+}
+
+hold contains sprintf("the manifests have %d such removals in all", [count(_removals)]) if {
+	count(_removals) > _shown
+	not lib.approved
+}
+
+_shown := 20
+
+_removals contains concat("", [resource.label, " is removed", _loss(resource)]) if {
 	some resource in input.resources
 	resource.change == "removed"
 	not _hook(resource)
 }
 
-hold contains sprintf("%s loses the volume claim template %s", [resource.label, field.before]) if {
-	not lib.approved
+_removals contains sprintf("%s loses the volume claim template %s", [resource.label, field.before]) if {
 	some resource in input.resources
 	some field in resource.fields
 	field.before != ""
