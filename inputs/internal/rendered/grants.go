@@ -146,7 +146,7 @@ func rules(trees []tree, role bool) (found []rule) {
 	}
 	for _, t := range trees {
 		items := t.node
-		if t.shape == mapping {
+		if t.rooted || role && t.shape == mapping {
 			items = t.get("rules")
 		}
 		if items != nil && items.shape == list {
