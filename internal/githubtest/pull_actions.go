@@ -1,0 +1,195 @@
+package githubtest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/internal/github"
+)
+
+// Ref returns the pull request's name.
+func (p *Pull) Ref() github.PullRef { return github.PullRef{Repo: p.repo.name, Number: p.number} }
+
+// Number returns the pull request's number.
+func (p *Pull) Number() int { return p.number }
+
+// Branch returns the head's branch.
+func (p *Pull) Branch() string { return p.branch }
+
+// Push adds a commit, by the pull request's author unless it names another, and returns it.
+func (p *Pull) Push(c Commit) string {
+	defer p.repo.server.change()()
+	return p.push(p.head, c)
+}
+
+// ForcePush replaces all commits with one on the base's tip, as a bot's rebase does.
+func (p *Pull) ForcePush(c Commit) string {
+	defer p.repo.server.change()()
+	return p.push(p.repo.tip(p.base), c)
+}
+
+func (p *Pull) push(parent string, c Commit) string {
+	c.Author, c.Message = cmp.Or(c.Author, p.author), cmp.Or(c.Message, p.title)
+	sha := p.repo.newCommit(parent, c)
+	p.headRepo.setBranch(p.branch, sha, c.Author)
+	return sha
+}
+
+// Edit changes the title and the body.
+func (p *Pull) Edit(title, body string) {
+	defer p.repo.server.change()()
+	p.title, p.body = title, body
+}
+
+// SetDraft turns the pull request into a draft, or back.
+func (p *Pull) SetDraft(draft bool) {
+	defer p.repo.server.change()()
+	p.draft = draft
+}
+
+// Retarget changes the base branch.
+func (p *Pull) Retarget(login, base string) {
+	defer p.repo.server.change()()
+	p.base, p.baseSHA = base, p.repo.tip(base)
+	p.record("BaseRefChangedEvent", login, "")
+}
+
+// DeleteFork deletes the repository of the head. The pull request stays as it is.
+func (p *Pull) DeleteFork() {
+	defer p.repo.server.change()()
+	delete(p.repo.server.repos, strings.ToLower(p.headRepo.name.String()))
+}
+
+func (p *Pull) headRepoExists() bool {
+	return p.repo.server.repos[strings.ToLower(p.headRepo.name.String())] == p.headRepo
+}
+
+// DelayMergeability makes the next n reads find it not yet computed.
+func (p *Pull) DelayMergeability(n int) {
+	defer p.repo.server.look()()
+	p.uncomputed = n
+}
+
+// Comment adds a comment and returns its id. The login "" is a deleted account.
+func (p *Pull) Comment(login, body string) int64 {
+	defer p.repo.server.change()()
+	comment := p.newComment(login, body)
+	p.comments = append(p.comments, &comment)
+	return comment.ID
+}
+
+// EditComment edits a comment, or a review's text, as login.
+func (p *Pull) EditComment(id int64, login, body string) {
+	defer p.repo.server.change()()
+	all := slices.Clone(p.comments)
+	for _, review := range p.reviews {
+		all = append(all, &review.Comment)
+	}
+	comment := all[slices.IndexFunc(all, func(c *Comment) bool { return c.ID == id })]
+	comment.Body, comment.Editor, comment.EditedAt = body, login, p.repo.server.now
+}
+
+// Review reviews the head and returns the review's id.
+func (p *Pull) Review(login, state, body string) int64 {
+	defer p.repo.server.change()()
+	review := &Review{p.newComment(login, body), state, p.head}
+	p.reviews = append(p.reviews, review)
+	return review.ID
+}
+
+// Approve approves the head.
+func (p *Pull) Approve(login string) int64 { return p.Review(login, "APPROVED", "") }
+
+// RequestReview asks a login or an "org/team" for a review.
+func (p *Pull) RequestReview(who string) {
+	defer p.repo.server.change()()
+	p.requested = append(p.requested, who)
+}
+
+// SetThreads replaces the review threads.
+func (p *Pull) SetThreads(threads ...Thread) {
+	defer p.repo.server.change()()
+	p.threads = threads
+}
+
+// Label adds a label as login.
+func (p *Pull) Label(login, name string) {
+	defer p.repo.server.change()()
+	p.label(login, name)
+}
+
+// Unlabel removes a label as login.
+func (p *Pull) Unlabel(login, name string) {
+	defer p.repo.server.change()()
+	p.unlabel(login, name)
+}
+
+// Close closes the pull request as login.
+func (p *Pull) Close(login string) {
+	defer p.repo.server.change()()
+	p.close(login)
+}
+
+// Reopen reopens the pull request as login. It fails the test if GitHub would refuse.
+func (p *Pull) Reopen(login string) {
+	defer p.repo.server.change()()
+	if reason := p.reopen(login); reason != "" {
+		p.repo.server.t.Fatalf("githubtest: reopen %s: %s", p.Ref(), reason)
+	}
+}
+
+// Merge squashes the pull request as login, whatever the rules, and returns the commit.
+func (p *Pull) Merge(login string) string {
+	defer p.repo.server.change()()
+	if p.closed || !p.land(login, mergeRequest{Method: "squash"}) {
+		p.repo.server.t.Fatalf("githubtest: %s is closed or conflicts", p.Ref())
+	}
+	return p.mergeCommit
+}
+
+// State is a pull request at one moment.
+type State struct {
+	// State is open, closed or merged.
+	State string
+	// Head stays the commit that was merged, or closed.
+	Head, Base            string
+	MergeCommit, MergedBy string
+	// Queued is true in GitHub's own merge queue.
+	Queued   bool
+	Labels   []string
+	Comments []Comment
+	Reviews  []Review
+}
+
+// State returns what the pull request is like now.
+func (p *Pull) State() State {
+	defer p.repo.server.look()()
+	state := State{
+		State: p.state(), Head: p.head, Base: p.base, MergeCommit: p.mergeCommit, MergedBy: p.mergedBy,
+		Queued: p.queued, Labels: slices.Clone(p.labels),
+	}
+	for _, comment := range p.comments {
+		state.Comments = append(state.Comments, *comment)
+	}
+	for _, review := range p.reviews {
+		state.Reviews = append(state.Reviews, *review)
+	}
+	return state
+}
+
+func (p *Pull) state() string {
+	switch {
+	case p.mergeCommit != "":
+		return "merged"
+	case p.closed:
+		return "closed"
+	}
+	return "open"
+}
+
+// Head returns the head's SHA.
+func (p *Pull) Head() string { return p.State().Head }
+
+// Merged reports whether the pull request is merged.
+func (p *Pull) Merged() bool { return p.State().State == "merged" }

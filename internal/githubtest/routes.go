@@ -1,0 +1,81 @@
+package githubtest
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// route is a REST operation under /repos/{owner}/{repo}. Its path is spelt as in
+// GitHub's OpenAPI description.
+type route struct {
+	method, path, permission string
+	serve                    func(*call) reply
+}
+
+const repoPath = "/repos/{owner}/{repo}"
+
+var routes = []route{
+	{"GET", "/pulls/{pull_number}", "pull-requests: read", (*call).getPull},
+	{"PATCH", "/pulls/{pull_number}", "pull-requests: write", (*call).updatePull},
+	{"GET", "/pulls/{pull_number}/files", "pull-requests: read", (*call).listFiles},
+	{"POST", "/pulls/{pull_number}/reviews", "pull-requests: write", (*call).createReview},
+	{"PUT", "/pulls/{pull_number}/reviews/{review_id}/dismissals", "pull-requests: write", (*call).dismissReview},
+	{"POST", "/issues/{issue_number}/comments", "pull-requests: write", (*call).createComment},
+	{"PATCH", "/issues/comments/{comment_id}", "pull-requests: write", (*call).changeComment},
+	{"DELETE", "/issues/comments/{comment_id}", "pull-requests: write", (*call).changeComment},
+	{"POST", "/issues/{issue_number}/labels", "pull-requests: write", (*call).addLabels},
+	{"DELETE", "/issues/{issue_number}/labels/{name}", "pull-requests: write", (*call).removeLabel},
+
+	{"PUT", "/pulls/{pull_number}/merge", "contents: write", (*call).mergePull},
+	{"PUT", "/pulls/{pull_number}/merge-async", "contents: write", (*call).mergeAsync},
+	{"GET", "/pulls/{pull_number}/merge-async/{uuid}", "contents: read", (*call).pollMerge},
+	{"PUT", "/pulls/{pull_number}/update-branch", "contents: write", (*call).updateBranch},
+	{"POST", "/merges", "contents: write", (*call).mergeBranch},
+
+	{"POST", "/statuses/{sha}", "statuses: write", (*call).createStatus},
+	{"GET", "/commits/{ref}/statuses", "statuses: read", (*call).listStatuses},
+	{"GET", "/check-runs/{check_run_id}/annotations", "checks: read", (*call).listAnnotations},
+	{"GET", "/actions/runs/{run_id}/artifacts", "actions: read", (*call).listArtifacts},
+	{"GET", "/actions/artifacts/{artifact_id}/{archive_format}", "actions: read", (*call).getArtifact},
+	{"GET", "/rules/branches/{branch}", "metadata: read", (*call).listRules},
+	{"GET", "/collaborators/{username}/permission", "metadata: read", (*call).getPermission},
+
+	{"GET", "/compare/{basehead}", "contents: read", (*call).compare},
+	{"GET", "/tarball/{ref}", "contents: read", (*call).tarball},
+	{"GET", "/git/blobs/{file_sha}", "contents: read", (*call).getBlob},
+	{"POST", "/git/blobs", "contents: write", (*call).createBlob},
+	{"POST", "/git/trees", "contents: write", (*call).createTree},
+	{"GET", "/git/commits/{commit_sha}", "contents: read", (*call).getCommit},
+	{"POST", "/git/commits", "contents: write", (*call).createCommit},
+	{"POST", "/git/refs", "contents: write", (*call).createRef},
+	{"PATCH", "/git/refs/{ref}", "contents: write", (*call).updateRef},
+	{"DELETE", "/git/refs/{ref}", "contents: write", (*call).deleteRef},
+}
+
+var routePatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+	parameter := regexp.MustCompile(`\{(\w+)\}`)
+	for _, r := range routes {
+		// Only a ref may span several segments.
+		path := strings.ReplaceAll(repoPath+r.path, "{ref}", "(?P<ref>.+)")
+		patterns = append(patterns, regexp.MustCompile("^"+parameter.ReplaceAllString(path, "(?P<$1>[^/]+)")+"$"))
+	}
+	return patterns
+})
+
+func findRoute(method, escapedPath string) (*route, map[string]string) {
+	for i, pattern := range routePatterns() {
+		if routes[i].method != method {
+			continue
+		}
+		if m := pattern.FindStringSubmatch(escapedPath); m != nil {
+			params := map[string]string{}
+			for group, name := range pattern.SubexpNames()[1:] {
+				params[name], _ = url.PathUnescape(m[group+1])
+			}
+			return &routes[i], params
+		}
+	}
+	return nil, nil
+}
