@@ -75,7 +75,14 @@ func endpoint(name, address string) (*url.URL, error) {
 	return u, nil
 }
 
-func webHost(api *url.URL) string { return strings.TrimPrefix(api.Host, "api.") }
+// webHost is the host of the pages that go with an API. Only an API at the root
+// of its host has a host of its own.
+func webHost(api *url.URL) string {
+	if api.Path != "/" {
+		return api.Host
+	}
+	return strings.TrimPrefix(api.Host, "api.")
+}
 
 // Client talks to one GitHub server with one token. It is safe for concurrent use.
 type Client struct {

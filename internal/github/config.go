@@ -81,18 +81,20 @@ func (c *Client) resolveConfig(ctx context.Context, repo Repo, dir string, node 
 		config.Settings = append(config.Settings, File{path.Join(dir, []string{"regate.yml", "regate.yaml"}[i]), string(data)})
 	}
 	if node.Policies.isBlob() {
-		return Config{}, notFolder(path.Join(dir, "regate"))
+		return config, notFolder(path.Join(dir, "regate"))
 	}
 	if err := c.collectPolicies(ctx, repo, path.Join(dir, "regate"), node.Policies, &config); err != nil {
-		return Config{}, err
+		return config, err
 	}
 	slices.SortFunc(config.Policies, func(a, b File) int { return cmp.Compare(a.Name, b.Name) })
 	return config, nil
 }
 
+var errNotFolder = fmt.Errorf("not a folder: %w", ErrRefused)
+
 // notFolder refuses what may stand for policies that would go unread.
 func notFolder(name string) error {
-	return &Error{Kind: ErrRefused, Message: name + " is a file, a link or a submodule", Remedy: "keep policies in plain folders, or share them with extends"}
+	return &Error{Kind: errNotFolder, Message: name + " is a file, a link or a submodule", Remedy: "keep policies in plain folders, or share them with extends"}
 }
 
 func (c *Client) collectPolicies(ctx context.Context, repo Repo, name string, o object, config *Config) error {

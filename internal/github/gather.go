@@ -95,7 +95,7 @@ func (c *Client) read(ctx context.Context, ref PullRef, whole bool) (*Pull, erro
 		}
 	}
 	ps, err := c.postPulls(ctx, asRead, ref.Repo, func() string {
-		return viewerQuery("Pull", fmt.Sprintf("%s open: %s pullRequest(number: %d) { %s }", repoFields, headList.first(100), ref.Number, c.pullFields(50)))
+		return viewerQuery("Pull", fmt.Sprintf("%s open: %s pullRequest(number: %d) { %s }", repoFields, headList.first(100), ref.Number, c.pullFields(50, 50)))
 	}, &answer)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,9 @@ func (c *Client) Merge(ctx context.Context, ref PullRef, m Merge) (string, error
 	for attempt := 0; ; attempt++ {
 		var merged shaField
 		err := c.rest(ctx, http.MethodPut, ref.path("/merge"), m, &merged)
+		if err == nil && merged.SHA == "" {
+			err = missing(nil, "the merge commit")
+		}
 		e := answerOf(err)
 		// GitHub takes a moment to notice a merge into the base, or a status just posted.
 		if e.Status == http.StatusMethodNotAllowed && attempt < 2 && e.says("base branch was modified", "expected.", "in progress") {
@@ -69,7 +72,7 @@ func (c *Client) afterMergeFailure(ctx context.Context, ref PullRef, sha string,
 	}
 	var pull restPull
 	switch err := c.get(ctx, ref.path(""), &pull); {
-	case err != nil:
+	case err != nil || pull.Head.SHA == "":
 	case pull.Head.SHA != sha:
 		e.Kind = ErrMoved
 	case pull.Merged:

@@ -14,7 +14,10 @@ import (
 const (
 	// outlinePage is how many pull requests one query asks for, until one times out.
 	outlinePage = 25
-	openPulls   = "states: [OPEN], orderBy: {field: CREATED_AT, direction: ASC}"
+	// These keep 200 outlines every five minutes within GITHUB_TOKEN's points.
+	outlineCommits, outlineSuites = 10, 16
+
+	openPulls = "states: [OPEN], orderBy: {field: CREATED_AT, direction: ASC}"
 )
 
 // Outlines returns the outline (see Pull.Outline) of every open pull request,
@@ -78,7 +81,7 @@ func (r *reading) listOpen(ctx context.Context, progress func(done, total int)) 
 		}
 		ps, err := r.client.postPulls(ctx, how, r.repo, func() string {
 			return viewerQuery("Pulls", fmt.Sprintf("%s pullRequests(first: %d, after: %s, %s) { totalCount pageInfo { hasNextPage endCursor } nodes { %s } }",
-				shared, size, cursor, openPulls, r.client.pullFields(20)))
+				shared, size, cursor, openPulls, r.client.pullFields(outlineCommits, outlineSuites)))
 		}, &answer)
 		if errors.Is(err, ErrTransient) && size > 1 {
 			size /= 2

@@ -21,14 +21,14 @@ const (
 
 // pullFields asks for a pull request. Each commit and each check suite has a
 // list of its own, which GitHub charges for whether or not it is there, so
-// nested sets how many of those the first page has room for.
-func (c *Client) pullFields(nested int) string {
+// the caller says how many of them the first page has room for.
+func (c *Client) pullFields(commits, suites int) string {
 	fields := []string{
 		`id number state isDraft title body url createdAt changedFiles mergeable mergeStateStatus reviewDecision
 		isMergeQueueEnabled isInMergeQueue mergeCommit { oid } author ` + actorFields + `
 		headRefName headRefOid headRepository { nameWithOwner } baseRefName baseRefOid baseRef { target { oid } }`,
-		"head: commits(last: 1) { totalCount nodes { commit { " + checkFields(nested) + " } } }",
-		commitList.first(nested), labelList.first(100), fileList.first(100), reviewList.first(100),
+		"head: commits(last: 1) { totalCount nodes { commit { " + checkFields(suites) + " } } }",
+		commitList.first(commits), labelList.first(100), fileList.first(100), reviewList.first(100),
 		commentList.first(100), threadList.first(100), eventList.first(100), requestList.first(100),
 	}
 	if !c.noStacks.Load() {

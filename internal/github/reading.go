@@ -38,6 +38,7 @@ type reading struct {
 	config      Config
 	bases       map[string]*base
 	permissions map[string]permission
+	gaps        gaps
 }
 
 func (c *Client) newReading(repo Repo) *reading {
@@ -65,6 +66,10 @@ func (r *reading) share(ctx context.Context, group *errgroup.Group, nodes []*pul
 	}
 	group.Go(func() (err error) {
 		r.config, err = r.client.resolveConfig(ctx, r.repo, configDir, r.node.configNode)
+		if errors.Is(err, errNotFolder) {
+			// Only a pull request can repair this, so they must still be judged.
+			return r.gaps.note(err, "policy")
+		}
 		return failed(err, "read the settings and policies", "contents: read")
 	})
 	group.Go(func() (err error) {
@@ -95,6 +100,7 @@ func (r *reading) assemble(n *pullNode, open []headNode) *Pull {
 		}
 		n.gaps.apply(&s)
 		b.gaps.apply(&s)
+		r.gaps.apply(&s)
 		return s
 	}
 	p := &Pull{

@@ -118,10 +118,11 @@ var (
 	tagList = connection{"Repository", "refs", `refPrefix: "refs/tags/", orderBy: {field: TAG_COMMIT_DATE, direction: DESC}`,
 		"name target { ... on Commit { committedDate } ... on Tag { target { ... on Commit { committedDate } } } }"}
 
-	// versionTag matches v1.2.3, 2026.03, pkg@1.2.3, chart-1.2.3, api/v0.4.0 and 5.1.Final.
-	versionTag = regexp.MustCompile(`(?i)(^|[^\d.])\d+([._]\d+)+([.-](final|release|ga)|\.post\d+)?(\+[\w.-]+)?$`)
+	// versionTag matches v1.2.3, v4, 2026.03, pkg@1.2.3, chart-1.2.3, api/v0.4.0 and 5.1.Final.
+	versionTag = regexp.MustCompile(`(?i)(^v?\d+|(^|[^\d.])\d+([._]\d+)+)([.-](final|release|ga)|\.post\d+)?(\+[\w.-]+)?$`)
 	// unstableTag matches what projects publish without ticking "pre-release".
-	unstableTag = regexp.MustCompile(`(?i)\d[._-]?(alpha|beta|rc|pre|preview|dev|next|canary|snapshot|nightly)([^a-z]|$)|\d[.-]?[abm]\d+$|^(nightly|canary|snapshot|latest|edge|tip|continuous|dev)([^a-z]|$)`)
+	unstableTag = regexp.MustCompile(`(?i)(^v?|\d[._])\d+[._-]?((alpha|beta|rc|pre|preview|dev|next|canary|snapshot|nightly)([^a-z]|$)|[abm]\d+$)` +
+		`|\d\.\d+\.\d+-0\.|^(nightly|canary|snapshot|latest|edge|tip|continuous|dev)([._-]?v?\d|$)`)
 )
 
 // versionNode is a release or a tag.

@@ -1,0 +1,116 @@
+package github_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/githubtest"
+)
+
+type release = githubtest.Release
+
+func (w *world) upstream(ref github.PullRef) string {
+	w.t.Helper()
+	u, err := w.client.Upstream(w.t.Context(), ref)
+	ok(w.t, err)
+	if u.ReleasedIn == nil {
+		return u.State
+	}
+	return u.State + " in " + *u.ReleasedIn
+}
+
+func TestUpstreamStepByStep(t *testing.T) {
+	w := newWorld(t)
+	lib, fix := w.repo, w.pr
+	lib.Release(release{Tag: "v1.0.0"})
+	lib.Commit("1.0.x", commit{})
+	equal(t, "open", w.upstream(fix.Ref()), "open")
+	fix.Close("maintainer")
+	equal(t, "closed", w.upstream(fix.Ref()), "closed")
+	fix.Reopen("maintainer")
+	fix.Merge("maintainer")
+	lib.Release(release{Tag: "v1.1.0-next", Prerelease: true})
+	lib.Release(release{Tag: "v1.1.0-rc.1"})
+	lib.Release(release{Tag: "v1.1.0", Draft: true})
+	lib.Tag("v1.1.0-pending", "main")
+	for i := range 25 {
+		lib.Release(release{Tag: fmt.Sprint("v1.0.", i+1), At: lib.Commit("1.0.x", commit{})})
+	}
+	equal(t, "only backports and pre-releases", w.upstream(fix.Ref()), "merged")
+	lib.Release(release{Tag: "v1.2.0", At: lib.Commit("main", commit{})})
+	lib.Release(release{Tag: "v1.3.0", At: lib.Commit("main", commit{})})
+	equal(t, "released", w.upstream(fix.Ref()), "merged in v1.2.0")
+}
+
+func TestUpstreamIssues(t *testing.T) {
+	w := newWorld(t)
+	issue := w.Repo("acme/tracker", nil).Issue()
+	equal(t, "open", w.upstream(issue.Ref()), "open")
+	issue.Close()
+	equal(t, "closed by hand", w.upstream(issue.Ref()), "closed")
+	w.pr.Merge("maintainer")
+	w.repo.Release(release{Tag: "v2.0.0"})
+	issue.CloseByPull(w.pr)
+	equal(t, "closed from another repository", w.upstream(issue.Ref()), "merged in v2.0.0")
+	issue.Reopen()
+	equal(t, "reopened", w.upstream(issue.Ref()), "open")
+
+	issue = w.repo.Issue()
+	issue.CloseByCommit(w.repo.Commit("main", commit{}))
+	equal(t, "closed by a commit", w.upstream(issue.Ref()), "merged")
+}
+
+func TestWhichTagsAreStable(t *testing.T) {
+	t.Parallel()
+	for tag, stable := range map[string]bool{
+		"v1.2.3": true, "2026.03": true, "api/v0.4.0": true, "@acme/dev-server@1.2.3": true, "chart-1.2.3": true, "5.1.Final": true,
+		"v1.2.3+k3s1": true, "go1.26": true, "curl-8_5_0": true, "v4": true, "20260303": true, "s3-dev-kit-1.2.0": true,
+		"v1.2.3-rc.1": false, "1.0rc1": false, "1.0b2": false, "v2.0.0-beta.1.2": false, "2.0.0-M1": false, "v1.2.3-0.1": false,
+		"nightly-2026.03.03": false, "latest": false, "before-refactor": false,
+	} {
+		w := worldOn(t, githubtest.New(t))
+		w.repo.Tag(tag, w.pr.Merge("maintainer"))
+		equal(t, tag, w.upstream(w.pr.Ref()) == "merged in "+tag, stable)
+	}
+}
+
+func TestUpstreamCostIgnoresOldTags(t *testing.T) {
+	w := newWorld(t)
+	for i := range 600 {
+		w.repo.Tag(fmt.Sprint("v1.0.", i), w.repo.Commit("main", commit{}))
+	}
+	w.Advance(48 * time.Hour)
+	w.pr.Merge("maintainer")
+	for i := range 50 {
+		w.repo.Tag(fmt.Sprint("v2.0.", i), w.repo.Commit("main", commit{}))
+	}
+	equal(t, "first tag, and requests", []any{w.upstream(w.pr.Ref()), len(w.Requests())}, []any{"merged in v2.0.0", 4})
+}
+
+func TestFailedLookUpIsNeverUnreleased(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Commit("1.x", commit{})
+	w.repo.Tag("v2.0.0", w.pr.Merge("maintainer"))
+	for request := range 4 {
+		w.Fail(fault{Skip: request, Times: githubtest.Always})
+		_, err := w.client.Upstream(t.Context(), w.pr.Ref())
+		fails(t, err, github.ErrTransient, "look up acme/app#1")
+		w.Heal()
+	}
+	for _, field := range []string{"mergeCommit", "releases", "target", "compare"} {
+		w.Fail(fault{Field: field, Times: githubtest.Always})
+		_, err := w.client.Upstream(t.Context(), w.pr.Ref())
+		fails(t, err, github.ErrTransient, "")
+		w.Heal()
+	}
+	_, err := w.client.Upstream(t.Context(), github.PullRef{Repo: w.repo.Name(), Number: 9})
+	fails(t, err, github.ErrNotFound, "")
+
+	for i := range 500 {
+		w.repo.Tag(fmt.Sprint("v1.0.", i), w.repo.Commit("1.x", commit{}))
+	}
+	_, err = w.client.Upstream(t.Context(), w.pr.Ref())
+	fails(t, err, github.ErrRefused, "not searched")
+}

@@ -1,0 +1,126 @@
+package github_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/githubtest"
+)
+
+func TestStatus(t *testing.T) {
+	w := newWorld(t)
+	post := func(description string) error {
+		return w.client.SetStatus(t.Context(), w.repo.Name(), w.pr.Head(), github.Status{
+			Context: "regate", State: "pending", Description: description, TargetURL: "https://github.example/run#digest",
+		})
+	}
+	long := "🚀 1 →\n2 " + strings.Repeat("é", 200)
+	ok(t, post(long))
+	seen := w.gather().Snapshot.Statuses[0]
+	equal(t, "description", seen.Description, "1 → 2 "+strings.Repeat("é", 133)+"…")
+	equal(t, "read back", []string{seen.Description, seen.TargetURL, seen.Creator.Login},
+		[]string{github.FitDescription(long), "https://github.example/run#digest", githubtest.Actions})
+
+	for range 999 {
+		w.repo.SetStatus(w.pr.Head(), githubtest.Status{Context: "REGATE", State: "pending"})
+	}
+	fails(t, post(""), github.ErrRefused, "push a new commit")
+	w.without("")
+	fails(t, post(""), github.ErrRefused, "post the status: GitHub answered 403: Resource not accessible by integration; give the token the permission `statuses: write`")
+}
+
+func TestComments(t *testing.T) {
+	w := newWorld(t)
+	id, err := w.client.CreateComment(t.Context(), w.pr.Ref(), strings.Repeat("é", 70000))
+	ok(t, err)
+	equal(t, "length", len([]rune(w.pr.State().Comments[0].Body)), 65536)
+	ok(t, w.client.EditComment(t.Context(), w.repo.Name(), id, "short"))
+	p := w.gather()
+	c := p.Snapshot.Comments[0]
+	equal(t, "comment", []any{c.ID, c.Body, c.User.Login, c.EditedBy}, []any{id, "short", p.Viewer, p.Viewer})
+	for range 2 {
+		ok(t, w.client.DeleteComment(t.Context(), w.repo.Name(), id))
+	}
+	fails(t, w.client.EditComment(t.Context(), w.repo.Name(), id, "x"), github.ErrNotFound, "")
+}
+
+func TestLabels(t *testing.T) {
+	w := newWorld(t)
+	const odd = "do-not-merge/50% done?#"
+	ok(t, w.client.AddLabels(t.Context(), w.pr.Ref(), odd, "keep"))
+	for range 2 {
+		ok(t, w.client.RemoveLabel(t.Context(), w.pr.Ref(), odd))
+	}
+	equal(t, "labels", w.pr.State().Labels, []string{"keep"})
+	w.without("")
+	fails(t, w.client.RemoveLabel(t.Context(), w.pr.Ref(), "keep"), github.ErrRefused, "`pull-requests: write`")
+}
+
+func TestApproveAndDismiss(t *testing.T) {
+	w := newWorld(t)
+	judged := w.pr.Head()
+	w.pr.Push(commit{Files: files{"a": "1"}})
+	approve := func() error { return w.client.Approve(t.Context(), w.pr.Ref(), judged, "Safe") }
+	fails(t, approve(), github.ErrRefused, "Allow GitHub Actions to create and approve")
+	w.repo.Configure(func(s *githubtest.Settings) { s.ActionsCanApprove = true })
+	ok(t, approve())
+	review := w.gather().Snapshot.Reviews[0]
+	equal(t, "review", []string{review.State, review.CommitID}, []string{"APPROVED", judged})
+	ok(t, w.client.DismissReview(t.Context(), w.pr.Ref(), review.ID, "The head moved"))
+	equal(t, "state", w.pr.State().Reviews[0].State, "DISMISSED")
+	w.use(w.AppToken("dependabot"))
+	fails(t, approve(), github.ErrRefused, "another account")
+}
+
+func TestCloseAndReopen(t *testing.T) {
+	w := newWorld(t)
+	ctx, repo, head := t.Context(), w.repo.Name(), w.pr.Head()
+	for range 2 {
+		ok(t, w.client.Close(ctx, w.pr.Ref()))
+	}
+	w.pr.ForcePush(commit{Files: files{"a": "1"}})
+	fails(t, w.client.Reopen(ctx, w.pr.Ref()), github.ErrRefused, "force-pushed or recreated")
+	ok(t, w.client.DeleteBranch(ctx, repo, w.pr.Branch()))
+	fails(t, w.client.Reopen(ctx, w.pr.Ref()), github.ErrRefused, "restore it")
+	equal(t, "state", w.pr.State().State, "closed")
+	ok(t, w.client.CreateBranch(ctx, repo, w.pr.Branch(), head))
+	ok(t, w.client.Reopen(ctx, w.pr.Ref()))
+	equal(t, "state", w.pr.State().State, "open")
+}
+
+func TestBranches(t *testing.T) {
+	w := newWorld(t)
+	const branch = "regate/staging/a#b%c"
+	ctx, repo, base := t.Context(), w.repo.Name(), w.repo.Tip("main")
+	rival := w.repo.Open(githubtest.PR{Fork: true, Files: files{"VERSION": "3\n"}})
+
+	ok(t, w.client.ResetBranch(ctx, repo, branch, base))
+	fails(t, w.client.CreateBranch(ctx, repo, branch, base), github.ErrMoved, "exists")
+	fails(t, w.client.CreateBranch(ctx, repo, "regate", base), github.ErrRefused, "rename")
+	merged, err := w.client.MergeInto(ctx, repo, branch, w.pr.Head(), "Stage 1")
+	ok(t, err)
+	read, err := w.client.Commit(ctx, repo, merged)
+	ok(t, err)
+	equal(t, "merge", read, github.Commit{SHA: w.repo.Tip(branch), Tree: w.repo.Log(w.pr.Head())[0].Tree, Message: "Stage 1", Parents: []string{base, w.pr.Head()}})
+	again, err := w.client.MergeInto(ctx, repo, branch, w.pr.Head(), "Stage 1")
+	equal(t, "already contained", []any{again, err == nil}, []any{"", true})
+	_, err = w.client.MergeInto(ctx, repo, branch, rival.Head(), "Stage 2")
+	fails(t, err, github.ErrConflict, "409")
+	_, err = w.client.MergeInto(ctx, repo, "absent", rival.Head(), "Stage 2")
+	fails(t, err, github.ErrNotFound, "")
+
+	fails(t, w.client.FastForward(ctx, repo, branch, rival.Head()), github.ErrMoved, "422")
+	w.repo.Protect("main", rules{RequiredChecks: []string{"test"}})
+	fails(t, w.client.FastForward(ctx, repo, "main", merged), github.ErrRefused, `"test" is expected`)
+	w.repo.Check(merged, githubtest.Check{Name: "test", State: "success"})
+	ok(t, w.client.FastForward(ctx, repo, "main", merged))
+	equal(t, "a head that the base reaches is merged", w.pr.Merged(), true)
+
+	ok(t, w.client.ResetBranch(ctx, repo, branch, base))
+	equal(t, "reset", w.repo.Tip(branch), base)
+	for range 2 {
+		ok(t, w.client.DeleteBranch(ctx, repo, branch))
+	}
+	equal(t, "deleted", w.repo.Tip(branch), "")
+}
