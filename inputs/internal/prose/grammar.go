@@ -25,7 +25,7 @@ const (
 		`happen|take|taken|accept~|adopt~|upgrad~|updat(e|ed|ing)|bump~|mov(e|ed|ing)|migrat(e|ed|ing)|switch~|do (this|it|anything|much)|done)`
 	// resume is what will be done with it afterwards.
 	resume = `((will|can|should|let us|to|only|please) (\S+ ){0,2}?(merged?|land|go in|go ahead|proceed|retry|reopen~|rebased?|unblocked|mergeable|ready|` +
-		`possible|pass|green|come back|get back|try again|undraft|(take|do|get|finish|upgrade|update|bump|pick) ` + self + `|upgrade to \S+)|able to (merge|upgrade|update|bump|move)` +
+		`possible|pass|green|come back|get back|try again|undraft|(take|do|get|finish|upgrade|update|bump|pick) ` + self + `|upgrade to \S+)|able to (merge|upgrade|update|bump|move)|(this|it) (will|should) (only )?(work|build|compile)` +
 		`|good to (go|merge)|ready to merge|revisit~|only (safe|possible))`
 	// arrive is what the other project has yet to do.
 	arrive = `(releas~|publish~|ship~|land~|merg~|fix~|resolv~|solved|clos(ed|es)|done|out|in|available|addressed|support~|updat~|upgrad~|tag~|cuts?|` +
@@ -52,20 +52,21 @@ var (
 		` (close|closing|skip|skipping|ignore|ignoring|not)( this| it| one| for now)* until `,
 		` pending (on |upstream |: )?§ `, ` pending _3 (`+delivery+`|merge|resolution) `,
 		` (depends|depend|dependent|depending|hinges) (on|upon) (: )?($|§ )`, ` (depends|dependent|hinges) (on|upon) _3 (`+delivery+`|upstream|unreleased) `,
-		` (needs?|requires?) (: )?§ `, ` (needs?|requires?) _3 (`+delivery+` (of|from|in|with|that|for|upstream|containing|including|§)|(upstream|new|compatible) (release|fix)) `,
+		` (needs?|requires?|has a (\S+ )?dependency on) (: )?§ `, ` (needs?|requires?) _3 (`+delivery+` (of|from|in|with|that|for|upstream|containing|including|§)|(upstream|new|compatible) (release|fix)) `,
 		` (needs?|requires?) _ to (be |get )?`+arrive+` `,
 	)
 	// explicit names both sides itself: "we cannot take this until".
 	explicit = phrase(
 		` (`+unable+`|not|no point|no sense) _3 `+advance+` _ (until|before|unless) `,
 		` `+unable+` _3 `+advance+` _ (yet|without|because|due to|while|as long as|for now|right now|at the moment) `,
-		` (not (\S+ )?(possible|ready|feasible|viable|an option)|impossible|no-go) _ (until|as long as) `, ` (nothing|not much|little) _3 (do|done) _ until `,
+		` (not (\S+ )?(possible|ready|feasible|viable|an option)|impossible|no-go) _ (until|as long as) `, ` (nothing|not much|little) _3 (do|done|happen|move) _ (until|before §) `,
+		`^ (: )?until § _3 `+arrive+` (a release )?$`, ` not (mergeable|ready|possible) _3 (because of|due to|without) § `,
 		` (ci|builds?|tests?|this|it) (will|is going to|are going to) (not (work|pass|build|compile)|fail|keep failing|stay red|be red) _ until `,
 		` until _ (`+unable+` _3 `+advance+`|(we|this|it) _3 (stay|stays|remain|remains|stuck)) `,
-		` (draft|off the table|out of reach|back burner|nothing to do) _3 (until|pending|while we wait) `,
+		` (draft|off the table|out of reach|hands are tied|back burner|nothing to do) _3 (until|pending|while we wait) `,
 		` (merge|land|take|revisit|reopen|upgrade|update|bump|retry|rebase) (`+self+` )?(only |again )?(once|after|when) _ `+arrive+` `,
 		` (like|want|prefer|rather) _3 § _3 `+arrive+` first `,
-		` ((has to|have to|needs? to|must|should) (\S+ ){0,2}?(`+arrive+`|come|happen|mov~|bump~|get)|(needs?|requires?) (§|(\S+ ){0,3}?`+delivery+`)) _ _ `+
+		` ((has to|have to|needs? to|must|should) (\S+ ){0,2}?(`+arrive+`|come|happen|mov~|bump~|get|migrat~|port|adopt|allow|accept|(drop|lift|relax|widen|raise|add) (its|their|support))|(needs?|requires?) (§|(\S+ ){0,3}?`+delivery+`)) _ _ `+
 			`(first (`+pause+`|§ |and |for |otherwise )|beforehand |before ((`+self+`|we|i) _3 (`+advance+`|possible|ready|works?)|merging|upgrading|updating|bumping|landing) )`,
 		` before ((`+self+`|we) (can )?(be )?`+advance+`|merging|upgrading) _ (has to|have to|needs?|must) `,
 		` first (, )?(\S+ ){0,2}?(needs?|have to|has to|must) (§ |(\S+ ){0,2}?`+arrive+` )`,

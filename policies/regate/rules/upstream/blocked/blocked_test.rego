@@ -44,6 +44,7 @@ test_an_unreleased_blocker_closes_a_breaking_update if {
 test_a_close_says_how_far_it_has_come[want] if {
 	some want, blocker in {
 		"is merged but in no stable release yet (maintainer said so on 2026-03-09: peers)": {"state": "merged", "reason": "peers."},
+		"is still open (declared earlier)": {"by": ""},
 		"is not released yet (upstream.blocked lists eslint)": {"kind": "package", "source": "settings", "updates": ["eslint"]},
 	}
 	fixture.messages(_effects(blocker, {}).close) == {concat("", ["waits for example/plugin#12, which ", want])}

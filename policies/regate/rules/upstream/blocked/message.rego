@@ -2,7 +2,10 @@ package regate.rules.upstream.blocked
 
 import data.regate.lib
 
-_message(blocker) := sprintf("waits for %s, which %s (%s)%s", [blocker.target, _progress(blocker), _origin(blocker), _history(blocker)])
+_message(blocker) := sprintf("waits for %s, which %s (%s%s)%s", [
+	blocker.target, _progress(blocker),
+	_origin(blocker), _reason(blocker), _history(blocker),
+])
 
 _progress(blocker) := "is not released yet" if {
 	blocker.state == "open"
@@ -17,9 +20,11 @@ _states := {
 	"closed": "was closed without being merged",
 }
 
-_origin(blocker) := concat("", ["upstream.blocked lists ", lib.list(blocker.updates), _reason(blocker)]) if blocker.source == "settings"
-
-else := concat("", [blocker.by, " said so on ", substring(blocker.since, 0, 10), _reason(blocker)])
+_origin(blocker) := sprintf("upstream.blocked lists %s", [lib.list(blocker.updates)]) if {
+	blocker.source == "settings"
+} else := sprintf("%s said so on %s", [blocker.by, substring(blocker.since, 0, 10)]) if {
+	blocker.by != ""
+} else := "declared earlier"
 
 _reason(blocker) := concat("", [": ", trim_suffix(blocker.reason, ".")]) if blocker.reason != ""
 
