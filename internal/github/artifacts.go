@@ -93,11 +93,15 @@ func (c *Client) findArtifacts(ctx context.Context, p *Pull, globs []string) ([]
 		return nil, errors.New("the workflow runs are unknown")
 	}
 	latest := map[[3]string]artifact{}
-	for _, run := range p.Snapshot.WorkflowRuns {
-		// Each review starts a run of the workflow that wakes regate. None has reports.
-		if run.Event == "pull_request_review" || run.Conclusion == "skipped" {
+	reviewed := map[string]bool{}
+	for _, run := range slices.Backward(p.Snapshot.WorkflowRuns) {
+		// Each review starts another run of the workflow that wakes regate, so of
+		// such runs only the latest is worth a request.
+		byReview := run.Event == "pull_request_review"
+		if run.Conclusion == "skipped" || byReview && reviewed[run.Name] {
 			continue
 		}
+		reviewed[run.Name] = reviewed[run.Name] || byReview
 		for number := 1; number != 0; {
 			var answer struct{ Artifacts []artifact }
 			resp, err := c.getPage(ctx, p.Ref.Repo.path("actions/runs/%d/artifacts", run.ID), number, &answer)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 )
@@ -57,8 +58,11 @@ func (r *reading) readRulesets(ctx context.Context, branch string, b *base) erro
 			b.rules = append(b.rules, one)
 		}
 	}
-	// GitHub still enforces the rules that it will not show.
-	return b.gaps.note(failed(optional(err), "read the branch rules", ""), "required_checks")
+	// The rules may be out of the token's or the plan's reach. GitHub still enforces them.
+	if status := answerOf(err).Status; !ends(err) && (status == http.StatusForbidden || status == http.StatusNotFound) {
+		return nil
+	}
+	return b.gaps.note(failed(err, "read the branch rules", ""), "required_checks")
 }
 
 // readBranch finds the classic protection and CODEOWNERS. For the default
@@ -74,7 +78,7 @@ func (r *reading) readBranch(ctx context.Context, branch string, b *base) error 
 		}
 		name := "refs/heads/" + branch
 		fields := fmt.Sprintf("ref(qualifiedName: %s) { %s } %s", literal(name), classicFields, codeOwnersFields(name))
-		ps, err := r.client.post(ctx, asRead, repoQuery("Base", fields), r.repo.with(nil), &answer)
+		ps, err := r.client.post(ctx, asRead, repoQuery("Base", fields), r.repo.vars(), &answer)
 		if err == nil {
 			err = slices.DeleteFunc(ps, func(p problem) bool { return p.touches("refUpdateRule") }).err()
 		}

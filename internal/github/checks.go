@@ -83,7 +83,7 @@ func (c *Client) Checks(ctx context.Context, repo Repo, sha string) (Checks, err
 func (c *Client) readChecks(ctx context.Context, repo Repo, sha string) (checksNode, problems, error) {
 	var answer struct{ Repository struct{ Object checksNode } }
 	fields := fmt.Sprintf("object(expression: %s) { ... on Commit { %s } }", literal(sha), checkFields(50))
-	ps, err := c.post(ctx, asRead, repoQuery("Checks", fields), repo.with(nil), &answer)
+	ps, err := c.post(ctx, asRead, repoQuery("Checks", fields), repo.vars(), &answer)
 	if err == nil && answer.Repository.Object.Oid == "" {
 		err = cmp.Or[error](ps.err(), &Error{Kind: ErrNotFound, Message: "there is no such commit"})
 	}

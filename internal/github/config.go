@@ -25,14 +25,15 @@ type File struct{ Name, Text string }
 const (
 	configDir = ".github"
 	// treeDepth is how many levels of folders one query descends.
-	treeDepth = 4
+	treeDepth   = 4
+	symlinkMode = 0o120000
 )
 
 func treeFields(depth int) string {
 	if depth == 0 {
 		return blobFields
 	}
-	return blobFields + " ... on Tree { entries { name type object { " + treeFields(depth-1) + " } } }"
+	return blobFields + " ... on Tree { entries { name type mode object { " + treeFields(depth-1) + " } } }"
 }
 
 func configFields(rev, dir string) string {
@@ -111,7 +112,7 @@ func (c *Client) collectPolicies(ctx context.Context, repo Repo, name string, o 
 		o = deeper[name]
 	}
 	for _, entry := range o.Entries {
-		if entry.Type == "commit" {
+		if entry.Type == "commit" || entry.Mode == symlinkMode {
 			return notFolder(path.Join(name, entry.Name))
 		}
 		if err := c.collectPolicies(ctx, repo, path.Join(name, entry.Name), entry.Object, config); err != nil {

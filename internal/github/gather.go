@@ -161,8 +161,8 @@ func (c *Client) settleMergeable(ctx context.Context, ref PullRef, n *pullNode) 
 		switch err := c.get(ctx, ref.path(""), &pull); {
 		case ends(err):
 			return err
-		case err != nil:
-			return nil // it stays unknown, which holds
+		case pull.Head.SHA == "":
+			return nil // the read failed, so it stays unknown, which holds
 		case pull.Head.SHA != n.HeadRefOid:
 			return headMoved()
 		case pull.Mergeable != nil:

@@ -335,6 +335,8 @@ func TestBranchRules(t *testing.T) {
 
 	w.Fail(fault{Match: "/rules/", Times: 3})
 	unknown(t, w.gather().Snapshot, "502", "required_checks")
+	w.Fail(fault{Match: "/rules/", Status: 422})
+	unknown(t, w.gather().Snapshot, "422", "required_checks")
 
 	w.repo.Configure(func(s *githubtest.Settings) { s.FreePlan = true })
 	w.repo.Protect("main", rules{Classic: true, RequiredChecks: []string{"build"}, LinearHistory: true})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,12 +11,8 @@ import (
 
 type vars map[string]any
 
-// with returns the variables $owner and $name, and more.
-func (r Repo) with(more vars) vars {
-	all := vars{"owner": r.Owner, "name": r.Name}
-	maps.Copy(all, more)
-	return all
-}
+// vars returns the variables that repoQuery declares.
+func (r Repo) vars() vars { return vars{"owner": r.Owner, "name": r.Name} }
 
 // literal quotes s for the text of a query. JSON's escapes are GraphQL's too.
 func literal(s string) string {
@@ -127,7 +122,7 @@ func (c *Client) query(ctx context.Context, document string, variables vars, out
 // queryRepo reads fields of a repository into out.
 func (c *Client) queryRepo(ctx context.Context, repo Repo, name, fields string, out any) error {
 	var answer struct{ Repository json.RawMessage }
-	if err := c.query(ctx, repoQuery(name, fields), repo.with(nil), &answer); err != nil {
+	if err := c.query(ctx, repoQuery(name, fields), repo.vars(), &answer); err != nil {
 		return err
 	}
 	if string(answer.Repository) == "null" || json.Unmarshal(answer.Repository, out) != nil {

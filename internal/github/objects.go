@@ -20,6 +20,7 @@ type object struct {
 	// Entries is nil for a tree that lies deeper than the query went.
 	Entries []struct {
 		Name, Type string
+		Mode       int
 		Object     object
 	}
 }

@@ -88,7 +88,7 @@ func (c *Client) collaborators(ctx context.Context, repo Repo, logins []string, 
 			}
 		}
 	}
-	ps, err := c.post(ctx, asRead, repoQuery("Permissions", fields.String()), repo.with(nil), &answer)
+	ps, err := c.post(ctx, asRead, repoQuery("Permissions", fields.String()), repo.vars(), &answer)
 	for i, login := range logins {
 		alias := fmt.Sprint("u", i)
 		switch list := answer.Repository[alias]; {

@@ -127,11 +127,3 @@ func (r *reading) assemble(n *pullNode, open []headNode) *Pull {
 	}
 	return p
 }
-
-// optional drops the error of a fact that is out of the token's or the plan's reach.
-func optional(err error) error {
-	if errors.Is(err, ErrRefused) && !ends(err) {
-		return nil
-	}
-	return err
-}

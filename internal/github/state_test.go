@@ -134,8 +134,10 @@ func TestReadConfig(t *testing.T) {
 // The pull request that repairs the folder must still be gathered.
 func TestPolicyFolderThatIsNoFolder(t *testing.T) {
 	w := newWorld(t)
-	w.repo.Commit("main", commit{Files: files{".github/regate": "../policies"}})
-	unknown(t, w.gather().Snapshot, "plain folders", "policy")
-	_, err := w.client.ReadConfig(t.Context(), w.repo.Name(), "", "")
-	fails(t, err, github.ErrRefused, "plain folders")
+	for _, link := range []string{".github/regate", ".github/regate/team"} {
+		w.repo.Commit("main", commit{Files: files{link: githubtest.LinkTo + "../policies"}})
+		unknown(t, w.gather().Snapshot, link+" is a file, a link", "policy")
+		_, err := w.client.ReadConfig(t.Context(), w.repo.Name(), "", "")
+		fails(t, err, github.ErrRefused, "plain folders")
+	}
 }

@@ -38,7 +38,7 @@ func (c *call) pullNode(p *Pull) object {
 		"reviews":        connection(p.reviews, func(review *Review) object { return c.reviewNode(p, review) }),
 		"reviewThreads":  connection(p.threads, threadNode),
 		"reviewRequests": connection(p.requested, c.requestNode),
-		"timelineItems":  resolver(p.timeline),
+		"timelineItems":  p.timeline,
 		"stack":          nil, "stackEntry": nil,
 	}
 	if p.headRepoExists() {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -200,7 +201,8 @@ func (c *call) gitNode(r *Repo, sha string) object {
 			entries := r.git.entries(sha)
 			return each(slices.Sorted(maps.Keys(entries)), func(name string) object {
 				sha := entries[name].sha
-				return object{"name": name, "type": r.git.get(sha).kind, "object": lazy(func() object { return c.gitNode(r, sha) })}
+				mode, _ := strconv.ParseInt(entries[name].mode, 8, 32)
+				return object{"name": name, "mode": mode, "type": r.git.get(sha).kind, "object": lazy(func() object { return c.gitNode(r, sha) })}
 			})
 		})}
 	case "blob":
@@ -214,7 +216,7 @@ func (c *call) gitNode(r *Repo, sha string) object {
 }
 
 func (c *call) mutationRoot() object {
-	return object{"enqueuePullRequest": resolver(c.enqueue), "createCommitOnBranch": resolver(c.commitOnBranch)}
+	return object{"enqueuePullRequest": c.enqueue, "createCommitOnBranch": c.commitOnBranch}
 }
 
 func (c *call) input(args object, into any) {

@@ -14,8 +14,12 @@ import (
 // Files maps paths to their contents.
 type Files map[string]string
 
-// Deleted, as a content, deletes the file.
-const Deleted = "\x00deleted\x00"
+const (
+	// Deleted is the content that deletes a file.
+	Deleted = "\x00deleted\x00"
+	// LinkTo followed by a path is the content of a symbolic link.
+	LinkTo = "\x00link\x00"
+)
 
 // Repo is a repository.
 type Repo struct {

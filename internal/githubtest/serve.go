@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -205,7 +204,7 @@ func paginate[T any](c *call, items []T, render func(T) object) []object {
 	size, number = min(cmp.Or(size, 30), 100), max(number, 1)
 	if last := (len(items) + size - 1) / size; number < last {
 		link := func(page int) string {
-			q := url.Values(maps.Clone(query))
+			q := maps.Clone(query)
 			q.Set("page", strconv.Itoa(page))
 			return "http://" + c.http.Host + c.http.URL.EscapedPath() + "?" + q.Encode()
 		}

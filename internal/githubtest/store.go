@@ -47,6 +47,7 @@ type entry struct{ mode, sha string }
 
 const (
 	modeFile = "100644"
+	modeLink = "120000"
 	modeTree = "40000"
 )
 
@@ -165,6 +166,8 @@ func (s *store) edit(tree string, files Files) string {
 			nested[dir][rest] = content
 		case content == Deleted:
 			delete(entries, path)
+		case strings.HasPrefix(content, LinkTo):
+			entries[path] = entry{modeLink, s.put("blob", []byte(content[len(LinkTo):]))}
 		default:
 			entries[path] = entry{modeFile, s.put("blob", []byte(content))}
 		}
