@@ -30,7 +30,8 @@ type File struct {
 // Source is what a repository adds to the built-in policies and the default
 // settings. The zero value adds nothing.
 type Source struct {
-	// Settings are YAML files, each laid over the one before.
+	// Settings are YAML files, each laid over the one before. The engine reads
+	// nothing itself, so what a file extends must come ahead of it.
 	Settings []File
 	// Policies are Rego files. Their tests are left aside.
 	Policies []File
@@ -118,9 +119,12 @@ func (e *Engine) InputOptions() inputs.Options {
 
 func loadSettings(files []File) (*config.Settings, error) {
 	settings := config.Defaults()
-	for _, file := range files {
+	for i, file := range files {
 		if err := settings.Apply(file.Name, []byte(file.Text)); err != nil {
 			return nil, err
+		}
+		if i == 0 && settings.Extends != "" {
+			return nil, fmt.Errorf("%s: the files of %s are missing; give them ahead of this one", settings.Place("extends"), settings.Extends)
 		}
 	}
 	return settings, nil

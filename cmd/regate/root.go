@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/judge"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/version"
@@ -32,6 +34,10 @@ type app struct {
 	paths   workspace.Paths
 	reports []string
 	format  string
+
+	connect sync.Once
+	github  *github.Client
+	offline error
 
 	exit int
 }
@@ -83,6 +89,9 @@ Exit codes: 0 merge or success, 1 error, 2 usage, 3 hold, 4 close.`,
 		a.exportCommand(),
 		a.inputCommand(),
 		a.rulesCommand(),
+		a.runCommand(),
+		a.snapshotCommand(),
+		a.sweepCommand(),
 		a.testCommand(),
 		a.versionCommand(),
 	)
@@ -103,7 +112,7 @@ func (a *app) decided(verdict engine.Verdict) {
 }
 
 func (a *app) opener() *judge.Opener {
-	return judge.NewOpener(a.paths, a.reports, a.stdin)
+	return &judge.Opener{Paths: a.paths, Reports: a.reports, Stdin: a.stdin, Connect: a.client, Log: a.log()}
 }
 
 // each prints what work makes of each target, in order. As JSON there is one

@@ -3,6 +3,9 @@
 package config
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/regate-dev/regate/inputs"
 )
 
@@ -145,4 +148,9 @@ func Strings[S ~string](values []S) []string {
 		plain[i] = string(value)
 	}
 	return plain
+}
+
+// TrustsBot reports whether deps.bots has the login.
+func (s *Settings) TrustsBot(name string) bool {
+	return slices.ContainsFunc(s.Deps.Bots, func(bot login) bool { return strings.EqualFold(string(bot), name) })
 }

@@ -21,8 +21,18 @@ func Plain(s string) string {
 
 // JSONLine writes a value as one line.
 func JSONLine(w io.Writer, value any) error {
+	return writeJSON(w, value, "")
+}
+
+// JSONFile writes a value with indents, for people to read and edit.
+func JSONFile(w io.Writer, value any) error {
+	return writeJSON(w, value, "  ")
+}
+
+func writeJSON(w io.Writer, value any, indent string) error {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
+	encoder.SetIndent("", indent)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
 		return err

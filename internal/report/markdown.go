@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/regate-dev/regate/engine"
@@ -43,4 +44,36 @@ func Findings(findings []engine.Finding) string {
 		out.WriteString("\n")
 	}
 	return out.String()
+}
+
+// Comment renders regate's comment: the findings that need a person, and what
+// keeps regate itself from acting. obstacle may have code spans.
+func Comment(verdict engine.Verdict, findings []engine.Finding, obstacle string) string {
+	heading := "**regate** has nothing left to ask of you here. Its status shows where this pull request stands."
+	switch {
+	case verdict == engine.VerdictClose:
+		heading = "**regate** is closing this pull request."
+	case slices.ContainsFunc(findings, engine.Finding.Blocks):
+		heading = "**regate** holds this pull request."
+	case obstacle != "":
+		heading = "**regate** cannot go on by itself."
+	case len(findings) > 0:
+		heading = "**regate** does not hold this pull request for these, but has noted them."
+	}
+	out := heading + "\n\n" + Findings(findings)
+	if obstacle != "" {
+		out += "\n" + Obstacle(obstacle)
+	}
+	return out
+}
+
+// Obstacle renders why regate cannot act. That may quote GitHub, and have code spans.
+func Obstacle(obstacle string) string {
+	return "⚠️ " + escapeAroundCode(text.Shorten(obstacle, maxMessage)) + "\n"
+}
+
+// Approval renders the text of regate's approval.
+func Approval(findings []engine.Finding) string {
+	allows := slices.DeleteFunc(slices.Clone(findings), func(f engine.Finding) bool { return f.Effect != engine.EffectAllow })
+	return "**regate** approves this commit.\n\n" + Findings(allows)
 }

@@ -59,9 +59,9 @@ else := {
 	"remedy": "Make each element of the set a string, or an object with a message.",
 }
 
-_enforced(finding, mode) := object.union(finding, {"effect": "warn"}) if mode == "warn"
+_enforced(finding, mode) := _warning(finding) if mode == "warn"
 
-else := object.union(finding, {"effect": "warn", "waiver": waivers.granted[finding.rule]}) if {
+else := object.union(_warning(finding), {"waiver": waivers.granted[finding.rule]}) if {
 	finding.effect in {"hold", "close"}
 	object.get(finding, "waivable", true)
 	finding.rule in object.keys(waivers.granted)
@@ -72,6 +72,8 @@ else := object.union(finding, {"effect": "hold", "message": sprintf("%s (not clo
 }
 
 else := finding
+
+_warning(finding) := object.union(object.remove(finding, ["labels"]), {"effect": "warn"})
 
 _kept_open := sprintf("%s reopened it", [input.pr.reopened_by]) if input.pr.reopened_by != ""
 

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regate-dev/regate/internal/actions"
+	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/gate"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/report"
+)
+
+// acting is what run and sweep share.
+type acting struct {
+	*app
+	job                actions.Job
+	store              string
+	dryRun, failOnHold bool
+	budget             int
+}
+
+func (a *app) actingFlags(cmd *cobra.Command) *acting {
+	c := &acting{app: a, job: actions.Job{Getenv: os.Getenv}}
+	cmd.Flags().StringVar(&c.store, "audit", "", "the `STORE` for the records, or off (default the repository's branch regate/audit)")
+	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "print the writes instead of making them")
+	cmd.Flags().BoolVar(&c.failOnHold, "fail-on-hold", false, "exit with 3 for a hold and 4 for a close")
+	cmd.Flags().IntVar(&c.budget, "budget", 400, "the most requests that a sweep makes")
+	a.policyFlags(cmd)
+	a.formatFlag(cmd, "text", "json", "markdown")
+	return c
+}
+
+func (c *acting) gate(ctx context.Context, repo github.Repo) (*gate.Gate, error) {
+	client, err := c.client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g := gate.New(client, c.log())
+	g.DryRun, g.Override, g.CheckRunID = c.dryRun, c.paths, c.job.CheckRunID()
+	g.RunID, g.RunURL = c.job.Run()
+	if name := cmp.Or(c.store, "github:"+repo.String()); name != audit.Off {
+		g.Store, g.Fault = audit.Open(name, audit.Options{Client: client})
+	}
+	return g, nil
+}
+
+// conclude sets the exit code, and hands the results to the Actions job after the start of its summary.
+func (c *acting) conclude(g *gate.Gate, results []gate.Result, readOnly bool, summary string) error {
+	outcomes := g.Outcomes(results)
+	for _, result := range results {
+		switch {
+		case readOnly && errors.Is(result.Err, github.ErrRefused):
+			g.Log.Warnf("this event's token is read-only, so the status is left to a run from the default branch: %v", result.Err)
+		case result.Err != nil:
+			c.fail(result.Err)
+		}
+		if c.failOnHold {
+			c.decided(result.Verdict())
+		}
+	}
+	for _, outcome := range outcomes {
+		if outcome.Decision != nil || outcome.Error != "" {
+			summary += "\n" + outcome.Markdown()
+		}
+	}
+	// The runner reads commands from both streams, and standard output may be JSON.
+	return c.job.Publish(c.stderr, summary, outcomes)
+}
+
+func (c *acting) printOutcomes(outcomes []report.Outcome) error {
+	for _, outcome := range outcomes {
+		switch c.format {
+		case "json":
+			if err := report.JSONLine(c.stdout, outcome); err != nil {
+				return err
+			}
+		case "markdown":
+			fmt.Fprintln(c.stdout, outcome.Markdown())
+		default:
+			report.NewText(c.stdout).Outcome(outcome)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/sirupsen/logrus"
+
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/workspace"
+)
+
+// client returns the one client of this process, made from the environment.
+func (a *app) client(ctx context.Context) (*github.Client, error) {
+	a.connect.Do(func() {
+		var options github.Options
+		if options, a.offline = github.FromEnvironment(ctx, os.Getenv); a.offline == nil {
+			a.github, a.offline = github.New(options)
+		}
+	})
+	return a.github, a.offline
+}
+
+// repository returns the argument, else the repository of the Actions job, else that of the git remote.
+func (a *app) repository(ctx context.Context, args []string) (github.Repo, error) {
+	name := append(args, os.Getenv("GITHUB_REPOSITORY"))[0]
+	if name == "" {
+		name = workspace.Origin(ctx)
+	}
+	if name == "" {
+		return github.Repo{}, usageError{errors.New("there is no git remote to take the repository from; name it as OWNER/REPO")}
+	}
+	repo, err := github.ParseRepo(name)
+	if err != nil {
+		return repo, usageError{err}
+	}
+	return repo, nil
+}
+
+// log writes to standard error, in the form of regate's errors.
+func (a *app) log() logrus.FieldLogger {
+	return &logrus.Logger{Out: a.stderr, Formatter: logLine{}, Level: logrus.InfoLevel}
+}
+
+type logLine struct{}
+
+func (logLine) Format(entry *logrus.Entry) ([]byte, error) {
+	prefix := map[logrus.Level]string{logrus.WarnLevel: "warning: "}[entry.Level]
+	return []byte("regate: " + prefix + report.Plain(entry.Message) + "\n"), nil
+}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regate-dev/regate/internal/actions"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/workspace"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [OWNER/REPO#N]",
+		Short: "Decide a pull request, record that, and act on it",
+		Long: `Gather, decide, record and act: post the status, keep the comment, and merge or
+close. With no argument, the Actions event says which pull requests; a schedule
+sweeps them all. The exit code is 0 whatever the verdict.`,
+		Example: "  regate run acme/widgets#7 --dry-run",
+		Args:    arguments(0, 1),
+	}
+	c := a.actingFlags(cmd)
+	a.reportFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		repo, event, err := c.event(ctx, args)
+		if err != nil {
+			return err
+		}
+		if event.Sweep {
+			return c.sweep(ctx, repo)
+		}
+		g, err := c.gate(ctx, repo)
+		if err != nil {
+			return err
+		}
+		if g.Fault == nil {
+			g.Reports, g.Fault = workspace.ReadReports(c.reports)
+		}
+		results, err := g.Handle(ctx, repo, event)
+		if err == nil && len(results) == 0 {
+			g.Log.Info("this event is about no open pull request")
+		}
+		return errors.Join(err, c.printOutcomes(g.Outcomes(results)), c.conclude(g, results, event.ReadOnly, ""))
+	}
+	return cmd
+}
+
+// event takes an argument for an event about that pull request.
+func (c *acting) event(ctx context.Context, args []string) (github.Repo, actions.Event, error) {
+	if len(args) == 0 {
+		event, err := c.job.Event()
+		if errors.Is(err, actions.ErrNoEvent) {
+			err = usageError{err}
+		}
+		if err != nil {
+			return github.Repo{}, event, err
+		}
+		repo, err := c.repository(ctx, nil)
+		return repo, event, err
+	}
+	if _, err := github.ParsePull(args[0]); err != nil {
+		return github.Repo{}, actions.Event{}, usageError{err}
+	}
+	client, err := c.client(ctx)
+	if err != nil {
+		return github.Repo{}, actions.Event{}, err
+	}
+	ref, err := client.ParsePull(args[0])
+	return ref.Repo, actions.Event{Numbers: []int{ref.Number}}, err
+}

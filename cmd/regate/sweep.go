@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regate-dev/regate/internal/gate"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/report"
+)
+
+func (a *app) sweepCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sweep [OWNER/REPO]",
+		Short: "Run on every open pull request that has changed",
+		Long: `Catch up on missed events and on rules that depend on the time. Pull requests
+for which nothing has changed are read in bulk and left alone.`,
+		Args: arguments(0, 1),
+	}
+	c := a.actingFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		repo, err := a.repository(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		return c.sweep(cmd.Context(), repo)
+	}
+	return cmd
+}
+
+func (c *acting) sweep(ctx context.Context, repo github.Repo) error {
+	g, err := c.gate(ctx, repo)
+	if err != nil {
+		return err
+	}
+	results, err := g.Sweep(ctx, gate.Sweep{Repo: repo, Budget: c.budget, Progress: func(stage string, done, total int) {
+		report.Progress(c.stderr, stage)(done, total)
+	}})
+	if err != nil && len(results) == 0 {
+		return err
+	}
+	outcomes := g.Outcomes(results)
+	rows, usage := report.OutcomeRows(outcomes), g.Client.Usage()
+	totals := fmt.Sprintf("open pull requests: %d, requests: %d, writes: %d", len(results), usage.Requests, usage.Writes)
+	err = errors.Join(err, table(c.app, rows, outcomes), c.conclude(g, results, false, report.MarkdownTable(rows)+"\n"+totals+"\n"))
+	g.Log.Info(totals)
+	return err
+}

@@ -1,0 +1,28 @@
+package gate
+
+import "github.com/regate-dev/regate/internal/report"
+
+// Outcomes returns the results as they are shown.
+func (g *Gate) Outcomes(results []Result) []report.Outcome {
+	outcomes := make([]report.Outcome, len(results))
+	for i, r := range results {
+		o := report.Outcome{
+			Repository: r.Ref.Repo.String(), Number: r.Ref.Number, Status: r.Status.State, Description: r.Status.Description,
+			Actions: []report.Action{}, DryRun: g.DryRun, Obstacle: r.Obstacle, Skipped: r.Skipped,
+		}
+		if r.Snapshot != nil {
+			o.Title = r.Snapshot.PullRequest.Title
+		}
+		if r.Decision.Verdict != "" {
+			o.Decision = &r.Decision
+		}
+		if r.Err != nil {
+			o.Error = r.Err.Error()
+		}
+		for _, action := range r.Actions {
+			o.Actions = append(o.Actions, report.Action(action))
+		}
+		outcomes[i] = o
+	}
+	return outcomes
+}

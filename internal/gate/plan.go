@@ -1,0 +1,178 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/own"
+)
+
+// plan is what a decision asks for that GitHub does not show yet.
+type plan struct {
+	// facts is the digest of what was read.
+	facts          string
+	label, unlabel []string
+	approve        bool
+	dismiss        []int64
+	// final is the kind of the action that ends the pass, if any.
+	final string
+	// hindrance is why there is none although the decision asks for a merge.
+	// refusal is what GitHub refused in this pass.
+	hindrance, refusal string
+	memory             memory
+}
+
+func (p *pass) makePlan(ctx context.Context) (err error) {
+	if p.facts, err = p.factsDigest(ctx, p.Pull); err != nil {
+		return err
+	}
+	earlier := p.comments.memory()
+	p.planLabels(earlier.Labels)
+	p.planReview()
+	if p.Status, err = p.sharedStatus(ctx); err != nil {
+		return err
+	}
+	switch {
+	case p.Decision.Verdict == engine.VerdictClose:
+		p.final = actClose
+	case p.Decision.AutoMerge && p.Status.State == stateSuccess:
+		p.planMerge()
+	}
+	// A refusal stays in the comment while its action is tried again.
+	if p.unfinished() {
+		p.memory.Refusal = earlier.Refusal
+	}
+	p.Obstacle = p.obstacle()
+	p.stampStatus()
+	return nil
+}
+
+// unfinished reports whether more than the status and the comment is to be written.
+func (p *plan) unfinished() bool {
+	return p.final != "" || p.approve || len(p.label)+len(p.unlabel)+len(p.dismiss) > 0
+}
+
+func (p *plan) obstacle() string {
+	return cmp.Or(p.hindrance, p.memory.Refusal)
+}
+
+// planLabels adds what findings ask for. It takes off what it set for a hold that has ended.
+func (p *pass) planLabels(setEarlier []string) {
+	has := func(labels []string, name string) bool {
+		return slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, name) })
+	}
+	var wanted []string
+	for _, finding := range p.Decision.Findings {
+		for _, name := range finding.Labels {
+			missing := !has(p.Input.PR.Labels, name)
+			if missing && !has(wanted, name) {
+				p.label = append(p.label, name)
+			}
+			if finding.Blocks() && (missing || has(setEarlier, name)) && !has(p.memory.Labels, name) {
+				p.memory.Labels = append(p.memory.Labels, name)
+			}
+			wanted = append(wanted, name)
+		}
+	}
+	for _, name := range setEarlier {
+		if !has(wanted, name) && has(p.Input.PR.Labels, name) {
+			p.unlabel = append(p.unlabel, name)
+		}
+	}
+}
+
+// planReview approves when only that is missing, and takes an approval back
+// once no rule allows the pull request.
+func (p *pass) planReview() {
+	p.approve = p.Decision.Verdict == engine.VerdictHold && !slices.ContainsFunc(p.Decision.Findings, func(f engine.Finding) bool {
+		return f.Blocks() && !f.Approve
+	})
+	for _, review := range p.Snapshot.Reviews {
+		if review.User.Login != p.Pull.Viewer || review.State != "APPROVED" || !own.Text(review.Body) {
+			continue
+		}
+		p.approve = p.approve && review.CommitID != p.Input.PR.HeadSHA
+		if !hasEffect(p.Decision, engine.EffectAllow) && len(p.Input.Unknown) == 0 {
+			p.dismiss = append(p.dismiss, review.ID)
+		}
+	}
+}
+
+// The descriptions by which a later run knows that this head was queued.
+const (
+	queuedWords  = "May merge: in the merge queue"
+	ejectedWords = "May merge, but it left the merge queue unmerged"
+)
+
+func (p *pass) planMerge() {
+	pull, settings := p.Pull, p.Settings.Merge
+	switch {
+	case len(pull.Below) > 0:
+		// Merging it would take those along, with no way to pin their heads.
+		p.Status.Description = fmt.Sprintf("May merge, after #%d below it in the stack", pull.Below[len(pull.Below)-1].Number)
+	case pull.Queued:
+		p.Status.Description = queuedWords
+	case pull.HasQueue && p.ejected():
+		p.Status.Description = ejectedWords
+		p.hindrance = "It left the merge queue unmerged. Push a fix, or comment `/regate retry` to queue it again."
+	case pull.HasQueue:
+		p.final = actEnqueue
+	case pull.MergeState == "behind" && settings.UpdateBranch:
+		p.final = actUpdateBranch
+	case pull.MergeState == "behind":
+		p.hindrance = "The branch rules want it up to date with its base. Update the branch, or set `merge.update_branch: true`."
+	case p.method() == "":
+		p.hindrance = fmt.Sprintf("`merge.method` is %s, and the repository and its branch rules allow only: %s.", settings.Method, strings.Join(pull.Methods, ", "))
+	default:
+		p.final = actMerge
+	}
+}
+
+// ejected keeps a head that fails in the merge queue from going round for ever.
+func (p *pass) ejected() bool {
+	last := ownStatus(p.Snapshot.Statuses)
+	retried := slices.ContainsFunc(p.Input.Commands, func(c inputs.Command) bool { return c.Name == "retry" && c.CreatedAt.After(last.CreatedAt) })
+	return (last.Description == queuedWords || last.Description == ejectedWords) && !retried
+}
+
+func (p *pass) method() string {
+	for _, method := range p.Pull.Methods {
+		if wanted := string(p.Settings.Merge.Method); wanted == "auto" || wanted == method {
+			return method
+		}
+	}
+	return ""
+}
+
+// sharedStatus is the worst status of the pull requests at this head, since a
+// status belongs to the commit.
+func (p *pass) sharedStatus(ctx context.Context) (github.Status, error) {
+	if len(p.Pull.SharesHead) == 0 {
+		return statusOf(p.Decision), nil
+	}
+	others, err := p.decideAll(ctx, p.Ref.Repo, p.Pull.SharesHead)
+	return worstStatus(append(others, *p.Result)), err
+}
+
+// decideAll decides those of the pull requests that are open, and records nothing.
+func (g *Gate) decideAll(ctx context.Context, repo github.Repo, numbers []int) (results []Result, err error) {
+	for _, number := range numbers {
+		r := Result{Ref: github.PullRef{Repo: repo, Number: number}}
+		if r.Subject, err = g.Open(ctx, r.Ref); err != nil {
+			return nil, err
+		}
+		if r.Decision, err = r.Engine.Decide(ctx, r.Input); err != nil {
+			return nil, err
+		}
+		if r.Status = statusOf(r.Decision); r.Input.PR.State == "open" {
+			results = append(results, r)
+		}
+	}
+	return results, nil
+}

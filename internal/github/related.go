@@ -1,0 +1,60 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// HeadOf returns the head of a pull request, or "" unless it is open. It is the
+// smallest read there is, for when Gather has failed.
+func (c *Client) HeadOf(ctx context.Context, ref PullRef) (string, error) {
+	var pull struct {
+		State string
+		Head  shaField
+	}
+	if err := c.get(ctx, ref.path(""), &pull); err != nil || pull.State != "open" {
+		return "", failed(err, "read "+ref.String(), "pull-requests: read")
+	}
+	return pull.Head.SHA, nil
+}
+
+// FindByBase returns the open pull requests into a branch, oldest first.
+func (c *Client) FindByBase(ctx context.Context, repo Repo, branch string) ([]Head, error) {
+	list := headList
+	list.arguments += ", baseRefName: " + literal(branch)
+	return c.find(ctx, repo, list, func(headNode) bool { return true })
+}
+
+// MergeGroup returns the pull requests in the group of GitHub's own merge queue
+// that ends with number: that one and all ahead of it. It returns none if that
+// one has left the queue.
+func (c *Client) MergeGroup(ctx context.Context, repo Repo, base string, number int) ([]int, error) {
+	type entry struct {
+		Position    int
+		PullRequest struct{ Number int }
+	}
+	entries := connection{"MergeQueue", "entries", "", "position pullRequest { number }"}
+	var answer struct {
+		MergeQueue *struct {
+			ID      string
+			Entries *page[entry]
+		}
+	}
+	err := c.queryRepo(ctx, repo, "MergeGroup", fmt.Sprintf("mergeQueue(branch: %s) { id %s }", literal(base), entries.first(100)), &answer)
+	if err == nil && answer.MergeQueue != nil {
+		err = finish(ctx, c, entries, answer.MergeQueue.ID, "", answer.MergeQueue.Entries)
+	}
+	if err != nil || answer.MergeQueue == nil {
+		return nil, failed(err, "read the merge queue of "+base, "contents: read")
+	}
+	slices.SortFunc(answer.MergeQueue.Entries.Nodes, func(a, b entry) int { return a.Position - b.Position })
+	numbers := convert(answer.MergeQueue.Entries, func(e entry) int { return e.PullRequest.Number })
+	return numbers[:slices.Index(numbers, number)+1], nil
+}
+
+// Sleep waits on the client's clock.
+func (c *Client) Sleep(ctx context.Context, d time.Duration) error {
+	return c.sleep(ctx, d)
+}

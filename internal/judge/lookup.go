@@ -1,0 +1,64 @@
+package judge
+
+import (
+	"context"
+	"errors"
+
+	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/depsdev"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/target"
+)
+
+// lookUp adds to the snapshot the state of the Input's blockers and releases,
+// and reports whether it added anything.
+func (r *Remote) lookUp(ctx context.Context, snapshot *inputs.Snapshot, input *inputs.Input, settings *config.Settings) bool {
+	states := map[string]inputs.RawUpstream{}
+	for _, blocker := range input.Blockers {
+		if state, err := r.Upstream(ctx, blocker.Target, settings); err == nil {
+			states[blocker.Target] = state
+		}
+	}
+	if len(states) > 0 {
+		snapshot.Upstream = states
+	}
+	if input.PR.TrustedBot && settings.Deps.MinAge.Value() > 0 {
+		snapshot.Releases = r.index(settings).Releases(ctx, input.Updates)
+	}
+	return len(states)+len(snapshot.Releases) > 0
+}
+
+// Upstream returns the state of a blocker's target. It logs a failure, once.
+func (r *Remote) Upstream(ctx context.Context, name string, settings *config.Settings) (inputs.RawUpstream, error) {
+	return r.upstream.get(name, func() (state inputs.RawUpstream, err error) {
+		if state, err = r.resolve(ctx, name, settings); err != nil {
+			r.Log.Warnf("look up %s: %v", name, err)
+		}
+		return state, err
+	})
+}
+
+func (r *Remote) resolve(ctx context.Context, name string, settings *config.Settings) (inputs.RawUpstream, error) {
+	wanted, err := target.Parse(name, "")
+	if err != nil {
+		return inputs.RawUpstream{}, err
+	}
+	if wanted.Kind == target.Package {
+		return r.index(settings).Upstream(ctx, wanted)
+	}
+	repo, err := github.ParseRepo(wanted.Repository)
+	if err != nil {
+		return inputs.RawUpstream{}, err
+	}
+	if wanted.Kind == target.Tag {
+		return inputs.RawUpstream{}, errors.ErrUnsupported
+	}
+	return r.Client.Upstream(ctx, github.PullRef{Repo: repo, Number: wanted.Number})
+}
+
+func (r *Remote) index(settings *config.Settings) *depsdev.Client {
+	address := string(settings.Deps.ReleasesURL)
+	client, _ := r.indexes.get(address, func() (*depsdev.Client, error) { return depsdev.New(address), nil })
+	return client
+}
