@@ -1,10 +1,6 @@
 package deps
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
 	"github.com/regate-dev/regate/inputs/internal/deps/announce"
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
@@ -25,23 +21,6 @@ type ledger struct {
 	proven      bool
 	unexplained []Unexplained
 	faults      map[string]int
-}
-
-// entry is an update, and the evidence for it so far.
-type entry struct {
-	announce.Item
-	announced bool
-	// open is true if the bot gave no old version, so that From is the diff's.
-	open bool
-	// least is a step that the diff shows beyond From and To.
-	least version.Step
-	// commit is the one that an action or a hook is pinned to.
-	commit string
-	// declaredName is the manifest's spelling, which a title may have lost.
-	declaredName string
-	files        []string
-	// uses counts the manifest lines that it explains, and devUses those of them for development.
-	uses, devUses int
 }
 
 func newLedger(items []announce.Item, trusted bool) *ledger {
@@ -69,31 +48,29 @@ func (l *ledger) manifest(path string, found manifest.Result) {
 	for _, line := range found.Strays {
 		l.stray(path, line)
 	}
-	updated := map[int]bool{}    // the hunks in which an announced version changes
-	replaced := map[string]int{} // the shapes of the lines that replacements remove
+	// The hunks and the lines in which an announced version changes.
+	hunks, lines := map[int]bool{}, map[int]bool{}
+	replaced := map[string]int{} // the shapes of the lines that announced removals take away
 	var rest []manifest.Change
 	for _, change := range found.Changes {
-		if change.Op == '-' && l.removal(change) {
+		switch {
+		case change.Removed() && l.removal(change):
 			replaced[change.Shape]++
-		} else if change.Op == '-' || change.From == "" && change.Digest == "" {
-			rest = append(rest, change)
-		} else if e := l.explain(change); e != nil {
-			updated[change.Hunk] = true
-			l.credit(e, change)
-		} else {
+		case !change.Removed() && !change.Added() && l.explain(change):
+			hunks[change.Hunk], lines[change.Number] = true, true
+		default:
 			rest = append(rest, change)
 		}
 	}
 	for _, change := range rest {
-		added := change.From == "" && change.Digest == ""
 		switch {
-		case added && replaced[change.Shape] > 0 && l.replacement(change):
+		case change.Added() && replaced[change.Shape] > 0 && l.replacement(change):
 			replaced[change.Shape]--
-		case updated[change.Hunk] && isChecksum(change):
-		case change.Name == "":
+		case isHash(change) && (lines[change.Number] || hunks[change.Hunk] && checksumKey.Match(change.Text)):
+		case change.Name == "" || change.Doubtful:
 			l.stray(path, change.Line)
 		default:
-			if (added || change.Op == '-') && !change.Tidied {
+			if (change.Added() || change.Removed()) && !change.Tidied {
 				l.stray(path, change.Line)
 			}
 			l.credit(l.seenOnly(change), change)
@@ -132,7 +109,7 @@ func movesModule(e *entry, change manifest.Change) bool {
 func (l *ledger) seenOnly(change manifest.Change) *entry {
 	item := announce.Item{Name: change.Name, From: change.From, To: change.To, Ecosystem: change.Ecosystem, Indirect: change.Indirect}
 	switch {
-	case change.Op == '-':
+	case change.Removed():
 		item.Type = version.Removal
 	case change.Digest != "" && change.From == change.To:
 		item.From, item.To, item.Type = change.OldDigest, change.Digest, version.Digest
@@ -163,42 +140,7 @@ func (l *ledger) entry(item announce.Item) *entry {
 func (l *ledger) credit(e *entry, change manifest.Change) {
 	l.proven = l.proven || e.announced
 	l.touched[change.Ecosystem] = true
-	if change.Name != "" && e.uses == 0 {
-		e.Ecosystem, e.declaredName = cmp.Or(change.Ecosystem, e.Ecosystem), change.Name
-	}
-	e.Ecosystem = cmp.Or(e.Ecosystem, change.Ecosystem)
-	if e.announced && change.Ecosystem == "go" {
-		e.Indirect = change.Indirect && (e.uses == 0 || e.Indirect)
-	}
-	if e.uses++; change.Development {
-		e.devUses++
-	}
-	e.seenIn(change.Path)
-	if !e.announced || change.From == "" || change.To == "" || change.From == change.To {
-		return
-	}
-	from, to := e.within(change)
-	if e.open && e.From == "" && e.Type != version.Pin {
-		e.From = from
-	}
-	if version.IsDigest(e.To) {
-		if version.IsHash(e.To) && len(e.From) > len(e.To) && version.IsHash(e.From) {
-			e.From = e.From[:len(e.To)]
-		}
-		return
-	}
-	if step := version.Judge(e.Type, e.Ecosystem, from, to); e.open || version.Bare(to) != version.Bare(e.To) || strings.ContainsAny(change.To, "<>") {
-		e.least = version.Riskier(e.least, step)
-	}
-	if exact := version.Exact(e.Ecosystem, to); strings.HasPrefix(version.Bare(exact), version.Bare(e.To)+".") {
-		e.Version = exact
-	}
-}
-
-func (e *entry) seenIn(path string) {
-	if len(e.files) == 0 || e.files[len(e.files)-1] != path {
-		e.files = append(e.files, path)
-	}
+	e.take(change)
 }
 
 func (l *ledger) updates() []Update {
@@ -207,31 +149,4 @@ func (l *ledger) updates() []Update {
 		updates = append(updates, e.update())
 	}
 	return updates
-}
-
-func (e *entry) update() Update {
-	u := Update{
-		Name: e.Name, From: e.From, To: e.To, Version: cmp.Or(e.Version, version.Exact(e.Ecosystem, e.To)),
-		Announced: e.announced, Ecosystem: e.Ecosystem, Files: slices.Sorted(slices.Values(e.files)), Direct: !e.Indirect, Scope: "production",
-		Group: e.Group, ReplacedBy: e.NewName, Security: e.Security, Advisories: e.Advisories, NotesBreaking: e.NotesBreaking,
-	}
-	step := e.least
-	if !e.open || step.Type == "" || e.Type != "" {
-		step = version.Riskier(step, version.Judge(e.Type, e.Ecosystem, e.From, cmp.Or(e.Version, e.To)))
-	}
-	u.Type, u.Breaking = step.Type, step.Breaking
-	if e.Development || e.uses > 0 && e.devUses == e.uses {
-		u.Scope = "development"
-	}
-	if len(e.files) > 0 {
-		u.Manifest = e.files[0]
-	}
-	if strings.EqualFold(e.declaredName, e.Name) || strings.HasSuffix(e.declaredName, ":"+e.Name) {
-		u.Name = e.declaredName
-	}
-	if u.Type == version.Digest || version.IsDigest(e.To) && u.Type == version.Pin {
-		u.Version = ""
-	}
-	u.PURL = packageURL(e.Ecosystem, cmp.Or(e.NewName, u.Name), u.Version)
-	return u
 }

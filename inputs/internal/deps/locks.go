@@ -54,16 +54,17 @@ func (l *ledger) lockNamed(file lockFile, name string) []*entry {
 
 func (l *ledger) announcedMove(file lockFile, move lock.Move) (found bool) {
 	for _, e := range l.lockNamed(file, move.Name) {
-		if !agrees(e.To, move.To) && (move.To != "" || e.Type != version.Removal) {
+		inRange := version.Admits(file.Ecosystem, e.To, move.To) && !version.Classify(file.Ecosystem, move.From, move.To).Exceeds(e.step())
+		if !agrees(e.To, move.To) && !inRange && (move.To != "" || e.Type != version.Removal) {
 			continue
 		}
 		found, l.proven = true, true
 		e.seenIn(file.Path)
 		e.Ecosystem, e.declaredName = cmp.Or(e.Ecosystem, file.Ecosystem), cmp.Or(e.declaredName, move.Name)
 		if e.open && e.uses == 0 && move.From != "" && move.To != "" {
-			e.From, e.Version = cmp.Or(e.From, move.From), move.To
-			e.least = version.Riskier(e.least, version.Classify(e.Ecosystem, move.From, move.To))
+			e.takeStep(move.From, move.To)
 		}
+		e.Version = move.To
 	}
 	return found
 }

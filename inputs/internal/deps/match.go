@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,8 @@ import (
 // mostCandidates keeps the cost linear when very many updates share a name or a version.
 const mostCandidates = 256
 
+const commitLength = 40
+
 var (
 	firstNumbers = lazy.New(`\d+(?:\.\d+)*`)
 	versionKey   = lazy.New(`(?i)version|(?:\b|_)(?:tag|rev|ref|ver|release|revision|digest|commit|channel)(?:\b|_)|^\s*v?[\d.]+\s*$`)
@@ -22,32 +25,42 @@ var (
 	commonWords = strings.Fields("com org io net dev github ghcr docker quay gcr library registry action actions plugin plugins core the")
 )
 
-// explain returns the announced update that a changed version or digest carries out, or nil.
-func (l *ledger) explain(change manifest.Change) *entry {
-	candidates := l.named(change)
-	for _, exactly := range []bool{true, false} {
+// explain credits a changed version or digest to the announced updates that it carries out, if any.
+func (l *ledger) explain(change manifest.Change) bool {
+	candidates := slices.DeleteFunc(slices.Clone(l.named(change)), func(e *entry) bool { return !sameName(e.Name, change) })
+	for _, matches := range []func(*entry) bool{
+		func(e *entry) bool { return fold(e.Name) == fold(change.Name) && e.fits(change) },
+		func(e *entry) bool { return e.fits(change) },
+		func(e *entry) bool { return e.covers(change) },
+	} {
 		for _, e := range candidates {
-			if (exactly && fold(e.Name) == fold(change.Name) || !exactly && sameName(e.Name, change)) && e.fits(change) && e.pins(change) {
-				return e
+			if matches(e) && e.pins(change) {
+				l.credit(e, change)
+				return true
 			}
 		}
 	}
-	if change.Closed {
-		return nil
-	}
-	to := change.To
-	keys := []string{targetKey(to), targetKey(change.Digest), targetKey(to[strings.LastIndexAny(to, "-")+1:]), targetKey(strings.SplitN(version.Bare(to), ".", 2)[0])}
-	if all := firstNumbers().FindAllString(to, 4); len(all) > 1 {
-		keys = append(keys, all[1:]...)
-	}
-	for _, key := range keys {
-		for _, e := range l.byTarget[key][:min(len(l.byTarget[key]), mostCandidates)] {
-			if e.fits(change) && e.isAbout(change) {
-				return e
-			}
+	// Several dependencies can share one variable.
+	found := false
+	for _, e := range l.targeted(change) {
+		if e.fits(change) && e.isAbout(change) {
+			l.credit(e, change)
+			found = true
 		}
 	}
-	return nil
+	return found
+}
+
+// targeted returns the announced updates whose new version could be a change's.
+func (l *ledger) targeted(change manifest.Change) (found []*entry) {
+	first, _, _ := strings.Cut(targetKey(change.To), ".")
+	keys := append(firstNumbers().FindAllString(change.To, 4), first, targetKey(change.To), targetKey(change.Digest),
+		targetKey(change.To[strings.LastIndexByte(change.To, '-')+1:]))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		found = append(found, l.byTarget[key][:min(len(l.byTarget[key]), mostCandidates)]...)
+	}
+	return found
 }
 
 // named returns the announced updates that could have a change's name.
@@ -110,7 +123,7 @@ func targetKey(to string) string {
 	if to = strings.TrimPrefix(to, "sha256:"); version.IsDigest(to) {
 		return to[:7]
 	}
-	return firstNumbers().FindString(version.Bare(to))
+	return firstNumbers().FindString(version.Bare(to[strings.LastIndexByte(to, '/')+1:]))
 }
 
 // agrees reports whether a value in the diff is the version that a bot wrote.
@@ -129,16 +142,31 @@ func (e *entry) fits(change manifest.Change) bool {
 		// The tag stays, or only names the release more fully.
 		return agrees(e.To, change.Digest) && (change.From == change.To || strings.HasPrefix(version.Bare(change.To), version.Bare(change.From)+"."))
 	}
+	if change.From == change.To && change.Ecosystem == "docker" {
+		return agrees(e.To, change.To)
+	}
 	if change.From == change.To || version.IsHash(change.To) && !version.IsDigest(e.To) {
 		// A commit stands for the version, and any comment beside it has not kept up.
-		return change.Name != "" && change.Ecosystem != "git" && (change.Digest == "" || change.Ecosystem != "docker" || agrees(e.To, change.To)) && e.To != ""
+		commits := len(cmp.Or(change.OldDigest, change.From)) == commitLength && len(cmp.Or(change.Digest, change.To)) == commitLength
+		return commits && e.To != "" && (change.Ecosystem == "actions" || change.Ecosystem == "pre-commit")
 	}
 	from, to := e.within(change)
 	return agrees(e.To, to) && (e.open || agrees(e.From, from))
 }
 
+// covers reports whether a change is e in other words: the bot gave the locked
+// versions and the manifest has ranges, or an older version catches up.
+func (e *entry) covers(change manifest.Change) bool {
+	arrives := agrees(e.To, change.To) || version.Admits(change.Ecosystem, change.To, version.Bare(e.To)) ||
+		strings.HasPrefix(change.To, "<") && strings.Contains(e.To, change.To)
+	return arrives && !version.Classify(change.Ecosystem, change.From, change.To).Exceeds(e.step())
+}
+
 // within strips a change of the text around e's versions, as in gradle-8.5-bin.zip.
 func (e *entry) within(change manifest.Change) (from, to string) {
+	if folder, ok := strings.CutSuffix(e.To, "/"+change.To); ok && strings.Contains(change.Text, e.To) {
+		return folder + "/" + change.From, e.To
+	}
 	target := version.Bare(e.To)
 	before, after, found := strings.Cut(change.To, target)
 	if !found || target == "" || agrees(e.To, change.To) {
@@ -158,7 +186,7 @@ func (e *entry) pins(change manifest.Change) bool {
 	if version.IsHash(change.To) {
 		commit = change.To
 	}
-	if len(commit) != 40 {
+	if len(commit) != commitLength {
 		return true
 	}
 	if e.commit == "" {
@@ -175,13 +203,18 @@ func (e *entry) isAbout(change manifest.Change) bool {
 		text = strings.ToLower(text)
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 	}
-	if change.Name != "" {
-		return change.From != change.To && !version.IsHash(change.To) && change.Ecosystem != "actions" && mentions(change.Name) || version.IsHash(e.To)
+	switch {
+	case change.Closed:
+		return change.Name == "" && strings.Contains(fold(change.Text), nameKey(e.Name))
+	case version.IsHash(e.To):
+		return true
+	case change.Name != "":
+		return change.From != change.To && !version.IsHash(change.To) && change.Ecosystem != "actions" && mentions(change.Name)
 	}
 	near := mentions(change.Path) || slices.ContainsFunc(change.Nearby, func(line diff.Line) bool { return mentions(line.Text) })
 	// A chance match of both versions is the less likely the more numbers they have.
 	numbers := strings.Count(e.To, ".") + 1
-	if version.IsHash(e.To) || mentions(change.Text) && (numbers > 1 || !e.open) {
+	if mentions(change.Text) && (numbers > 1 || !e.open) {
 		return true
 	}
 	if versionKey.Match(change.Text) {
@@ -190,7 +223,7 @@ func (e *entry) isAbout(change manifest.Change) bool {
 	return near && numbers > 1 || numbers > 2 && !e.open
 }
 
-// isChecksum reports whether a change is to the hash of a download.
-func isChecksum(change manifest.Change) bool {
-	return change.Name == "" && len(change.To) >= 64 && version.IsHash(change.To) && version.IsHash(change.From) && checksumKey.Match(change.Text)
+// isHash reports whether a change is to a commit or a checksum that no rule gives a name.
+func isHash(change manifest.Change) bool {
+	return change.Name == "" && len(change.To) >= commitLength && len(change.To) == len(change.From) && version.IsHash(change.To) && version.IsHash(change.From)
 }

@@ -58,7 +58,7 @@ func dependabot(text Text, p page) List {
 	if both := coupled.First(title); both != "" && !countTitle.Match(title) {
 		named = append(named, listSep().Split(both, -1)...)
 	}
-	list.Incomplete = missing(title, names, named)
+	list.Incomplete = cmp.Or(missing(title, names, named), overcounted(p, len(names)))
 	if strings.HasSuffix(strings.TrimSpace(text.Body), "_Description has been truncated_") && len(names) > 1 && len(trailer) == 0 && !countTitle.Match(title) {
 		list.Incomplete = "Dependabot's description is cut off, and nothing else says how many updates there are"
 	}
@@ -79,6 +79,19 @@ func missing(title string, names map[string]bool, named []string) string {
 	for _, name := range named {
 		if !names[strings.ToLower(name)] {
 			return "Dependabot names " + name + ", but not its versions"
+		}
+	}
+	return ""
+}
+
+// overcounted checks a group's opening sentences, which may count too few but never too many.
+func overcounted(p page, listed int) string {
+	for _, line := range p.own[:p.head] {
+		if !strings.HasPrefix(line, "Bumps the ") {
+			continue
+		}
+		if want, _ := strconv.Atoi(countTitle.First(line)); want > listed {
+			return fmt.Sprintf("the description counts %d updates, but Dependabot lists %d", want, listed)
 		}
 	}
 	return ""

@@ -22,6 +22,8 @@ var (
 	place      = lazy.New(`(?i)(?: in \S+| in the \S+ group| across \d+ director\w+)+$`)
 	sentence   = lazy.New(`(?i)^(bump|update|upgrade|pin|replace|roll back) (?:(` + topicBefore + `) )?((?:\S+, )*\S+?)(?: (` + topicAfter + `))?` +
 		`(?: with (\S+)(?: action)?(?: (\S+))?|(?: from (.+?))? to (.+)| \(\s*(\S*)\s*(?:->|→|➔)\s*(\S+?)\s*\))$`)
+	// otherTopic finds a name that is plainly one after words that topicBefore lacks.
+	otherTopic    = lazy.New(`(?i)^(update) (?:[a-z-]+ ){1,2}(\S*[a-z0-9][/:.-][a-z@]\S* (?:to|from|\().*)$`)
 	versionLike   = lazy.New(`^(?:[\s,|^~=<>!]*[\w.+*/:-]*\d[\w.+*/:-]*)+$|^[0-9a-f]{7,}$`)
 	renovateGroup = lazy.New(`(?i)^update (?:(\S+ monorepo)|(\S+) group|(.+ (?:dependencies|packages|updates)))\b`)
 	hook          = lazy.New(`^(?:[-*•] )?(\S+): (\S+) (?:→|->) (\S+)$`)
@@ -41,7 +43,11 @@ func titleItems(subject string) (items []Item) {
 	if strings.HasPrefix(strings.ToLower(subject), "lock file maintenance") {
 		return []Item{{Type: version.Lockfile}}
 	}
-	m := sentence.Groups(strings.TrimSuffix(place().ReplaceAllString(subject, ""), "."))
+	subject = strings.TrimSuffix(place().ReplaceAllString(subject, ""), ".")
+	m := sentence.Groups(subject)
+	if m == nil {
+		m = sentence.Groups(otherTopic().ReplaceAllString(subject, "$1 $2"))
+	}
 	if m == nil {
 		return nil
 	}

@@ -63,6 +63,9 @@ func withTrailer(items, trailer []Item) []Item {
 		used[entry.Name] = true
 		item.Type = cmp.Or(item.Type, entry.Type)
 		item.Indirect, item.Development, item.Group = entry.Indirect, entry.Development, entry.Group
+		if version.Admits("", item.To, entry.Version) {
+			item.Version = entry.Version
+		}
 	}
 	for _, entry := range trailer {
 		if !used[entry.Name] {

@@ -19,6 +19,8 @@ type format struct {
 	prose lazy.Pattern
 	// shape must match every added line, where the file can hold more than data.
 	shape lazy.Pattern
+	// home is a source that the package manager uses only where the manifest names no other.
+	home string
 	// repositories is true where the registry serves each package from its own repository.
 	repositories bool
 }
@@ -35,13 +37,15 @@ var (
 	jsonObject  = re(`^\s*"([\w.-]+)": \{$`)
 	tomlName    = re(`^name = "([^"]+)"`)
 	tomlVersion = re(`^\s*version += "([^"]+)"`)
-	comment     = re(`^\s*#[^\r]*$`)
+	// jsonLine is one key or value a line, so that a line shows whose value it holds.
+	jsonLine = re(`^\s*(?:"(?:[^"\\]|\\.)*" ?: )?(?:` + jsonText + `|(?:[\w.+-]+|[{\[]|\{?\s*\}|\[?\s*\]),?$)|^$`)
+	comment  = re(`^\s*#[^\r]*$`)
 )
 
 var formats = []format{
 	{
 		files: "package-lock.json npm-shrinkwrap.json", ecosystem: "npm",
-		name: re(`^\s*"(?:[^"]*node_modules/)?` + npmName + `": \{$|^\s*"([^"]*)": \{$`), version: jsonVersion,
+		name: re(`^\s*"(?:[^"]*node_modules/)?` + npmName + `": \{$|^\s*"([^"]*)": \{$`), version: jsonVersion, shape: jsonLine,
 		prose: re(`^\s*"(?:url|funding|deprecated|license)": ` + jsonText + `|^\s*"https://[^"\\]*",?$`),
 	},
 	{files: "yarn.lock", ecosystem: "npm", name: re(`^"?` + npmName + `@`), version: re(`^  version:? "?([^"\s]+)`), prose: comment},
@@ -53,13 +57,13 @@ var formats = []format{
 	{files: "bun.lock", ecosystem: "npm", name: re(`^    "[^"]+": \["` + npmName + `@`), version: re(`^    "[^"]+": \["@?[^@"]+@(\d[^"]*)"`)},
 	{files: "bun.lockb deno.lock", ecosystem: "npm"},
 	{files: "go.sum go.work.sum", ecosystem: "go", shape: re(`^(?:\S+ v\S+ h1:[\w+/]+=*)?$`)},
-	{files: "Cargo.lock", ecosystem: "cargo", name: tomlName, version: tomlVersion, prose: comment},
+	{files: "Cargo.lock", ecosystem: "cargo", name: tomlName, version: tomlVersion, prose: comment, home: "registry+https://github.com/rust-lang/crates.io-index"},
 	{files: "poetry.lock uv.lock pdm.lock pylock.toml", ecosystem: "pypi", name: tomlName, version: tomlVersion, prose: re(`^description = ` + jsonText + `|^#[^\r]*$`)},
 	{files: "Pipfile.lock", ecosystem: "pypi", name: jsonObject, version: jsonVersion},
 	{files: "Gemfile.lock gems.locked *.gemfile.lock", ecosystem: "rubygems", name: re(`^    ([\w.-]+) \(`), version: re(`^    [\w.-]+ \((\d[\w.]*)`)},
 	{
-		files: "composer.lock", ecosystem: "composer", name: re(`^ {12}"name": "([\w.-]+/[\w.-]+)"`), version: jsonVersion, repositories: true,
-		prose: re(`^\s*"(?:homepage|description|issues|source|docs|wiki|forum|chat|irc|rss|security|role|email)": ` + jsonText + `|^ {20}"url": ` + jsonText),
+		files: "composer.lock", ecosystem: "composer", name: re(`^ {12}"name": "([\w.-]+/[\w.-]+)"`), version: jsonVersion, shape: jsonLine, repositories: true,
+		prose: re(`^\s*"(?:homepage|description|issues|source|docs|wiki|forum|chat|irc|rss|security|role|email|forge|notification-url)": ` + jsonText),
 	},
 	{files: "packages.lock.json", ecosystem: "nuget", name: jsonObject, version: re(`^\s*"resolved": "([^"]+)"`)},
 	{files: "paket.lock", ecosystem: "nuget"},

@@ -33,6 +33,8 @@ type entry struct {
 	name, version string
 	// states is true on the line that gives the version, and fresh if the line with the name is added too.
 	states, fresh bool
+	// listed is true for the first key of an object in a JSON array.
+	listed bool
 }
 
 // Read returns false for a file that is not a lock file.
@@ -52,6 +54,7 @@ func Read(file diff.File) (Result, bool) {
 func (f format) entries(file diff.File) (entries []entry) {
 	for _, hunk := range file.Hunks {
 		var sides [2]entry // the package that the old and the new file are at
+		var last [2]string // the new file's two lines before this one
 		for _, line := range hunk {
 			name, version := "", f.version.First(line.Text)
 			m := f.name.Groups(line.Text)
@@ -74,6 +77,10 @@ func (f format) entries(file diff.File) (entries []entry) {
 				e = sides[0]
 			}
 			e.Line, e.states = line, version != ""
+			if line.Op != '-' {
+				e.listed = last[1] == "{" && (last[0] == `"funding": [` || last[0] == "},")
+				last = [2]string{last[1], strings.TrimSpace(line.Text)}
+			}
 			entries = append(entries, e)
 		}
 	}

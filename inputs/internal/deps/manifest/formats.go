@@ -18,6 +18,8 @@ type format struct {
 	closed bool
 	// section captures a heading, and dependencies matches those that list dependencies.
 	section, dependencies lazy.Pattern
+	// platforms matches the names of what the project runs on, which no other update moves.
+	platforms lazy.Pattern
 	// inert matches the lines, and trailer the line ends, that the package manager rewrites freely.
 	inert, trailer lazy.Pattern
 	// devPath and devLine recognise a dependency that is only for development.
@@ -27,6 +29,8 @@ type format struct {
 // rule says whose version a value is.
 type rule struct {
 	ecosystem string
+	// fixed is the name, for a file that is about one dependency.
+	fixed string
 	// before must match the line up to the value, and after the rest. The name
 	// is the first group of above if there is one, else of before.
 	before, after lazy.Pattern
@@ -38,6 +42,9 @@ func (r rule) name(before, after string, above []diff.Line) string {
 	m := r.before.Groups(before)
 	if m == nil || r.after != nil && !r.after.Match(after) {
 		return ""
+	}
+	if r.fixed != "" {
+		return r.fixed
 	}
 	if r.above != nil {
 		var text strings.Builder
@@ -86,7 +93,8 @@ const (
 var (
 	// ownKey matches the keys that describe the project, in a file whose other keys are dependencies.
 	ownKey      = re(`(?i)^(?:(?:.*[-_]|min|max)?version|edition|resolver|requires-python|name|description|port|timeout|releasedate)$`)
-	development = re(`(?i)(?:^|[-._])(?:dev|tests?|testing|lint|docs?)(?:$|[-._]|dependencies)|^dependency-groups$`)
+	ownSection  = re(`^(?:(?:workspace\.)?package|project|tool\.poetry)$`)
+	development = re(`^(?:devDependencies|require-dev|dependency-groups)$|(?:^|\.)dev-(?:dependencies|packages)(?:$|\.)|\.group\.(?:dev|tests?|lint|docs)\.dependencies$`)
 	devFile     = re(`(?i)(?:^|[-._/])(?:dev|tests?|testing|lint|docs?)(?:[-._][^/]*)?\.(?:txt|in)$`)
 	jsonSection = re(`^\s*"([^"]+)"\s*:\s*[{\[]\s*$`)
 	tomlSection = re(`^\s*\[+([^\]]+)\]+\s*(?:#.*)?$`)
@@ -98,6 +106,7 @@ var (
 	tomlTable   = rule{before: re(`^\s*version\s*=\s*["']$`), above: re(`dependencies\.([\w-]+)\]` + siblings)}
 	requirement = rule{before: re(`(?:^\s*|["'])([A-Za-z][\w.-]*)(?:\[[\w, .-]*\])?\s*\(?$`), after: re(`^(?:[<>]|[=~!]=)`)}
 	coordinates = rule{before: re(`["']([\w.-]+:[\w.-]+):$`)}
+	lineStart   = re(`^$`)
 	yamlVersion = re(`^\s*version:\s*` + quote + `$`)
 
 	yamlRules = []rule{
@@ -112,17 +121,20 @@ var (
 var formats = []format{
 	{
 		files: "package.json", ecosystem: "npm", closed: true, section: jsonSection,
-		dependencies: re(`(?i)dependencies$|^(?:resolutions|overrides|engines|volta|catalog)$`),
-		rules:        []rule{{before: re(`^\s*"packageManager"\s*:\s*"(\w+)@$`)}, jsonKey},
+		dependencies: re(`(?i)dependencies$|^(?:resolutions|overrides|catalog)$`), platforms: re(`^(?:node|npm|yarn|pnpm|bun|vscode)$`),
+		rules: []rule{{before: re(`^\s*"packageManager"\s*:\s*"(\w+)@$`)}, jsonKey},
 	},
-	{files: "composer.json", ecosystem: "composer", closed: true, section: jsonSection, dependencies: re(`^require(?:-dev)?$`), rules: []rule{jsonKey}},
+	{
+		files: "composer.json", ecosystem: "composer", closed: true, section: jsonSection,
+		dependencies: re(`^require(?:-dev)?$`), platforms: re(`^[^/]*$`), rules: []rule{jsonKey},
+	},
 	{files: "cargo.toml", ecosystem: "cargo", section: tomlSection, dependencies: re(`dependencies`), rules: []rule{tomlTable, tomlKey}},
 	{
 		files: "*requirements*.txt *requirements*.in *constraints*.txt", ecosystem: "pypi", rules: []rule{requirement}, devPath: devFile,
-		inert: re(`^\s*(?:--hash=sha(?:256|384|512):[0-9a-f]+(?: \\)?|#[^\r\\]*)?$`), trailer: re(`\s+# via [\w ,./()-]*$`),
+		inert: re(`^\s*(?:--hash=sha(?:256|384|512):[0-9a-f]+(?: \\)?|#[^\r\\:=]*)?$`), trailer: re(`\s+# via [\w ,./()-]*$`),
 	},
 	{
-		files: "pyproject.toml pipfile", ecosystem: "pypi", section: tomlSection, rules: []rule{requirement, tomlKey},
+		files: "pyproject.toml pipfile", ecosystem: "pypi", section: tomlSection, rules: []rule{requirement, tomlKey}, platforms: re(`^python$`),
 		dependencies: re(`dependenc|packages$|^(?:project|build-system|tool\.uv|tool\.hatch\.envs.*)$`),
 	},
 	{files: "setup.py setup.cfg tox.ini *.txt", ecosystem: "pypi", rules: []rule{requirement}, devPath: devFile},
@@ -167,5 +179,8 @@ var formats = []format{
 	{files: "requirements.y*ml", ecosystem: "ansible", rules: []rule{{before: yamlVersion, above: re(`- (?:name|src): +` + quote + `([\w./:@-]+)` + quote + siblings)}}},
 	{files: "*mise.toml", section: tomlSection, dependencies: re(`^tools$`), rules: []rule{tomlKey}},
 	{files: ".tool-versions", rules: []rule{{before: re(`^([\w:/.-]+) +$`)}}},
+	{files: ".nvmrc .node-version", rules: []rule{{before: lineStart, fixed: "node"}}},
+	{files: ".python-version", rules: []rule{{before: lineStart, fixed: "python"}}},
+	{files: ".ruby-version", rules: []rule{{before: lineStart, fixed: "ruby"}}},
 	{files: "*.yml *.yaml", rules: yamlRules},
 }

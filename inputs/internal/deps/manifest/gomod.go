@@ -75,7 +75,7 @@ func goLine(line diff.Line, block string) (string, Change) {
 		return m[1] + m[3], Change{Line: line, Name: "go", To: m[2], Indirect: toolchain, Tidied: toolchain && m[3] == ""}
 	}
 	if m := goReplace.Groups(line.Text); m != nil {
-		return m[1] + m[4], Change{Line: line, Name: m[2], To: m[3]}
+		return m[1] + m[4], Change{Line: line, Name: m[2], To: m[3], Doubtful: true}
 	}
 	return "", Change{}
 }

@@ -7,8 +7,11 @@ import (
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
 )
 
-// longestLine bounds the work for each version on a line. A longer line has none.
-const longestLine = 2000
+// These bound the work for a line. One that is past either has no versions.
+const (
+	longestLine = 2000
+	mostValues  = 64
+)
 
 var (
 	// An action or a hook that is pinned to a commit keeps its version in a comment.
@@ -16,7 +19,7 @@ var (
 	pinnedImage  = lazy.New(`(?:\b([\w][\w.-]*))?@sha256:([0-9a-f]{64})\b`)
 	operator     = lazy.New(`(?:(?:~>|~=|===?|>=|<=|!=|[<>]) ?|[\^~]|["']=)$`)
 	joint        = lazy.New(`^(?: *, *| +| *\|\|? *| or | and )$`)
-	wildcardEnd  = lazy.New(`^(?:\*(?:\.\*)*)`)
+	wildcardEnd  = lazy.New(`^\*(?:\.\*)*`)
 )
 
 type extent struct{ start, end int }
@@ -48,7 +51,9 @@ func parseLine(line string, f format) parsed {
 		p.text = f.trailer().ReplaceAllString(line, "")
 	}
 	p.unpin()
-	p.scan()
+	if p.scan(); len(p.values) > mostValues {
+		return parsed{text: line, skeleton: "\x00\x00" + line}
+	}
 	var skeleton strings.Builder
 	end := 0
 	for i, value := range p.values {
@@ -95,7 +100,7 @@ func (p *parsed) scan() {
 		if !strings.ContainsAny(word, "0123456789") && !version.IsHash(word) {
 			continue
 		}
-		if strings.HasSuffix(word, ".") && strings.HasPrefix(text[end:], "*") {
+		if strings.HasPrefix(text[end:], "*") {
 			end += len(wildcardEnd().FindString(text[end:]))
 		}
 		numeric, op := isDigit(strings.TrimPrefix(word, "v")[0]), ""

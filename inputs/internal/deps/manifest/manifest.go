@@ -6,9 +6,11 @@
 package manifest
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
+	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/inputs/internal/diff"
 )
 
@@ -29,12 +31,20 @@ type Change struct {
 	Indirect, Development bool
 	// Tidied marks an addition or removal that the package manager makes by itself.
 	Tidied bool
-	// Closed is true if the format names every dependency, so that a version
-	// without a Name is none.
+	// Doubtful marks a named version that is more than a plain dependency, or
+	// may be none: a replace directive, an engine, a key in another section.
+	Doubtful bool
+	// Closed is true where the format writes the name of every dependency in full, on its line.
 	Closed bool
 	// Nearby holds the lines around it, itself included.
 	Nearby []diff.Line
 }
+
+// Removed reports whether the dependency's line is gone.
+func (c Change) Removed() bool { return c.Op == '-' }
+
+// Added reports whether the dependency's line is new.
+func (c Change) Added() bool { return c.From == "" && c.Digest == "" }
 
 // Result accounts for every changed line of a file that has an effect.
 type Result struct {
@@ -90,6 +100,8 @@ func (r *reader) readHunk(number int, hunk []diff.Line) {
 	for _, line := range hunk {
 		if heading := r.format.section.First(line.Text); heading != "" {
 			r.section = heading
+		} else if strings.HasPrefix(strings.TrimSpace(line.Text), "}") && r.format.closed {
+			r.section = ""
 		}
 		side := strings.IndexByte("-+", line.Op)
 		if side < 0 {
@@ -140,7 +152,8 @@ func (r *reader) compare(old, added site) {
 		r.Strays = append(r.Strays, r.sides[1][added.at])
 		return
 	}
-	repinned := old.digest != added.digest
+	var changes []Change
+	repinned, nameless := old.digest != added.digest, false
 	for i, value := range added.values {
 		pins := repinned && value.start <= added.pinned && added.pinned <= value.end
 		if old.value(i) == added.value(i) && !pins {
@@ -151,20 +164,39 @@ func (r *reader) compare(old, added site) {
 		if pins {
 			change.OldDigest, change.Digest, repinned = old.digest, added.digest, false
 		}
-		r.Changes = append(r.Changes, change)
+		if pins && len(change.From) == len(change.Digest) && version.IsHash(change.From) { // a commit gains its comment
+			change.OldDigest, change.From = change.From, change.To
+		}
+		changes, nameless = append(changes, change), nameless || change.Name == ""
 	}
 	if repinned { // the tag has no number, as in latest
 		change := r.change(added, added.pinned)
 		change.OldDigest, change.Digest = old.digest, added.digest
-		r.Changes = append(r.Changes, change)
+		changes = append(changes, change)
 	}
+	if nameless && r.renamed(old, added) {
+		r.unpaired(old)
+		r.unpaired(added)
+		return
+	}
+	r.Changes = append(r.Changes, changes...)
+}
+
+// renamed reports whether a number that changed is part of a dependency's name.
+func (r *reader) renamed(old, added site) bool {
+	for i := 1; i < len(added.values); i++ {
+		if r.change(old, old.values[i].start).Name != r.change(added, added.values[i].start).Name {
+			return true
+		}
+	}
+	return false
 }
 
 // unpaired reads a line as an added or removed dependency, if it declares one.
 func (r *reader) unpaired(s site) {
 	for i, value := range s.values {
 		change := r.change(s, value.start)
-		if change.Name == "" || !strings.Contains(s.text, change.Name) {
+		if change.Name == "" || change.Doubtful || !strings.Contains(s.text, change.Name) {
 			continue
 		}
 		change.Shape = strings.TrimSuffix(strings.Replace(s.text[:value.start], change.Name, "", 1)+s.text[value.end:], ",")
@@ -191,15 +223,12 @@ func (r *reader) change(s site, offset int) Change {
 	if s.text[:offset] == "Subproject commit " {
 		change.Name, change.Ecosystem = r.path, "git"
 	}
-	if s.section != "" && !r.format.dependencies.Match(s.section) {
-		return change
-	}
+	elsewhere := s.section != "" && !r.format.dependencies.Match(s.section)
+	change.Closed = change.Closed || elsewhere && ownSection.Match(s.section)
 	for _, rule := range r.format.rules {
 		if name := rule.name(s.text[:offset], s.text[offset:], lines[first:s.at]); name != "" {
-			change.Name = name
-			if rule.ecosystem != "" {
-				change.Ecosystem = rule.ecosystem
-			}
+			change.Name, change.Ecosystem = name, cmp.Or(rule.ecosystem, change.Ecosystem)
+			change.Doubtful = elsewhere || r.format.platforms.Match(name)
 			break
 		}
 	}

@@ -13,7 +13,7 @@ const unbounded = math.MaxInt64
 var (
 	clause   = lazy.New(`^[\s,]*(~>|~=|===?|>=|<=|!=|[\^~=<>]|)\s*([\w*][\w.+*!/-]*)(?:@\w+)?[\s,]*`)
 	interval = lazy.New(`^([\[(])\s*([\w.-]*)\s*,\s*([\w.-]*)\s*([\])])$`)
-	wildcard = lazy.New(`(?:^|\.)[*xX+](?:\.[*xX])*$`)
+	wildcard = lazy.New(`(?:(?:^|\.)[*xX+](?:\.[*xX])*|\*)$`)
 )
 
 // span is what a range admits, less any holes in it.
@@ -141,6 +141,16 @@ func rangeStep(floor Step, old, next span) Step {
 		top.Type = Patch // the range narrows: only its floor can make it a downgrade
 	}
 	return Riskier(floor, top)
+}
+
+// Admits reports whether a requirement allows a release.
+func Admits(ecosystem, requirement, version string) bool {
+	if ecosystem == "cargo" && requirement == Bare(requirement) && !strings.ContainsAny(requirement, "<>*") {
+		requirement = "^" + requirement
+	}
+	s, okRange := parseRange(ecosystem, requirement)
+	r, ok := parse(version)
+	return ok && okRange && !s.exact && s.admits(r) && (!r.preRelease(ecosystem) || s.floor.preRelease(ecosystem))
 }
 
 // Bare strips what leaves a single version the same release: its operator, its

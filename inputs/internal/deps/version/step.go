@@ -38,6 +38,11 @@ func Riskier(a, b Step) Step {
 	return a
 }
 
+// Exceeds reports whether s is riskier than other in any way.
+func (s Step) Exceeds(other Step) bool {
+	return Riskier(other, s) != other
+}
+
 // Classify sizes the step between two versions, ranges or digests. What cannot
 // be ordered is [Unknown]. An unfamiliar ecosystem gets the rules of image tags,
 // which are semver's with room for a prefix and a variant.
@@ -71,7 +76,7 @@ func Judge(said, ecosystem, from, to string) Step {
 		return Step{said, own.Breaking}
 	case said == Digest && IsDigest(from) && IsDigest(to):
 		return Step{Type: Digest}
-	case said == Pin && (from == "" || IsDigest(to) || strings.HasPrefix(Bare(to), Bare(from)+".")):
+	case said == Pin && (from == "" || IsDigest(to) || strings.HasPrefix(Bare(to), Bare(from)+".") || Admits(ecosystem, from, Bare(to))):
 		return Step{Type: Pin}
 	case own.Type == Digest && (said == Patch || said == Minor):
 		// The bot has seen versions that the digests stand for, or ordered two pseudo-versions.

@@ -22,7 +22,7 @@ var systems = map[string]semver.System{
 
 var (
 	parts      = lazy.New(`^((?:[A-Za-z][\w./-]*?)??)[vV]?(?:(\d{1,4})!)?(\d{1,18}(?:\.\d{1,18})*)((?:[A-Za-z._+-][\w.+-]*)?)$`)
-	preRelease = lazy.New(`(?i)^[._-]?[abcm]\.?\d+(?:$|[._-])|(?:^|[^a-z])(?:alpha|beta|rc|cr|pre|preview|prerelease|dev|devel|snapshot|next|` +
+	preRelease = lazy.New(`(?i)^[._-]?[abcm]\.?\d+(?:$|[._-])|(?:^|[^a-z])(?:alpha|beta|rc|cr|pre|preview|prerelease|dev|devel|snap|snapshot|next|` +
 		`canary|nightly|milestone|ea|experimental|unstable|insiders?|edge)(?:$|[^a-z])`)
 	hashes  = lazy.New(`\bg?[0-9a-f]{7,}\b`)
 	numbers = lazy.New(`\d{1,18}`)
@@ -64,7 +64,11 @@ func (r release) preRelease(ecosystem string) bool {
 // variant is the suffix without its numbers: alpine for -alpine3.20.
 func (r release) variant() string {
 	suffix, _, _ := strings.Cut(r.suffix, "+")
-	return strings.Trim(numbers().ReplaceAllString(hashes().ReplaceAllString(suffix, ""), ""), "._-")
+	word := strings.ToLower(strings.Trim(numbers().ReplaceAllString(hashes().ReplaceAllString(suffix, ""), ""), "._-"))
+	if slices.Contains([]string{"final", "ga", "release", "v"}, word) {
+		return ""
+	}
+	return word
 }
 
 // compareNumbers also returns the place of the first difference.
@@ -104,7 +108,7 @@ func releaseStep(ecosystem string, from, to release) Step {
 	pre := from.preRelease(ecosystem) || to.preRelease(ecosystem)
 	// PyPI's suffixes order releases; elsewhere they can name another build, such as -jre or -alpine.
 	otherBuild := !pre && ecosystem != "pypi" && from.variant() != to.variant()
-	if from.prefix != to.prefix || from.epoch != to.epoch || otherBuild {
+	if from.prefix != to.prefix || from.epoch != to.epoch || otherBuild && ecosystem != "maven" {
 		return Step{Type: Unknown}
 	}
 	step := numericStep(from.numbers, to.numbers)
@@ -112,7 +116,8 @@ func releaseStep(ecosystem string, from, to release) Step {
 		step.Type = suffixStep(ecosystem, from, to)
 		step.Breaking = step.Type == Patch && at(from.numbers, 0) == 0 && at(from.numbers, 1) == 0
 	}
-	step.Breaking = step.Breaking || pre
+	// Maven orders any qualifier, but an unfamiliar one is as likely as not a pre-release.
+	step.Breaking = step.Breaking || pre || otherBuild
 	return step
 }
 
