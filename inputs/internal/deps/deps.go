@@ -76,15 +76,20 @@ func Analyze(said *Text, files []diff.File) Result {
 	}
 	l := newLedger(list.Items, said != nil)
 	var locks []lockFile
+	var manifests []diff.File
 	for _, file := range files {
 		if why := wholeFile(file); why != "" {
 			l.fault(file.Path, 0, why)
 		}
 		if found, ok := lock.Read(file); ok {
 			locks = append(locks, lockFile{file, found})
+			l.noteSums(locks[len(locks)-1])
 		} else {
-			l.manifest(file.Path, manifest.Read(file))
+			manifests = append(manifests, file)
 		}
+	}
+	for _, file := range manifests {
+		l.manifest(file.Path, manifest.Read(file))
 	}
 	for _, file := range locks {
 		l.lock(file)
@@ -124,6 +129,6 @@ func (l *ledger) fault(path string, line int, why string) {
 func (l *ledger) stray(path string, line diff.Line) {
 	if l.trusted && l.faults[path] < mostPerFile {
 		verb := map[byte]string{'+': "new", '-': "removed"}[line.Op]
-		l.fault(path, line.Number, fmt.Sprintf("no update explains the %s line %q", verb, text.Shorten(text.Line(line.Text), 100)))
+		l.fault(path, line.Number, fmt.Sprintf("no update explains the %s line: %s", verb, text.Shorten(text.Line(line.Text), 100)))
 	}
 }

@@ -1,6 +1,8 @@
 package deps
 
 import (
+	"slices"
+
 	"github.com/regate-dev/regate/inputs/internal/deps/announce"
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
@@ -15,6 +17,8 @@ type ledger struct {
 	unannounced      map[[4]string]*entry
 	// touched holds the ecosystems whose manifests change.
 	touched map[string]bool
+	// summed holds the Go modules that the diff of a go.sum shows.
+	summed map[string]bool
 	// maintenance is the announced refresh of all lock files, if there is one.
 	maintenance *entry
 	// proven is true once the diff has shown an announced update.
@@ -26,7 +30,7 @@ type ledger struct {
 func newLedger(items []announce.Item, trusted bool) *ledger {
 	l := &ledger{
 		trusted: trusted, byName: map[string][]*entry{}, byTarget: map[string][]*entry{}, unannounced: map[[4]string]*entry{},
-		touched: map[string]bool{}, faults: map[string]int{},
+		touched: map[string]bool{}, summed: map[string]bool{}, faults: map[string]int{},
 	}
 	for _, item := range items {
 		e := &entry{Item: item, announced: true, open: item.From == ""}
@@ -62,7 +66,10 @@ func (l *ledger) manifest(path string, found manifest.Result) {
 			rest = append(rest, change)
 		}
 	}
+	removes := slices.ContainsFunc(rest, manifest.Change.Removed)
 	for _, change := range rest {
+		// A requirement that takes another's place, and that go.sum does not show, is a changed name.
+		tidied := change.Tidied && (!removes || change.Removed() || change.Name == "go" || l.summed[change.Name])
 		switch {
 		case change.Added() && replaced[change.Shape] > 0 && l.replacement(change):
 			replaced[change.Shape]--
@@ -70,7 +77,7 @@ func (l *ledger) manifest(path string, found manifest.Result) {
 		case change.Name == "" || change.Doubtful:
 			l.stray(path, change.Line)
 		default:
-			if (change.Added() || change.Removed()) && !change.Tidied {
+			if (change.Added() || change.Removed()) && !tidied {
 				l.stray(path, change.Line)
 			}
 			l.credit(l.seenOnly(change), change)

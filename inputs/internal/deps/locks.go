@@ -17,6 +17,19 @@ type lockFile struct {
 	lock.Result
 }
 
+// noteSums records the modules in the diff of a go.sum.
+func (l *ledger) noteSums(file lockFile) {
+	if file.Ecosystem != "go" {
+		return
+	}
+	for _, hunk := range file.Hunks {
+		for _, line := range hunk {
+			module, _, _ := strings.Cut(line.Text, " ")
+			l.summed[module] = true
+		}
+	}
+}
+
 // lock takes in a lock file, once all manifests are in.
 func (l *ledger) lock(file lockFile) {
 	for _, fault := range file.Faults {

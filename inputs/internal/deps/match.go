@@ -21,6 +21,8 @@ var (
 	versionKey   = lazy.New(`(?i)version|(?:\b|_)(?:tag|rev|ref|ver|release|revision|digest|commit|channel)(?:\b|_)|^\s*v?[\d.]+\s*$`)
 	checksumKey  = lazy.New(`(?i)sha-?(?:256|512)|checksum`)
 	majorSuffix  = lazy.New(`[/.]v\d+$`)
+	// aliased holds the ecosystems in which a bot and a manifest can have different names for one dependency.
+	aliased = []string{"", "ansible", "docker", "helm", "maven", "pre-commit", "terraform"}
 	// commonWords are in too many names to point to one.
 	commonWords = strings.Fields("com org io net dev github ghcr docker quay gcr library registry action actions plugin plugins core the")
 )
@@ -151,7 +153,15 @@ func (e *entry) fits(change manifest.Change) bool {
 		return commits && e.To != "" && (change.Ecosystem == "actions" || change.Ecosystem == "pre-commit")
 	}
 	from, to := e.within(change)
-	return agrees(e.To, to) && (e.open || agrees(e.From, from))
+	if !agrees(e.To, to) || !e.open && !agrees(e.From, from) {
+		return false
+	}
+	// A new operator can admit more than the versions show.
+	return e.open || operator(from) == operator(to) || !version.Judge(e.Type, change.Ecosystem, from, to).Exceeds(e.step())
+}
+
+func operator(value string) string {
+	return value[:len(value)-len(strings.TrimLeft(value, "^~=<> "))]
 }
 
 // covers reports whether a change is e in other words: the bot gave the locked
@@ -208,8 +218,8 @@ func (e *entry) isAbout(change manifest.Change) bool {
 		return change.Name == "" && strings.Contains(fold(change.Text), nameKey(e.Name))
 	case version.IsHash(e.To):
 		return true
-	case change.Name != "":
-		return change.From != change.To && !version.IsHash(change.To) && change.Ecosystem != "actions" && mentions(change.Name)
+	case change.Name != "" && !change.Doubtful:
+		return change.From != change.To && !version.IsHash(change.To) && slices.Contains(aliased, change.Ecosystem) && mentions(change.Name)
 	}
 	near := mentions(change.Path) || slices.ContainsFunc(change.Nearby, func(line diff.Line) bool { return mentions(line.Text) })
 	// A chance match of both versions is the less likely the more numbers they have.

@@ -27,7 +27,7 @@ var (
 	arrow     = lazy.New(`\s*(?:->|→|➔|=>)\s*`)
 	badge     = lazy.New(`/badges/[a-z]+/([a-z-]+)/|badges\.renovateapi\.com/packages/([a-z-]+)/`)
 	devRole   = lazy.New(`(?i)^(?:dev|test|.*[-._]dev$|.*\.(?:dev|test)[-.]|dependency-groups)`)
-	spacedRow = lazy.New(`^(?:(\S+)(?: \([^)]*\))?(?: (?:->|→) (\S+)(?: \([^)]*\))?)? )??(?:([A-Za-z][\w.-]*) )??` +
+	spacedRow = lazy.New(`^(\S+)(?: \([^)]*\))?(?: (?:->|→) (\S+)(?: \([^)]*\))?)? (?:([A-Za-z][\w.-]*) )??` +
 		`(?:(major|minor|patch|digest|pin|pinDigest|replacement|rollback|bump|lockfileUpdate|lockFileMaintenance) )?` +
 		`(All locks refreshed|(?:[^A-Za-z\s].*? |\S+ )?(?:->|→) (?:[<>=~^]+ )?\S+(?:,? (?:\|\| \S+|[<>]=? ?\S+))*)`)
 )
@@ -67,16 +67,7 @@ func renovateTable(text Text, headings, lines []string, spaced bool) List {
 		if strings.TrimSpace(line) == "" || !spaced && !strings.ContainsAny(line, "|\t") {
 			return list
 		}
-		row := map[string]string{}
-		if m := spacedRow.Groups(line); spaced && m != nil {
-			row = map[string]string{"name": m[1] + " → " + m[2], "role": m[3], "type": m[4], "change": m[5]}
-		}
-		found := cells(line)
-		for j, cell := range found[:min(len(found), len(headings))] {
-			if !spaced {
-				row[headings[j]] = plain(cell)
-			}
-		}
+		row := rowOf(line, headings, spaced)
 		item, ok := renovateRow(row)
 		if !ok || strings.HasPrefix(line, "|") && !strings.HasSuffix(strings.TrimSpace(line), "|") {
 			list.Incomplete = "a row of Renovate's table of updates is cut off or cannot be read"
@@ -88,9 +79,23 @@ func renovateTable(text Text, headings, lines []string, spaced bool) List {
 	}
 	// Renovate cuts a description that is too long, and says so above the table.
 	if strings.Contains(text.Body, "PR body was truncated") && !strings.Contains(text.Body, "\n---") || len(list.Items) == 0 {
-		list.Incomplete = "Renovate's table of updates is cut off"
+		list.Incomplete = cmp.Or(list.Incomplete, "Renovate's table of updates is cut off")
 	}
 	return list
+}
+
+// rowOf returns a row's cells by what they hold. Where only spaces part them, their shape tells.
+func rowOf(line string, headings []string, spaced bool) map[string]string {
+	row := map[string]string{}
+	if !spaced {
+		found := cells(line)
+		for i, cell := range found[:min(len(found), len(headings))] {
+			row[headings[i]] = plain(cell)
+		}
+	} else if m := spacedRow.Groups(strings.TrimSpace(line)); m != nil {
+		row = map[string]string{"name": m[1] + " → " + m[2], "role": m[3], "type": m[4], "change": m[5]}
+	}
+	return row
 }
 
 func renovateRow(row map[string]string) (Item, bool) {

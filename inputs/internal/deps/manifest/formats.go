@@ -22,6 +22,8 @@ type format struct {
 	platforms lazy.Pattern
 	// inert matches the lines, and trailer the line ends, that the package manager rewrites freely.
 	inert, trailer lazy.Pattern
+	// hash matches the lines that belong to the dependency above them, and change with it.
+	hash lazy.Pattern
 	// devPath and devLine recognise a dependency that is only for development.
 	devPath, devLine lazy.Pattern
 }
@@ -131,7 +133,9 @@ var formats = []format{
 	{files: "cargo.toml", ecosystem: "cargo", section: tomlSection, dependencies: re(`dependencies`), rules: []rule{tomlTable, tomlKey}},
 	{
 		files: "*requirements*.txt *requirements*.in *constraints*.txt", ecosystem: "pypi", rules: []rule{requirement}, devPath: devFile,
-		inert: re(`^\s*(?:--hash=sha(?:256|384|512):[0-9a-f]+(?: \\)?|#[^\r\\:=]*)?$`), trailer: re(`\s+# via [\w ,./()-]*$`),
+		hash: re(`^\s*--hash=sha(?:256|384|512):[0-9a-f]+(?: \\)?$`),
+		// A comment with a colon could declare the file's encoding.
+		inert: re(`^\s*(?:#[^\r\\:=]*)?$`), trailer: re(`\s+# via [\w ,./()-]*$`),
 	},
 	{
 		files: "pyproject.toml pipfile", ecosystem: "pypi", section: tomlSection, rules: []rule{requirement, tomlKey}, platforms: re(`^python$`),

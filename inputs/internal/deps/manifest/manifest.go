@@ -8,6 +8,7 @@ package manifest
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
@@ -65,7 +66,27 @@ func Read(file diff.File) Result {
 	for i, hunk := range file.Hunks {
 		r.readHunk(i, hunk)
 	}
+	r.rejoin()
 	return r.Result
+}
+
+// rejoin makes one change of a dependency that is removed in one place and added
+// in another. Its line has moved or changed in other ways, and so is a stray.
+func (r *Result) rejoin() {
+	removed := map[string][]int{}
+	for i, change := range r.Changes {
+		if change.Removed() {
+			removed[change.Name] = append(removed[change.Name], i)
+		}
+	}
+	for i, change := range r.Changes {
+		if queue := removed[change.Name]; change.Added() && len(queue) > 0 {
+			old := &r.Changes[queue[0]]
+			r.Changes[i].From, old.To, removed[change.Name] = old.From, old.From, queue[1:]
+			r.Strays = append(r.Strays, change.Line)
+		}
+	}
+	r.Changes = slices.DeleteFunc(r.Changes, func(c Change) bool { return c.From == c.To && c.Digest == "" })
 }
 
 type reader struct {
@@ -97,6 +118,7 @@ func (r *reader) readHunk(number int, hunk []diff.Line) {
 	}
 	var block [2][]site
 	var next [2]int
+	updating := false // whether the last line with a dependency changed
 	for _, line := range hunk {
 		if heading := r.format.section.First(line.Text); heading != "" {
 			r.section = heading
@@ -104,12 +126,18 @@ func (r *reader) readHunk(number int, hunk []diff.Line) {
 			r.section = ""
 		}
 		side := strings.IndexByte("-+", line.Op)
+		hash, inert := r.format.hash.Match(line.Text), r.format.inert.Match(line.Text)
+		if !hash && !inert {
+			updating = side >= 0
+		}
 		if side < 0 {
 			r.pair(block)
 			block, next = [2][]site{}, [2]int{next[0] + 1, next[1] + 1}
 			continue
 		}
-		if !r.format.inert.Match(line.Text) {
+		if hash && !updating {
+			r.Strays = append(r.Strays, line)
+		} else if !hash && !inert {
 			block[side] = append(block[side], site{side, next[side], r.section, parseLine(line.Text, r.format)})
 		}
 		next[side]++

@@ -65,7 +65,7 @@ func (r release) preRelease(ecosystem string) bool {
 func (r release) variant() string {
 	suffix, _, _ := strings.Cut(r.suffix, "+")
 	word := strings.ToLower(strings.Trim(numbers().ReplaceAllString(hashes().ReplaceAllString(suffix, ""), ""), "._-"))
-	if slices.Contains([]string{"final", "ga", "release", "v"}, word) {
+	if slices.Contains([]string{"final", "ga", "post", "release", "v"}, word) {
 		return ""
 	}
 	return word
@@ -106,8 +106,8 @@ func numericStep(from, to []int64) Step {
 
 func releaseStep(ecosystem string, from, to release) Step {
 	pre := from.preRelease(ecosystem) || to.preRelease(ecosystem)
-	// PyPI's suffixes order releases; elsewhere they can name another build, such as -jre or -alpine.
-	otherBuild := !pre && ecosystem != "pypi" && from.variant() != to.variant()
+	// A suffix can name another build, such as -jre or -alpine.
+	otherBuild := !pre && from.variant() != to.variant()
 	if from.prefix != to.prefix || from.epoch != to.epoch || otherBuild && ecosystem != "maven" {
 		return Step{Type: Unknown}
 	}
@@ -127,12 +127,17 @@ func suffixStep(ecosystem string, from, to release) string {
 	if system, ok := systems[ecosystem]; ok {
 		order = systemOrder(system, from, to)
 	}
-	if order == 0 && (from.preRelease(ecosystem) || to.preRelease(ecosystem)) && from.variant() != to.variant() {
+	switch preFrom, preTo := from.preRelease(ecosystem), to.preRelease(ecosystem); {
+	case preFrom && !preTo:
+		order = -1
+	case preTo && !preFrom:
+		order = 1
+	case order != 0:
+	case preFrom && from.variant() != to.variant():
 		if order = systemOrder(semver.Maven, from, to); order == 0 {
 			return Unknown
 		}
-	}
-	if order == 0 {
+	default:
 		order = slices.Compare(buildNumbers(from.suffix), buildNumbers(to.suffix))
 	}
 	return [...]string{Patch, Digest, Downgrade}[order+1]

@@ -1,0 +1,187 @@
+package deps
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/inputs/internal/diff/difftest"
+)
+
+var (
+	file             = difftest.File
+	commitA, commitB = strings.Repeat("a", 40), strings.Repeat("b", 40)
+)
+
+// rows makes Renovate's description from rows of "name type from to".
+func rows(lines ...string) *Text {
+	body := "This PR contains the following updates:\n\n| Package | Update | Change |\n|---|---|---|\n"
+	for _, line := range lines {
+		f := strings.Split(line, " ")
+		body += fmt.Sprintf("| %s | %s | `%s` → `%s` |\n", strings.ReplaceAll(f[0], ">", " → "), f[1], f[2], f[3])
+	}
+	return &Text{Body: body}
+}
+
+func npm(name, from, to string) diff.File {
+	return file("package.json", fmt.Sprintf(`-    "%s": "%s",`, name, from), fmt.Sprintf(`+    "%s": "%s",`, name, to))
+}
+
+func npmLock(name, from, to string) diff.File {
+	return file("package-lock.json", `   "node_modules/`+name+`": {`, `-    "version": "`+from+`",`, `+    "version": "`+to+`",`)
+}
+
+// summary gives "name type" for each update, with ! if it is breaking, ? if it
+// is unannounced and ?? if indirect as well; then each unexplained place.
+func summary(result Result) string {
+	var parts []string
+	for _, u := range result.Updates {
+		marks := map[bool]string{true: "!"}[u.Breaking] + map[[2]bool]string{{false, true}: "?", {false, false}: "??"}[[2]bool{u.Announced, u.Direct}]
+		parts = append(parts, u.Name+" "+u.Type+marks)
+	}
+	for _, u := range result.Unexplained {
+		parts = append(parts, fmt.Sprintf("%s:%d", u.Path, u.Line))
+	}
+	return strings.Join(parts, ", ")
+}
+
+type scenario struct {
+	name  string
+	said  *Text
+	files []diff.File
+	want  string
+}
+
+func files(list ...diff.File) []diff.File { return list }
+
+var (
+	pad      = rows("left-pad patch 1.3.0 1.3.1")
+	padded   = npm("left-pad", "1.3.0", "1.3.1")
+	action   = rows("a/b patch v1.0.0 v1.0.1")
+	goUpdate = rows("example.com/a patch v1.0.0 v1.0.1")
+)
+
+func goMod(lines ...string) diff.File {
+	return file("go.mod", append([]string{"-\texample.com/a v1.0.0", "+\texample.com/a v1.0.1"}, lines...)...)
+}
+
+func uses(from, to string) diff.File { return file("ci.yml", "-- uses: "+from, "+- uses: "+to) }
+
+var scenarios = []scenario{
+	{"plain", pad, files(padded, npmLock("left-pad", "1.3.0", "1.3.1")), "left-pad patch"},
+	{"a range for locked versions", pad, files(npm("left-pad", "^1.3.0", "^1.3.1")), "left-pad patch"},
+	{"a locked version in the range", rows("a minor ^1.0.0 ^1.1.0"), files(npmLock("a", "1.0.5", "1.1.2")), "a minor"},
+	{"a title without the old version", &Text{Title: "Update dependency left-pad to v2"}, files(npm("left-pad", "1.3.0", "2.3.1")), "left-pad major!"},
+	{"a shared variable", &Text{Title: "Update circe-a, circe-b to 1.1"}, files(file("D.scala", `-val circe = "1.0"`, `+val circe = "1.1"`)), "circe-a minor, circe-b minor"},
+	{"a download and its checksum", rows("gradle minor 8.4 8.5"), files(file("w.properties",
+		"-sha256="+commitA+commitA, "-url=gradle-8.4-bin.zip", "+sha256="+commitB+commitB, "+url=gradle-8.5-bin.zip")), "gradle minor"},
+	{"a stale comment", action, files(uses("a/b/sub@"+commitA+" # v0", "a/b/sub@"+commitB+" # v0")), "a/b patch"},
+	{"a digest", rows("a/b digest aaaaaaa bbbbbbb"), files(uses("a/b@"+commitA+" # v1", "a/b@"+commitB+" # v1")), "a/b digest"},
+	{"a replacement", rows("node20>node22 replacement 20.0 22.0"), files(file("package.json", `-"node20": "20.0"`, `+"node22": "22.0"`)), "node20 replacement!"},
+	{"a module's new path", rows("example.com/a major v1.0.0 v2.0.0"), files(file("go.mod", "-\texample.com/a v1.0.0", "+\texample.com/a/v2 v2.0.0")), "example.com/a major!"},
+	{"what go tidies", goUpdate, files(goMod("+\texample.com/b v0.1.0 // indirect", "+toolchain go1.22.1")), "example.com/a patch, example.com/b unknown??, go unknown??"},
+	{"lock file maintenance", &Text{Title: "Lock file maintenance"}, files(npmLock("b", "1.0.0", "2.0.0")), " lockfile, b major!??"},
+	{"a person", nil, files(padded, npmLock("left-pad", "1.3.0", "1.3.1"), file("main.go", "+x")), "left-pad patch?"},
+
+	{"a hidden major", pad, files(padded, npm("b", "1.0.0", "2.0.0")), "left-pad patch, b major!?"},
+	{"an older copy", pad, files(padded, npm("left-pad", "0.1.0", "1.3.1")), "left-pad patch, left-pad major!?"},
+	{"a wider operator", pad, files(npm("left-pad", "1.3.0", ">=1.3.1")), "left-pad patch, left-pad major!?, package.json:0"},
+	{"a lock file that lands elsewhere", pad, files(padded, npmLock("left-pad", "1.3.0", "2.0.0")), "left-pad patch, left-pad major!?"},
+	{"another action's commit", action, files(uses("a/b@v1.0.0", "a/b@v1.0.1"), uses("c/d@"+commitA+" # v1.0.0", "c/d@"+commitB+" # v1.0.1")), "a/b patch, c/d digest?"},
+	{"two commits for one version", action, files(uses("a/b@"+commitA, "a/b@"+commitB), uses("a/b@"+commitB, "a/b@"+commitA)), "a/b patch, a/b digest?"},
+	{"a branch that looks like a commit", action, files(uses("a/b@v1.0.0", "a/b@deadbeef")), "a/b patch, a/b unknown?, ci.yml:0"},
+	{"only another package", pad, files(npm("b", "1.3.0", "1.3.1")), "left-pad patch, b patch?, package.json:0"},
+	{"the project's own version", pad, files(padded, npm("version", "1.3.0", "1.3.1")), "left-pad patch, package.json:1"},
+	{"an engine", pad, files(padded, npm("node", ">=18.0", ">=18.1")), "left-pad patch, package.json:1"},
+	{"another number", action, files(file("ci.yml", "-- uses: a/b@v1.0.0", "-  retries: 1", "+- uses: a/b@v1.0.1", "+  retries: 2")), "a/b patch, ci.yml:2"},
+	{"a new dependency", pad, files(padded, file("package.json", `+"b": "1.0.0",`)), "left-pad patch, b unknown?, package.json:1"},
+	{"a replace that moves", goUpdate, files(goMod("-replace x => y v1.0.0", "+replace x => y v1.0.1")), "example.com/a patch, go.mod:2"},
+	{"a renamed indirect module", goUpdate, files(goMod("-\tb v1.0.0 // indirect", "+\tc v1.0.1 // indirect")), "example.com/a patch, b removal??, c unknown??, go.mod:2"},
+	{"an unrelated lock file", action, files(uses("a/b@v1.0.0", "a/b@v1.0.1"), npmLock("c", "1.0.0", "1.0.2")), "a/b patch, c patch??, package-lock.json:0"},
+	{"whole files", pad, files(padded, diff.File{Path: "a", Status: "added"}, diff.File{Path: "b", Status: "modified", ModeChanged: true},
+		diff.File{Path: "c", Status: "renamed"}, diff.File{Path: "yarn.lock", Status: "modified", Unseen: true}), "left-pad patch, a:0, b:0, c:0, yarn.lock:0"},
+}
+
+func TestAnalyze(t *testing.T) {
+	for _, c := range scenarios {
+		if got := summary(Analyze(c.said, c.files)); got != c.want {
+			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestAnUpdateJoinsTextAndDiff(t *testing.T) {
+	got := Analyze(&Text{Author: "renovate[bot]", Title: "chore: update dependency @s/name to ^1.1.0 [security]"}, files(
+		npmLock("@s/Name", "1.0.5", "1.1.2"),
+		file("package.json", ` "devDependencies": {`, `-"@s/Name": "^1.0.0"`, `+"@s/Name": "^1.1.0"`, `+"x"`),
+	))
+	want := Result{
+		Bot: Bot{Format: "renovate"},
+		Updates: []Update{{
+			Name: "@s/Name", From: "^1.0.0", To: "^1.1.0", Version: "1.1.2", Type: "minor", Announced: true, Ecosystem: "npm", PURL: "pkg:npm/%40s/Name@1.1.2",
+			Manifest: "package.json", Files: []string{"package-lock.json", "package.json"}, Direct: true, Scope: "development", Security: true,
+		}},
+		Unexplained: []Unexplained{{"package.json", 3, "no update explains the new line: \"x\""}},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v\nwant %+v", got, want)
+	}
+}
+
+func TestPackageURL(t *testing.T) {
+	for _, c := range [][4]string{
+		{"go", "example.com/a", "v2.0.0+incompatible", "pkg:golang/example.com/a@v2.0.0%2Bincompatible"},
+		{"pypi", "A_b[x]", "1.0", "pkg:pypi/a-b@1.0"},
+		{"maven", "g:a", "1.0", "pkg:maven/g/a@1.0"},
+		{"maven", "a", "1.0", ""},
+		{"actions", "A/b/c", "v1", "pkg:github/a/b@v1#c"},
+		{"docker", "registry.example/a/b", "", "pkg:docker/a/b?repository_url=registry.example"},
+		{"helm", "a", "1.0", ""},
+	} {
+		if got := packageURL(c[0], c[1], c[2]); got != c[3] {
+			t.Errorf("%v: got %q", c, got)
+		}
+	}
+}
+
+// FuzzAnalyze checks that nothing a bot says explains a new command.
+func FuzzAnalyze(f *testing.F) {
+	for _, c := range scenarios {
+		var lines []string
+		for _, line := range c.files[0].Hunks[0] {
+			lines = append(lines, string(line.Op)+line.Text)
+		}
+		if c.said != nil {
+			f.Add(c.said.Title, c.said.Body, c.files[0].Path, strings.Join(lines, "\n"))
+		}
+	}
+	f.Fuzz(func(t *testing.T, title, body, path, patch string) {
+		result := Analyze(&Text{Title: title, Body: body}, files(file(path, strings.Split(patch, "\n")...), file("run.sh", "+sh x")))
+		if len(result.Unexplained) == 0 {
+			t.Error("the command is explained")
+		}
+		for _, u := range result.Updates {
+			if u.Type == "" {
+				t.Errorf("%+v has no type", u)
+			}
+		}
+	})
+}
+
+func BenchmarkAnalyze(b *testing.B) {
+	for _, n := range []int{300, 3000} {
+		var changed []diff.File
+		for i := range n / 2 {
+			manifest, lock := padded, npmLock("left-pad", "1.3.0", "1.3.1")
+			manifest.Path, lock.Path = fmt.Sprintf("p%d/package.json", i), fmt.Sprintf("p%d/package-lock.json", i)
+			changed = append(changed, manifest, lock)
+		}
+		b.Run(fmt.Sprint(n, " files"), func(b *testing.B) {
+			for b.Loop() {
+				Analyze(pad, changed)
+			}
+		})
+	}
+}

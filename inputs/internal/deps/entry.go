@@ -1,0 +1,113 @@
+package deps
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/inputs/internal/deps/announce"
+	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
+	"github.com/regate-dev/regate/inputs/internal/deps/version"
+)
+
+// entry is an update, and the evidence for it so far.
+type entry struct {
+	announce.Item
+	announced bool
+	// open is true if the bot gave no old version, so that From is the diff's.
+	open bool
+	// least is the riskiest step that the diff shows for it.
+	least version.Step
+	// commit is the one that an action or a hook is pinned to.
+	commit string
+	// declaredName is the manifest's spelling, which a title may have lost.
+	declaredName string
+	files        []string
+	// uses counts the manifest lines that it explains, and devUses those of them for development.
+	uses, devUses int
+}
+
+// take adds what a manifest's change says of the update.
+func (e *entry) take(change manifest.Change) {
+	if change.Name != "" && e.uses == 0 {
+		e.Ecosystem, e.declaredName = cmp.Or(change.Ecosystem, e.Ecosystem), change.Name
+	}
+	e.Ecosystem = cmp.Or(e.Ecosystem, change.Ecosystem)
+	if e.announced && change.Ecosystem == "go" {
+		e.Indirect = change.Indirect && (e.uses == 0 || e.Indirect)
+	}
+	if e.uses++; change.Development {
+		e.devUses++
+	}
+	e.seenIn(change.Path)
+	switch {
+	case !e.announced || change.Added() || change.Removed():
+	case version.IsHash(e.To) || version.IsDigest(e.To) && change.Digest != "":
+		e.takeDigest(change)
+	case change.From != change.To && !version.IsHash(change.To):
+		e.takeStep(e.within(change))
+	}
+}
+
+// takeDigest fills in the old digest, which titles and commit messages leave out.
+func (e *entry) takeDigest(change manifest.Change) {
+	old := cmp.Or(change.OldDigest, version.Commit(change.From), change.From)
+	switch {
+	case version.IsDigest(e.From):
+	case change.Digest != "" && change.OldDigest == "":
+		e.Type = cmp.Or(e.Type, version.Pin)
+	case version.IsDigest(old):
+		e.From, e.Type = old[:min(len(old), len(e.To))], cmp.Or(e.Type, version.Digest)
+	}
+}
+
+// takeStep records two versions that the diff shows for the update.
+func (e *entry) takeStep(from, to string) {
+	step := version.Judge(e.Type, e.Ecosystem, from, to)
+	if e.open && step.Exceeds(e.least) {
+		e.From = from
+	}
+	e.least = version.Riskier(e.least, step)
+	if exact := version.Exact(e.Ecosystem, to); strings.HasPrefix(version.Bare(exact), version.Bare(e.To)+".") {
+		e.Version = exact
+	}
+}
+
+// step is the size of the update. Where the bot gave no old version, its new
+// one may be short for another, so only the diff's versions are compared.
+func (e *entry) step() version.Step {
+	if e.announced && e.open && e.least.Type != "" {
+		return e.least
+	}
+	return version.Riskier(e.least, version.Judge(e.Type, e.Ecosystem, e.From, e.To))
+}
+
+func (e *entry) seenIn(path string) {
+	if len(e.files) == 0 || e.files[len(e.files)-1] != path {
+		e.files = append(e.files, path)
+	}
+}
+
+func (e *entry) update() Update {
+	u := Update{
+		Name: e.Name, From: e.From, To: e.To, Version: cmp.Or(e.Version, version.Exact(e.Ecosystem, e.To)),
+		Announced: e.announced, Ecosystem: e.Ecosystem, Files: slices.Sorted(slices.Values(e.files)), Direct: !e.Indirect, Scope: "production",
+		Group: e.Group, ReplacedBy: e.NewName, Security: e.Security, Advisories: e.Advisories, NotesBreaking: e.NotesBreaking,
+	}
+	step := e.step()
+	u.Type, u.Breaking = step.Type, step.Breaking
+	if e.Development || e.uses > 0 && e.devUses == e.uses {
+		u.Scope = "development"
+	}
+	if len(e.files) > 0 {
+		u.Manifest = e.files[0]
+	}
+	if strings.EqualFold(e.declaredName, e.Name) || strings.HasSuffix(e.declaredName, ":"+e.Name) {
+		u.Name = e.declaredName
+	}
+	if u.Type == version.Digest || version.IsDigest(e.To) && u.Type == version.Pin {
+		u.Version = ""
+	}
+	u.PURL = packageURL(e.Ecosystem, cmp.Or(e.NewName, u.Name), u.Version)
+	return u
+}
