@@ -81,10 +81,8 @@ func Parse(text string) ([]File, error) {
 }
 
 func parseFile(text string) (File, error) {
-	header, patch := text, ""
-	if i := strings.Index(text, "\n@@ "); i >= 0 {
-		header, patch = text[:i], text[i+1:]
-	}
+	header, _, _ := strings.Cut(text, "\n@@ ")
+	patch := strings.TrimPrefix(text[len(header):], "\n")
 	header, _, packed := strings.Cut(header, "\nGIT binary patch")
 	parsed, _, err := gitdiff.Parse(strings.NewReader(strings.TrimRight(header, "\n") + "\n"))
 	if err != nil || len(parsed) != 1 {
@@ -145,7 +143,7 @@ func parseHunks(patch string) (hunks [][]Line, added, removed int, whole bool) {
 		if text == "" || text[0] == '\\' {
 			continue
 		}
-		if len(hunks) == 0 || !strings.Contains("+- ", text[:1]) {
+		if len(hunks) == 0 || !strings.ContainsAny(text[:1], "+- ") {
 			return hunks, added, removed, false
 		}
 		line := Line{Op: text[0], Number: after, Text: text[1:]}

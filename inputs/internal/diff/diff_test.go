@@ -43,9 +43,9 @@ func TestParseHeaders(t *testing.T) {
 
 func TestParseSaysWhatIsWrong(t *testing.T) {
 	for text, want := range map[string]string{
-		"--- a/x\n+++ b/x\n":               `no "diff --git" line`,
-		edit[:strings.Index(edit, "+c\n")]: "go.mod is cut off",
-		edit + "+one line too many\n":      "go.mod is cut off or damaged",
+		"--- a/x\n+++ b/x\n":           `no "diff --git" line`,
+		strings.Split(edit, "+c\n")[0]: "go.mod is cut off",
+		edit + "+one line too many\n":  "go.mod is cut off or damaged",
 	} {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -37,7 +37,8 @@ func dependabot(text Text, p page) List {
 	if len(listed) == 0 && len(trailer) > 0 {
 		listed = titleItems(title)
 	}
-	if len(listed) == 0 && len(trailer) == 0 && len(named) == 0 && !(groupTitle.Match(title) && countTitle.Match(title)) {
+	counted := groupTitle.Match(title) && countTitle.Match(title)
+	if len(listed)+len(trailer)+len(named) == 0 && !counted {
 		return List{}
 	}
 	list := List{Format: "dependabot", Items: withTrailer(listed, trailer)}

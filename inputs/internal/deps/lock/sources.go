@@ -74,7 +74,8 @@ func (f format) sourceFaults(entries []entry) (faults []Fault) {
 			continue
 		}
 		for _, s := range found {
-			if !known[s] && !(f.repositories && e.fresh && known[source{host: s.host}]) {
+			newPackage := f.repositories && e.fresh && known[source{host: s.host}]
+			if !known[s] && !newPackage {
 				faults = append(faults, Fault{e.Number, "the lock file starts to fetch from " + s.host + s.repository})
 				known[s] = true
 			}

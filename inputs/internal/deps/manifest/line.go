@@ -104,7 +104,7 @@ func (p *parsed) scan() {
 			end += len(wildcardEnd().FindString(text[end:]))
 		}
 		numeric, op := isDigit(strings.TrimPrefix(word, "v")[0]), ""
-		if numeric && !xml && start > 0 && strings.Contains("<>=^~ ", text[start-1:start]) {
+		if numeric && !xml && start > 0 && strings.ContainsAny(text[start-1:start], "<>=^~ ") {
 			op = strings.TrimLeft(operator().FindString(text[max(0, start-4):start]), `"'`)
 		}
 		start -= len(op)

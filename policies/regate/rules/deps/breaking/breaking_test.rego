@@ -1,0 +1,34 @@
+package regate.rules.deps.breaking_test
+
+import data.regate.fixture
+import data.regate.rules.deps.breaking
+
+test_held[want] if {
+	some want, changes in {
+		"left-pad 1.3.0 → 2.0.0 is a major update": {},
+		"left-pad 1.3.0 → 2.0.0 is a major update; its release notes announce breaking changes": {"notes_breaking": true},
+		"left-pad 1.3.0 → 2.0.0 is a major update; the bot did not announce it, but package.json has it": {"announced": false},
+		"left-pad 0.4.2 → 0.5.0 may break: before 1.0, even a small step can": {"from": "0.4.2", "to": "0.5.0", "type": "minor"},
+		"left-pad 1.3.0 → 1.4.0-rc.1 may break: a pre-release, or a version before 1.0, promises nothing": {"to": "1.4.0-rc.1", "type": "minor"},
+		"left-pad 1.3.0 → 1.2.0 is a downgrade": {"to": "1.2.0", "type": "downgrade", "breaking": false},
+		"left-pad 1.3.0 → next is a change of unknown size": {"to": "next", "type": "unknown", "breaking": false},
+		"left-pad → pad 2.0.0 is a replacement": {"replaced_by": "pad", "type": "replacement", "breaking": false},
+	}
+	breaking.hold == {want} with input as fixture.bot_pull([fixture.patch_update, fixture.but(fixture.major_update, changes)], {})
+}
+
+test_not_held[name] if {
+	some name, changes in {
+		"approved": {"reviews": [fixture.approval]},
+		"person": {"pr": {"trusted_bot": false}},
+		"digest": {"updates": [fixture.but(fixture.patch_update, {"type": "digest"})]},
+	}
+	count(breaking.hold) == 0 with input as fixture.bot_pull([fixture.major_update], changes)
+}
+
+test_the_settings_can_cover_it if {
+	count(breaking.hold) == 0 with input as fixture.bot_pull([fixture.major_update], {})
+		with data.config.deps.packages as [{"match": "left-pad", "auto_merge": ["major"]}]
+}
+
+test_missing_input_is_left_to_pr_incomplete if count(breaking.hold) == 0 with input as {}
