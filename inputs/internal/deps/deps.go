@@ -84,7 +84,7 @@ func Analyze(said *Text, files []diff.File) Result {
 		if found, ok := lock.Read(file); ok {
 			locks = append(locks, lockFile{file, found})
 			l.noteSums(locks[len(locks)-1])
-		} else {
+		} else if l.trusted || manifest.Declares(file) {
 			manifests = append(manifests, file)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/regate-dev/regate/inputs/internal/deps/glob"
 	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
 )
 
@@ -18,7 +19,9 @@ type format struct {
 	// prose matches the lines whose addresses are never fetched.
 	prose lazy.Pattern
 	// shape must match every added line, where the file can hold more than data.
-	shape lazy.Pattern
+	shape func(string) bool
+	// dense is true where a package's name, version and hash share a line.
+	dense bool
 	// home is a source that the package manager uses only where the manifest names no other.
 	home string
 	// repositories is true where the registry serves each package from its own repository.
@@ -45,7 +48,7 @@ var (
 var formats = []format{
 	{
 		files: "package-lock.json npm-shrinkwrap.json", ecosystem: "npm",
-		name: re(`^\s*"(?:[^"]*node_modules/)?` + npmName + `": \{$|^\s*"([^"]*)": \{$`), version: jsonVersion, shape: jsonLine,
+		name: re(`^\s*"(?:[^"]*node_modules/)?` + npmName + `": \{$|^\s*"([^"]*)": \{$`), version: jsonVersion, shape: isJSONLine,
 		prose: re(`^\s*"(?:url|funding|deprecated|license)": ` + jsonText + `|^\s*"https://[^"\\]*",?$`),
 	},
 	{files: "yarn.lock", ecosystem: "npm", name: re(`^"?` + npmName + `@`), version: re(`^  version:? "?([^"\s]+)`), prose: comment},
@@ -54,15 +57,15 @@ var formats = []format{
 		name: re(`^  '?/?` + npmName + `[@/]\d`), version: re(`^  '?/?(?:@[\w.-]+/)?[\w.-]+[@/](\d[\w.+-]*?)(?:[(_':])`),
 		prose: re(`^    deprecated: [^\r]*$`),
 	},
-	{files: "bun.lock", ecosystem: "npm", name: re(`^    "[^"]+": \["` + npmName + `@`), version: re(`^    "[^"]+": \["@?[^@"]+@(\d[^"]*)"`)},
+	{files: "bun.lock", ecosystem: "npm", dense: true, name: re(`^    "[^"]+": \["` + npmName + `@`), version: re(`^    "[^"]+": \["@?[^@"]+@(\d[^"]*)"`)},
 	{files: "bun.lockb deno.lock", ecosystem: "npm"},
-	{files: "go.sum go.work.sum", ecosystem: "go", shape: re(`^(?:\S+ v\S+ h1:[\w+/]+=*)?$`)},
+	{files: "go.sum go.work.sum", ecosystem: "go", shape: re(`^(?:\S+ v\S+ h1:[\w+/]+=*)?$`).Match},
 	{files: "Cargo.lock", ecosystem: "cargo", name: tomlName, version: tomlVersion, prose: comment, home: "registry+https://github.com/rust-lang/crates.io-index"},
 	{files: "poetry.lock uv.lock pdm.lock pylock.toml", ecosystem: "pypi", name: tomlName, version: tomlVersion, prose: re(`^description = ` + jsonText + `|^#[^\r]*$`)},
 	{files: "Pipfile.lock", ecosystem: "pypi", name: jsonObject, version: jsonVersion},
 	{files: "Gemfile.lock gems.locked *.gemfile.lock", ecosystem: "rubygems", name: re(`^    ([\w.-]+) \(`), version: re(`^    [\w.-]+ \((\d[\w.]*)`)},
 	{
-		files: "composer.lock", ecosystem: "composer", name: re(`^ {12}"name": "([\w.-]+/[\w.-]+)"`), version: jsonVersion, shape: jsonLine, repositories: true,
+		files: "composer.lock", ecosystem: "composer", name: re(`^ {12}"name": "([\w.-]+/[\w.-]+)"`), version: jsonVersion, shape: isJSONLine, repositories: true,
 		prose: re(`^\s*"(?:homepage|description|issues|source|docs|wiki|forum|chat|irc|rss|security|role|email|forge|notification-url)": ` + jsonText),
 	},
 	{files: "packages.lock.json", ecosystem: "nuget", name: jsonObject, version: re(`^\s*"resolved": "([^"]+)"`)},
@@ -70,8 +73,8 @@ var formats = []format{
 	{files: "*.lockfile", ecosystem: "maven", name: re(`^([\w.-]+:[\w.-]+):`), version: re(`^[\w.-]+:[\w.-]+:([^=]+)`), prose: comment},
 	{
 		// Mix evaluates this file as Elixir.
-		files: "mix.lock", ecosystem: "hex", name: re(`^\s*"(\w+)": \{`), version: re(`\{:hex, :\w+, "([^"]+)"`),
-		shape: re(`^(?:[\s,%{}\[\]]|"[^"\\#]*":?|:\w+\b|\w+: |true\b|false\b|nil\b)*$`),
+		files: "mix.lock", ecosystem: "hex", dense: true, name: re(`^\s*"(\w+)": \{`), version: re(`\{:hex, :\w+, "([^"]+)"`),
+		shape: re(`^(?:[\s,%{}\[\]]|"[^"\\#]*":?|:\w+\b|\w+: |true\b|false\b|nil\b)*$`).Match,
 	},
 	{files: ".terraform.lock.hcl", ecosystem: "terraform", name: re(`^provider "(?:[^/"]+/)?([^"]+)"`), version: tomlVersion, prose: comment},
 	{files: "Chart.lock requirements.lock", ecosystem: "helm", name: re(`^- name: (\S+)`), version: re(`^  version: (\S+)`)},
@@ -84,7 +87,16 @@ var formats = []format{
 	{files: "devcontainer-lock.json"},
 }
 
-var vendorList = format{ecosystem: "go", shape: re(`^(?:# \S+ v\S+|## [\w;. ]+|[\w.~/-]+)$`)}
+var vendorList = format{ecosystem: "go", shape: re(`^(?:# \S+ v\S+|## [\w;. ]+|[\w.~/-]+)$`).Match}
+
+func isJSONLine(line string) bool {
+	// Most lines are a key and a plain string, which is quick to see.
+	text := strings.TrimSuffix(strings.TrimSpace(line), ",")
+	if strings.Count(text, `"`) == 4 && text[0] == '"' && text[len(text)-1] == '"' && strings.Contains(text, `": "`) && !strings.Contains(text, `\`) {
+		return true
+	}
+	return jsonLine.Match(line)
+}
 
 func formatOf(file string) (format, bool) {
 	if strings.HasSuffix("/"+file, "/vendor/modules.txt") {
@@ -92,10 +104,8 @@ func formatOf(file string) (format, bool) {
 	}
 	base := path.Base(file)
 	for _, f := range formats {
-		for pattern := range strings.FieldsSeq(f.files) {
-			if ok, _ := path.Match(pattern, base); ok {
-				return f, true
-			}
+		if glob.Any(f.files, base) {
+			return f, true
 		}
 	}
 	return format{}, false

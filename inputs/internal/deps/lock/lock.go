@@ -56,16 +56,12 @@ func (f format) entries(file diff.File) (entries []entry) {
 		var sides [2]entry // the package that the old and the new file are at
 		var last [2]string // the new file's two lines before this one
 		for _, line := range hunk {
-			name, version := "", f.version.First(line.Text)
-			m := f.name.Groups(line.Text)
-			if m != nil {
-				name = strings.Join(m[1:], "")
-			}
+			name, named, version := f.read(line.Text)
 			for side, other := range []byte{'+', '-'} {
 				if line.Op == other {
 					continue
 				}
-				if m != nil {
+				if named {
 					sides[side] = entry{name: name, fresh: line.Op == '+'}
 				}
 				if version != "" {
@@ -85,6 +81,17 @@ func (f format) entries(file diff.File) (entries []entry) {
 		}
 	}
 	return entries
+}
+
+// read returns what a line says of a package. named is true even if the name that it starts is empty.
+func (f format) read(line string) (name string, named bool, version string) {
+	if !f.dense && (strings.Contains(line, "sha512-") || strings.Contains(line, `"https://`) && !strings.Contains(line, `"version"`)) {
+		return "", false, ""
+	}
+	if m := f.name.Groups(line); m != nil {
+		name, named = strings.Join(m[1:], ""), true
+	}
+	return name, named, f.version.First(line)
 }
 
 func moves(entries []entry) (found []Move) {

@@ -2,6 +2,7 @@ package lock
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,6 +74,7 @@ func TestFaults(t *testing.T) {
 		{"in place of a", resolved("https://registry.example/@b/a/-/a-1.1.0.tgz")},
 		{"a-9.0.0 in place of a 1.1.0", resolved("https://registry.example/a/-/a-9.0.0.tgz")},
 		{"in place of a", npm(`"name": "b",`, `"resolved": "https://registry.example/b/-/b-1.1.0.tgz",`)},
+		{"in place of another", []string{"package-lock.json", ` "x": "https://registry.example/",`, `+"resolved": "https://registry.example/b/-/b-1.1.0.tgz",`}},
 		{"install script", npm(`"hasInstallScript": true,`)},
 		{odd, resolved(`https\u003a\u002f\u002felsewhere.example`)},
 		{odd, npm(`"resolved":`, `"https://elsewhere.example/a.tgz",`)},
@@ -93,6 +95,16 @@ func TestFaults(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", c.patch[len(c.patch)-1], got.Faults, c.want)
 		}
 	}
+}
+
+func FuzzAddresses(f *testing.F) {
+	f.Add(`"resolved": "https://registry.example/a.tgz",`)
+	f.Add(`  remote: a, 'github:a/b' "//c" git@d:e`)
+	f.Fuzz(func(t *testing.T, line string) {
+		if got, want := addresses(line), address().FindAllString(strings.ReplaceAll(line, `\/`, "/"), -1); !slices.Equal(got, want) {
+			t.Errorf("the short cut finds %q, not %q", got, want)
+		}
+	})
 }
 
 // FuzzRead checks that no lines before it can hide a new host.

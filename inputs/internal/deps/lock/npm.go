@@ -1,6 +1,9 @@
 package lock
 
 import (
+	"cmp"
+	"net/url"
+	"path"
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
@@ -12,60 +15,117 @@ var (
 	// resolution captures the package that Yarn resolves an entry to, and pnpmAlias one that pnpm puts in another's place.
 	resolution = lazy.New(`^\s+resolution: "` + npmName + `@`)
 	pnpmAlias  = lazy.New(`^ {6,}\S+: '?/?` + npmName + `@\d`)
-	tarball    = lazy.New(`([^"\s]+)/-/(?:@[\w.-]+/)?([^/"#?\s]+)\.tgz(?:[#?][^"\s]*)?["}\s,]`)
-	alias      = lazy.New(`^\s*"name": "([^"]+)"|@npm:((?:@[\w.-]+/)?[\w.-]+)@|^\s*"version": "npm:(@?[^@]+)@`)
+
+	alias = lazy.New(`^\s*"name": "([^"]+)"|@npm:((?:@[\w.-]+/)?[\w.-]+)@|^\s*"version": "npm:(@?[^@]+)@`)
 )
 
-// npmFaults finds what npm and Yarn would install without a word: another
-// package's tarball, and an install script where there was none.
+const installScript = `"hasInstallScript": true`
+
+// npmPast is what an npm, Yarn or pnpm lock file did before.
+type npmPast struct {
+	// scripted holds the packages that lose an install script, aliased those that
+	// stand in for another, and folders the addresses that tarballs came from.
+	scripted, aliased, folders map[string]bool
+	// aliases holds each entry's name with that of the package which it declares to be.
+	aliases map[[2]string]bool
+}
+
+// npmFaults finds what the package manager would install without a word:
+// another package's tarball, and an install script where there was none.
 func npmFaults(entries []entry) (faults []Fault) {
-	const script = `"hasInstallScript": true`
-	scripted, aliased, aliases := map[string]bool{}, map[string]bool{}, map[[2]string]bool{}
+	past := npmPast{map[string]bool{}, map[string]bool{}, map[string]bool{}, map[[2]string]bool{}}
 	for _, e := range entries {
-		if e.Op != '+' && strings.Contains(e.Text, "@") {
-			aliased[pnpmAlias.First(e.Text)] = true
-		}
-		if e.Op == '-' && strings.Contains(e.Text, script) {
-			scripted[e.name] = true
-		}
-		if (e.Op != '+' || e.fresh) && (strings.Contains(e.Text, "npm:") || strings.Contains(e.Text, `"name"`)) {
-			aliases[[2]string{e.name, alias.First(e.Text)}] = true
-		}
+		past.note(e)
 	}
 	for _, e := range entries {
 		if e.Op != '+' {
 			continue
 		}
-		if strings.Contains(e.Text, script) && !scripted[e.name] {
-			faults = append(faults, Fault{e.Number, "the lock file gains an install script"})
-		}
-		if strings.Contains(e.Text, "@") {
-			if name := pnpmAlias.First(e.Text); name != "" && !aliased[name] {
-				faults = append(faults, Fault{e.Number, "the lock file fetches " + name + " in place of another package"})
-			}
-			if name := resolution.First(e.Text); name != "" && e.name != "" && name != e.name && !aliases[[2]string{e.name, name}] {
-				faults = append(faults, Fault{e.Number, "the lock file fetches " + name + " in place of " + e.name})
-			}
-		}
-		if !strings.Contains(e.Text, "resolved") && !strings.Contains(e.Text, "tarball") {
-			continue
-		}
-		if value := fetched.First(e.Text); value != "" && len(sources(value)) == 0 && (!e.fresh || strings.Contains(e.Text, "tarball")) {
-			faults = append(faults, Fault{e.Number, "the lock file starts to fetch from " + value})
-		}
-		if m := tarball.Groups(e.Text); m != nil && e.name != "" && !isTarballOf(e, m[1], m[2], aliases) {
-			faults = append(faults, Fault{e.Number, "the lock file fetches " + m[2] + " in place of " + strings.TrimSpace(e.name+" "+e.version)})
+		if why := past.fault(e); why != "" {
+			faults = append(faults, Fault{e.Number, why})
 		}
 	}
 	return faults
 }
 
-func isTarballOf(e entry, folder, file string, aliases map[[2]string]bool) bool {
-	segments := strings.Split(strings.NewReplacer("%2f", "/", "%2F", "/", "%40", "@").Replace(folder), "/")
-	name := segments[len(segments)-1]
-	if scope := segments[max(0, len(segments)-2)]; strings.HasPrefix(scope, "@") {
-		name = scope + "/" + name
+func (p npmPast) note(e entry) {
+	if (e.Op != '+' || e.fresh) && (strings.Contains(e.Text, "npm:") || strings.Contains(e.Text, `"name"`)) {
+		p.aliases[[2]string{e.name, alias.First(e.Text)}] = true
 	}
-	version, _, _ := strings.Cut(e.version[strings.LastIndex(e.version, "@")+1:], "+")
-	return (name == e.name || aliases[[2]string{e.name, name}]) && (version == "" || strings.HasSuffix(file, "-"+version))
+	if e.Op == '+' {
+		return
+	}
+	if strings.Contains(e.Text, "@") {
+		p.aliased[pnpmAlias.First(e.Text)] = true
+	}
+	if e.Op == '-' && strings.Contains(e.Text, installScript) {
+		p.scripted[e.name] = true
+	}
+	if folder, _ := tarball(e.Text); folder != "" && e.Op == '-' {
+		p.folders[folder] = true
+	}
+}
+
+// fault says what is wrong with an added line, if anything.
+func (p npmPast) fault(e entry) string {
+	if strings.Contains(e.Text, installScript) && !p.scripted[e.name] {
+		return "the lock file gains an install script"
+	}
+	if strings.Contains(e.Text, "@") {
+		if name := pnpmAlias.First(e.Text); name != "" && !p.aliased[name] {
+			return inPlaceOf(name, "")
+		}
+		if name := resolution.First(e.Text); name != "" && e.name != "" && !p.mayBe(e, name) {
+			return inPlaceOf(name, e.name)
+		}
+	}
+	if folder, file := tarball(e.Text); folder != "" {
+		version, _, _ := strings.Cut(e.version[strings.LastIndex(e.version, "@")+1:], "+")
+		rightPackage := p.mayBe(e, packageOf(folder)) || e.name == "" && p.folders[folder]
+		if !rightPackage || version != "" && !strings.HasSuffix(file, "-"+version) {
+			return inPlaceOf(file, e.name+" "+e.version)
+		}
+		return ""
+	}
+	// A new entry may resolve to a workspace's folder.
+	if strings.Contains(e.Text, "resolved") && !e.fresh || strings.Contains(e.Text, "tarball") {
+		if value := fetched.First(e.Text); value != "" && len(sources(value)) == 0 {
+			return "the lock file starts to fetch from " + value
+		}
+	}
+	return ""
+}
+
+func (p npmPast) mayBe(e entry, name string) bool {
+	return name == e.name || p.aliases[[2]string{e.name, name}]
+}
+
+func inPlaceOf(got, want string) string {
+	return "the lock file fetches " + got + " in place of " + cmp.Or(strings.TrimSpace(want), "another package")
+}
+
+// tarball splits the address on a line, if it is a registry's FOLDER/-/FILE.tgz.
+func tarball(line string) (folder, file string) {
+	if !strings.Contains(line, "/-/") || !strings.Contains(line, "resolved") && !strings.Contains(line, "tarball") {
+		return "", ""
+	}
+	for _, address := range addresses(line) {
+		// What follows a ? or a # does not choose the file.
+		address = address[:strings.IndexAny(address+"#", "#?")]
+		if folder, file, ok := strings.Cut(strings.TrimRight(address, "',}"), "/-/"); ok {
+			return folder, strings.TrimSuffix(path.Base(file), ".tgz")
+		}
+	}
+	return "", ""
+}
+
+func packageOf(folder string) string {
+	if plain, err := url.PathUnescape(folder); err == nil {
+		folder = plain
+	}
+	above, name := path.Split(folder)
+	if scope := path.Base(above); strings.HasPrefix(scope, "@") {
+		return scope + "/" + name
+	}
+	return name
 }

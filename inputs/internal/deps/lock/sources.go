@@ -11,7 +11,7 @@ import (
 var (
 	address = lazy.New(`(?i)[a-z][a-z0-9+.-]*://[^/"]*(?:/[^\s"]*)?` + // a URL, whose user part may hold anything
 		`|\b(?:https?|file|link|portal|exec|github|gitlab|bitbucket|gist):[^\s"',)}\]]+` + // a scheme without slashes
-		`|\bgit@[\w.-]+:[^\s"',)}\]]*|["']//[^\s"']+|^\s*remote: [^:]+$`)
+		`|(?-i:\bgit@[\w.-]+:[^\s"',)}\]]*|["']//[^\s"']+|^\s*remote: [^:]+$)`)
 	// escaped matches a printable character that is written so as not to be seen.
 	escaped = lazy.New(`\\(?:u00|x|U000000)(?:2[0-57-9a-fA-F]|3[0-9abdfABDF]|[4-7][0-9a-fA-F])`)
 )
@@ -22,11 +22,28 @@ var codeHosts = []string{"github.com", "codeload.github.com", "api.github.com", 
 // source is where an address fetches from.
 type source struct{ host, repository string }
 
-func sources(line string) (found []source) {
-	if !strings.Contains(line, "/") && !strings.Contains(line, "remote:") && !strings.Contains(line, "http") && !strings.Contains(line, "git") {
+// addresses is the expression address, with short cuts for the commonest lines.
+func addresses(line string) []string {
+	line = strings.ReplaceAll(line, `\/`, "/")
+	if before, rest, ok := strings.Cut(line, `"https://`); ok && addressless(before) {
+		if target, after, closed := strings.Cut(rest, `"`); closed && !strings.ContainsAny(target, " \t") && addressless(after) {
+			return []string{"https://" + target}
+		}
+	}
+	if addressless(line) {
 		return nil
 	}
-	for _, text := range address().FindAllString(strings.ReplaceAll(line, `\/`, "/"), -1) {
+	return address().FindAllString(line, -1)
+}
+
+// addressless is true only of text in which the expression address finds nothing.
+func addressless(text string) bool {
+	return strings.Count(text, ":") == strings.Count(text, ": ") && !strings.Contains(text, "remote:") && !strings.Contains(text, "git@") &&
+		!strings.Contains(text, `"//`) && !strings.Contains(text, "'//")
+}
+
+func sources(line string) (found []source) {
+	for _, text := range addresses(line) {
 		text = strings.TrimRight(text, `',)}] `)
 		u, err := url.Parse(text)
 		if err != nil || u.Host == "" || strings.Contains(text, `\`) || strings.Contains(u.Path, "..") {
@@ -55,8 +72,8 @@ func (f format) sourceFaults(entries []entry) (faults []Fault) {
 		if e.Op == '+' {
 			continue
 		}
-		if found := sources(e.Text); len(found) > 0 && !f.inProse(e) {
-			for _, s := range found {
+		for _, s := range sources(e.Text) {
+			if !known[s] && !f.inProse(e) {
 				known[s], known[source{host: s.host}] = true, true
 			}
 		}
@@ -65,17 +82,13 @@ func (f format) sourceFaults(entries []entry) (faults []Fault) {
 		if e.Op != '+' {
 			continue
 		}
-		found := sources(e.Text)
 		hidden := strings.Contains(e.Text, `\`) && escaped.Match(e.Text) || strings.Contains(e.Text, "\r")
-		if f.shape != nil && !f.shape.Match(e.Text) || hidden && !f.inProse(e) || f.repositories && strings.Contains(e.Text, `"mirrors"`) {
+		if f.shape != nil && !f.shape(e.Text) || hidden && !f.inProse(e) || f.repositories && strings.Contains(e.Text, `"mirrors"`) {
 			faults = append(faults, Fault{e.Number, "the lock file has a line that its package manager would not write"})
 		}
-		if len(found) == 0 || f.inProse(e) {
-			continue
-		}
-		for _, s := range found {
+		for _, s := range sources(e.Text) {
 			newPackage := f.repositories && e.fresh && known[source{host: s.host}]
-			if !known[s] && !newPackage {
+			if !known[s] && !newPackage && !f.inProse(e) {
 				faults = append(faults, Fault{e.Number, "the lock file starts to fetch from " + s.host + s.repository})
 				known[s] = true
 			}

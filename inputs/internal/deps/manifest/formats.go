@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/regate-dev/regate/inputs/internal/deps/glob"
 	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
 	"github.com/regate-dev/regate/inputs/internal/diff"
 )
@@ -74,10 +75,8 @@ func formatOf(file string) format {
 		base = "requirements-" + base
 	}
 	for _, f := range formats {
-		for pattern := range strings.FieldsSeq(f.files) {
-			if ok, _ := path.Match(pattern, base); ok {
-				return f
-			}
+		if glob.Any(f.files, base) {
+			return f
 		}
 	}
 	return format{}

@@ -57,6 +57,14 @@ type Result struct {
 // contextLines is how many lines git shows around a change.
 const contextLines = 3
 
+const submodulePrefix = "Subproject commit "
+
+// Declares reports whether Read can name any dependency in a file.
+func Declares(file diff.File) bool {
+	submodule := len(file.Hunks) == 1 && len(file.Hunks[0]) > 0 && strings.HasPrefix(file.Hunks[0][0].Text, submodulePrefix)
+	return submodule || path.Base(file.Path) == "go.mod" || formatOf(file.Path).rules != nil
+}
+
 // Read explains the changed lines of a file.
 func Read(file diff.File) Result {
 	if path.Base(file.Path) == "go.mod" {
@@ -248,7 +256,7 @@ func (r *reader) change(s site, offset int) Change {
 		Nearby:      lines[first:min(len(lines), s.at+contextLines+1)],
 		Development: development.Match(s.section) || r.format.devPath.Match(r.path) || r.format.devLine.Match(s.text),
 	}
-	if s.text[:offset] == "Subproject commit " {
+	if s.text[:offset] == submodulePrefix {
 		change.Name, change.Ecosystem = r.path, "git"
 	}
 	elsewhere := s.section != "" && !r.format.dependencies.Match(s.section)

@@ -32,6 +32,9 @@ func (s span) admits(r release) bool {
 
 // parseRange reads a version, or a range in the notation of any package manager.
 func parseRange(ecosystem, text string) (whole span, ok bool) {
+	if numbers, ok := dotted(text); ok {
+		return span{release{text: text, numbers: numbers}, numbers, true}, true
+	}
 	alternatives := strings.FieldsFunc(strings.ReplaceAll(operators(text), " or ", "|"), func(r rune) bool { return r == '|' })
 	for i, alternative := range alternatives {
 		one, ok := parseClauses(ecosystem, strings.ReplaceAll(alternative, " and ", ","))

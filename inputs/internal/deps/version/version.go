@@ -37,11 +37,26 @@ type release struct {
 }
 
 func parse(text string) (release, bool) {
+	if numbers, ok := dotted(text); ok {
+		return release{text: text, numbers: numbers}, true
+	}
 	m := parts.Groups(text)
 	if m == nil {
 		return release{}, false
 	}
 	return release{text: text, prefix: m[1], epoch: strings.TrimLeft(m[2], "0"), numbers: integers(m[3]), suffix: m[4]}, true
+}
+
+// dotted is a short cut for the commonest form, which is only numbers and dots.
+func dotted(text string) (numbers []int64, ok bool) {
+	for part := range strings.SplitSeq(strings.TrimPrefix(text, "v"), ".") {
+		n, err := strconv.ParseUint(part, 10, 59)
+		if err != nil {
+			return nil, false
+		}
+		numbers = append(numbers, int64(n))
+	}
+	return numbers, true
 }
 
 func integers(text string) (found []int64) {
@@ -58,11 +73,14 @@ func (r release) preRelease(ecosystem string) bool {
 	case "cargo", "go", "hex", "npm", "nuget", "rubygems":
 		return suffix != ""
 	}
-	return preRelease.Match(suffix)
+	return suffix != "" && preRelease.Match(suffix)
 }
 
 // variant is the suffix without its numbers: alpine for -alpine3.20.
 func (r release) variant() string {
+	if r.suffix == "" {
+		return ""
+	}
 	suffix, _, _ := strings.Cut(r.suffix, "+")
 	word := strings.ToLower(strings.Trim(numbers().ReplaceAllString(hashes().ReplaceAllString(suffix, ""), ""), "._-"))
 	if slices.Contains([]string{"final", "ga", "post", "release", "v"}, word) {

@@ -2,8 +2,6 @@
 # description: Helpers for rules about dependency updates.
 package regate.lib.deps
 
-import data.regate.lib
-
 # METADATA
 # description: The updates that count for risk, which are all but the indirect ones that the bot did not announce.
 counted contains update if {
@@ -23,7 +21,7 @@ breaking contains update if {
 # description: The updates, counted or not, whose name matches any of the globs.
 named(globs) := {update |
 	some update in input.updates
-	lib.matches_name(globs, update.name)
+	data.regate.lib.matches_name(globs, update.name)
 }
 
 # METADATA
@@ -67,4 +65,4 @@ _applies(entry, update) if {
 
 _matches("", _)
 
-_matches(pattern, name) if lib.matches_name([pattern], name)
+_matches(pattern, name) if data.regate.lib.matches_name([pattern], name)

@@ -11,7 +11,13 @@ package regate.rules.deps.breaking
 import data.regate.lib
 import data.regate.lib.deps
 
-hold contains sprintf("%s %s%s", [deps.describe(update), _what(update), _aside(update)]) if {
+hold contains message if some message in array.slice(sort(_messages), 0, _most)
+
+hold contains sprintf("%s may break too", [lib.plural(count(_messages) - _most, "further update")]) if count(_messages) > _most
+
+_most := 20
+
+_messages contains concat("", [deps.describe(update), " ", _what(update), _aside(update)]) if {
 	input.pr.trusted_bot
 	not lib.approved
 	some update in deps.counted

@@ -17,6 +17,13 @@ test_held[want] if {
 	breaking.hold == {want} with input as fixture.bot_pull([fixture.patch_update, fixture.but(fixture.major_update, changes)], {})
 }
 
+test_it_counts_those_past_twenty if {
+	updates := [fixture.but(fixture.major_update, {"name": sprintf("p%d", [i])}) | some i in numbers.range(1, 22)]
+	held := breaking.hold with input as fixture.bot_pull(updates, {})
+	count(held) == 21
+	"2 further updates may break too" in held
+}
+
 test_not_held[name] if {
 	some name, changes in {
 		"approved": {"reviews": [fixture.approval]},
