@@ -41,7 +41,7 @@ var (
 	tomlName    = re(`^name = "([^"]+)"`)
 	tomlVersion = re(`^\s*version += "([^"]+)"`)
 	// jsonLine is one key or value a line, so that a line shows whose value it holds.
-	jsonLine = re(`^\s*(?:"(?:[^"\\]|\\.)*" ?: )?(?:` + jsonText + `|(?:[\w.+-]+|[{\[]|\{?\s*\}|\[?\s*\]),?$)|^$`)
+	jsonLine = re(`^\s*(?:"(?:[^"\\]|\\.)*" ?: )?(?:` + jsonText + `|(?:[\w.+-]+|[{\[]|\{?\s*\}|\]|\[\s*(?:"[^"\\]*",?\s*)*\]),?$)|^$`)
 	comment  = re(`^\s*#[^\r]*$`)
 )
 

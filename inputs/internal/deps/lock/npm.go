@@ -14,7 +14,7 @@ var (
 	fetched = lazy.New(`^\s*"?resolved"?:? +"([^"]*)"|\btarball: +([^\s,}]+)`)
 	// resolution captures the package that Yarn resolves an entry to, and pnpmAlias one that pnpm puts in another's place.
 	resolution = lazy.New(`^\s+resolution: "` + npmName + `@`)
-	pnpmAlias  = lazy.New(`^ {6,}\S+: '?/?` + npmName + `@\d`)
+	pnpmAlias  = lazy.New(`^ {6,}\S+: '?/?((?:@[\w.-]+/[\w.-]+|[A-Za-z][\w.-]*|\d+[A-Za-z-][\w.-]*))@\d`)
 
 	alias = lazy.New(`^\s*"name": "([^"]+)"|@npm:((?:@[\w.-]+/)?[\w.-]+)@|^\s*"version": "npm:(@?[^@]+)@`)
 )

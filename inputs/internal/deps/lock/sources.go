@@ -11,7 +11,7 @@ import (
 var (
 	address = lazy.New(`(?i)[a-z][a-z0-9+.-]*://[^/"]*(?:/[^\s"]*)?` + // a URL, whose user part may hold anything
 		`|\b(?:https?|file|link|portal|exec|github|gitlab|bitbucket|gist):[^\s"',)}\]]+` + // a scheme without slashes
-		`|(?-i:\bgit@[\w.-]+:[^\s"',)}\]]*|["']//[^\s"']+|^\s*remote: [^:]+$)`)
+		`|(?-i:\bgit@[\w.-]+:[^\s"',)}\]]*|["']//[^\s"'./]*\.[^\s"']+|^\s*remote: [^:]+$)`)
 	// escaped matches a printable character that is written so as not to be seen.
 	escaped = lazy.New(`\\(?:u00|x|U000000)(?:2[0-57-9a-fA-F]|3[0-9abdfABDF]|[4-7][0-9a-fA-F])`)
 )
@@ -44,6 +44,9 @@ func addressless(text string) bool {
 
 func sources(line string) (found []source) {
 	for _, text := range addresses(line) {
+		if strings.HasPrefix(text, "h1:") { // a hash in base64 can start with two slashes
+			continue
+		}
 		text = strings.TrimRight(text, `',)}] `)
 		u, err := url.Parse(text)
 		if err != nil || u.Host == "" || strings.Contains(text, `\`) || strings.Contains(u.Path, "..") {

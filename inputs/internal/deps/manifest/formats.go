@@ -133,8 +133,8 @@ var formats = []format{
 	{
 		files: "*requirements*.txt *requirements*.in *constraints*.txt", ecosystem: "pypi", rules: []rule{requirement}, devPath: devFile,
 		hash: re(`^\s*--hash=sha(?:256|384|512):[0-9a-f]+(?: \\)?$`),
-		// A comment with a colon could declare the file's encoding.
-		inert: re(`^\s*(?:#[^\r\\:=]*)?$`), trailer: re(`\s+# via [\w ,./()-]*$`),
+		// pip ends a line at a form feed and its like, so a comment is printable ASCII.
+		inert: re(`^\s*(?:#[ -\[\]-~]*)?$`), trailer: re(`\s+# via [\w ,./()-]*$`),
 	},
 	{
 		files: "pyproject.toml pipfile", ecosystem: "pypi", section: tomlSection, rules: []rule{requirement, tomlKey}, platforms: re(`^python$`),

@@ -134,7 +134,8 @@ func (r *reader) readHunk(number int, hunk []diff.Line) {
 			r.section = ""
 		}
 		side := strings.IndexByte("-+", line.Op)
-		hash, inert := r.format.hash.Match(line.Text), r.format.inert.Match(line.Text)
+		// A comment can declare the file's encoding.
+		hash, inert := r.format.hash.Match(line.Text), r.format.inert.Match(line.Text) && !strings.Contains(line.Text, "coding")
 		if !hash && !inert {
 			updating = side >= 0
 		}

@@ -42,6 +42,6 @@ _by_type := {
 
 _aside(update) := sprintf("; the bot did not announce it, but %s has it", [update.manifest]) if not update.announced
 
-else := "; its release notes announce breaking changes" if update.notes_breaking
+else := "; the release notes announce breaking changes" if update.notes_breaking
 
 else := ""

@@ -6,7 +6,7 @@ import data.regate.rules.deps.breaking
 test_held[want] if {
 	some want, changes in {
 		"left-pad 1.3.0 → 2.0.0 is a major update": {},
-		"left-pad 1.3.0 → 2.0.0 is a major update; its release notes announce breaking changes": {"notes_breaking": true},
+		"left-pad 1.3.0 → 2.0.0 is a major update; the release notes announce breaking changes": {"notes_breaking": true},
 		"left-pad 1.3.0 → 2.0.0 is a major update; the bot did not announce it, but package.json has it": {"announced": false},
 		"left-pad 0.4.2 → 0.5.0 may break: before 1.0, even a small step can": {"from": "0.4.2", "to": "0.5.0", "type": "minor"},
 		"left-pad 1.3.0 → 1.4.0-rc.1 may break: a pre-release, or a version before 1.0, promises nothing": {"to": "1.4.0-rc.1", "type": "minor"},
