@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/judge"
 	"github.com/regate-dev/regate/internal/report"
 )
@@ -13,6 +14,7 @@ import (
 const targetHelp = "A TARGET is a snapshot file, - for standard input, OWNER/REPO#N or a pull request's URL."
 
 func (a *app) evalCommand() *cobra.Command {
+	var storeName string
 	cmd := &cobra.Command{
 		Use:   "eval TARGET...",
 		Short: "Decide pull requests, without writing to GitHub",
@@ -21,11 +23,21 @@ func (a *app) evalCommand() *cobra.Command {
 		Example: "  regate eval acme/widgets#7\n  regate eval pr.json --report 'build/*.sarif' --format json",
 		Args:    arguments(1, -1),
 		RunE: func(cmd *cobra.Command, targets []string) error {
+			store, err := storeToWrite(cmd.Context(), storeName, nil)
+			if err != nil {
+				return err
+			}
 			separator := ""
 			return a.each(cmd.Context(), targets, func(s judge.Subject) (func() error, error) {
 				decision, err := s.Engine.Decide(cmd.Context(), s.Input)
 				return func() error {
 					a.decided(decision.Verdict)
+					if store != nil {
+						entry := audit.Entry{Snapshot: s.Snapshot, Input: s.Input, Engine: s.Engine, Decision: decision}
+						if _, _, err := store.Record(cmd.Context(), entry); err != nil {
+							a.fail(err)
+						}
+					}
 					return a.printDecision(decision, s.Input.PR.Title, &separator)
 				}, err
 			})
@@ -33,6 +45,7 @@ func (a *app) evalCommand() *cobra.Command {
 	}
 	a.policyFlags(cmd)
 	a.reportFlag(cmd)
+	cmd.Flags().StringVar(&storeName, "audit", audit.Off, "record the decisions in this `STORE`: a directory or github:OWNER/REPO")
 	a.formatFlag(cmd, "text", "json", "markdown")
 	return cmd
 }

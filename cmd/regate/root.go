@@ -84,6 +84,8 @@ Exit codes: 0 merge or success, 1 error, 2 usage, 3 hold, 4 close.`,
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.AddCommand(
+		a.auditCommand(),
+		a.backtestCommand(),
 		a.evalCommand(),
 		a.explainCommand(),
 		a.exportCommand(),

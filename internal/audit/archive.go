@@ -28,7 +28,9 @@ type Archive struct {
 // Archive lists a directory, or downloads a branch in three requests.
 func (s *Store) Archive(ctx context.Context) (*Archive, error) {
 	dir, release, err := s.backend.local(ctx)
-	if err != nil {
+	if errors.Is(err, ErrNoStore) {
+		return nil, s.noStore()
+	} else if err != nil {
 		return nil, err
 	}
 	a := &Archive{dir: dir, release: release}
@@ -47,7 +49,7 @@ func (s *Store) Archive(ctx context.Context) (*Archive, error) {
 	})
 	sortLinks(a.links)
 	if absent(err) || err == nil && len(a.ends) == 0 && len(a.links) == 0 {
-		err = fmt.Errorf("%w at %s; name a directory that --audit wrote, a clone of the branch %s, or github:OWNER/REPO", ErrNoStore, s, Branch)
+		err = s.noStore()
 	}
 	if err != nil {
 		release()
@@ -80,8 +82,7 @@ func (a *Archive) Steps(ctx context.Context) ([]Step, error) {
 	return story.steps, err
 }
 
-// Facts returns the snapshot and the Input of a decision.
-func (a *Archive) Facts(r Record) (Facts, error) {
+func (a *Archive) facts(r Record) (Facts, error) {
 	data, err := a.blob(r.Facts)
 	var facts Facts
 	if err == nil {
@@ -93,8 +94,7 @@ func (a *Archive) Facts(r Record) (Facts, error) {
 	return facts, nil
 }
 
-// Bundle returns the Rego and the settings of a decision.
-func (a *Archive) Bundle(r Record) (bundle engine.Bundle, err error) {
+func (a *Archive) bundle(r Record) (bundle engine.Bundle, err error) {
 	data, err := a.blob(r.Policy)
 	if err == nil {
 		err = json.Unmarshal(data, &bundle)
@@ -115,7 +115,7 @@ func (a *Archive) record(l link) (Record, envelope, error) {
 
 func (a *Archive) blob(name string) ([]byte, error) {
 	if _, ok := blobHash(name); !ok {
-		return nil, errors.New("no store has a file of that name")
+		return nil, errForeign
 	}
 	data, err := a.read(name)
 	if err != nil {
@@ -124,7 +124,10 @@ func (a *Archive) blob(name string) ([]byte, error) {
 	return data, checkBlob(name, data)
 }
 
-var errMissing = errors.New("it is missing")
+var (
+	errMissing = errors.New("it is missing")
+	errForeign = errors.New("it is not a file that regate wrote")
+)
 
 // read refuses a name that leads out of the store, and what is not a plain file.
 func (a *Archive) read(name string) ([]byte, error) {
@@ -136,7 +139,7 @@ func (a *Archive) read(name string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular() || info.Size() > maxFacts:
-		return nil, errors.New("it is not a file that regate wrote")
+		return nil, errForeign
 	}
 	return fs.ReadFile(files, name)
 }

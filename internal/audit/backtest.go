@@ -93,7 +93,7 @@ func (a *Archive) decideAnew(ctx context.Context, l link, policy *engine.Engine)
 	if c.Record, _, err = a.record(l); err != nil {
 		return c, err
 	}
-	facts, err := a.Facts(c.Record)
+	facts, err := a.facts(c.Record)
 	if err != nil {
 		return c, err
 	}

@@ -2,7 +2,9 @@ package audit
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -48,6 +50,36 @@ func unpackFacts(packed []byte) (Facts, error) {
 	}
 	input, snapshot, _ := bytes.Cut(plain, []byte("\n"))
 	return Facts{Input: input, Snapshot: snapshot}, err
+}
+
+// SaveSnapshot writes the snapshot, indented, to a file that must not exist.
+func (f Facts) SaveSnapshot(name string) error {
+	var out bytes.Buffer
+	if err := json.Indent(&out, f.Snapshot, "", "  "); err != nil {
+		return err
+	}
+	return writeNew(name, out.Bytes(), 0o666)
+}
+
+// Facts reads what a decision rested on.
+func (s *Store) Facts(ctx context.Context, r Record) (facts Facts, err error) {
+	err = s.backend.inspect(ctx, func(v view) error {
+		if _, ok := blobHash(r.Facts); !ok {
+			return errForeign
+		}
+		files, err := v.read(ctx, r.Facts)
+		if err == nil && files[r.Facts] == nil {
+			err = errMissing
+		}
+		if err = cmp.Or(err, checkBlob(r.Facts, files[r.Facts])); err == nil {
+			facts, err = unpackFacts(files[r.Facts])
+		}
+		return err
+	})
+	if err != nil {
+		return Facts{}, fmt.Errorf("%s: %w", r.Facts, err)
+	}
+	return facts, nil
 }
 
 // policyBlob is left unpacked: git stores only what differs from the last one.

@@ -110,7 +110,7 @@ func (b *branch) local(ctx context.Context) (directory, func(), error) {
 	if err != nil {
 		return "", nil, err
 	} else if tip == "" {
-		return "", nil, fmt.Errorf("%w: %s has no branch %s yet; `regate run` starts it", ErrNoStore, b.repo, Branch)
+		return "", nil, ErrNoStore
 	}
 	temp, err := os.MkdirTemp("", "regate-audit-")
 	if err != nil {

@@ -74,3 +74,10 @@ func sound(tb testing.TB, s *Store, records int) {
 	}
 	must(a.Replay(tb.Context(), func(r Replayed) { tb.Errorf("does not replay: %+v", r) }))
 }
+
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}

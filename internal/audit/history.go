@@ -18,8 +18,10 @@ type Step struct {
 // Done is an action, with when and by which run it was recorded.
 type Done struct {
 	Action
-	Time time.Time `json:"time"`
-	Run  Run       `json:"run,omitzero"`
+	// Record is the ID of the record that holds it.
+	Record string    `json:"record"`
+	Time   time.Time `json:"time"`
+	Run    Run       `json:"run,omitzero"`
 }
 
 // Unfinished returns the intents that have no outcome, as when the run was
@@ -86,7 +88,7 @@ func (s *story) add(r Record) {
 		s.byID[r.ID], s.steps = len(s.steps), append(s.steps, Step{Record: r})
 	} else if i, ok := s.byID[r.For]; ok {
 		for _, action := range r.Actions {
-			s.steps[i].Done = append(s.steps[i].Done, Done{Action: action, Time: r.Time, Run: r.Run})
+			s.steps[i].Done = append(s.steps[i].Done, Done{Action: action, Record: r.ID, Time: r.Time, Run: r.Run})
 		}
 	}
 }

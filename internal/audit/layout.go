@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"io/fs"
 	"path"
 	"strconv"
 	"strings"
@@ -90,12 +91,11 @@ func parseLink(name string) (link, bool) {
 // blobHash returns the SHA-256 that the name of a policy or of facts promises.
 func blobHash(name string) (string, bool) {
 	sum, _, _ := strings.Cut(strings.TrimPrefix(path.Base(name), "facts-"), ".")
-	return sum, isHash(sum) && (name == policyFile(sum) || strings.HasPrefix(name, pullsFolder+"/") && name == factsFile(path.Dir(name), sum))
+	return sum, isHash(sum) && fs.ValidPath(name) && (name == policyFile(sum) || strings.HasPrefix(name, pullsFolder+"/") && name == factsFile(path.Dir(name), sum))
 }
 
 func policyFile(sum string) string        { return policiesFolder + "/" + sum + ".json" }
 func factsFile(folder, sum string) string { return folder + "/facts-" + sum + ".jsonl.gz" }
 
-func isHash(s string) bool {
-	return len(s) == 2*sha256.Size && strings.Trim(s, "0123456789abcdef") == ""
-}
+func isHash(s string) bool { return len(s) == 2*sha256.Size && isHex(s) }
+func isHex(s string) bool  { return strings.Trim(s, "0123456789abcdef") == "" }

@@ -42,7 +42,7 @@ func (a *Archive) replay(ctx context.Context, l link, engines *engines) (result 
 	if policy, result.Err = engines.of(result.Record); result.Err != nil {
 		return result
 	}
-	if facts, result.Err = a.Facts(result.Record); result.Err == nil {
+	if facts, result.Err = a.facts(result.Record); result.Err == nil {
 		result.Decision, result.Err = policy.Replay(ctx, facts.Input)
 	}
 	return result
@@ -100,7 +100,7 @@ type compiled struct {
 
 func (e *engines) of(r Record) (*engine.Engine, error) {
 	found := compiled{r.Policy, sync.OnceValues(func() (*engine.Engine, error) {
-		bundle, err := e.archive.Bundle(r)
+		bundle, err := e.archive.bundle(r)
 		if err != nil {
 			return nil, err
 		}

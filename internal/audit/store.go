@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -101,6 +102,13 @@ func OnGitHub(name string) bool { return strings.HasPrefix(name, githubPrefix) }
 
 // ErrNoStore is the error of reading all of a store that was never written.
 var ErrNoStore = errors.New("there is no audit store")
+
+func (s *Store) noStore() error {
+	if OnGitHub(s.name) {
+		return fmt.Errorf("%w at %s: it has no branch %s, which `regate run` starts", ErrNoStore, s, Branch)
+	}
+	return fmt.Errorf("%w at %s; name a directory that --audit wrote, a clone of the branch %s, or github:OWNER/REPO", ErrNoStore, s, Branch)
+}
 
 // String returns the store's name.
 func (s *Store) String() string { return s.name }

@@ -31,8 +31,9 @@ type Problem struct {
 // Verification is what [Archive.Verify] found.
 type Verification struct {
 	Records int `json:"records"`
-	// Signed counts the records with a signature, checked only if keys were given.
-	Signed int `json:"signed"`
+	// Signed counts the records with a signature, and Checked those that were held against a key.
+	Signed  int `json:"signed"`
+	Checked int `json:"checked"`
 	// Latest is the last record's ID, which vouches for all before it.
 	Latest   string    `json:"latest"`
 	Problems []Problem `json:"problems"`
@@ -111,6 +112,9 @@ func (v *verifier) record(l link) func() {
 			v.report(l, "%s", fault)
 		}
 		v.Signed += min(len(sealed.Signatures), 1)
+		if v.needsSignature(l) {
+			v.Checked++
+		}
 		if l.kind == KindDecision {
 			v.decisions[l.id] = true
 		} else if r.Kind == KindActions && !v.decisions[r.For] {
@@ -119,8 +123,12 @@ func (v *verifier) record(l link) func() {
 	}
 }
 
+func (v *verifier) needsSignature(l link) bool {
+	return len(v.trust.Keys) > 0 && l.sequence >= v.signedAt
+}
+
 func (v *verifier) signature(l link, e envelope) error {
-	if len(v.trust.Keys) == 0 || l.sequence < v.signedAt {
+	if !v.needsSignature(l) {
 		return nil
 	}
 	return e.check(v.trust.Keys)

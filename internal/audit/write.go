@@ -175,7 +175,7 @@ func readEnds(ctx context.Context, v view, links []link) (head link, last Record
 	} else if empty, emptyErr := v.empty(); emptyErr != nil {
 		return head, last, emptyErr
 	} else if !empty {
-		err = errors.New("it is missing")
+		err = errMissing
 	}
 	if err != nil {
 		return head, last, fmt.Errorf("%s: %w; restore it from git or a backup, or move the store aside to start a new one", headFile, err)

@@ -67,7 +67,7 @@ func (t Text) Explanations(d engine.Decision, title string, explanations []engin
 			state = map[bool]string{true: "fired", false: "did not fire"}[len(e.Findings) > 0]
 		}
 		t.printf("\nrule %s: %s\n", Plain(e.Rule.ID), state)
-		t.findings(e.Findings)
+		t.Findings(e.Findings)
 		for _, c := range e.Clauses {
 			switch {
 			case c.Fired:

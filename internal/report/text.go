@@ -45,7 +45,7 @@ func (t Text) printf(format string, args ...any) {
 // Decision writes the verdict, then each finding with its evidence and remedy.
 func (t Text) Decision(d engine.Decision, title string) {
 	t.heading(d, title)
-	t.findings(d.Findings)
+	t.Findings(d.Findings)
 }
 
 func (t Text) heading(d engine.Decision, title string) {
@@ -59,7 +59,8 @@ func verdictWords(d engine.Decision) string {
 	return string(d.Verdict)
 }
 
-func (t Text) findings(findings []engine.Finding) {
+// Findings writes each finding with its evidence and remedy.
+func (t Text) Findings(findings []engine.Finding) {
 	for i, f := range findings {
 		t.printf("  %s  %s: %s\n", t.paint(string(f.Effect), fmt.Sprintf("%-5s", f.Effect)), Plain(f.Rule), Plain(f.Message))
 		for _, where := range []string{location(f), f.URL} {

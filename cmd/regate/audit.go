@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/github"
+)
+
+const storeHelp = "A STORE is a directory, or github:OWNER/REPO for that repository's branch " + audit.Branch + "."
+
+func (a *app) auditCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "Read, verify and replay the recorded decisions",
+		Long:  "Read, verify and replay the recorded decisions.\n\n" + storeHelp,
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(a.auditListCommand(), a.auditShowCommand(), a.auditVerifyCommand(), a.auditReplayCommand(), a.auditReportCommand(), a.auditKeygenCommand())
+	return cmd
+}
+
+// openStore opens a store, with a client from the environment if it needs one.
+func openStore(ctx context.Context, name string, options audit.Options) (*audit.Store, error) {
+	if audit.OnGitHub(name) && options.Client == nil {
+		settings, err := github.FromEnvironment(ctx, os.Getenv)
+		if err == nil {
+			options.Client, err = github.New(settings)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	store, err := audit.Open(name, options)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return store, nil
+}
+
+// storeToWrite opens the store of an --audit flag, which is nil if that is off.
+func storeToWrite(ctx context.Context, name string, client *github.Client) (*audit.Store, error) {
+	if name == audit.Off || name == "" {
+		return nil, nil
+	}
+	options, err := audit.FromEnvironment(os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	options.Client = client
+	return openStore(ctx, name, options)
+}
+
+// withStore makes the RunE of a command whose first argument is a store to read.
+func withStore(work func(ctx context.Context, store *audit.Store, rest []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		store, err := openStore(cmd.Context(), args[0], audit.Options{})
+		if err != nil {
+			return err
+		}
+		return work(cmd.Context(), store, args[1:])
+	}
+}
+
+func (a *app) auditKeygenCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "keygen [NAME]",
+		Short: "Make a key that signs the records",
+		Long:  "Write an Ed25519 key to NAME.key, and its public half to NAME.pub.\nNAME is regate-audit unless given.",
+		Args:  arguments(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			name := append(args, "regate-audit")[0]
+			if err := audit.WriteKeys(name); err != nil {
+				return err
+			}
+			_, err := fmt.Fprintf(a.stdout, `Wrote %[1]s.key and %[1]s.pub.
+
+Make the key a secret, and delete its file:
+  gh secret set %[2]s < %[1]s.key
+Keep the public key, to check the records:
+  regate audit verify STORE --key %[1]s.pub
+`, name, audit.SigningKeyVariable)
+			return err
+		},
+	}
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/audit/view"
+)
+
+func (a *app) backtestCommand() *cobra.Command {
+	var bounds audit.Bounds
+	cmd := &cobra.Command{
+		Use:   "backtest STORE",
+		Short: "List the past verdicts that other settings or policies would change",
+		Long: "Decide the recorded snapshots with the local settings and policies, and list\n" +
+			"each whose verdict or auto-merge would change, with the rules that change it.\n" +
+			"The exit code is 0 whatever changes.\n\n" + storeHelp,
+		Example: "  regate backtest github:acme/widgets --policy new-rules --config new.yml",
+		Args:    arguments(1, 1),
+		RunE: withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
+			if bounds.Decisions < 0 {
+				return usageError{errors.New("--last must be 0 or more")}
+			}
+			policy, err := a.opener().Engine(ctx)
+			if err != nil {
+				return err
+			}
+			result, err := store.Backtest(ctx, policy, bounds, view.Progress(a.stderr, "tried"))
+			if err != nil {
+				return err
+			}
+			for _, failure := range result.Failures {
+				a.fail(failure)
+			}
+			return a.printBacktest(result)
+		}),
+	}
+	a.policyFlags(cmd)
+	cmd.Flags().IntVar(&bounds.Decisions, "last", 0, "try only the newest `N` decisions")
+	a.formatFlag(cmd, "text", "json", "markdown")
+	return cmd
+}
+
+func (a *app) printBacktest(result audit.Backtest) error {
+	if a.format == "markdown" {
+		_, err := fmt.Fprint(a.stdout, view.BacktestMarkdown(result))
+		return err
+	}
+	var changes []view.Change
+	for _, change := range result.Changes {
+		changes = append(changes, view.Backtested(change))
+	}
+	return errors.Join(a.printChanges(changes), a.conclude(view.BacktestSummary(result)))
+}
+
+func (a *app) printChanges(changes []view.Change) error {
+	if a.format == "json" {
+		return table(a, nil, changes)
+	}
+	for _, change := range changes {
+		change.WriteText(a.stdout)
+		fmt.Fprintln(a.stdout)
+	}
+	return nil
+}
+
+// conclude prints a last line for people, which stays out of the JSON.
+func (a *app) conclude(summary string) (err error) {
+	if a.format == "json" {
+		_, err = fmt.Fprintln(a.stderr, "regate:", summary)
+	} else {
+		_, err = fmt.Fprintln(a.stdout, summary)
+	}
+	return err
+}

@@ -1,0 +1,152 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/github"
+)
+
+// Filter chooses decisions. Each field that is set must match.
+type Filter struct {
+	Repository string
+	Number     int
+	// Commit is the start of the head, or of a commit that an action made.
+	Commit  string
+	Verdict engine.Verdict
+	// Rule is the id or the group of a rule with a finding.
+	Rule   string
+	Author string
+	// Since is the first moment that matches, and Before the first that does not.
+	Since, Before time.Time
+}
+
+// Matches reports whether the filter chooses the step.
+func (f Filter) Matches(s Step) bool {
+	ofRule := func(finding engine.Finding) bool { return strings.HasPrefix(finding.Rule+".", f.Rule+".") }
+	// gh and GraphQL leave the suffix off an App's login.
+	login := func(s string) string { return strings.TrimSuffix(strings.ToLower(strings.TrimPrefix(s, "@")), "[bot]") }
+	return (f.Repository == "" || strings.EqualFold(f.Repository, s.Pull.Repository)) &&
+		(f.Number == 0 || f.Number == s.Pull.Number) &&
+		(f.Commit == "" || s.hasCommit(strings.ToLower(f.Commit))) &&
+		(f.Verdict == "" || f.Verdict == s.Decision.Verdict) &&
+		(f.Rule == "" || slices.ContainsFunc(s.Decision.Findings, ofRule)) &&
+		(f.Author == "" || login(f.Author) == login(s.Pull.Author)) &&
+		!s.Time.Before(f.Since) && (f.Before.IsZero() || s.Time.Before(f.Before))
+}
+
+func (s Step) hasCommit(prefix string) bool {
+	return strings.HasPrefix(s.Pull.HeadSHA, prefix) ||
+		slices.ContainsFunc(s.Done, func(d Done) bool { return strings.HasPrefix(d.Commit, prefix) })
+}
+
+// SetPull reads N, #N, OWNER/REPO#N or a pull request's URL.
+func (f *Filter) SetPull(s string) error {
+	if number, err := strconv.Atoi(strings.TrimPrefix(s, "#")); err == nil && number > 0 {
+		f.Number = number
+		return nil
+	}
+	ref, err := github.ParsePull(s)
+	if err != nil {
+		return fmt.Errorf("%q is not a pull request: write its number, OWNER/REPO#NUMBER or its URL", s)
+	}
+	f.Repository, f.Number = ref.Repo.String(), ref.Number
+	return nil
+}
+
+// ParsePeriod reads a UTC day or month, or a moment, and returns its first
+// instant and the first after it.
+func ParsePeriod(s string) (start, end time.Time, err error) {
+	if start, err = time.Parse(time.DateOnly, s); err == nil {
+		return start, start.AddDate(0, 0, 1), nil
+	} else if start, err = time.Parse("2006-01", s); err == nil {
+		return start, start.AddDate(0, 1, 0), nil
+	} else if start, err = time.Parse(time.RFC3339, s); err == nil {
+		return start, start.Add(time.Nanosecond), nil
+	}
+	return start, end, errors.New("write a date like 2026-03-10, 2026-03 or 2026-03-10T12:00:00Z")
+}
+
+// minID is the length of git's shortest abbreviation. A shorter number is a pull request's.
+const minID = 7
+
+// ParseID reads the id of a commit or a record, or its start.
+func ParseID(s string) (string, error) {
+	id := strings.ToLower(strings.TrimSpace(s))
+	if len(id) < minID || !isHex(id) {
+		return "", fmt.Errorf("%q is not an id: give at least its first %d hexadecimal digits", s, minID)
+	}
+	return id, nil
+}
+
+// Select returns the decisions that match, oldest first. For one pull request
+// it reads no other's. Its error may come with decisions, as in [Archive.Steps].
+func (s *Store) Select(ctx context.Context, f Filter, progress func(done, total int)) (steps []Step, err error) {
+	if f.Number > 0 {
+		if steps, err = s.History(ctx, f.Repository, f.Number); err == nil && len(steps) == 0 {
+			err = s.exists(ctx)
+		}
+	} else {
+		archive, openErr := s.Archive(ctx)
+		if openErr != nil {
+			return nil, openErr
+		}
+		defer archive.Close()
+		archive.Progress = progress
+		steps, err = archive.Steps(ctx)
+	}
+	return slices.DeleteFunc(steps, func(step Step) bool { return !f.Matches(step) }), err
+}
+
+func (s *Store) exists(ctx context.Context) error {
+	return s.backend.inspect(ctx, func(v view) error {
+		files, err := v.read(ctx, formatFile)
+		if _, ok := files[formatFile]; err == nil && !ok {
+			return s.noStore()
+		}
+		return err
+	})
+}
+
+// Find returns the history of the pull request that ref names: itself, one of
+// its heads, its merge commit, or one of its records. The step is the one that
+// ref means: else the one that merged, else the last.
+func (s *Store) Find(ctx context.Context, ref string) (history []Step, meant Step, err error) {
+	var f Filter
+	id, notID := ParseID(ref)
+	if notID != nil && f.SetPull(ref) != nil {
+		return nil, meant, fmt.Errorf("%q is no pull request, commit or record: write N, OWNER/REPO#N, or at least %d digits of an id", ref, minID)
+	}
+	steps, err := s.Select(ctx, f, nil)
+	if err != nil {
+		return nil, meant, err
+	}
+	for _, step := range steps {
+		if id != "" && !step.hasID(id) {
+			continue
+		}
+		if meant.ID != "" && !samePull(meant, step) {
+			return nil, meant, fmt.Errorf("%s fits both %s and %s; name one of them", ref, meant.Pull, step.Pull)
+		}
+		if _, merged := meant.Merge(); !merged {
+			meant = step
+		}
+	}
+	if meant.ID == "" {
+		return nil, meant, fmt.Errorf("%s has no record of %s; `regate audit list` shows what it has", s, ref)
+	}
+	return slices.DeleteFunc(steps, func(step Step) bool { return !samePull(meant, step) }), meant, nil
+}
+
+func (s Step) hasID(prefix string) bool {
+	return strings.HasPrefix(s.ID, prefix) || s.hasCommit(prefix) ||
+		slices.ContainsFunc(s.Done, func(d Done) bool { return strings.HasPrefix(d.Record, prefix) })
+}
+
+func samePull(x, y Step) bool { return strings.EqualFold(x.Pull.String(), y.Pull.String()) }

@@ -1,0 +1,112 @@
+// @ts-check
+// The data's types, and the only functions that make elements. Strings become
+// text nodes, never markup.
+"use strict";
+
+/**
+ * @typedef {{by: string, reason: string, url?: string}} Waiver
+ * @typedef {{rule: string, effect: string, message: string, remedy?: string, file?: string, line?: number, url?: string, waiver?: Waiver}} Finding
+ * @typedef {{kind: string, time: string, error?: string, commit?: string, detail?: string}} Action
+ * @typedef {object} Entry
+ * @property {string} record
+ * @property {string} time
+ * @property {string} verdict
+ * @property {boolean} auto_merge
+ * @property {string} repository
+ * @property {number} number
+ * @property {string} head_sha
+ * @property {string} policy
+ * @property {Finding[]} findings
+ * @property {number} [omitted]
+ * @property {string} title
+ * @property {string} author
+ * @property {string} [url]
+ * @property {string} [created_at]
+ * @property {string} regate
+ * @property {{id?: number, url?: string}} [run]
+ * @property {Action[]} actions
+ * @property {string[]} [unfinished]
+ * @property {string} [merge_commit]
+ * @typedef {Node | string | undefined | false} Child
+ */
+
+const VERDICTS = ["merge", "hold", "close"];
+const MINUTE = 60_000, HOUR = 60 * MINUTE, DAY = 24 * HOUR;
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {Child[]} children
+ */
+function el(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  for (const child of children) {
+    // Such controls would reorder the text around them.
+    if (child) element.append(typeof child === "string" ? child.replace(/\p{Bidi_Control}/gu, "") : child);
+  }
+  return element;
+}
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {Child[]} children any number of them, more than a call could take
+ */
+function list(tag, className, children) {
+  const element = el(tag, className);
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {() => void} act
+ */
+function button(label, act) {
+  const element = el("button", "link", label);
+  element.addEventListener("click", act);
+  return element;
+}
+
+/**
+ * A link, or just its label if the address is not a web page's.
+ * @param {string} label
+ * @param {string} [address]
+ */
+function link(label, address) {
+  if (!address || !/^https?:\/\//.test(address)) return el("span", "", label);
+  const element = el("a", "", label);
+  element.setAttribute("href", address);
+  return element;
+}
+
+/**
+ * @param {string} tone
+ * @param {string} [label]
+ */
+const badge = (tone, label = tone) => el("span", `badge ${tone.replace(/\W/g, "")}`, label);
+
+/** @param {string} words */
+const nothing = (words) => el("p", "quiet", words);
+
+/**
+ * @param {number} n
+ * @param {string} noun
+ */
+const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+/** @param {string | number} time */
+const when = (time) => new Date(time).toISOString().slice(0, 16).replace("T", " ");
+
+/** @param {string | number} time */
+const day = (time) => when(time).slice(0, 10);
+
+/** @param {Entry} entry */
+const pullOf = (entry) => `${entry.repository}#${entry.number}`;
+
+/** @param {string[]} words */
+const distinct = (words) => [...new Set(words)];

@@ -1,0 +1,97 @@
+package view
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/report"
+)
+
+// Story writes the history of one pull request, which must not be empty.
+func Story(w io.Writer, steps []audit.Step) {
+	pull := steps[len(steps)-1].Pull
+	line(w, "", "pull request %s  %s", pull, pull.Title)
+	if pull.CreatedAt.IsZero() {
+		line(w, "", "opened by %s; times are UTC", pull.Author)
+	} else {
+		line(w, "", "opened by %s on %s; times are UTC", pull.Author, when(pull.CreatedAt))
+	}
+	for i, s := range steps {
+		fmt.Fprintln(w)
+		line(w, "", "%s  %s  at %s"+news(steps[max(i-1, 0)], s), when(s.Time), outcome(s.Decision), shortSHA(s.Pull.HeadSHA))
+		report.NewText(w).Findings(s.Decision.Findings)
+		for _, done := range s.Done {
+			action(w, done)
+		}
+		for _, kind := range s.Unfinished() {
+			line(w, "  ", "?      %s was intended, and no outcome was recorded: it may or may not have happened", kind)
+		}
+		line(w, "  ", "record %s, policy %s, regate %s", audit.ShortID(s.ID), audit.ShortID(strings.TrimPrefix(s.Decision.Policy, "sha256:")), s.Regate)
+		if s.Run.URL != "" {
+			line(w, "  ", "run    %s", s.Run.URL)
+		}
+	}
+}
+
+// news says what sets a decision apart from the one before, beside its findings.
+func news(before, s audit.Step) string {
+	var changes []string
+	if s.Pull.HeadSHA != before.Pull.HeadSHA {
+		changes = append(changes, "a push")
+	}
+	if s.Decision.Policy != before.Decision.Policy {
+		changes = append(changes, "a change of policy")
+	}
+	if s.Pull.Base != before.Pull.Base {
+		changes = append(changes, "a change of base")
+	}
+	if len(changes) == 0 {
+		return ""
+	}
+	return ", after " + strings.Join(changes, " and ")
+}
+
+func action(w io.Writer, done audit.Done) {
+	result, words := "done  ", done.Kind
+	if done.Commit != "" {
+		words += " as " + audit.ShortID(done.Commit)
+	}
+	if done.Detail != "" {
+		words += " (" + done.Detail + ")"
+	}
+	if words += " on " + when(done.Time); done.Error != "" {
+		result, words = "failed", words+": "+done.Error
+	}
+	line(w, "  "+result+" ", "%s", words)
+}
+
+// Verification writes each problem, then the result. keys is whether any were given.
+func Verification(w io.Writer, v audit.Verification, keys bool) {
+	for _, p := range v.Problems {
+		if p.Record != "" {
+			line(w, "", "FAIL  record %s  %s: %s", audit.ShortID(p.Record), p.File, p.Problem)
+		} else {
+			line(w, "", "FAIL  %s: %s", p.File, p.Problem)
+		}
+	}
+	for _, name := range v.Unused {
+		line(w, "", "note  %s: no record needs it; an interrupted write leaves such a file", name)
+	}
+	if len(v.Problems) > 0 {
+		return
+	}
+	line(w, "", "ok: %s, unchanged and in order", Count(v.Records, "record"))
+	switch {
+	case keys:
+		line(w, "", "signatures: %d of %d checked", v.Checked, v.Records)
+	case v.Signed > 0:
+		line(w, "", "signatures: %d, none checked; give the public key with --key", v.Signed)
+	default:
+		line(w, "", "signatures: none, so whoever can write the store could have rewritten it")
+	}
+	if v.Latest != "" {
+		line(w, "", "latest: %s", v.Latest)
+	}
+}
