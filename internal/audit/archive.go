@@ -25,7 +25,7 @@ type Archive struct {
 	ends    map[string][]byte // formatFile and headFile
 }
 
-// Archive lists a directory, or downloads a branch in three requests.
+// Archive lists a directory, or downloads a branch as one file.
 func (s *Store) Archive(ctx context.Context) (*Archive, error) {
 	dir, release, err := s.backend.local(ctx)
 	if errors.Is(err, ErrNoStore) {
@@ -61,9 +61,7 @@ func (s *Store) Archive(ctx context.Context) (*Archive, error) {
 // Close removes what was downloaded.
 func (a *Archive) Close() { a.release() }
 
-// Steps returns every decision, oldest first. A record that cannot be read is
-// left out and named in the error, beside which the others are still returned.
-func (a *Archive) Steps(ctx context.Context) ([]Step, error) {
+func (a *Archive) steps(ctx context.Context) ([]Step, error) {
 	var story story
 	var damaged []error
 	err := each(ctx, a.links, a.Progress, func(l link) func() {

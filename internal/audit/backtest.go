@@ -46,7 +46,7 @@ func (c Change) Difference() (lost, gained []engine.Finding) {
 }
 
 // Backtest builds each Input anew from its snapshot, and decides it with
-// policy. It takes three requests for a branch, whatever its size. A store
+// policy. A branch takes two API requests, whatever its size. A store
 // that was never written is [ErrNoStore].
 func (s *Store) Backtest(ctx context.Context, policy *engine.Engine, bounds Bounds, progress func(done, total int)) (result Backtest, err error) {
 	limited := ctx

@@ -27,8 +27,7 @@ type Filter struct {
 	Since, Before time.Time
 }
 
-// Matches reports whether the filter chooses the step.
-func (f Filter) Matches(s Step) bool {
+func (f Filter) matches(s Step) bool {
 	ofRule := func(finding engine.Finding) bool { return strings.HasPrefix(finding.Rule+".", f.Rule+".") }
 	// gh and GraphQL leave the suffix off an App's login.
 	login := func(s string) string { return strings.TrimSuffix(strings.ToLower(strings.TrimPrefix(s, "@")), "[bot]") }
@@ -86,7 +85,8 @@ func ParseID(s string) (string, error) {
 }
 
 // Select returns the decisions that match, oldest first. For one pull request
-// it reads no other's. Its error may come with decisions, as in [Archive.Steps].
+// it reads no other's. Of a whole store it still returns the sound decisions
+// beside an error that names a damaged one.
 func (s *Store) Select(ctx context.Context, f Filter, progress func(done, total int)) (steps []Step, err error) {
 	if f.Number > 0 {
 		if steps, err = s.History(ctx, f.Repository, f.Number); err == nil && len(steps) == 0 {
@@ -99,9 +99,9 @@ func (s *Store) Select(ctx context.Context, f Filter, progress func(done, total 
 		}
 		defer archive.Close()
 		archive.Progress = progress
-		steps, err = archive.Steps(ctx)
+		steps, err = archive.steps(ctx)
 	}
-	return slices.DeleteFunc(steps, func(step Step) bool { return !f.Matches(step) }), err
+	return slices.DeleteFunc(steps, func(step Step) bool { return !f.matches(step) }), err
 }
 
 func (s *Store) exists(ctx context.Context) error {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 )
 
 // Step is a decision, with what was done about it.
@@ -15,13 +14,12 @@ type Step struct {
 	Done []Done
 }
 
-// Done is an action, with when and by which run it was recorded.
+// Done is an action whose Time is always set, with the run that recorded it.
 type Done struct {
 	Action
 	// Record is the ID of the record that holds it.
-	Record string    `json:"record"`
-	Time   time.Time `json:"time"`
-	Run    Run       `json:"run,omitzero"`
+	Record string `json:"record"`
+	Run    Run    `json:"run,omitzero"`
 }
 
 // Unfinished returns the intents that have no outcome, as when the run was
@@ -88,7 +86,8 @@ func (s *story) add(r Record) {
 		s.byID[r.ID], s.steps = len(s.steps), append(s.steps, Step{Record: r})
 	} else if i, ok := s.byID[r.For]; ok {
 		for _, action := range r.Actions {
-			s.steps[i].Done = append(s.steps[i].Done, Done{Action: action, Record: r.ID, Time: r.Time, Run: r.Run})
+			action.Time = cmp.Or(action.Time, r.Time)
+			s.steps[i].Done = append(s.steps[i].Done, Done{Action: action, Record: r.ID, Run: r.Run})
 		}
 	}
 }

@@ -84,6 +84,8 @@ type Action struct {
 	// Commit is the commit that it made.
 	Commit string `json:"commit,omitzero"`
 	Detail string `json:"detail,omitzero"`
+	// Time is when it happened, if that was well before it was recorded.
+	Time time.Time `json:"time,omitzero"`
 }
 
 // ShortID is the start of an id or a commit, for people.

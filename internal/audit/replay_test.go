@@ -17,14 +17,26 @@ func withSettings(yaml string) *engine.Engine {
 func TestReplayUsesEachRecordsOwnPolicy(t *testing.T) {
 	s := must(Open(t.TempDir(), Options{}))
 	broken := must(engine.Fallback(engine.Source{}, os.ErrInvalid))
-	policies := []*engine.Engine{must(builtin()), broken}
-	for i := range keptEngines {
-		policies = append(policies, withSettings(fmt.Sprintf("{deps: {auto_merge: []}, reviews: {required: %d}}", i)))
-	}
+	policies := []*engine.Engine{must(builtin()), broken, withSettings("deps: {auto_merge: []}")}
 	for _, policy := range append(policies, policies[0]) {
 		record(t, s, decided(t, policy, example("minor-clean")))
 	}
 	sound(t, s, len(policies)+1)
+}
+
+func TestFewEnginesAreKept(t *testing.T) {
+	s, _ := filled(t, nil)
+	e := &engines{archive: archive(t, s)}
+	inUse := must(s.History(t.Context(), "", 8))[0].Record
+	first := must(e.of(inUse))
+	for i := range 2 * keptEngines {
+		if _, err := e.of(Record{Policy: fmt.Sprint(i)}); err == nil || must(e.of(inUse)) != first {
+			t.Fatalf("after %d others: %v", i, err)
+		}
+	}
+	if len(e.recent) != keptEngines {
+		t.Errorf("%d engines are kept", len(e.recent))
+	}
 }
 
 func TestReplayReportsAnyDifference(t *testing.T) {

@@ -51,7 +51,7 @@ function totals(entries) {
     ["Pull requests", pulls(() => true)],
     ["Merged", pulls((entry) => entry.actions.some(merged))],
     ["Ever held", pulls((entry) => entry.verdict === "hold")],
-    ["Median time to merge", times.length ? duration((times[Math.floor(middle)] + times[Math.ceil(middle)]) / 2) : "–"],
+    ["Median to merge", times.length ? duration((times[Math.floor(middle)] + times[Math.ceil(middle)]) / 2) : "–"],
     ["Waivers", waiversOf(entries).length.toLocaleString("en")],
   ].map(([name, value]) => el("div", "", el("dt", "", name), el("dd", "", value)));
 }
