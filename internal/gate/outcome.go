@@ -20,7 +20,7 @@ func (g *Gate) Outcomes(results []Result) []report.Outcome {
 			o.Error = r.Err.Error()
 		}
 		for _, action := range r.Actions {
-			o.Actions = append(o.Actions, report.Action(action))
+			o.Actions = append(o.Actions, report.Action{Kind: action.Kind, Error: action.Error, Commit: action.Commit, Detail: action.Detail})
 		}
 		outcomes[i] = o
 	}
