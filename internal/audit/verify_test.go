@@ -89,8 +89,8 @@ func TestVerifyFindsABrokenChain(t *testing.T) {
 		"but the last record is":                              func(d directory, l []link) error { return d.put(file{headFile, encodeHead(nil, l[2].file)}) },
 		"the chain forks": func(d directory, l []link) error {
 			check(t, d.put(file{headFile, encodeHead(nil, l[2].file)}))
-			record(t, must(Open(string(d), Options{})), entry(t, 9))
-			return nil
+			_, _, err := must(Open(string(d), Options{})).Record(t.Context(), entry(t, 9))
+			return err
 		},
 		"it was written after": func(d directory, l []link) error { return forge(d, l[1], nil) },
 	} {
