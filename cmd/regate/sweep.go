@@ -44,7 +44,7 @@ func (c *acting) sweep(ctx context.Context, repo github.Repo) error {
 	}
 	outcomes := g.Outcomes(results)
 	rows, usage := report.OutcomeRows(outcomes), g.Client.Usage()
-	totals := fmt.Sprintf("open pull requests: %d, requests: %d, writes: %d", len(results), usage.Requests, usage.Writes)
+	totals := fmt.Sprintf("pull requests: %d, requests: %d, writes: %d", len(results), usage.Requests, usage.Writes)
 	err = errors.Join(err, table(c.app, rows, outcomes), c.conclude(g, results, false, report.MarkdownTable(rows)+"\n"+totals+"\n"))
 	g.Log.Info(totals)
 	return err

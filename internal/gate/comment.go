@@ -84,11 +84,8 @@ func (p *pass) setComment(ctx context.Context) error {
 	if len(wanted) == 0 || p.Snapshot.Comments == nil {
 		return nil
 	}
-	for ; len(p.comments) > 1; p.comments = p.comments[:len(p.comments)-1] {
-		id := p.comments[len(p.comments)-1].ID
-		if err := p.write(actComment, "delete a duplicate", noCommit(func() error { return p.Client.DeleteComment(ctx, p.Ref.Repo, id) })); err != nil {
-			return err
-		}
+	if err := p.dropDuplicates(ctx); err != nil {
+		return err
 	}
 	body := wanted[0]
 	var err error
@@ -114,4 +111,14 @@ func (p *pass) setComment(ctx context.Context) error {
 		return nil
 	}
 	return err
+}
+
+func (p *pass) dropDuplicates(ctx context.Context) error {
+	for ; len(p.comments) > 1; p.comments = p.comments[:len(p.comments)-1] {
+		id := p.comments[len(p.comments)-1].ID
+		if err := p.write(actComment, "delete a duplicate", noCommit(func() error { return p.Client.DeleteComment(ctx, p.Ref.Repo, id) })); err != nil {
+			return err
+		}
+	}
+	return nil
 }

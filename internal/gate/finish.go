@@ -3,10 +3,8 @@ package gate
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
 
-	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/report"
@@ -47,6 +45,7 @@ func (p *pass) finish(ctx context.Context) (again bool, err error) {
 	if errors.Is(err, github.ErrMoved) {
 		return true, nil
 	}
+	p.ended = p.ended || (err == nil && p.final == actClose)
 	if err := p.bear(err); err != nil {
 		return false, err
 	}
@@ -70,6 +69,7 @@ func (p *pass) merge(ctx context.Context) error {
 	if err := p.write(actMerge, request.Method, func() (string, error) { return send(ctx, p.Ref, request) }); err != nil {
 		return err
 	}
+	p.ended = true
 	return p.deleteBranch(ctx)
 }
 
@@ -93,32 +93,4 @@ func (p *pass) deleteBranch(ctx context.Context) error {
 		return nil
 	}
 	return err
-}
-
-// finishEarlierRun does what a run that was killed after its merge or close has left undone.
-func (p *pass) finishEarlierRun(ctx context.Context) error {
-	merged := p.Input.PR.State == "merged"
-	if merged && stampOf(ownStatus(p.Snapshot.Statuses).TargetURL) != "" {
-		if err := p.deleteBranch(ctx); err != nil {
-			return err
-		}
-	}
-	if p.Store == nil || p.DryRun {
-		return nil
-	}
-	step, err := p.lastStep(ctx)
-	if err != nil || step.Pull.HeadSHA != p.Input.PR.HeadSHA {
-		return err
-	}
-	p.record = step.Record
-	action := audit.Action{Kind: actClose, Detail: "found closed by a later run"}
-	intended := slices.Contains(step.Intents, actClose)
-	if merged {
-		action = audit.Action{Kind: actMerge, Commit: p.Pull.MergeCommit, Detail: "found merged by a later run"}
-		intended = step.Decision.AutoMerge
-	}
-	if intended && !slices.ContainsFunc(step.Done, func(d audit.Done) bool { return d.Kind == action.Kind && d.Error == "" }) {
-		p.unrecorded = append(p.unrecorded, action)
-	}
-	return nil
 }

@@ -91,7 +91,10 @@ func (g *Gate) run(ctx context.Context, ref github.PullRef, head string, mayWait
 	for range maxPasses {
 		p := &pass{Gate: g, Result: &result}
 		again, err := p.run(ctx)
-		if result.Err = errors.Join(err, p.recordActions(ctx)); result.Err != nil {
+		if result.Err = errors.Join(err, p.recordActions(ctx)); result.Err == nil {
+			result.Err = p.signOff(ctx)
+		}
+		if result.Err != nil {
 			return result
 		}
 		if wait := p.timeLeft(); !again && mayWait && !g.DryRun && wait > 0 && wait <= maxSleep {

@@ -36,7 +36,8 @@ type pass struct {
 	record   audit.Record
 	// known are the failures that the record has already, and unrecorded the outcomes that it lacks.
 	known, unrecorded []audit.Action
-	wrote             bool
+	// ended is set once the pull request is merged or closed.
+	wrote, ended bool
 }
 
 // run reports whether the pull request has changed since it was read, and so needs another pass.
@@ -51,7 +52,7 @@ func (p *pass) run(ctx context.Context) (again bool, err error) {
 	p.Subject, p.comments = subject, ownComments(subject.Pull)
 	if state := p.Input.PR.State; state != "open" {
 		p.Skipped = "it is " + state
-		return false, p.finishEarlierRun(ctx)
+		return false, p.tieUp(ctx)
 	}
 	if p.Decision, err = p.Engine.Decide(ctx, p.Input); err != nil {
 		return false, err

@@ -64,7 +64,7 @@ func (p *pass) stampStatus() {
 	switch {
 	case len(p.Pull.SharesHead) > 0:
 		stamp = "" // one status cannot vouch for several pull requests
-	case p.unfinished():
+	case p.unfinished(), p.Pull.Queued:
 		stamp = retryStamp(p.facts, p.Status.State)
 	}
 	p.Status.TargetURL = cmp.Or(p.RunURL, p.Input.PR.URL)

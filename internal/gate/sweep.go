@@ -77,6 +77,11 @@ func (g *Gate) Sweep(ctx context.Context, s Sweep) ([]Result, error) {
 		}
 	}
 	s.Progress("judged", len(work), len(work))
+	for _, ref := range g.endedWithLooseEnds(ctx, s.Repo) {
+		if left() >= runCost && !slices.ContainsFunc(results, func(r Result) bool { return r.Ref == ref }) {
+			results = append(results, g.run(ctx, ref, "", false))
+		}
+	}
 	slices.SortFunc(results, func(x, y Result) int { return x.Ref.Number - y.Ref.Number })
 	return results, listErr
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/regate-dev/regate/inputs"
 )
 
 // HeadOf returns the head of a pull request, or "" unless it is open. It is the
@@ -18,6 +20,33 @@ func (c *Client) HeadOf(ctx context.Context, ref PullRef) (string, error) {
 		return "", failed(err, "read "+ref.String(), "pull-requests: read")
 	}
 	return pull.Head.SHA, nil
+}
+
+// Ended is a pull request that is merged or closed, with its head's statuses.
+type Ended struct {
+	Number   int
+	Merged   bool
+	Statuses []inputs.RawStatus
+}
+
+// RecentlyEnded returns the 50 merged or closed pull requests that changed last.
+func (c *Client) RecentlyEnded(ctx context.Context, repo Repo) ([]Ended, error) {
+	type node struct {
+		Number int
+		State  string
+		Head   page[struct{ Commit checksNode }]
+	}
+	ended := connection{"Repository", "pullRequests", "states: [MERGED, CLOSED], orderBy: {field: UPDATED_AT, direction: DESC}",
+		"number state head: commits(last: 1) { nodes { commit { status { contexts { context state targetUrl } } } } }"}
+	var answer struct{ PullRequests *page[node] }
+	err := c.queryRepo(ctx, repo, "Ended", ended.first(50), &answer)
+	return convert(answer.PullRequests, func(n node) Ended {
+		pull := Ended{Number: n.Number, Merged: n.State == "MERGED"}
+		for _, head := range n.Head.Nodes {
+			pull.Statuses = head.Commit.checks().Statuses
+		}
+		return pull
+	}), failed(err, "list the closed pull requests of "+repo.String(), "pull-requests: read")
 }
 
 // FindByBase returns the open pull requests into a branch, oldest first.

@@ -95,6 +95,7 @@ func (c *call) repoNode(r *Repo) object {
 			return unresolved("a PullRequest with the number of %d", integer(args["number"]))
 		}),
 		"issueOrPullRequest": pulls(func(args object) any { return c.issueOrPull(r, integer(args["number"])) }),
+		"mergeQueue":         contents(func(args object) any { return c.mergeQueueNode(r, args) }),
 	}
 }
 

@@ -14,13 +14,12 @@ hold contains {
 	"waivable": false,
 } if {
 	some fact in input.unknown
-	fact.what in _vital
+	not fact.what in (_waivable | _held_elsewhere)
 }
 
 hold contains fact.why if {
 	some fact in input.unknown
-	not fact.what in _vital
-	not fact.what in _held_elsewhere
+	fact.what in _waivable
 }
 
 hold contains {"message": "it changes no file", "remedy": "Push the change, or close it."} if {
@@ -29,7 +28,7 @@ hold contains {"message": "it changes no file", "remedy": "Push the change, or c
 }
 
 # A waiver for one run's oversized diff must not cover the next run's failed request.
-_vital := {"reviews", "comments", "check_runs", "statuses", "workflow_runs", "timeline", "permissions", "labels", "threads"}
+_waivable := {"files", "commits", "updates", "reports"}
 
 _held_elsewhere := {"policy", "report_content"}
 
