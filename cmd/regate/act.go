@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/actions"
-	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/report"
@@ -44,14 +43,12 @@ func (c *acting) gate(ctx context.Context, repo github.Repo) (*gate.Gate, error)
 	g := gate.New(client, c.log())
 	g.DryRun, g.Override, g.CheckRunID = c.dryRun, c.paths, c.job.CheckRunID()
 	g.RunID, g.RunURL = c.job.Run()
-	if name := cmp.Or(c.store, "github:"+repo.String()); name != audit.Off {
-		g.Store, g.Fault = audit.Open(name, audit.Options{Client: client})
-	}
+	g.Store, g.Fault = c.storeToWrite(ctx, cmp.Or(c.store, "github:"+repo.String()))
 	return g, nil
 }
 
-// conclude sets the exit code, and hands the results to the Actions job after the start of its summary.
-func (c *acting) conclude(g *gate.Gate, results []gate.Result, readOnly bool, summary string) error {
+// publish sets the exit code, and hands the results to the Actions job after the start of its summary.
+func (c *acting) publish(ctx context.Context, g *gate.Gate, results []gate.Result, readOnly bool, summary string) error {
 	outcomes := g.Outcomes(results)
 	for _, result := range results {
 		switch {
@@ -70,7 +67,13 @@ func (c *acting) conclude(g *gate.Gate, results []gate.Result, readOnly bool, su
 		}
 	}
 	// The runner reads commands from both streams, and standard output may be JSON.
-	return c.job.Publish(c.stderr, summary, outcomes)
+	err := c.job.Publish(c.stderr, summary, outcomes)
+	for _, result := range results {
+		if c.job.Active() && err == nil {
+			err = c.job.Summary("\n" + g.Proposal(ctx, result))
+		}
+	}
+	return err
 }
 
 func (c *acting) printOutcomes(outcomes []report.Outcome) error {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/audit"
-	"github.com/regate-dev/regate/internal/github"
 )
 
 const storeHelp = "A STORE is a directory, or github:OWNER/REPO for that repository's branch " + audit.Branch + "."
@@ -26,13 +26,9 @@ func (a *app) auditCommand() *cobra.Command {
 }
 
 // openStore opens a store, with a client from the environment if it needs one.
-func openStore(ctx context.Context, name string, options audit.Options) (*audit.Store, error) {
-	if audit.OnGitHub(name) && options.Client == nil {
-		settings, err := github.FromEnvironment(ctx, os.Getenv)
-		if err == nil {
-			options.Client, err = github.New(settings)
-		}
-		if err != nil {
+func (a *app) openStore(ctx context.Context, name string, options audit.Options) (_ *audit.Store, err error) {
+	if audit.OnGitHub(name) {
+		if options.Client, err = a.client(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -44,7 +40,7 @@ func openStore(ctx context.Context, name string, options audit.Options) (*audit.
 }
 
 // storeToWrite opens the store of an --audit flag, which is nil if that is off.
-func storeToWrite(ctx context.Context, name string, client *github.Client) (*audit.Store, error) {
+func (a *app) storeToWrite(ctx context.Context, name string) (*audit.Store, error) {
 	if name == audit.Off || name == "" {
 		return nil, nil
 	}
@@ -52,14 +48,14 @@ func storeToWrite(ctx context.Context, name string, client *github.Client) (*aud
 	if err != nil {
 		return nil, err
 	}
-	options.Client = client
-	return openStore(ctx, name, options)
+	options.Run.ID, options.Run.URL = actions.Job{Getenv: os.Getenv}.Run()
+	return a.openStore(ctx, name, options)
 }
 
 // withStore makes the RunE of a command whose first argument is a store to read.
-func withStore(work func(ctx context.Context, store *audit.Store, rest []string) error) func(*cobra.Command, []string) error {
+func (a *app) withStore(work func(ctx context.Context, store *audit.Store, rest []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		store, err := openStore(cmd.Context(), args[0], audit.Options{})
+		store, err := a.openStore(cmd.Context(), args[0], audit.Options{})
 		if err != nil {
 			return err
 		}

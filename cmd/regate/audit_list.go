@@ -10,6 +10,7 @@ import (
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/audit/page"
 	"github.com/regate-dev/regate/internal/audit/view"
+	"github.com/regate-dev/regate/internal/report"
 )
 
 func (a *app) auditListCommand() *cobra.Command {
@@ -20,7 +21,7 @@ func (a *app) auditListCommand() *cobra.Command {
 		Long:    "List the decisions that match every filter, oldest first.\n\n" + storeHelp,
 		Example: "  regate audit list github:acme/widgets --verdict merge --since 2026-03 --format csv",
 		Args:    arguments(1, 1),
-		RunE: withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
+		RunE: a.withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
 			steps, err := store.Select(ctx, filter, nil)
 			if err != nil && len(steps) == 0 {
 				return err
@@ -45,9 +46,9 @@ func (a *app) auditReportCommand() *cobra.Command {
 		Long:    "Print one HTML page, which needs no other file and makes no request.\n\n" + storeHelp,
 		Example: "  regate audit report github:acme/widgets --since 2026-01 > report.html",
 		Args:    arguments(1, 1),
-		RunE: withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
+		RunE: a.withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
 			// A page would not show that a damaged record was left out.
-			steps, err := store.Select(ctx, filter, view.Progress(a.stderr, "read"))
+			steps, err := store.Select(ctx, filter, report.Progress(a.stderr, "read"))
 			if err != nil {
 				return err
 			}

@@ -20,7 +20,7 @@ func (a *app) auditShowCommand() *cobra.Command {
 			"OWNER/REPO#N or its URL, or by the id of a head, its merge commit or a record.\n\n" + storeHelp,
 		Example: "  regate audit show github:acme/widgets 7\n  regate audit show audit/ 1405df6 --snapshot .github/regate/testdata/pr7.json",
 		Args:    arguments(2, 2),
-		RunE: withStore(func(ctx context.Context, store *audit.Store, rest []string) error {
+		RunE: a.withStore(func(ctx context.Context, store *audit.Store, rest []string) error {
 			steps, meant, err := store.Find(ctx, rest[0])
 			switch {
 			case err != nil:

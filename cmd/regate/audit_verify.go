@@ -22,7 +22,7 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 			"record must be signed by that key. The exit code is 1 for any problem.\n\n" + storeHelp,
 		Example: "  regate audit verify github:acme/widgets --key regate-audit.pub",
 		Args:    arguments(1, 1),
-		RunE: withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
+		RunE: a.withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
 			for _, name := range keys {
 				key, err := audit.ReadPublicKey(name)
 				if err != nil {
@@ -53,7 +53,7 @@ func (a *app) verify(ctx context.Context, store *audit.Store, trust audit.Trust)
 		return err
 	}
 	defer archive.Close()
-	archive.Progress = view.Progress(a.stderr, "verified")
+	archive.Progress = report.Progress(a.stderr, "verified")
 	result, err := archive.Verify(ctx, trust)
 	if err != nil {
 		return err
@@ -75,13 +75,13 @@ func (a *app) auditReplayCommand() *cobra.Command {
 		Short: "Decide each record again, with its own policy",
 		Long:  "Decide each stored Input again with the Rego and the settings stored with it,\nand list what differs. The exit code is 1 for any difference.\n\n" + storeHelp,
 		Args:  arguments(1, 1),
-		RunE: withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
+		RunE: a.withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
 			archive, err := store.Archive(ctx)
 			if err != nil {
 				return err
 			}
 			defer archive.Close()
-			archive.Progress = view.Progress(a.stderr, "replayed")
+			archive.Progress = report.Progress(a.stderr, "replayed")
 			var changes []view.Change
 			total, err := archive.Replay(ctx, func(r audit.Replayed) { changes = append(changes, view.Replayed(r)) })
 			if err = errors.Join(err, a.printChanges(changes)); err != nil {

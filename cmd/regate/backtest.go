@@ -9,6 +9,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/audit/view"
+	"github.com/regate-dev/regate/internal/report"
 )
 
 func (a *app) backtestCommand() *cobra.Command {
@@ -21,7 +22,7 @@ func (a *app) backtestCommand() *cobra.Command {
 			"The exit code is 0 whatever changes.\n\n" + storeHelp,
 		Example: "  regate backtest github:acme/widgets --policy new-rules --config new.yml",
 		Args:    arguments(1, 1),
-		RunE: withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
+		RunE: a.withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
 			if bounds.Decisions < 0 {
 				return usageError{errors.New("--last must be 0 or more")}
 			}
@@ -29,7 +30,7 @@ func (a *app) backtestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := store.Backtest(ctx, policy, bounds, view.Progress(a.stderr, "tried"))
+			result, err := store.Backtest(ctx, policy, bounds, report.Progress(a.stderr, "tried"))
 			if err != nil {
 				return err
 			}

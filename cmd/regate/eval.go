@@ -23,7 +23,7 @@ func (a *app) evalCommand() *cobra.Command {
 		Example: "  regate eval acme/widgets#7\n  regate eval pr.json --report 'build/*.sarif' --format json",
 		Args:    arguments(1, -1),
 		RunE: func(cmd *cobra.Command, targets []string) error {
-			store, err := storeToWrite(cmd.Context(), storeName, nil)
+			store, err := a.storeToWrite(cmd.Context(), storeName)
 			if err != nil {
 				return err
 			}

@@ -30,7 +30,7 @@ func TestTranscripts(t *testing.T) {
 			env.Setenv("EXAMPLES", filepath.Join(root, "testdata", "examples"))
 			return os.MkdirAll(filepath.Join(env.WorkDir, ".git"), 0o755)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "github": standIn(t), "event": event},
 	})
 }
 

@@ -43,7 +43,7 @@ sweeps them all. The exit code is 0 whatever the verdict.`,
 		if err == nil && len(results) == 0 {
 			g.Log.Info("this event is about no open pull request")
 		}
-		return errors.Join(err, c.printOutcomes(g.Outcomes(results)), c.conclude(g, results, event.ReadOnly, ""))
+		return errors.Join(err, c.printOutcomes(g.Outcomes(results)), c.publish(ctx, g, results, event.ReadOnly, ""))
 	}
 	return cmd
 }

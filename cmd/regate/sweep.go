@@ -36,16 +36,14 @@ func (c *acting) sweep(ctx context.Context, repo github.Repo) error {
 	if err != nil {
 		return err
 	}
-	results, err := g.Sweep(ctx, gate.Sweep{Repo: repo, Budget: c.budget, Progress: func(stage string, done, total int) {
-		report.Progress(c.stderr, stage)(done, total)
-	}})
+	results, err := g.Sweep(ctx, gate.Sweep{Repo: repo, Budget: c.budget, Log: c.stderr})
 	if err != nil && len(results) == 0 {
 		return err
 	}
 	outcomes := g.Outcomes(results)
 	rows, usage := report.OutcomeRows(outcomes), g.Client.Usage()
 	totals := fmt.Sprintf("pull requests: %d, requests: %d, writes: %d", len(results), usage.Requests, usage.Writes)
-	err = errors.Join(err, table(c.app, rows, outcomes), c.conclude(g, results, false, report.MarkdownTable(rows)+"\n"+totals+"\n"))
+	err = errors.Join(err, table(c.app, rows, outcomes), c.publish(ctx, g, results, false, report.MarkdownTable(rows)+"\n"+totals+"\n"))
 	g.Log.Info(totals)
 	return err
 }

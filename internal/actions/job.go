@@ -62,8 +62,8 @@ func (j Job) number(name string) int64 {
 // maxSummary is a little under the 1 MiB past which GitHub drops a step's whole summary.
 const maxSummary = 1000 << 10
 
-// summary writes the step's summary.
-func (j Job) summary(markdown string) error {
+// Summary adds to the step's summary.
+func (j Job) Summary(markdown string) error {
 	if len(markdown) > maxSummary {
 		markdown = markdown[:strings.LastIndexByte(markdown[:maxSummary], '\n')+1] + "\nThe rest is in the log.\n"
 	}

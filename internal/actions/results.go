@@ -32,7 +32,7 @@ func (j Job) Publish(log io.Writer, summary string, outcomes []report.Outcome) e
 		}
 		verdict, autoMerge, line = string(worst.Verdict), worst.AutoMerge, strings.TrimSpace(encoded.String())
 	}
-	return errors.Join(j.summary(summary), j.output("verdict", verdict), j.output("auto-merge", strconv.FormatBool(autoMerge)), j.output("decision", line))
+	return errors.Join(j.Summary(summary), j.output("verdict", verdict), j.output("auto-merge", strconv.FormatBool(autoMerge)), j.output("decision", line))
 }
 
 func distance(d engine.Decision) int {

@@ -1,11 +1,14 @@
 package gate
 
 import (
+	"cmp"
 	"context"
+	"io"
 	"slices"
 
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/judge"
+	"github.com/regate-dev/regate/internal/report"
 )
 
 // Sweep says how to go through a repository.
@@ -13,8 +16,8 @@ type Sweep struct {
 	Repo github.Repo
 	// Budget is the most requests to make.
 	Budget int
-	// Progress, unless nil, is told how far each stage has got.
-	Progress func(stage string, done, total int)
+	// Log, unless nil, shows the progress.
+	Log io.Writer
 }
 
 // What a Result says of a pull request that a sweep did not judge.
@@ -30,9 +33,8 @@ const runCost = 30
 // status was posted, or for which the time or the policy has. The results are
 // in the order of the pull requests' numbers. The error is that of listing them.
 func (g *Gate) Sweep(ctx context.Context, s Sweep) ([]Result, error) {
-	if s.Progress == nil {
-		s.Progress = func(string, int, int) {}
-	}
+	log := cmp.Or(s.Log, io.Discard)
+	judged := report.Progress(log, "judged")
 	start := g.Client.Usage().Requests
 	left := func() int {
 		usage := g.Client.Usage()
@@ -44,7 +46,7 @@ func (g *Gate) Sweep(ctx context.Context, s Sweep) ([]Result, error) {
 		}
 		return left
 	}
-	pulls, listErr := g.Client.Outlines(ctx, s.Repo, func(done, total int) { s.Progress("read", done, total) })
+	pulls, listErr := g.Client.Outlines(ctx, s.Repo, report.Progress(log, "read"))
 
 	// Green statuses that may be wrong come first, and actions that have failed before last.
 	var results []Result
@@ -63,7 +65,7 @@ func (g *Gate) Sweep(ctx context.Context, s Sweep) ([]Result, error) {
 	}
 	work := slices.Concat(green, others, retries)
 	for i, pull := range work {
-		s.Progress("judged", i, len(work))
+		judged(i, len(work))
 		// One request for each remaining green status is kept back, to withdraw it.
 		switch reserve := max(len(green)-i-1, 0); {
 		case ctx.Err() != nil:
@@ -76,7 +78,7 @@ func (g *Gate) Sweep(ctx context.Context, s Sweep) ([]Result, error) {
 			results = append(results, skipped(pull, SkippedBudget))
 		}
 	}
-	s.Progress("judged", len(work), len(work))
+	judged(len(work), len(work))
 	for _, ref := range g.endedWithLooseEnds(ctx, s.Repo) {
 		if left() >= runCost && !slices.ContainsFunc(results, func(r Result) bool { return r.Ref == ref }) {
 			results = append(results, g.run(ctx, ref, "", false))

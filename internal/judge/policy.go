@@ -42,7 +42,7 @@ func SourceOf(files github.Config, prefix string) (source engine.Source, err err
 // Extend puts the files that the settings extend ahead of the source's own.
 func Extend(ctx context.Context, connect Connect, source engine.Source) (engine.Source, error) {
 	for depth, top := 0, source.Settings; len(top) > 0; depth++ {
-		settings, err := settingsOf(top)
+		settings, err := SettingsOf(top)
 		if err != nil || settings.Extends == "" {
 			return source, err
 		}
@@ -84,7 +84,8 @@ func readShared(ctx context.Context, connect Connect, settings *config.Settings)
 	return SourceOf(files, name+"@"+rev+":")
 }
 
-func settingsOf(files []engine.File) (*config.Settings, error) {
+// SettingsOf lays the files over the defaults.
+func SettingsOf(files []engine.File) (*config.Settings, error) {
 	settings := config.Defaults()
 	for _, file := range files {
 		if err := settings.Apply(file.Name, []byte(file.Text)); err != nil {
@@ -99,7 +100,7 @@ func load(source engine.Source) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := settingsOf(source.Settings)
+	settings, err := SettingsOf(source.Settings)
 	return &Policy{Engine: compiled, Settings: settings}, err
 }
 
@@ -109,7 +110,7 @@ func fallback(source engine.Source, cause error) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := settingsOf(source.Settings)
+	settings, err := SettingsOf(source.Settings)
 	if err != nil {
 		settings = config.Defaults()
 	}

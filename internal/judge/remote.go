@@ -42,7 +42,8 @@ func (m *memo[K, V]) get(key K, work func() (V, error)) (V, error) {
 	return once.(func() (V, error))()
 }
 
-func (r *Remote) connect(context.Context) (*github.Client, error) { return r.Client, nil }
+// Connect is a [Connect] for the client in hand.
+func (r *Remote) Connect(context.Context) (*github.Client, error) { return r.Client, nil }
 
 // Policy compiles a default branch's files. If they do not load, it is the
 // built-in policy, which holds for that reason.
@@ -50,7 +51,7 @@ func (r *Remote) Policy(ctx context.Context, files github.Config) (*Policy, erro
 	return r.policies.get(fmt.Sprintf("%q %q", files.Settings, files.Policies), func() (*Policy, error) {
 		source, overridden, err := r.source(files)
 		if err == nil {
-			source, err = Extend(ctx, r.connect, source)
+			source, err = Extend(ctx, r.Connect, source)
 		}
 		var policy *Policy
 		if err == nil {

@@ -11,11 +11,17 @@ import (
 	"github.com/regate-dev/regate/internal/text"
 )
 
+const heading = "#### The proposed settings and policies\n\n"
+
+// Untried is the section for settings and policies that could not even be read.
+func Untried(why error) string {
+	return heading + "**They could not be tried:** " + report.Escape(text.Shorten(why.Error(), 4000)) + "\n"
+}
+
 // Proposal returns the section of a job summary for a pull request that edits
 // the settings or policies: whether they load, and what they would have
 // changed. Whatever goes wrong is told there. The store is nil if auditing is off.
 func Proposal(ctx context.Context, store *audit.Store, proposed engine.Source, bounds audit.Bounds) string {
-	const heading = "#### The proposed settings and policies\n\n"
 	policy, err := engine.Load(proposed)
 	if err != nil {
 		var lines strings.Builder

@@ -60,16 +60,3 @@ func TestALongBacktestSaysWhatItLeavesOut(t *testing.T) {
 		t.Errorf("%d bytes are over half of a job summary", len(got))
 	}
 }
-
-func TestProgressInALog(t *testing.T) {
-	for total, lines := range map[int]int{50: 0, 10_000: 10} {
-		var log strings.Builder
-		progress := Progress(&log, "verified")
-		for done := range total {
-			progress(done+1, total)
-		}
-		if strings.Count(log.String(), "\n") != lines || lines > 0 && !strings.HasSuffix(log.String(), "regate: verified 10000 of 10000\n") {
-			t.Errorf("for %d:\n%s", total, &log)
-		}
-	}
-}
