@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/regate-dev/regate/internal/lazy"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -49,18 +49,14 @@ const (
 )
 
 var (
-	issueForm   = lazy(`^(` + repository + `)?#([1-9]\d{0,8})$`)
-	issueURL    = lazy(`^(?i:(?:https?://)?(?:www\.|redirect\.)?github\.com)/(` + repository + `)/(?:issues|pull)/([1-9]\d{0,8})(?:[/#?]\S*)?$`)
-	releaseURL  = lazy(`github\.com/(` + repository + `)/releases(?:/tag/v?(\d[\d.]*)$)?`)
-	releaseForm = lazy(`^([A-Za-z.]+): ?(@?[^\s<>=@~^!]*) ?@?([<>=~^!]*) ?(\S*)$`)
-	repoName    = lazy(`^` + repository + `$`)
-	packageName = lazy(`^@?\w[\w.+/:-]*$`)
-	plainNumber = lazy(`^v?\d{1,14}(?:\.\d{1,14})*$`)
+	issueForm   = lazy.New(`^(` + repository + `)?#([1-9]\d{0,8})$`)
+	issueURL    = lazy.New(`^(?i:(?:https?://)?(?:www\.|redirect\.)?github\.com)/(` + repository + `)/(?:issues|pull)/([1-9]\d{0,8})(?:[/#?]\S*)?$`)
+	releaseURL  = lazy.New(`github\.com/(` + repository + `)/releases(?:/tag/v?(\d[\d.]*)$)?`)
+	releaseForm = lazy.New(`^([A-Za-z.]+): ?(@?[^\s<>=@~^!]*) ?@?([<>=~^!]*) ?(\S*)$`)
+	repoName    = lazy.New(`^` + repository + `$`)
+	packageName = lazy.New(`^@?\w[\w.+/:-]*$`)
+	plainNumber = lazy.New(`^v?\d{1,14}(?:\.\d{1,14})*$`)
 )
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // Parse reads a target. A bare #N belongs to the repository home, and is an
 // error if home is empty. An error says how to write the target instead.

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"deps.dev/util/semver"
+
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // Version is a version or a tag name, read loosely enough that a tag, a
@@ -23,13 +25,13 @@ type Version struct {
 }
 
 var (
-	versionForm = lazy(`^(?:([@A-Za-z][\w@./-]*?)[-_/@])??[vV]?(\d{1,14}(?:\.\d{1,14})*)((?:[-._]?[A-Za-z]|-\d)[\w.-]*)?(?:\+[\w.-]*)?$`)
-	postRelease = lazy(`^[-._]?post\d*$`)
+	versionForm = lazy.New(`^(?:([@A-Za-z][\w@./-]*?)[-_/@])??[vV]?(\d{1,14}(?:\.\d{1,14})*)((?:[-._]?[A-Za-z]|-\d)[\w.-]*)?(?:\+[\w.-]*)?$`)
+	postRelease = lazy.New(`^[-._]?post\d*$`)
 	// The last alternative is Go's pseudo-version.
-	prerelease = lazy(`(?i)(?:^|[^a-z])(?:alpha|beta|rc|cr|dev|pre|preview|snapshot|next|canary|nightly|milestone|ea|[abm]\d+)(?:$|[^a-z])|\d{14}-`)
-	commitID   = lazy(`^[0-9a-f]{7,64}$`)
-	numbers    = lazy(`\d+(?:\.\d+)*`)
-	firstBound = lazy(`^[\s=^~>]*([^\s,|<>]+)`)
+	prerelease = lazy.New(`(?i)(?:^|[^a-z])(?:alpha|beta|rc|cr|dev|pre|preview|snapshot|next|canary|nightly|milestone|ea|[abm]\d+)(?:$|[^a-z])|\d{14}-`)
+	commitID   = lazy.New(`^[0-9a-f]{7,64}$`)
+	numbers    = lazy.New(`\d+(?:\.\d+)*`)
+	firstBound = lazy.New(`^[\s=^~>]*([^\s,|<>]+)`)
 )
 
 // ParseVersion reads a version or a tag name. A commit id is neither.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // mostCandidates keeps the cost linear when very many updates share a name or a version.

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 var (
-	absolutePath = lazyRegexp(`^(?:[/\\]|[A-Za-z][A-Za-z0-9+.-]*:[/\\])`)
-	fileScheme   = lazyRegexp(`^(?i:file):(?://[^/:]*/|/+)`)
+	absolutePath = lazy.New(`^(?:[/\\]|[A-Za-z][A-Za-z0-9+.-]*:[/\\])`)
+	fileScheme   = lazy.New(`^(?i:file):(?://[^/:]*/|/+)`)
 	// Where Actions on each system, container jobs and actions, MegaLinter and
 	// Super-Linter check a repository out.
-	workspace = lazyRegexp(`^(?:/github/workspace|/tmp/lint|(?:/(?:home|Users)/runner/work|/__w|/?[A-Za-z]:/a|.*?/_work)/[^/]+/[^/]+)(?:/|$)`)
+	workspace = lazy.New(`^(?:/github/workspace|/tmp/lint|(?:/(?:home|Users)/runner/work|/__w|/?[A-Za-z]:/a|.*?/_work)/[^/]+/[^/]+)(?:/|$)`)
 )
 
 func absolute(name string) bool {

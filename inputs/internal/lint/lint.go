@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/lazy"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -122,7 +123,7 @@ func (r *Report) add(f Finding) {
 	r.Findings = append(r.Findings, f)
 }
 
-var colour = lazyRegexp(`\x1b\[[0-9;]*m`)
+var colour = lazy.New(`\x1b\[[0-9;]*m`)
 
 // oneLine looks only at the start of s, which many findings may share.
 func oneLine(s string, limit int) string {

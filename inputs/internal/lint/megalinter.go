@@ -4,26 +4,21 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 const megaLinterMarker = "<!-- megalinter:"
 
 var (
-	megaLinterHeading = lazyRegexp(`^## [^A-Za-z]*Mega-?Linter(?:\]\([^)]*\))? (?:status|analysis):(.*)`)
-	megaLinterStatus  = lazyRegexp(`(?i)^(?:[^a-z]|:[a-z_]+:)*(error|warning|success with warnings|success)\b`)
-	megaLinterSection = lazyRegexp(`^<summary>(\S+) (\S+) / (\S+)(?: - (.*))?</summary>`)
-	megaLinterCount   = lazyRegexp(`(\d+) (error|warning)`)
-	megaLinterRun     = lazyRegexp(`/actions/runs/(\d+)`)
+	megaLinterHeading = lazy.New(`^## [^A-Za-z]*Mega-?Linter(?:\]\([^)]*\))? (?:status|analysis):(.*)`)
+	megaLinterStatus  = lazy.New(`(?i)^(?:[^a-z]|:[a-z_]+:)*(error|warning|success with warnings|success)\b`)
+	megaLinterSection = lazy.New(`^<summary>(\S+) (\S+) / (\S+)(?: - (.*))?</summary>`)
+	megaLinterCount   = lazy.New(`(\d+) (error|warning)`)
+	megaLinterRun     = lazy.New(`/actions/runs/(\d+)`)
 )
-
-// lazyRegexp keeps compilation out of the program's start-up.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // megaLinterRow is one linter's outcome.
 type megaLinterRow struct {

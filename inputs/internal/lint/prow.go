@@ -3,6 +3,8 @@ package lint
 import (
 	"slices"
 	"strings"
+
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // FailedTest is a row of Prow's table.
@@ -14,7 +16,7 @@ type FailedTest struct {
 	URL, Rerun string
 }
 
-var prowOpening = lazyRegexp(`^@\S+: (?:The following tests? \*\*failed\*\*|all tests \*\*passed!\*\*)`)
+var prowOpening = lazy.New(`^@\S+: (?:The following tests? \*\*failed\*\*|all tests \*\*passed!\*\*)`)
 
 // ParseProw reads Prow's or Lighthouse's report of failed tests. problem says
 // why the rows may not be all, and ok is false for any other comment.

@@ -1,20 +1,19 @@
 package prose
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // phrase matches any of the alternatives in a clause's words. In them ~ stands
 // for the rest of a word, _ for up to eight words and _3 for up to three, and
 // parentheses only group.
-func phrase(alternatives ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		expand := strings.NewReplacer(" _ _ ", ` (?:\S+ ){0,16}?`, " _ ", ` (?:\S+ ){0,8}?`, " _3 ", ` (?:\S+ ){0,3}?`, "~", `\S*`, "(", "(?:", `\(`, `\(`)
-		return regexp.MustCompile(expand.Replace(strings.Join(alternatives, "|")))
-	})
+func phrase(alternatives ...string) lazy.Pattern {
+	return lazy.New(shorthand.Replace(strings.Join(alternatives, "|")))
 }
+
+var shorthand = strings.NewReplacer(" _ _ ", ` (?:\S+ ){0,16}?`, " _ ", ` (?:\S+ ){0,8}?`, " _3 ", ` (?:\S+ ){0,3}?`, "~", `\S*`, "(", "(?:", `\(`, `\(`)
 
 // The classes of words.
 const (

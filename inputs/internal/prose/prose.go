@@ -3,7 +3,6 @@
 package prose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +10,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 var (
@@ -18,16 +19,12 @@ var (
 		return parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
 	})
 	// Within a paragraph, where the block parser does not see them.
-	hidden   = lazy(`(?s)<!--.*?-->`)
-	codeSpan = lazy("(?s)``.*?``|`[^`]*`")
+	hidden   = lazy.New(`(?s)<!--.*?-->`)
+	codeSpan = lazy.New("(?s)``.*?``|`[^`]*`")
 	// Markdown between these tags is parsed as if they were not there.
-	enclosure = lazy(`(?i)<(/?)(blockquote|details)\b`)
-	ticked    = lazy(`^\s*(?:[-*+]\s*)?(?:\[[xX]\]|✅|✔|☑|:white_check_mark:|:heavy_check_mark:)`)
+	enclosure = lazy.New(`(?i)<(/?)(blockquote|details)\b`)
+	ticked    = lazy.New(`^\s*(?:[-*+]\s*)?(?:\[[xX]\]|✅|✔|☑|:white_check_mark:|:heavy_check_mark:)`)
 )
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // block is a paragraph, a heading or the text of a list item.
 type block struct {

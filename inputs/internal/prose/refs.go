@@ -1,6 +1,10 @@
 package prose
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/regate-dev/regate/internal/lazy"
+)
 
 // Ref is a mention of an issue or pull request.
 type Ref struct {
@@ -12,7 +16,7 @@ type Ref struct {
 
 const repository = `([A-Za-z0-9][\w-]*/[\w.-]+)`
 
-var reference = lazy(
+var reference = lazy.New(
 	`https?://(?:www\.|redirect\.)?github\.com/` + repository + `/(?:issues|pull)/([1-9]\d{0,8})\b(?:[/#?][\w/#?=&-]*)?` +
 		`|(?:^|[^\w/&.-])(` + repository + `?#([1-9]\d{0,8}))\b`)
 

@@ -3,6 +3,8 @@ package prose
 import (
 	"strings"
 	"unicode"
+
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // link stands for each reference in a sentence's words.
@@ -30,17 +32,17 @@ type clause struct {
 }
 
 var (
-	notSaid = lazy(`(?is)~~.*?~~|\B~[^~\s\d][^~]*~\B|<(?:del|s|strike|code|q|blockquote|pre)>.*?(?:</(?:del|s|strike|code|q|blockquote|pre)>|$)` +
+	notSaid = lazy.New(`(?is)~~.*?~~|\B~[^~\s\d][^~]*~\B|<(?:del|s|strike|code|q|blockquote|pre)>.*?(?:</(?:del|s|strike|code|q|blockquote|pre)>|$)` +
 		`|"[^"]*"|“[^”]*”|«[^»]*»|\B'[^'\n]* [^'\n]*'\B`)
-	inlineLink = lazy(`!?\[([^\[\]]*)\]\(\s*<?([^\s()>]*)[^()]*\)`)
-	otherURL   = lazy(`https?://[^\s<>()]*[^\s<>().,;:!?]`)
-	decoration = lazy(`(?i)</?(?:b|i|em|strong|br|p|sub|sup)\s*/?>|\*+|\b_+|_+\b|:[a-z_]{3,}:`)
-	bullet     = lazy(`^(?:[-*+•]\s*\[ ?\]|\[ ?\]|[-*+•]\s|-§|\d+[.)]\s)\s*`)
-	fullStop   = lazy(`[.!?…]+[)\]]*\s+`)
-	shortForm  = lazy(`(?i)\b(?:e\.g|i\.e|cf|vs|incl|approx|ref)\.\s+$`)
-	token      = lazy(`§|[@/]?[\pL\pN]+(?:[-._/][\pL\pN]+)*|[,;:()?]|\s-+\s|[—–]|->|=>|→`)
+	inlineLink = lazy.New(`!?\[([^\[\]]*)\]\(\s*<?([^\s()>]*)[^()]*\)`)
+	otherURL   = lazy.New(`https?://[^\s<>()]*[^\s<>().,;:!?]`)
+	decoration = lazy.New(`(?i)</?(?:b|i|em|strong|br|p|sub|sup)\s*/?>|\*+|\b_+|_+\b|:[a-z_]{3,}:`)
+	bullet     = lazy.New(`^(?:[-*+•]\s*\[ ?\]|\[ ?\]|[-*+•]\s|-§|\d+[.)]\s)\s*`)
+	fullStop   = lazy.New(`[.!?…]+[)\]]*\s+`)
+	shortForm  = lazy.New(`(?i)\b(?:e\.g|i\.e|cf|vs|incl|approx|ref)\.\s+$`)
+	token      = lazy.New(`§|[@/]?[\pL\pN]+(?:[-._/][\pL\pN]+)*|[,;:()?]|\s-+\s|[—–]|->|=>|→`)
 	// A clause ends before each of these.
-	joint = lazy(` (?:;|-|but|though|although|however|whereas|except|so|hence|therefore|meanwhile|btw|unlike|, (?:and|then|now|while|which means)|and (?:also|now|then|it|this|we|i)) `)
+	joint = lazy.New(` (?:;|-|but|though|although|however|whereas|except|so|hence|therefore|meanwhile|btw|unlike|, (?:and|then|now|while|which means)|and (?:also|now|then|it|this|we|i)) `)
 
 	contractions = strings.NewReplacer(link+"'s", "its "+link, "can't", "can not", "cannot", "can not", "won't", "will not", "let's", "let us",
 		"n't", " not", "'ll", " will", "'re", " are", "'m", " am", "'ve", " have", "'d", " would",

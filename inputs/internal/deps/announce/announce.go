@@ -8,7 +8,7 @@ import (
 	"html"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // Text is what a bot wrote.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 var (

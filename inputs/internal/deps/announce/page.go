@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // page is a description, split by who wrote each part.

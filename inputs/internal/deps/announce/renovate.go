@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 const renovateOpening = "This PR contains the following updates"

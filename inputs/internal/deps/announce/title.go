@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // The words that Renovate's managers, and common presets, put before and after a name.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/deps/glob"
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // format describes a kind of lock file. Any pattern may be nil.

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 var (

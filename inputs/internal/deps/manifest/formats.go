@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/deps/glob"
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
 	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // format describes a kind of file. Any pattern may be nil.

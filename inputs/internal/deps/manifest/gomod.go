@@ -3,8 +3,8 @@ package manifest
 import (
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
 	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 var (

@@ -3,8 +3,8 @@ package manifest
 import (
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // These bound the work for a line. One that is past either has no versions.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 const unbounded = math.MaxInt64

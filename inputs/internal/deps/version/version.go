@@ -11,7 +11,7 @@ import (
 	"deps.dev/util/semver"
 	"golang.org/x/mod/module"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/lazy"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // systems holds the ecosystems whose registry defines an order.
