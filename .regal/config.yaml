@@ -1,6 +1,7 @@
 project:
   roots:
     - policies
+    - testdata/cookbook
 rules:
   imports:
     # The settings are data, not Rego. The engine checks these paths against their schema.
