@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime"
 	"slices"
 
 	"github.com/regate-dev/regate/engine"
@@ -144,35 +143,4 @@ func (a *Archive) read(name string) ([]byte, error) {
 
 func (a *Archive) decisions() []link {
 	return slices.DeleteFunc(slices.Clone(a.links), func(l link) bool { return l.kind != KindDecision })
-}
-
-// each works on the links on every core, with few in memory at once, and calls
-// the functions that work returns one by one, in the links' order.
-func each(ctx context.Context, links []link, progress func(done, total int), work func(link) func()) error {
-	started := make(chan chan func(), runtime.GOMAXPROCS(0))
-	go func() {
-		defer close(started)
-		for _, l := range links {
-			if ctx.Err() != nil {
-				return
-			}
-			result := make(chan func(), 1)
-			started <- result
-			go func() { result <- work(l) }()
-		}
-	}()
-	done := 0
-	for result := range started {
-		// What was cut short has no result worth telling.
-		if finish := <-result; ctx.Err() == nil {
-			finish()
-			if done++; progress != nil {
-				progress(done, len(links))
-			}
-		}
-	}
-	if done < len(links) {
-		return ctx.Err()
-	}
-	return nil
 }
