@@ -1,0 +1,69 @@
+# The gate. It runs from the default branch and never checks out a pull request.
+# regate leaves its own runs out of the checks by this name, so keep it.
+name: regate
+
+on:
+  workflow_run:
+    # Every workflow that checks pull requests. `regate doctor` finds any that is missing.
+    workflows:
+      - regate-wake
+      - CI
+    types: [completed]
+  # CI outside GitHub Actions.
+  status:
+  check_suite:
+    types: [completed]
+  # /regate commands, blockers and reports.
+  issue_comment:
+  # A change of policy judges every open pull request again.
+  push:
+    branches:
+      - main
+    paths:
+      - .github/regate.y*ml
+      - .github/regate/**
+      - .github/workflows/regate.yml
+  # For what sends no event: time passing, a conflict, an upstream release.
+  # A private repository pays for at least a minute a run.
+  schedule:
+    - cron: "17 * * * *"
+  workflow_dispatch:
+    inputs:
+      pull_request:
+        description: The number of a pull request, or empty for all
+        required: false
+
+permissions: {}
+
+jobs:
+  gate:
+    # Skips, at no cost: comments on issues, regate's own comment and status, and
+    # CI of the default branch.
+    if: >-
+      !(github.event_name == 'issue_comment' && !github.event.issue.pull_request) &&
+      !(github.event.sender.type == 'Bot' && startsWith(github.event.comment.body, '<!-- regate -->')) &&
+      !(github.event_name == 'status' && github.event.context == 'regate') &&
+      !(github.event_name == 'workflow_run' && !startsWith(github.event.workflow_run.event, 'pull_request') &&
+      github.event.workflow_run.head_branch == github.event.repository.default_branch)
+    # A newer run replaces the one that waits in its group, so a group holds only
+    # runs that do the same work. It is the job's, so that a skipped run replaces none.
+    concurrency:
+      group: >-
+        regate-${{ github.event.workflow_run.head_sha || github.event.check_suite.head_sha || github.event.sha ||
+        github.event.issue.number || inputs.pull_request || 'sweep' }}
+      cancel-in-progress: false
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      actions: read # workflow runs and report artifacts
+      checks: read # check runs
+      contents: write # merging, and the records on the branch regate/audit
+      issues: read # blockers that are issues of this repository
+      pull-requests: write # commenting, labelling and closing
+      statuses: write # the status regate
+    steps:
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - uses: ./

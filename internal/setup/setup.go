@@ -1,0 +1,164 @@
+// Package setup writes the files that put regate to work in a repository. It
+// works offline and overwrites nothing. Start at [Init].
+package setup
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/workflow"
+)
+
+// Presets are the kinds of repository that there are settings for. The first is the default.
+var Presets = []string{"team", "solo", "flux", "prow"}
+
+// Placeholder stands for the action until the user names it. A default of a
+// repository that is not theirs would hand it write access.
+const Placeholder = "OWNER/regate@REF"
+
+// releasedAction is set by the linker to the OWNER/REPO@TAG that released this binary.
+var releasedAction string
+
+//go:embed templates
+var templates embed.FS
+
+// Options say what to write.
+type Options struct {
+	// Preset is one of Presets.
+	Preset string
+	// Action is what the workflow uses: OWNER/REPO@REF, or ./PATH for a copy in the repository.
+	Action string
+}
+
+var actionName = regexp.MustCompile(`^(?:[A-Za-z0-9][\w-]*(?:/[\w.-]+)+@[\w.+/-]+|\./[\w./-]*)$`)
+
+// Validate finds a mistake in the options.
+func (o Options) Validate() error {
+	if o.Action != "" && !actionName.MatchString(o.Action) {
+		return fmt.Errorf("%q is not an action; write %s, where REF is a release's tag or a commit", o.Action, Placeholder)
+	}
+	return nil
+}
+
+// Result says what Init found and did.
+type Result struct {
+	// CI names the workflows that check pull requests, and Bots the dependency bots in use.
+	CI, Bots []string
+	Files    []File
+	// Steps are what remains for the user to do, in order.
+	Steps []string
+}
+
+// File is a file that Init wrote, or that it kept in place of its own.
+type File struct {
+	Path string
+	Kept bool
+}
+
+// plan is what the templates see.
+type plan struct {
+	Options
+	Branch, Cron        string
+	Local               bool
+	CI, Bots, WakeTypes []string
+	Permissions         []workflow.Need
+}
+
+// Init writes the workflows, the settings and a sample rule into the repository
+// at root. After an error, the Result has the files written so far.
+func Init(ctx context.Context, root string, opts Options) (Result, error) {
+	opts.Action = cmp.Or(opts.Action, releasedAction, Placeholder)
+	found, err := survey(ctx, root)
+	if err != nil {
+		return Result{}, err
+	}
+	p := plan{
+		Options: opts, Branch: found.branch, Cron: "17 * * * *", Local: strings.HasPrefix(opts.Action, "./"),
+		CI: found.ci(), Bots: found.bots, WakeTypes: workflow.WakeTypes, Permissions: workflow.GatePermissions,
+	}
+	if opts.Preset == "solo" {
+		p.Cron = "17 */4 * * *"
+	}
+	if len(p.Bots) == 0 {
+		p.Bots = config.Strings(config.Defaults().Deps.Bots)
+	}
+	result := Result{CI: p.CI, Bots: found.bots}
+	rules, _ := fs.Glob(os.DirFS(root), ".github/regate/*") // the pattern is well formed
+	for _, file := range []struct {
+		template, path string
+		// instead are what the user has for the same purpose.
+		instead []string
+	}{
+		{"regate.yml", gatePath, found.named(own.GateWorkflow)},
+		{"regate-wake.yml", workflow.Dir + "/regate-wake.yml", found.named(own.WakeWorkflow)},
+		{"settings.yml", ".github/regate.yml", existing(root, ".github/regate.yaml")},
+		{"no_wip_label.rego", ".github/regate/no_wip_label.rego", folderOf(rules)},
+		{"no_wip_label_test.rego", ".github/regate/no_wip_label_test.rego", folderOf(rules)},
+	} {
+		done := File{Path: file.path, Kept: true}
+		if len(file.instead) > 0 {
+			done.Path = file.instead[0]
+		} else if done.Kept, err = create(filepath.Join(root, file.path), file.template, p); err != nil {
+			return result, fmt.Errorf("write %s: %w", file.path, err)
+		}
+		result.Files = slices.Compact(append(result.Files, done))
+	}
+	result.Steps = steps(p, found, result.Files)
+	return result, nil
+}
+
+const gatePath = workflow.Dir + "/regate.yml"
+
+func folderOf(names []string) []string {
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{path.Dir(names[0]) + "/"}
+}
+
+// create writes a new file from a template, or reports that the name is taken.
+func create(name, templateName string, p plan) (taken bool, err error) {
+	var content bytes.Buffer
+	all := template.Must(template.New("").Delims("<%", "%>").
+		Funcs(template.FuncMap{"join": strings.Join, "pattern": Pattern}).ParseFS(templates, "templates/*"))
+	if err := cmp.Or(all.ExecuteTemplate(&content, templateName, p), os.MkdirAll(filepath.Dir(name), 0o755)); err != nil {
+		return false, err
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		return true, nil
+	} else if err != nil {
+		return false, err
+	}
+	_, err = file.Write(content.Bytes())
+	if err = cmp.Or(err, file.Close()); err != nil {
+		// The next run would keep half a file as the user's own.
+		_ = os.Remove(name)
+	}
+	return false, err
+}
+
+// Pattern returns the item of a workflow's filter that matches only name, as YAML.
+func Pattern(name string) string {
+	data, _ := yaml.Marshal(workflow.Escape(name)) // a string always marshals
+	if line := strings.TrimSuffix(string(data), "\n"); !strings.Contains(line, "\n") {
+		return line
+	}
+	return fmt.Sprintf("%q", workflow.Escape(name))
+}

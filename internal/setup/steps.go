@@ -1,0 +1,60 @@
+package setup
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/internal/report"
+)
+
+// steps lists what Init cannot do for the user.
+func steps(p plan, found repository, files []File) (list []string) {
+	step := func(applies bool, format string, args ...any) {
+		if applies {
+			list = append(list, fmt.Sprintf(format, args...))
+		}
+	}
+	wroteGate := slices.Contains(files, File{Path: gatePath})
+	step(wroteGate && p.Action == Placeholder,
+		"In %s, replace %s with the repository that you take regate from, and a release's tag or a commit.", gatePath, Placeholder)
+	for _, err := range found.broken {
+		step(true, "Mend %v. If it checks pull requests, add its name under workflow_run in %s.", err, gatePath)
+	}
+	step(len(p.CI) == 0 && p.Preset != "prow",
+		"regate holds a pull request until a check has passed. If you add a workflow for that, add its name under workflow_run in %s.", gatePath)
+	step(found.uses("renovatebot/github-action"),
+		"You run Renovate yourself: add the login that it uses to deps.bots in the settings.")
+	step(slices.ContainsFunc(files, func(f File) bool { return !f.Kept }),
+		"Commit the new files, and bring them to %s. regate runs only from there.", p.Branch)
+	step(true, "Require the status check regate on %s, under Settings > Rules > Rulesets.", p.Branch)
+	step(p.Preset == "prow", "Add regate to the required contexts in Tide's context_options.")
+	step(true, "Run `regate doctor`, which finds what would leave pull requests stuck.")
+	return list
+}
+
+// Print writes the result for a person to read.
+func (r Result) Print(w io.Writer) {
+	for _, found := range []struct {
+		what  string
+		names []string
+	}{{"CI workflows", r.CI}, {"dependency bots", r.Bots}} {
+		if len(found.names) > 0 {
+			fmt.Fprintf(w, "found  %s: %s\n", found.what, report.Plain(strings.Join(found.names, ", ")))
+		}
+	}
+	for _, file := range r.Files {
+		if file.Kept {
+			fmt.Fprintf(w, "kept   %s, which exists\n", report.Plain(file.Path))
+		} else {
+			fmt.Fprintf(w, "wrote  %s\n", file.Path)
+		}
+	}
+	if len(r.Steps) > 0 {
+		fmt.Fprintln(w, "\nNext:")
+	}
+	for i, step := range r.Steps {
+		fmt.Fprintf(w, "  %d. %s\n", i+1, report.Plain(step))
+	}
+}
