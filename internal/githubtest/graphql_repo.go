@@ -74,6 +74,7 @@ func (c *call) repoNode(r *Repo) object {
 		"__typename": "Repository", "id": r.nodeID(), "nameWithOwner": r.name.String(),
 		"squashMergeAllowed": slices.Contains(r.settings.Methods, "squash"), "mergeCommitAllowed": slices.Contains(r.settings.Methods, "merge"),
 		"rebaseMergeAllowed": slices.Contains(r.settings.Methods, "rebase"), "deleteBranchOnMerge": r.settings.DeleteBranchOnMerge,
+		"isArchived": false, "isPrivate": r.settings.Hidden, "viewerPermission": c.viewerPermission(r),
 
 		"defaultBranchRef": contents(func(object) any { return c.refNode(r, "refs/heads/"+r.settings.DefaultBranch) }),
 		"ref":              contents(func(args object) any { return c.refNode(r, str(args["qualifiedName"])) }),
@@ -153,6 +154,7 @@ func (c *call) refNode(r *Repo, name string) object {
 	var classic object
 	if rules := r.rules[short]; rules.Classic {
 		classic = object{"requiredStatusCheckContexts": rules.RequiredChecks, "requiresLinearHistory": rules.LinearHistory}
+		classic["requiredApprovingReviewCount"], classic["requiresCodeOwnerReviews"] = rules.Reviews, false
 	}
 	return object{
 		"__typename": "Ref", "name": short, "target": c.gitNode(r, sha), "refUpdateRule": classic,

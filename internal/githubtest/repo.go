@@ -50,6 +50,7 @@ type Settings struct {
 	DeleteBranchOnMerge bool
 	// ActionsCanApprove lets GITHUB_TOKEN approve pull requests.
 	ActionsCanApprove bool
+	Actions           ActionsSettings
 	// Hidden shows the repository only to accounts with a role in it.
 	Hidden bool
 	// FreePlan refuses to show branch rules, as for a free account's private repository.

@@ -39,6 +39,9 @@ var routes = []route{
 	{"GET", "/check-runs/{check_run_id}/annotations", "checks: read", (*call).listAnnotations},
 	{"GET", "/actions/runs/{run_id}/artifacts", "actions: read", (*call).listArtifacts},
 	{"GET", "/actions/artifacts/{artifact_id}/{archive_format}", "actions: read", (*call).getArtifact},
+	{"GET", "/actions/workflows", "actions: read", (*call).listWorkflows},
+	{"GET", "/actions/permissions", "administration: read", (*call).getActionsPermissions},
+	{"GET", "/actions/permissions/workflow", "administration: read", (*call).getWorkflowPermissions},
 	{"GET", "/rules/branches/{branch}", "metadata: read", (*call).listRules},
 	{"GET", "/collaborators/{username}/permission", "metadata: read", (*call).getPermission},
 

@@ -1,0 +1,105 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"slices"
+
+	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/judge"
+	"github.com/regate-dev/regate/internal/workflow"
+)
+
+// sample is how many recent pull requests show what CI reports.
+const sample = 10
+
+// facts are all that the checks look at.
+type facts struct {
+	*github.Setup
+	repo     github.Repo
+	settings *config.Settings
+	// brokenPolicy is why the repository's settings or policies do not load.
+	brokenPolicy error
+
+	workflows       []workflow.Workflow
+	brokenWorkflows []error
+	// gate is nil if no workflow runs regate.
+	gate *gate
+	// dependabot is the text of Dependabot's settings.
+	dependabot string
+
+	rules, auditRules optional[github.BranchRules]
+	recent            optional[[]github.RecentPull]
+	disabled          optional[map[string]string]
+	actionsSettings   optional[github.ActionsSettings]
+}
+
+// optional is a fact that the token may not reach.
+type optional[T any] struct {
+	value T
+	err   error
+}
+
+func maybe[T any](value T, err error) optional[T] { return optional[T]{value, err} }
+
+func gather(ctx context.Context, remote *judge.Remote, repo github.Repo) (*facts, error) {
+	client := remote.Client
+	setup, err := client.ReadSetup(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	policy, err := remote.Policy(ctx, setup.Config)
+	if err != nil {
+		return nil, err
+	}
+	f := &facts{Setup: setup, repo: repo, settings: policy.Settings, brokenPolicy: policy.Broken}
+	if err := f.readFiles(ctx, client); err != nil {
+		return nil, err
+	}
+	f.rules = maybe(client.ReadBranchRules(ctx, repo, setup, setup.DefaultBranch))
+	f.auditRules = maybe(client.ReadBranchRules(ctx, repo, setup, audit.Branch))
+	f.recent = maybe(client.RecentPulls(ctx, repo, setup.DefaultBranch, sample))
+	f.disabled = maybe(client.DisabledWorkflows(ctx, repo))
+	f.actionsSettings = maybe(client.ReadActionsSettings(ctx, repo))
+	// An outage says nothing of the token, and must not end as a clean bill of health.
+	for _, err := range []error{f.rules.err, f.auditRules.err, f.recent.err, f.disabled.err, f.actionsSettings.err} {
+		if err != nil && !errors.Is(err, github.ErrRefused) {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+func (f *facts) readFiles(ctx context.Context, client *github.Client) error {
+	names, err := client.ListDir(ctx, f.repo, f.Config.Commit, workflow.Dir)
+	if err != nil {
+		return err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !workflow.IsFile(name) })
+	for i, name := range names {
+		names[i] = path.Join(workflow.Dir, name)
+	}
+	const yml, yaml = ".github/dependabot.yml", ".github/dependabot.yaml"
+	files, err := client.ReadFiles(ctx, f.repo, f.Config.Commit, append(names, yml, yaml)...)
+	f.dependabot = cmp.Or(string(files[yml]), string(files[yaml]))
+	delete(files, yml)
+	delete(files, yaml)
+	f.workflows, f.brokenWorkflows = workflow.Parse(files)
+	f.gate = findGate(f.workflows)
+	return err
+}
+
+// ci returns the workflows, other than the gate, that can check a pull request.
+func (f *facts) ci() []workflow.Workflow {
+	return slices.DeleteFunc(slices.Clone(f.workflows), func(w workflow.Workflow) bool {
+		return !w.IsCI(f.DefaultBranch) || f.disabled.value[w.Path] != "" || f.gate != nil && w.Path == f.gate.Path
+	})
+}
+
+func (f *facts) hasQueue() bool { return slices.Contains(f.rules.value.Types, "merge_queue") }
+
+func (f *facts) merges() bool { return f.settings.Merge.Auto != "off" }
