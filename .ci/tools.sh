@@ -4,7 +4,7 @@
 
 conda_packages=(
   act=0.2.87 actionlint=1.7.12 conftest=0.68.0 golangci-lint=2.12.2
-  goreleaser=2.11.2 opa=1.17.0 regal=0.39.0 shellcheck=0.11.0
+  goreleaser=2.11.2 jq=1.8.1 opa=1.17.0 regal=0.39.0 shellcheck=0.11.0
 )
 npm_packages=(@octokit/openapi@24.0.0 @octokit/graphql-schema@16.0.0 @octokit/webhooks-examples@7.6.1)
 
