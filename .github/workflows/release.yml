@@ -28,12 +28,8 @@ jobs:
           go-version: stable
           # Other workflows can write to the cache.
           cache: false
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          init-shell: none
-      - run: |
-          source .ci/tools.sh
-          install_programs
-          goreleaser release --clean
+      # The version in .ci/tools.sh. Go verifies it, and this job needs no other party's action.
+      - run: go install github.com/goreleaser/goreleaser/v2@v2.11.2
+      - run: goreleaser release --clean
         env:
           GITHUB_TOKEN: ${{ github.token }}

@@ -13,24 +13,24 @@ import (
 // triggers checks that whatever can change a verdict starts the gate.
 func (e *exam) triggers() string {
 	g := e.gate
-	need := func(level Level, event, without string) {
+	need := func(event, without string) {
 		if !g.On.Has(event) {
-			e.note(level, fmt.Sprintf("Add %s to the events in %s.", event, g.Path), "regate does not run on %s, so %s", event, without)
+			e.note(Fail, fmt.Sprintf("Add %s to the events in %s.", event, g.Path), "regate does not run on %s, so %s", event, without)
 		}
 	}
 	e.followsPulls()
 	e.followsCI()
-	need(Fail, "schedule", "nothing makes up for a missed event, or ends a hold that waits for time")
-	need(Fail, "issue_comment", "it misses /regate commands, blockers and reports")
+	need("schedule", "nothing makes up for a missed event, or ends a hold that waits for time")
+	need("issue_comment", "it misses /regate commands, blockers and reports")
 	for _, pull := range e.recent.value {
 		for _, status := range pull.Statuses {
 			if !own.Check(status.Context) {
-				need(Fail, "status", "it misses the results of CI that posts statuses")
+				need("status", "it misses the results of CI that posts statuses")
 			}
 		}
 		for _, run := range pull.CheckRuns {
 			if run.App.Slug != "github-actions" && !g.On.Has("check_run") {
-				need(Fail, "check_suite", "it misses the results of "+run.App.Slug)
+				need("check_suite", "it misses the results of "+run.App.Slug)
 			}
 		}
 	}

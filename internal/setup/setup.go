@@ -80,6 +80,19 @@ type plan struct {
 	Permissions         []workflow.Need
 }
 
+// Schema returns where an editor finds the schema of the settings, if that is known.
+func (p plan) Schema() string {
+	if p.Local {
+		return path.Join("..", p.Action, config.EditorSchemaPath)
+	}
+	if p.Action == Placeholder {
+		return ""
+	}
+	name, ref, _ := strings.Cut(p.Action, "@")
+	parts := strings.Split(name, "/")
+	return "https://raw.githubusercontent.com/" + path.Join(append(slices.Insert(parts, 2, ref), config.EditorSchemaPath)...)
+}
+
 // Init writes the workflows, the settings and a sample rule into the repository
 // at root. After an error, the Result has the files written so far.
 func Init(ctx context.Context, root string, opts Options) (Result, error) {

@@ -1,4 +1,5 @@
-# regate's settings, from the preset <% .Preset %>. Only the default branch's copy counts.
+<% with .Schema %># yaml-language-server: $schema=<% . %>
+<% end %># regate's settings, from the preset <% .Preset %>. Only the default branch's copy counts.
 # `regate test` checks this file.
 version: 1
 
