@@ -3,6 +3,7 @@ package project
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,6 +57,21 @@ func runStep(t *testing.T, script, temp string, env ...string) stepResult {
 	}
 	written, _ := os.ReadFile(outputs) // absent if there are none
 	return stepResult{string(log), string(written), cmd.ProcessState.ExitCode()}
+}
+
+func TestTheManualListsTheActionsInputsAndOutputs(t *testing.T) {
+	var action struct {
+		Inputs, Outputs map[string]struct{ Description string }
+	}
+	readYAML(t, "action.yml", &action)
+	manual, err := os.ReadFile("../../docs/setup.md")
+	noError(t, err)
+	maps.Copy(action.Inputs, action.Outputs)
+	for name, entry := range action.Inputs {
+		if row := fmt.Sprintf("| `%s` | %s |\n", name, entry.Description); !strings.Contains(string(manual), row) {
+			t.Errorf("docs/setup.md lacks the row: %s", row)
+		}
+	}
 }
 
 const fakeBinary = "#!/bin/sh\necho the release\n"

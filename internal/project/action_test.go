@@ -46,6 +46,11 @@ func newActRunner(t *testing.T, binary []byte) *actRunner {
 	t.Helper()
 	r := &actRunner{t: t, srv: githubtest.New(t), dir: t.TempDir(), release: newRelease(t, runtime.GOOS, runtime.GOARCH, binary)}
 	r.srv.SetNow(time.Now().Add(-time.Hour))
+	// Outside a repository, act fills its log with complaints.
+	git := exec.Command("sh", "-c", `git init -q -b main && git remote add origin "$0/acme/app" &&
+		git -c user.name=maintainer -c user.email=maintainer@example.com commit -q --allow-empty --no-gpg-sign -m Start`, r.release.serverURL)
+	git.Dir = r.dir
+	noError(t, git.Run())
 	noError(t, workspace.Write(filepath.Join(r.dir, workflow.Dir, "ci.yml"), "name: CI\non: pull_request\n"))
 	result, err := setup.Init(t.Context(), r.dir, setup.Options{Preset: "team", Action: "acme/regate@v1.2.3"})
 	noError(t, err)
