@@ -52,7 +52,7 @@ type Bundle struct {
 type Engine struct {
 	bundle   Bundle
 	digest   string
-	options  inputs.Options
+	settings config.Settings
 	modules  map[string]*ast.Module // as parsed, by file name
 	rules    map[string]Rule
 	compiler *ast.Compiler
@@ -78,7 +78,6 @@ func Load(source Source) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.options = settings.InputOptions()
 	return e, e.checkRuleIDs(settings)
 }
 
@@ -92,12 +91,7 @@ func Fallback(source Source, cause error) (*Engine, error) {
 	}
 	bundle := newBundle(settings, nil)
 	bundle.Broken = "the settings or policies do not load: " + cause.Error()
-	e, err := build(bundle, false)
-	if err != nil {
-		return nil, err
-	}
-	e.options = settings.InputOptions()
-	return e, nil
+	return build(bundle, false)
 }
 
 // Restore compiles a stored bundle, to decide stored Inputs with [Engine.Replay].
@@ -114,7 +108,7 @@ func (e *Engine) Bundle() Bundle {
 
 // InputOptions returns the options with which to build Inputs for this engine.
 func (e *Engine) InputOptions() inputs.Options {
-	return e.options
+	return e.settings.InputOptions()
 }
 
 func loadSettings(files []File) (*config.Settings, error) {
@@ -147,6 +141,7 @@ func build(bundle Bundle, check bool) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the stored settings: %w", err)
 	}
+	_ = json.Unmarshal(bundle.Config, &e.settings) // of another release's settings, what fits is kept
 	e.compiler = newCompiler()
 	if check {
 		if err := checkShapes(e.modules, bundle.Policies); err != nil {

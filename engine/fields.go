@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,62 +9,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regate-dev/regate/inputs"
-	"github.com/regate-dev/regate/internal/config"
-	"github.com/regate-dev/regate/internal/schema"
 	"github.com/regate-dev/regate/internal/text"
 )
-
-// addChecks makes a compiler strict, and has it check the files against the
-// schemas. snapshots are the names at data.snapshots, which only tests have.
-func addChecks(compiler *ast.Compiler, files []File, settings ast.Value, snapshots []string) {
-	input := schema.For[inputs.Input]("", nil)
-	var document any
-	_ = json.Unmarshal(schema.JSON(input), &document) // it has just been written as JSON
-	schemas := ast.NewSchemaSet()
-	schemas.Put(ast.SchemaRootRef, document)
-
-	data := closedObject(map[string]*jsonschema.Schema{"config": config.Schema()})
-	custom, _ := settings.Find(ast.Ref{ast.StringTerm("custom")})
-	data.Properties["config"].Properties["custom"] = describe(custom)
-	if snapshots != nil {
-		data.Properties["snapshots"] = closedObject(map[string]*jsonschema.Schema{})
-		for _, name := range snapshots {
-			data.Properties["snapshots"].Properties[name] = input
-		}
-	}
-	compiler.WithStrict(true).WithSchemas(schemas).WithStageAfterID(ast.StageCheckRecursion, ast.CompilerStageDefinition{
-		Name: "CheckFields", MetricName: "check_fields",
-		Stage: func(c *ast.Compiler) *ast.Error {
-			check := fieldCheck{compiler: c, input: shape{Schema: input, path: "input"}, data: shape{Schema: data, path: "data"}, results: map[string]shape{}}
-			for _, file := range files {
-				for _, rule := range c.Modules[file.Name].Rules {
-					check.rule(rule, nil)
-				}
-			}
-			return check.err
-		},
-	})
-}
-
-func closedObject(properties map[string]*jsonschema.Schema) *jsonschema.Schema {
-	return &jsonschema.Schema{Type: "object", Properties: properties}
-}
-
-// describe gives the keys of custom a schema. Lists may differ from entry to
-// entry, so nothing is said about what is in them.
-func describe(value ast.Value) *jsonschema.Schema {
-	object, ok := value.(ast.Object)
-	if !ok {
-		return &jsonschema.Schema{}
-	}
-	described := closedObject(map[string]*jsonschema.Schema{})
-	object.Foreach(func(key, value *ast.Term) {
-		name, _ := key.Value.(ast.String)
-		described.Properties[string(name)] = describe(value.Value)
-	})
-	return described
-}
 
 // shape is what is known of a value. Its Schema is nil if nothing is.
 type shape struct {
@@ -152,12 +97,18 @@ func (f *fieldCheck) walk(node any, vars scope) {
 	}).Walk(node)
 }
 
+// reordering are the builtins whose result has the elements of their first argument.
+var reordering = []string{"sort", "array.concat", "array.reverse", "array.slice"}
+
 // expr reports whether it has dealt with the expression.
 func (f *fieldCheck) expr(expr *ast.Expr, vars scope) bool {
 	if every, ok := expr.Terms.(*ast.Every); ok {
 		bind(vars, every.Value, f.term(every.Domain, vars).element())
 		f.walk(every.Body, vars)
 		return true
+	}
+	if term, ok := expr.Terms.(*ast.Term); ok {
+		f.negation(expr, f.term(term, vars))
 	}
 	if !expr.IsCall() {
 		return false
@@ -171,6 +122,7 @@ func (f *fieldCheck) expr(expr *ast.Expr, vars scope) bool {
 		f.term(with.Target, vars)
 		f.term(with.Value, vars)
 	}
+	f.literals(expr, args)
 	if expr.IsEquality() {
 		bind(vars, operands[0], args[1])
 		bind(vars, operands[1], args[0])
@@ -179,6 +131,8 @@ func (f *fieldCheck) expr(expr *ast.Expr, vars scope) bool {
 		if arity := len(functions[0].Head.Args); arity < len(operands) {
 			bind(vars, operands[arity], result)
 		}
+	} else if last := len(operands) - 1; last > 0 && slices.Contains(reordering, expr.Operator().String()) {
+		bind(vars, operands[last], collection(args[0].element(), false))
 	}
 	return true
 }
@@ -203,7 +157,8 @@ func (f *fieldCheck) term(term *ast.Term, vars scope) shape {
 		return collection(f.term(value.Term, vars), true)
 	case *ast.ObjectComprehension:
 		f.walk(value.Body, vars)
-		f.walk(ast.Args{value.Key, value.Value}, vars)
+		f.term(value.Key, vars)
+		return collection(f.term(value.Value, vars), false)
 	default:
 		f.walk(value, vars)
 	}
@@ -211,8 +166,12 @@ func (f *fieldCheck) term(term *ast.Term, vars scope) shape {
 }
 
 func (f *fieldCheck) ref(ref ast.Ref, at *ast.Location, vars scope) shape {
-	current, rest := f.root(ref, at, vars)
-	for _, step := range rest {
+	start, steps := f.root(ref, at, vars)
+	return f.follow(start, steps, at, vars)
+}
+
+func (f *fieldCheck) follow(current shape, steps ast.Ref, at *ast.Location, vars scope) shape {
+	for _, step := range steps {
 		f.term(step, vars)
 		name, isName := step.Value.(ast.String)
 		switch {
@@ -220,6 +179,8 @@ func (f *fieldCheck) ref(ref ast.Ref, at *ast.Location, vars scope) shape {
 			bind(vars, step, current.element())
 			fallthrough
 		case !isName:
+			current = current.element()
+		case current.of != nil && !current.set:
 			current = current.element()
 		case current.Schema == nil || current.Type == "" || (current.Type == "object" && current.Properties == nil):
 			current = shape{}
@@ -308,5 +269,5 @@ func choose(name string, names []string) string {
 	if near := text.Closest(name, names); near != "" {
 		return fmt.Sprintf("did you mean %q?", near)
 	}
-	return "it has " + strings.Join(slices.DeleteFunc(names, func(n string) bool { return strings.HasPrefix(n, "_") }), ", ")
+	return "use one of " + strings.Join(slices.DeleteFunc(names, func(n string) bool { return n == "" || n[0] == '_' }), ", ")
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,16 +32,14 @@ type Rule struct {
 
 // Rules lists the rules by id, those that are turned off too.
 func (e *Engine) Rules() []Rule {
-	var settings struct{ Rules config.Rules }
-	_ = json.Unmarshal(e.bundle.Config, &settings) // build has read it
 	var rules []Rule
 	for _, id := range slices.Sorted(maps.Keys(e.rules)) {
 		rule := e.rules[id]
 		names := func(pattern string) bool { return namesRule(pattern, id) }
 		switch {
-		case slices.ContainsFunc(settings.Rules.Disable, names):
+		case slices.ContainsFunc(e.settings.Rules.Disable, names):
 			rule.Mode = "off"
-		case slices.ContainsFunc(settings.Rules.Warn, names):
+		case slices.ContainsFunc(e.settings.Rules.Warn, names):
 			rule.Mode = "warn"
 		}
 		rules = append(rules, rule)

@@ -17,10 +17,11 @@ var (
 
 // checkShapes refuses each way of writing a rule that compiles and then never fires.
 func checkShapes(modules map[string]*ast.Module, policies []File) error {
-	own := map[string][]*ast.Module{}
+	own, used := map[string][]*ast.Module{}, map[string]bool{}
 	for _, file := range policies {
 		module := modules[file.Name]
 		own[packageName(module)] = append(own[packageName(module)], module)
+		noteNames(module, used)
 	}
 	taken := map[string]bool{}
 	for _, file := range builtinFiles() {
@@ -31,7 +32,7 @@ func checkShapes(modules map[string]*ast.Module, policies []File) error {
 		if err := checkPackage(module, taken); err != nil {
 			return err
 		}
-		if err := checkEffects(module, own[packageName(module)]); err != nil {
+		if err := checkEffects(module, own[packageName(module)], used); err != nil {
 			return err
 		}
 	}
@@ -54,8 +55,9 @@ func checkPackage(module *ast.Module, taken map[string]bool) error {
 	return nil
 }
 
-// checkEffects looks at one module; siblings are all the modules of its package.
-func checkEffects(module *ast.Module, siblings []*ast.Module) error {
+// checkEffects looks at one module; siblings are all the modules of its package,
+// and used the names that any policy refers to.
+func checkEffects(module *ast.Module, siblings []*ast.Module, used map[string]bool) error {
 	_, isRule := ruleID(module)
 	for _, rule := range module.Rules {
 		name := ruleName(rule)
@@ -64,12 +66,15 @@ func checkEffects(module *ast.Module, siblings []*ast.Module) error {
 		case !isRule && looksLikeEffect(rule) && len(rule.Head.Args) == 0:
 			return errorAt(rule.Location, "%s in package %s would never run; write %s in a package regate.rules.GROUP.NAME", name, packageName(module), asEffect(name))
 		case !isRule:
-		case isConftestName(name):
+		case isConftestName(name) && looksLikeEffect(rule) && (!used[name] || !strings.Contains(name, "_")):
 			return errorAt(rule.Location, "%s would never run, because the effects are allow, hold, close and warn; write %s", name, asEffect(name))
 		case slices.Contains(effects, name) && !isSet:
 			return errorAt(rule.Location, "%s must be a set of messages; write %s", name, asEffect(name))
-		case isSet && !slices.Contains(effects, name) && !mentioned(name, siblings) && nearEffect(name) != "":
+		case slices.Contains(effects, name), used[name], strings.HasPrefix(name, "test_"):
+		case nearEffect(name) != "":
 			return errorAt(rule.Location, "nothing uses %s, and it is no effect; did you mean %s?", name, nearEffect(name))
+		case isSet:
+			return errorAt(rule.Location, "nothing uses %s, and it is no effect; name it allow, hold, close or warn, or remove it", name)
 		}
 	}
 	hasEffect := func(m *ast.Module) bool { return slices.ContainsFunc(m.Rules, looksLikeEffect) }
@@ -81,11 +86,14 @@ func checkEffects(module *ast.Module, siblings []*ast.Module) error {
 }
 
 func looksLikeEffect(rule *ast.Rule) bool {
-	return slices.Contains(effects, ruleName(rule)) || isConftestName(ruleName(rule))
+	name := ruleName(rule)
+	// deny_list := [...] is a helper, and deny_root contains ... is Conftest's way to write a rule.
+	return slices.Contains(effects, name) || (isConftestName(name) && (!strings.Contains(name, "_") || rule.Head.Key != nil))
 }
 
 func isConftestName(name string) bool {
-	return slices.Contains([]string{"deny", "violation", "violations"}, name)
+	first, _, _ := strings.Cut(name, "_")
+	return slices.Contains([]string{"deny", "violation", "violations"}, first)
 }
 
 // nearEffect returns the effect that was probably meant by a name such as hlod or deny_wip.
@@ -107,18 +115,27 @@ func asEffect(name string) string {
 	return name + ` contains "message" if { ... }`
 }
 
-func mentioned(name string, modules []*ast.Module) (found bool) {
-	for _, module := range modules {
-		for _, rule := range module.Rules {
-			if ruleName(rule) != name {
-				ast.WalkVars(rule, func(v ast.Var) bool {
-					found = found || string(v) == name
-					return found
-				})
+// noteNames adds each variable and each step of a path that the module's rules and imports mention.
+func noteNames(module *ast.Module, used map[string]bool) {
+	note := func(node any, except string) {
+		ast.WalkTerms(node, func(term *ast.Term) bool {
+			switch value := term.Value.(type) {
+			case ast.Var:
+				used[string(value)] = used[string(value)] || string(value) != except
+			case ast.Ref:
+				for _, step := range value[1:] {
+					used[strings.Trim(step.String(), `"`)] = true
+				}
 			}
-		}
+			return false
+		})
 	}
-	return found
+	for _, imported := range module.Imports {
+		note(imported.Path, "")
+	}
+	for _, rule := range module.Rules {
+		note(rule, ruleName(rule))
+	}
 }
 
 func ruleName(rule *ast.Rule) string {

@@ -62,7 +62,7 @@ func Test(ctx context.Context, source Source, snapshots map[string]*inputs.Snaps
 	}
 	built, names := ast.NewObject(), []string{}
 	for name, snapshot := range snapshots {
-		built.Insert(ast.StringTerm(name), toTerm(reflect.ValueOf(inputs.Build(snapshot, e.options))))
+		built.Insert(ast.StringTerm(name), toTerm(reflect.ValueOf(inputs.Build(snapshot, e.InputOptions()))))
 		names = append(names, name)
 	}
 	compiler := newCompiler().WithEnablePrintStatements(true)

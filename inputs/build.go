@@ -53,7 +53,11 @@ func Build(snapshot *Snapshot, options Options) *Input {
 		Unknown:    slices.Clone(snapshot.Unknown),
 	}}
 	for login, permission := range snapshot.Permissions {
-		b.permissions[strings.ToLower(login)] = strings.ToLower(permission)
+		// Of two spellings of one login, the lower permission counts.
+		login, permission = strings.ToLower(login), strings.ToLower(permission)
+		if known, twice := b.permissions[login]; !twice || slices.Index(permissions, permission) < slices.Index(permissions, known) {
+			b.permissions[login] = permission
+		}
 	}
 	b.absentLists()
 	b.pullRequest()
@@ -116,7 +120,7 @@ func (b *builder) pullRequest() {
 	author := raw.User.login()
 	pr := PullRequest{
 		Number: raw.Number, URL: raw.HTMLURL, Title: raw.Title, Body: text.Clean(raw.Body),
-		State: strings.ToLower(raw.State), Draft: raw.Draft,
+		State: cmp.Or(strings.ToLower(raw.State), "open"), Draft: raw.Draft,
 		Author: author, AuthorPermission: b.permission(author), TrustedBot: containsLogin(b.opts.Bots, author),
 		Mergeability: "unknown",
 		HeadSHA:      raw.Head.SHA, HeadRef: raw.Head.Ref, BaseRef: raw.Base.Ref, DefaultBranch: raw.Base.Repo.DefaultBranch,

@@ -144,6 +144,8 @@ func TestOnlyTheLatestAttemptOfACheckCounts(t *testing.T) {
 		{"id": 6, "name": "old", "head_sha": "other", "status": "completed", "conclusion": "success"},
 		{"id": 7, "name": "e2e (${{ matrix.os }})", "workflow": "Web", "status": "completed", "conclusion": "cancelled", "started_at": "@10:01"},
 		{"id": 8, "name": "gate", "workflow": "CI", "status": "in_progress"},
+		{"id": 10, "name": "policy", "workflow": "Regate", "status": "completed", "conclusion": "failure"},
+		{"id": 11, "name": "test", "workflow": "Web", "workflow_id": 2, "status": "completed", "conclusion": "success", "started_at": "@10:50"},
 		{"id": 9, "name": "wake", "workflow": "regate-wake", "status": "in_progress"}],
 	"workflow_runs": [{"id": 4, "name": "Web", "status": "queued", "created_at": "@10:05"}, {"id": 5, "name": "CI", "status": "in_progress"}],
 	"statuses": [{"context": "CI/x", "state": "error", "created_at": "@10:20"}, {"context": "ci/x", "state": "success", "created_at": "@10:10"},
@@ -152,9 +154,24 @@ func TestOnlyTheLatestAttemptOfACheckCounts(t *testing.T) {
 		"status  CI/x failure error",
 		"check_run CI lint pending queued",
 		"check_run CI test success success",
+		"check_run Regate policy failure failure",
 		"workflow_run Web Web pending queued",
-		"check_run Web test failure stale")
+		"check_run Web test failure stale",
+		"check_run Web test success success")
 	expectEach(t, in.RequiredChecks, func(name string) []any { return []any{name} }, "test")
+}
+
+func TestASkipHidesNothing(t *testing.T) {
+	in := buildWith(t, `"check_runs": [
+		{"id": 1, "name": "e2e", "workflow": "CI", "status": "completed", "conclusion": "failure", "started_at": "@10:10"},
+		{"id": 2, "name": "e2e", "workflow": "CI", "status": "completed", "conclusion": "skipped", "started_at": "@10:30"},
+		{"id": 3, "name": "docs", "workflow": "Docs", "status": "completed", "conclusion": "skipped"},
+		{"id": 4, "name": "x", "app": {"slug": "github-actions"}, "check_suite": {"id": 1}, "status": "completed", "conclusion": "failure"},
+		{"id": 5, "name": "x", "app": {"slug": "github-actions"}, "check_suite": {"id": 2}, "status": "completed", "conclusion": "success"}],
+	"workflow_runs": [{"id": 1, "name": "Docs", "status": "completed", "conclusion": "success"},
+		{"id": 2, "name": "CI", "status": "queued", "created_at": "@10:05"}, {"id": 3, "name": "CI", "status": "completed", "conclusion": "success", "created_at": "@10:25"}]`)
+	expectEach(t, in.Checks, func(c inputs.Check) []any { return []any{c.Name, c.State} },
+		"x failure", "x success", "CI pending", "e2e failure", "Docs skipped", "docs skipped")
 }
 
 func TestEachReviewerHasOneStandingReview(t *testing.T) {
@@ -183,7 +200,7 @@ func TestOnlyAWritersOwnWordsAreCommands(t *testing.T) {
 		comment("maintainer", "<!-- regate -->\n/regate own", ""),
 	}, ",")+`], "reviews": [{"id": 3, "user": {"login": "developer"}, "state": "COMMENTED", "body": "/regate unblock", "submitted_at": "@11:10"}]`)
 	expectEach(t, in.Commands, func(c inputs.Command) []any { return []any{c.Author, c.Name, c.Args, c.Current} },
-		"maintainer retry [] false", "maintainer waive [a.b it is fine] true", "developer unblock [] true")
+		"maintainer retry [] false", "maintainer waive [a.b it is fine] true", "developer unblock [] false")
 	if len(in.Comments) != 4 {
 		t.Errorf("%+v", in.Comments)
 	}
@@ -214,7 +231,7 @@ func TestOnlyGitHubsMergeOfTheBaseIsAnUpdate(t *testing.T) {
 
 func TestTheDescriptionGivesNotesAndIssues(t *testing.T) {
 	body, _ := json.Marshal("Fixes: #9, see https://github.com/other/lib/pull/3/files and `#4`.\r\n\r\n> a/b#5\n\n" +
-		"``` release-note\r\nAction required: rename it.\r\n```\n\n**Release note**:\n<!-- say -->\n```\n\"NONE\"\n```")
+		"``` release-note\r\nAction required: rename it.\r\n```\n\n**Release note**:\n<!-- say -->\n```\n\"NONE\"\n```\n<!--\n```release-note\nAn example.\n```\n-->")
 	in := buildWith(t, `"pr.body": `+string(body))
 	expectEach(t, in.ReleaseNotes, func(n inputs.ReleaseNote) []any { return []any{n} }, "{Action required: rename it. false true}", `{"NONE" true false}`)
 	expectEach(t, in.LinkedIssues, func(i inputs.LinkedIssue) []any { return []any{i} }, "{acme/widgets#9 true}", "{other/lib#3 false}")
@@ -222,14 +239,14 @@ func TestTheDescriptionGivesNotesAndIssues(t *testing.T) {
 
 func TestABrokenSnapshotNamesTheLineAndTheFix(t *testing.T) {
 	for file, want := range map[string]string{
-		"":                       "pr.json: the snapshot is empty",
-		"[]":                     "pr.json:1: found a JSON array; a snapshot is one JSON object",
-		"{\n\"version\": 1,\n}":  "pr.json:3: invalid character '}'",
-		plain[:len(plain)-9]:     "pr.json:6: the JSON ends too early",
-		"{\n\"files\": {}}":      "pr.json:2: files is a JSON object; make it a list",
-		"{\n\"now\": \"today\"}": `pr.json:2: "today" is not a time`,
-		`{"version": 2}`:         "upgrade regate",
-		`{"number": 7}`:          `add the REST pull request under "pull_request"`,
+		"":                                       "pr.json: the snapshot is empty",
+		`["pull_request"]`:                       "pr.json:1: found a JSON array; a snapshot is one JSON object",
+		"{\n\"version\": 1,\n}":                  "pr.json:3: invalid character '}'",
+		plain[:len(plain)-9]:                     "pr.json:6: the JSON ends too early",
+		"{\"pull_request\": {},\n\"files\": {}}": "pr.json:2: files is a JSON object; make it a list",
+		"{\"pull_request\": {},\n\"now\": \"today\"}": `pr.json:2: "today" is not a time`,
+		`{"version": 2}`: "upgrade regate",
+		`{"number": 7}`:  `this is no snapshot`,
 		strings.Replace(plain, `"now"`, `"then"`, 1): "the snapshot has no now",
 	} {
 		if _, err := inputs.ParseSnapshot("pr.json", []byte(file)); err == nil || !strings.Contains(err.Error(), want) {

@@ -10,7 +10,10 @@ import (
 )
 
 // checkKey is what makes two attempts the same check.
-type checkKey struct{ kind, app, workflow, event, name string }
+type checkKey struct {
+	kind, app, workflow, event, name string
+	workflowID                       int64
+}
 
 type attempt struct {
 	Check
@@ -26,6 +29,7 @@ func (b *builder) checks(rows []Check) {
 	all := latest{}
 	b.workflowRuns(all)
 	b.checkRuns(all)
+	all.markIdleWorkflows()
 	for _, status := range b.snap.Statuses {
 		if !own.Check(status.Context) {
 			state := strings.ToLower(status.State)
@@ -45,7 +49,8 @@ func (b *builder) checks(rows []Check) {
 	}
 
 	for _, key := range slices.SortedFunc(maps.Keys(all), func(x, y checkKey) int {
-		return slices.Compare([]string{x.workflow, x.name, x.kind, x.app, x.event}, []string{y.workflow, y.name, y.kind, y.app, y.event})
+		return cmp.Or(cmp.Compare(x.workflow, y.workflow), cmp.Compare(x.name, y.name), cmp.Compare(x.kind, y.kind),
+			cmp.Compare(x.app, y.app), cmp.Compare(x.event, y.event), cmp.Compare(x.workflowID, y.workflowID))
 	}) {
 		b.in.Checks = append(b.in.Checks, all[key].Check)
 	}
@@ -54,47 +59,101 @@ func (b *builder) checks(rows []Check) {
 }
 
 func (b *builder) workflowRuns(all latest) {
-	for _, run := range b.snap.WorkflowRuns {
+	// A snapshot pasted together by hand has the ids of runs, and not those of their jobs.
+	linked := slices.ContainsFunc(b.snap.CheckRuns, func(run RawCheckRun) bool { return run.RunID != 0 })
+	for _, run := range byID(b.snap.WorkflowRuns, func(run RawWorkflowRun) int64 { return run.ID }) {
 		if !b.onHead(run.HeadSHA) || own.Workflow(run.Name) || (run.ID != 0 && run.ID == b.snap.OwnJob.RunID) {
 			continue
 		}
 		check := Check{Name: run.Name, Kind: "workflow_run", App: "github-actions", Workflow: run.Name, Event: run.Event, URL: run.HTMLURL, StartedAt: run.CreatedAt}
-		check.State, check.Conclusion = runState(run.Status, run.Conclusion)
-		all.add(workflowKey(run.Name, run.Event), run.ID, check)
+		if check.State, check.Conclusion = runState(run.Status, run.Conclusion); linked {
+			check.RunID = run.ID
+		}
+		all.add(workflowKey(run.Name, run.Event, run.WorkflowID), run.ID, check)
 	}
 }
 
 func (b *builder) checkRuns(all latest) {
-	job := b.snap.OwnJob
-	for _, run := range b.snap.CheckRuns {
-		if !b.onHead(run.HeadSHA) || own.Check(run.Name) || own.Workflow(run.Workflow) || (job.Name != "" && run.Name == job.Name && run.Workflow == job.Workflow) {
-			continue
+	for _, run := range byID(b.snap.CheckRuns, func(run RawCheckRun) int64 { return run.ID }) {
+		check := Check{
+			Name: run.Name, Kind: "check_run", App: run.App.Slug, Workflow: run.Workflow, Event: run.Event, RunID: run.RunID,
+			URL: run.HTMLURL, StartedAt: run.StartedAt,
 		}
-		check := Check{Name: run.Name, Kind: "check_run", App: run.App.Slug, Workflow: run.Workflow, Event: run.Event, URL: run.HTMLURL, StartedAt: run.StartedAt}
 		check.State, check.Conclusion = runState(run.Status, run.Conclusion)
 		// A job cancelled in favour of a newer run may have a name that the newer
 		// run never uses, such as a matrix that was not yet expanded.
-		if check.Conclusion == "cancelled" && all[workflowKey(run.Workflow, run.Event)].StartedAt.After(run.StartedAt) {
-			continue
+		replaced := check.Conclusion == "cancelled" && all[workflowKey(run.Workflow, run.Event, run.WorkflowID)].StartedAt.After(run.StartedAt)
+		if b.onHead(run.HeadSHA) && !replaced && !b.ownCheck(check) {
+			key := checkKey{check.Kind, check.App, check.Workflow, check.Event, check.Name, run.WorkflowID}
+			if check.App == "github-actions" && check.Workflow == "" {
+				key.workflowID = run.CheckSuite.ID // all that REST tells of a job's workflow
+			}
+			all.add(key, run.ID, check)
 		}
-		all.add(checkKey{check.Kind, check.App, check.Workflow, check.Event, check.Name}, run.ID, check)
 	}
+}
+
+// markIdleWorkflows calls a run skipped whose jobs all were, whatever GitHub calls it.
+func (l latest) markIdleWorkflows() {
+	worked := map[checkKey]bool{}
+	for key, job := range l {
+		if run := workflowKey(key.workflow, key.event, key.workflowID); key.kind == "check_run" {
+			worked[run] = worked[run] || job.State != "skipped"
+		}
+	}
+	for key, busy := range worked {
+		if run := l[key]; !busy && run.State == "success" {
+			run.State = "skipped"
+			l[key] = run
+		}
+	}
+}
+
+// ownCheck keeps the failure of a job or workflow that only shares regate's
+// name, such as one that runs regate test.
+func (b *builder) ownCheck(check Check) bool {
+	if job := b.snap.OwnJob; job.Name != "" && check.Name == job.Name && check.Workflow == job.Workflow {
+		return true
+	}
+	if check.Conclusion == "failure" {
+		return own.Workflow(check.Workflow) && (own.Job(check.Name) || own.Check(check.Name))
+	}
+	return own.Workflow(check.Workflow) || own.Check(check.Name)
+}
+
+// byID gives attempts one order whatever the snapshot's, since a run that has
+// not started can be compared only by its id.
+func byID[T any](runs []T, id func(T) int64) []T {
+	return slices.SortedStableFunc(slices.Values(runs), func(x, y T) int { return cmp.Compare(id(x), id(y)) })
 }
 
 func statusKey(context string) checkKey {
 	return checkKey{kind: "status", name: strings.ToLower(context)}
 }
 
-func workflowKey(name, event string) checkKey {
-	return checkKey{kind: "workflow_run", workflow: name, event: event}
+func workflowKey(name, event string, id int64) checkKey {
+	return checkKey{kind: "workflow_run", workflow: name, event: event, workflowID: id}
 }
 
 func (l latest) add(key checkKey, id int64, check Check) {
 	check.StartedAt = check.StartedAt.UTC()
 	next := attempt{check, id}
-	if known, ok := l[key]; !ok || compareAttempts(next, known) > 0 {
+	if known, ok := l[key]; !ok || cmp.Or(next.weight()-known.weight(), compareAttempts(next, known)) > 0 {
 		l[key] = next
 	}
+}
+
+// weight comes before time. A skip tested nothing, so it replaces no result: a
+// label can start a run that skips the very job that failed. And a workflow that
+// runs again keeps its first run's time.
+func (a attempt) weight() int {
+	switch {
+	case a.State == "skipped":
+		return -1
+	case a.State == "pending" && a.Kind == "workflow_run":
+		return 1
+	}
+	return 0
 }
 
 // compareAttempts orders by time, then by id, and else lets the worse one win.

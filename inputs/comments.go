@@ -16,16 +16,19 @@ type post struct {
 	// author answers for the text as it stands. poster first wrote it, and
 	// differs when someone else has edited it since.
 	author, poster RawUser
+	// lapsed is set for a review that was dismissed, or is of another commit.
+	lapsed bool
 }
 
 func (b *builder) comments() {
-	raws := slices.Clone(b.snap.Comments)
+	raws, lapsed := slices.Clone(b.snap.Comments), map[RawComment]bool{}
 	for _, review := range b.snap.Reviews {
 		if review.Body != "" && !strings.EqualFold(review.State, "pending") {
 			raws = append(raws, RawComment{
 				ID: review.ID, User: review.User, Body: review.Body, HTMLURL: review.HTMLURL,
 				CreatedAt: review.SubmittedAt, EditedBy: review.EditedBy,
 			})
+			lapsed[raws[len(raws)-1]] = review.CommitID != b.in.PR.HeadSHA || strings.EqualFold(review.State, "dismissed")
 		}
 	}
 	slices.SortFunc(raws, func(x, y RawComment) int {
@@ -36,13 +39,14 @@ func (b *builder) comments() {
 			continue
 		}
 		p := b.newPost(raw)
+		p.lapsed, p.Current = lapsed[raw], p.Current && !lapsed[raw]
 		b.posts = append(b.posts, p)
 		if b.writer(p.Author) || b.reporter(p.author) {
 			b.in.Comments = append(b.in.Comments, p.Comment)
 		}
 		// An App can be made to repeat a stranger's words, so it gives no commands.
 		if b.writer(p.Author) && !p.Bot {
-			b.commands(p.Comment)
+			b.commands(p)
 		}
 	}
 }
@@ -60,12 +64,12 @@ func (b *builder) newPost(raw RawComment) post {
 	}}
 }
 
-func (b *builder) commands(comment Comment) {
+func (b *builder) commands(comment post) {
 	for _, words := range prose.Commands(comment.Body) {
 		b.in.Commands = append(b.in.Commands, Command{
 			Name: strings.ToLower(words[0]), Args: words[1:],
-			Author: comment.Author, Permission: comment.Permission, URL: comment.URL,
-			Current: b.sawHead(comment.CreatedAt), CreatedAt: comment.CreatedAt,
+			Author: comment.Author, PostedBy: comment.poster.login(), Permission: comment.Permission, URL: comment.URL,
+			Current: b.sawHead(comment.CreatedAt) && !comment.lapsed, CreatedAt: comment.CreatedAt,
 		})
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 var (
 	// The two forms that Prow reads, and the space that people put before the word.
-	releaseNote = regexp.MustCompile("(?s)(?:Release note\\*\\*:\\s*(?:<!--[^<>]*-->\\s*)?```(?:[ \t]*release-note)?|```[ \t]*release-note)(.*?)```")
+	releaseNote = regexp.MustCompile("(?s)(?:Release note\\*\\*:\\s*```(?:[ \t]*release-notes?)?|```[ \t]*release-notes?)(.*?)```")
 	noNote      = regexp.MustCompile(`(?i)^\W*(none|no)\W*$`)
 	closingWord = regexp.MustCompile(`(?i)\b(close[sd]?|fix(e[sd])?|resolve[sd]?):?\s+$`)
 )
@@ -23,7 +23,7 @@ func (b *builder) description() {
 		body, _, _ = strings.Cut(body, "<details>")
 	}
 	if strings.Contains(body, "```") {
-		for _, match := range releaseNote.FindAllStringSubmatch(body, -1) {
+		for _, match := range releaseNote.FindAllStringSubmatch(prose.WithoutComments(body), -1) {
 			note := strings.TrimSpace(match[1])
 			b.in.ReleaseNotes = append(b.in.ReleaseNotes, ReleaseNote{
 				Text: note, None: noNote.MatchString(note),

@@ -18,12 +18,23 @@ func (b *builder) files() {
 			b.unknown("files", "the diff cannot be read: %v", err)
 		}
 	}
+	listed := map[string]bool{}
 	for _, raw := range b.snap.Files {
+		if listed[raw.Filename] {
+			b.unknown("files", "%s is listed twice", raw.Filename)
+		}
+		listed[raw.Filename] = true
 		if raw.Filename == "" {
 			b.unknown("files", "a file has no filename")
 		}
+		if raw.Status == "renamed" && raw.PreviousFilename == "" {
+			b.unknown("files", "%s is renamed, and has no previous_filename", raw.Filename)
+		}
+		if raw.Status == "unchanged" {
+			raw.Status = "changed"
+		}
 		b.changes = append(b.changes, diff.WithPatch(diff.File{
-			Path: raw.Filename, OldPath: raw.PreviousFilename, Status: raw.Status,
+			Path: raw.Filename, OldPath: raw.PreviousFilename, Status: cmp.Or(raw.Status, "modified"),
 			Additions: raw.Additions, Deletions: raw.Deletions,
 		}, raw.Patch))
 	}

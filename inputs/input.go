@@ -39,13 +39,13 @@ type PullRequest struct {
 	URL                string    `json:"url" jsonschema:"Its page on GitHub."`
 	Title              string    `json:"title" jsonschema:"Its title."`
 	Body               string    `json:"body" jsonschema:"Its description, with LF line ends."`
-	State              string    `json:"state" jsonschema:"open, closed or merged."`
+	State              string    `json:"state" enum:"open,closed,merged" jsonschema:"open, closed or merged."`
 	Draft              bool      `json:"draft" jsonschema:"Whether it is a draft."`
 	Author             string    `json:"author" jsonschema:"The login that opened it; ghost for a deleted account."`
-	AuthorPermission   string    `json:"author_permission" jsonschema:"The author's permission: admin, maintain, write, triage, read or none."`
+	AuthorPermission   string    `json:"author_permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"The author's permission: admin, maintain, write, triage, read or none."`
 	TrustedBot         bool      `json:"trusted_bot" jsonschema:"Whether the author is in the setting deps.bots."`
 	Labels             []string  `json:"labels" jsonschema:"The names of its labels, sorted."`
-	Mergeability       string    `json:"mergeability" jsonschema:"mergeable, conflicting, or unknown until GitHub has worked it out."`
+	Mergeability       string    `json:"mergeability" enum:"mergeable,conflicting,unknown" jsonschema:"mergeable, conflicting, or unknown until GitHub has worked it out."`
 	HeadSHA            string    `json:"head_sha" jsonschema:"The commit that is judged."`
 	HeadRef            string    `json:"head_ref" jsonschema:"The head branch's name."`
 	BaseRef            string    `json:"base_ref" jsonschema:"The name of the branch that it would merge into."`
@@ -53,7 +53,7 @@ type PullRequest struct {
 	Fork               bool      `json:"fork" jsonschema:"Whether the head is in another repository, or in one that is gone."`
 	Additions          int       `json:"additions" jsonschema:"The lines added in all of files."`
 	Deletions          int       `json:"deletions" jsonschema:"The lines removed in all of files."`
-	ReviewDecision     string    `json:"review_decision" jsonschema:"GitHub's own view of the reviews: approved, changes_requested, review_required, or empty when the branch requires none."`
+	ReviewDecision     string    `json:"review_decision" enum:"approved,changes_requested,review_required," jsonschema:"GitHub's own view of the reviews: approved, changes_requested, review_required, or empty when the branch requires none."`
 	RequestedReviewers []string  `json:"requested_reviewers" jsonschema:"The logins, and the teams as org/team, whose review is requested."`
 	ReopenedBy         string    `json:"reopened_by" jsonschema:"The last person, not an App, who reopened it; empty if none has."`
 	CreatedAt          time.Time `json:"created_at" jsonschema:"When it was opened."`
@@ -64,7 +64,7 @@ type PullRequest struct {
 type File struct {
 	Path        string   `json:"path" jsonschema:"Its path from the repository's root."`
 	OldPath     string   `json:"old_path" jsonschema:"The path that it was renamed or copied from; else empty."`
-	Status      string   `json:"status" jsonschema:"added, removed, modified, renamed, copied, or changed for a new mode."`
+	Status      string   `json:"status" enum:"added,removed,modified,renamed,copied,changed" jsonschema:"added, removed, modified, renamed, copied, or changed for a new mode."`
 	Additions   int      `json:"additions" jsonschema:"The number of lines added."`
 	Deletions   int      `json:"deletions" jsonschema:"The number of lines removed."`
 	Binary      bool     `json:"binary" jsonschema:"Whether it has no lines to show: a binary or an empty file."`
@@ -98,8 +98,8 @@ type Commit struct {
 // Review is a reviewer's standing review.
 type Review struct {
 	Author      string    `json:"author" jsonschema:"The reviewer's login."`
-	Permission  string    `json:"permission" jsonschema:"The reviewer's permission: admin, maintain, write, triage, read or none."`
-	State       string    `json:"state" jsonschema:"approved, changes_requested, commented or dismissed."`
+	Permission  string    `json:"permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"The reviewer's permission: admin, maintain, write, triage, read or none."`
+	State       string    `json:"state" enum:"approved,changes_requested,commented,dismissed" jsonschema:"approved, changes_requested, commented or dismissed."`
 	SHA         string    `json:"sha" jsonschema:"The commit that it was given on."`
 	Current     bool      `json:"current" jsonschema:"Whether it saw this change: it is on the head, and the base has not been changed since."`
 	SubmittedAt time.Time `json:"submitted_at" jsonschema:"When it was given."`
@@ -116,11 +116,12 @@ type Thread struct {
 // Check is the latest attempt of a check.
 type Check struct {
 	Name       string    `json:"name" jsonschema:"The check run's name, the status's context or the workflow's name."`
-	Kind       string    `json:"kind" jsonschema:"check_run, status, workflow_run, or comment for a row of Prow's table of failed tests."`
+	Kind       string    `json:"kind" enum:"check_run,status,workflow_run,comment" jsonschema:"check_run, status, workflow_run, or comment for a row of Prow's table of failed tests."`
 	App        string    `json:"app" jsonschema:"The App's slug, or the login that posted the status or comment."`
 	Workflow   string    `json:"workflow" jsonschema:"The Actions workflow's name; else empty."`
 	Event      string    `json:"event" jsonschema:"The event that started the workflow; else empty."`
-	State      string    `json:"state" jsonschema:"success, failure, pending, skipped or neutral. Cancelled, timed out and any unfamiliar ending are failure."`
+	RunID      int64     `json:"run_id" jsonschema:"The id of the workflow run, where the snapshot gives it for its jobs; else 0."`
+	State      string    `json:"state" enum:"success,failure,pending,skipped,neutral" jsonschema:"success, failure, pending, skipped or neutral. Cancelled, timed out and any unfamiliar ending are failure."`
 	Conclusion string    `json:"conclusion" jsonschema:"GitHub's own word, such as timed_out or queued."`
 	URL        string    `json:"url" jsonschema:"Its page."`
 	Rerun      string    `json:"rerun" jsonschema:"The comment that runs it again, where Prow gives one."`
@@ -131,7 +132,7 @@ type Check struct {
 type Label struct {
 	Name       string    `json:"name" jsonschema:"Its name."`
 	By         string    `json:"by" jsonschema:"The login that last set it; empty if the timeline does not say."`
-	Permission string    `json:"permission" jsonschema:"That login's permission: admin, maintain, write, triage, read or none."`
+	Permission string    `json:"permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"That login's permission: admin, maintain, write, triage, read or none."`
 	Bot        bool      `json:"bot" jsonschema:"Whether that login is an App's."`
 	Current    bool      `json:"current" jsonschema:"Whether it was set after the head was pushed."`
 	SetAt      time.Time `json:"set_at" jsonschema:"When it was last set."`
@@ -140,7 +141,7 @@ type Label struct {
 // Comment is a comment, or the text of a review.
 type Comment struct {
 	Author     string    `json:"author" jsonschema:"Whose text it is: the last editor's if someone else edited it."`
-	Permission string    `json:"permission" jsonschema:"That login's permission: admin, maintain, write, triage, read or none."`
+	Permission string    `json:"permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"That login's permission: admin, maintain, write, triage, read or none."`
 	Bot        bool      `json:"bot" jsonschema:"Whether that login is an App's."`
 	Body       string    `json:"body" jsonschema:"Its text, with LF line ends."`
 	URL        string    `json:"url" jsonschema:"Its page."`
@@ -153,8 +154,9 @@ type Comment struct {
 type Command struct {
 	Name       string    `json:"name" jsonschema:"The word after /regate, in lower case."`
 	Args       []string  `json:"args" jsonschema:"The words after the name."`
-	Author     string    `json:"author" jsonschema:"Who gave it."`
-	Permission string    `json:"permission" jsonschema:"Their permission: admin, maintain or write."`
+	Author     string    `json:"author" jsonschema:"Who gave it: the comment's last editor, if someone else edited it."`
+	PostedBy   string    `json:"posted_by" jsonschema:"Who first wrote its comment."`
+	Permission string    `json:"permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"Their permission: admin, maintain or write."`
 	URL        string    `json:"url" jsonschema:"The comment's page."`
 	Current    bool      `json:"current" jsonschema:"Whether its comment was first written after the head was pushed. An edit does not renew a command."`
 	CreatedAt  time.Time `json:"created_at" jsonschema:"When its comment was first written."`
@@ -163,7 +165,7 @@ type Command struct {
 // ForcePush is a force push to the head branch.
 type ForcePush struct {
 	By         string    `json:"by" jsonschema:"The login that pushed."`
-	Permission string    `json:"permission" jsonschema:"That login's permission: admin, maintain, write, triage, read or none."`
+	Permission string    `json:"permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"That login's permission: admin, maintain, write, triage, read or none."`
 	PushedAt   time.Time `json:"pushed_at" jsonschema:"When."`
 }
 

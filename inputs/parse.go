@@ -26,6 +26,9 @@ func ParseSnapshot(name string, data []byte) (*Snapshot, error) {
 		return nil, fmt.Errorf("%s:%d: the snapshot has version %d, and this regate reads version %d; upgrade regate",
 			name, lineOf(data, `"version"`), snapshot.Version, formatVersion)
 	}
+	if !bytes.Contains(data, []byte(`"pull_request"`)) && json.Valid(data) {
+		return nil, fmt.Errorf(`%s:1: this is no snapshot, for it has no "pull_request"; save one with `+"`regate snapshot`"+`, and give each report its own --report`, name)
+	}
 	if err != nil {
 		line, problem := explainJSON(data, err)
 		return nil, fmt.Errorf("%s:%d: %s", name, line, problem)

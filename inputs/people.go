@@ -9,6 +9,9 @@ import (
 // gitHubCommitter is the account under which GitHub makes and signs commits.
 const gitHubCommitter = "web-flow"
 
+// permissions are in rising order.
+var permissions = []string{"none", "read", "triage", "write", "maintain", "admin"}
+
 func (u RawUser) login() string {
 	return cmp.Or(u.Login, "ghost")
 }
@@ -19,11 +22,11 @@ func (u RawUser) bot() bool {
 }
 
 func (b *builder) permission(login string) string {
-	return cmp.Or(b.permissions[strings.ToLower(login)], "none")
+	return permissions[max(slices.Index(permissions, b.permissions[strings.ToLower(login)]), 0)]
 }
 
 func (b *builder) writer(login string) bool {
-	return slices.Contains([]string{"admin", "maintain", "write"}, b.permission(login))
+	return slices.Index(permissions, b.permission(login)) >= slices.Index(permissions, "write")
 }
 
 // reporter reports whether an account's comments can be reports.

@@ -32,8 +32,8 @@ type Snapshot struct {
 	// ReviewDecision is GitHub's own reviewDecision.
 	ReviewDecision string           `json:"review_decision,omitzero"`
 	WorkflowRuns   []RawWorkflowRun `json:"workflow_runs,omitzero"`
-	// HeadSeenAt is when GitHub first knew the head: its first check suite or
-	// status. Lists that hold only the latest attempts cannot show that.
+	// HeadSeenAt is when GitHub saw the head arrive: its first check suite or
+	// status, or the push itself. Lists of the latest attempts cannot show that.
 	HeadSeenAt time.Time `json:"head_seen_at,omitzero"`
 	// OwnJob names the Actions job that gathered the snapshot, which must not
 	// wait for itself.
@@ -138,14 +138,19 @@ type RawParent struct {
 
 // RawGitCommit is the part of a commit that git stores.
 type RawGitCommit struct {
-	Message   string `json:"message"`
-	Committer struct {
-		Date time.Time `json:"date,omitzero"`
-	} `json:"committer"`
-	// Verification vouches for the committer, not the author.
-	Verification struct {
-		Verified bool `json:"verified"`
-	} `json:"verification"`
+	Message      string          `json:"message"`
+	Committer    RawGitUser      `json:"committer"`
+	Verification RawVerification `json:"verification"`
+}
+
+// RawGitUser is what a commit says of its committer.
+type RawGitUser struct {
+	Date time.Time `json:"date,omitzero"`
+}
+
+// RawVerification vouches for a commit's committer, not its author.
+type RawVerification struct {
+	Verified bool `json:"verified"`
 }
 
 // RawReview is a review.
@@ -173,20 +178,32 @@ type RawComment struct {
 	EditedBy string `json:"edited_by,omitzero"`
 }
 
-// RawCheckRun is a check run. Workflow and Event are set for an Actions job.
+// RawCheckSuite is a check suite.
+type RawCheckSuite struct {
+	ID int64 `json:"id"`
+}
+
+// RawApp is a GitHub App.
+type RawApp struct {
+	Slug string `json:"slug"`
+}
+
+// RawCheckRun is a check run. Workflow, Event and the two ids are set for an
+// Actions job; the ids tell apart workflows of one name, and their runs.
 type RawCheckRun struct {
-	ID         int64  `json:"id,omitzero"`
-	Name       string `json:"name"`
-	HeadSHA    string `json:"head_sha,omitzero"`
-	Status     string `json:"status"`
-	Conclusion string `json:"conclusion,omitzero"`
-	App        struct {
-		Slug string `json:"slug"`
-	} `json:"app,omitzero"`
-	Workflow  string    `json:"workflow,omitzero"`
-	Event     string    `json:"event,omitzero"`
-	HTMLURL   string    `json:"html_url,omitzero"`
-	StartedAt time.Time `json:"started_at,omitzero"`
+	ID         int64         `json:"id,omitzero"`
+	Name       string        `json:"name"`
+	HeadSHA    string        `json:"head_sha,omitzero"`
+	Status     string        `json:"status"`
+	Conclusion string        `json:"conclusion,omitzero"`
+	App        RawApp        `json:"app,omitzero"`
+	CheckSuite RawCheckSuite `json:"check_suite,omitzero"`
+	RunID      int64         `json:"run_id,omitzero"`
+	WorkflowID int64         `json:"workflow_id,omitzero"`
+	Workflow   string        `json:"workflow,omitzero"`
+	Event      string        `json:"event,omitzero"`
+	HTMLURL    string        `json:"html_url,omitzero"`
+	StartedAt  time.Time     `json:"started_at,omitzero"`
 }
 
 // RawStatus is a commit status of the head.
@@ -204,6 +221,7 @@ type RawStatus struct {
 type RawWorkflowRun struct {
 	ID         int64     `json:"id,omitzero"`
 	Name       string    `json:"name"`
+	WorkflowID int64     `json:"workflow_id,omitzero"`
 	Event      string    `json:"event"`
 	HeadSHA    string    `json:"head_sha,omitzero"`
 	Status     string    `json:"status"`

@@ -38,10 +38,24 @@ func (a *app) explainCommand() *cobra.Command {
 			return nil
 		},
 	}
+	cmd.ValidArgsFunction = a.completeRule
 	a.policyFlags(cmd)
 	a.reportFlag(cmd)
 	a.formatFlag(cmd, "text", "json", "markdown")
 	return cmd
+}
+
+// completeRule offers files for the target, and then the rules' ids.
+func (a *app) completeRule(cmd *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	if len(args) != 1 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	if policy, err := a.opener().Engine(cmd.Context()); err == nil {
+		for _, rule := range policy.Rules() {
+			ids = append(ids, rule.ID)
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
 }
 
 func only(all []engine.Explanation, rule string) (chosen []engine.Explanation, err error) {

@@ -14,7 +14,8 @@ func (a *app) exportCommand() *cobra.Command {
 		Short: "Write the policy in force, for stock OPA and editors",
 		Long:  "Write the Rego in force, the effective settings as config/data.json and the\nInput's schema as schemas/input.json. DIR must be new, empty or an earlier export.",
 		Example: `  regate export out
-  regate input pr.json | opa eval --stdin-input --data out data.regate.decision`,
+  regate input pr.json | opa eval --stdin-input --data out data.regate.decision
+  regate input pr.json | conftest test --policy out --data out --parser json -`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			policy, err := a.opener().Engine(cmd.Context())

@@ -104,6 +104,7 @@ func TestErrorsNameTheLineAndTheFix(t *testing.T) {
 		"- a":                                                    `the file must be keys with values`,
 		"protected_paths: db/**":                                 `protected_paths must be a list`,
 		"protected_paths: ['{a']":                                `braces do not pair up`,
+		"protected_paths: ['[0-9]*.sql']":                        `brackets stand for themselves`,
 		"protected_paths: ['!a']":                                `cannot be negated`,
 		"deps: {auto_merge: [minr]}":                             `deps.auto_merge[0] is "minr"; did you mean "minor"?`,
 		"deps: {packages: [{match: a}]}":                         `deps.packages[0] has no auto_merge`,

@@ -79,6 +79,8 @@ func (c *count) check() error {
 	return nil
 }
 
+var characterRange = regexp.MustCompile(`\[[!^]?(\w-\w)+\]|\.\[\w{1,3}\]$`)
+
 func (g *glob) check() error {
 	depth := 0
 	for _, r := range *g {
@@ -93,6 +95,8 @@ func (g *glob) check() error {
 	switch {
 	case depth != 0:
 		return errors.New("its braces do not pair up; write alternatives as {a,b}")
+	case characterRange.MatchString(string(*g)):
+		return errors.New("brackets stand for themselves in a glob; use ? or {a,b}")
 	case *g == "":
 		return errors.New("write a name or a glob")
 	case (*g)[0] == '!':

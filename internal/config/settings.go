@@ -50,7 +50,7 @@ type Package struct {
 // Checks is the checks section.
 type Checks struct {
 	Required []glob   `json:"required" jsonschema:"Checks that must succeed, beside those that the branch requires. Skipped and neutral do not do."`
-	Ignore   []glob   `json:"ignore" jsonschema:"Checks or workflows that do not count, unless they are required."`
+	Ignore   []glob   `json:"ignore" jsonschema:"Checks or workflows that do not count, unless they are required. A workflow is still waited for while an ignored job of it runs."`
 	Settle   Duration `json:"settle" jsonschema:"How long after a push to wait for checks to appear."`
 }
 

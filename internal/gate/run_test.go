@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/regate-dev/regate/internal/githubtest"
 )
@@ -327,4 +328,22 @@ func TestADryRunWritesNothing(t *testing.T) {
 	if result := g.Run(t.Context(), pull.Ref(), ""); kindsOf(result) != "status merge" || len(w.Writes()) > 0 {
 		t.Errorf("%+v, %v", result.Actions, w.Writes())
 	}
+}
+
+func TestAWaiverDoesNotCoverACommitThatWasCheckedInAdvance(t *testing.T) {
+	w := newWorld(t, "")
+	pull := w.open(githubtest.PR{Fork: true, Branch: "topic", Files: githubtest.Files{"typo": "x"}})
+	fork := pull.HeadRepo()
+	fork.SetBranch("later", pull.Head())
+	later := fork.Commit("later", githubtest.Commit{Author: "contributor", Files: githubtest.Files{"run.sh": "x"}})
+	w.repo.Check(later, githubtest.Check{Name: "test", State: "success"})
+
+	pull.Comment("maintainer", "/regate waive reviews.required just a typo")
+	w.run(pull)
+	w.expectStatus(pull, "success", "")
+
+	fork.SetBranch("topic", later)
+	w.Advance(time.Hour)
+	w.run(pull)
+	w.expectStatus(pull, "pending", "reviews.required")
 }

@@ -14,7 +14,7 @@ import (
 var (
 	runList   = connection{"CheckSuite", "checkRuns", "filterBy: {checkType: LATEST}", "databaseId name status conclusion url startedAt"}
 	suiteList = connection{"Commit", "checkSuites", "", `id createdAt status conclusion app { slug }
-		workflowRun { databaseId event url createdAt workflow { name } } ` + runList.first(100)}
+		workflowRun { databaseId event url createdAt workflow { name databaseId } } ` + runList.first(100)}
 )
 
 // checkFields asks a commit for its statuses and its first check suites.
@@ -42,7 +42,10 @@ type suiteNode struct {
 		DatabaseID int64
 		Event, URL string
 		CreatedAt  time.Time
-		Workflow   struct{ Name string }
+		Workflow   struct {
+			Name       string
+			DatabaseID int64
+		}
 	}
 	CheckRuns *page[struct {
 		DatabaseID                    int64
@@ -139,7 +142,7 @@ func (n checksNode) checks() Checks {
 		w := suite.WorkflowRun
 		if w.DatabaseID != 0 {
 			all.WorkflowRuns = append(all.WorkflowRuns, inputs.RawWorkflowRun{
-				ID: w.DatabaseID, Name: w.Workflow.Name, Event: w.Event, HeadSHA: n.Oid, HTMLURL: w.URL, CreatedAt: w.CreatedAt,
+				ID: w.DatabaseID, Name: w.Workflow.Name, WorkflowID: w.Workflow.DatabaseID, Event: w.Event, HeadSHA: n.Oid, HTMLURL: w.URL, CreatedAt: w.CreatedAt,
 				Status: strings.ToLower(suite.Status), Conclusion: strings.ToLower(suite.Conclusion),
 			})
 		}
@@ -147,12 +150,11 @@ func (n checksNode) checks() Checks {
 			continue
 		}
 		for _, r := range suite.CheckRuns.Nodes {
-			run := inputs.RawCheckRun{
+			all.CheckRuns = append(all.CheckRuns, inputs.RawCheckRun{
+				App: inputs.RawApp{Slug: suite.App.Slug}, RunID: w.DatabaseID, WorkflowID: w.Workflow.DatabaseID,
 				ID: r.DatabaseID, Name: r.Name, HeadSHA: n.Oid, Workflow: w.Workflow.Name, Event: w.Event, HTMLURL: r.URL,
 				Status: strings.ToLower(r.Status), Conclusion: strings.ToLower(r.Conclusion), StartedAt: r.StartedAt,
-			}
-			run.App.Slug = suite.App.Slug
-			all.CheckRuns = append(all.CheckRuns, run)
+			})
 		}
 	}
 	// GitHub promises no order, and equal facts must give equal snapshots.

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"time"
 
@@ -20,6 +21,20 @@ func (c *Client) HeadOf(ctx context.Context, ref PullRef) (string, error) {
 		return "", failed(err, "read "+ref.String(), "pull-requests: read")
 	}
 	return pull.Head.SHA, nil
+}
+
+// PushedAt returns when a branch last moved to the commit sha, or zero if its
+// latest activity is another.
+func (c *Client) PushedAt(ctx context.Context, repo Repo, branch, sha string) (time.Time, error) {
+	var activity []struct {
+		After     string
+		Timestamp time.Time
+	}
+	err := c.get(ctx, repo.path("activity?per_page=1&ref=%s", url.QueryEscape("refs/heads/"+branch)), &activity)
+	if err != nil || len(activity) == 0 || activity[0].After != sha {
+		return time.Time{}, failed(err, "read the pushes to "+repo.String(), "contents: read")
+	}
+	return activity[0].Timestamp, nil
 }
 
 // Ended is a pull request that is merged or closed, with its head's statuses.

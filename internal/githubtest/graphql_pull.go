@@ -3,6 +3,7 @@ package githubtest
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"regexp"
 	"slices"
 	"strconv"
@@ -156,7 +157,8 @@ func (c *call) suiteNode(r *Repo, s *suite) object {
 	})
 	if s.workflow != "" {
 		node["workflowRun"] = c.guard(r, "actions: read", object{
-			"databaseId": s.id, "event": s.event, "url": url, "createdAt": stamp(s.createdAt), "workflow": object{"name": s.workflow},
+			"databaseId": s.id, "event": s.event, "url": url, "createdAt": stamp(s.createdAt),
+			"workflow": object{"name": s.workflow, "databaseId": int(crc32.ChecksumIEEE([]byte(s.workflow)) >> 1)},
 		})
 	}
 	return node

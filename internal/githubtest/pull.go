@@ -34,7 +34,8 @@ type Pull struct {
 	head, baseSHA         string
 	draft, closed, queued bool
 	mergeCommit, mergedBy string
-	createdAt             time.Time
+	// pushedAt is zero until the head first moves.
+	createdAt, pushedAt time.Time
 	// uncomputed is how many more reads find mergeability unknown.
 	uncomputed int
 	async      *asyncMerge
@@ -137,7 +138,7 @@ func (p *Pull) follow(push Push, pusher string) {
 		if !git.contains(push.After, p.head) {
 			p.record("HeadRefForcePushedEvent", pusher, "")
 		}
-		p.head, p.baseSHA, p.queued = push.After, p.repo.tip(p.base), false
+		p.head, p.baseSHA, p.queued, p.pushedAt = push.After, p.repo.tip(p.base), false, p.repo.server.now
 		for _, review := range p.reviews {
 			if review.State == "APPROVED" && p.rules().DismissStale {
 				review.State = "DISMISSED"

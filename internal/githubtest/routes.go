@@ -45,6 +45,7 @@ var routes = []route{
 	{"GET", "/rules/branches/{branch}", "metadata: read", (*call).listRules},
 	{"GET", "/collaborators/{username}/permission", "metadata: read", (*call).getPermission},
 
+	{"GET", "/activity", "contents: read", (*call).listActivity},
 	{"GET", "/compare/{basehead}", "contents: read", (*call).compare},
 	{"GET", "/tarball/{ref}", "contents: read", (*call).tarball},
 	{"GET", "/git/blobs/{file_sha}", "contents: read", (*call).getBlob},

@@ -90,7 +90,31 @@ func (r *Remote) Open(ctx context.Context, ref github.PullRef) (Subject, error) 
 	if err := r.addFiles(ctx, pull, policy.Settings); err != nil {
 		return Subject{}, err
 	}
-	return r.subject(ctx, pull, policy, WithReports(&pull.Snapshot, r.Reports)), nil
+	subject := r.subject(ctx, pull, policy, WithReports(&pull.Snapshot, r.Reports))
+	return subject, r.datePush(ctx, &subject)
+}
+
+// datePush asks a fork when its head was pushed, if a command or a label is taken
+// to have seen that head. The head's first check may be far older: its author
+// can have had it checked in another pull request.
+func (r *Remote) datePush(ctx context.Context, s *Subject) error {
+	pr := s.Input.PR
+	vouched := slices.ContainsFunc(s.Input.Commands, func(c inputs.Command) bool { return c.Current }) ||
+		slices.ContainsFunc(s.Input.Labels, func(l inputs.Label) bool { return l.Current && l.By != pr.Author })
+	fork, err := github.ParseRepo(s.Snapshot.PullRequest.Head.Repo.FullName)
+	if !pr.Fork || !vouched || err != nil {
+		return nil //nolint:nilerr // a fork that is gone has no name, and takes no more pushes
+	}
+	pushed, err := r.Client.PushedAt(ctx, fork, pr.HeadRef, pr.HeadSHA)
+	if passing(err) {
+		return err
+	}
+	// A private fork does not answer, and the first check must do.
+	if pushed.After(pr.PushedAt) {
+		s.Snapshot.HeadSeenAt = pushed
+		s.Input = inputs.Build(s.Snapshot, s.Engine.InputOptions())
+	}
+	return nil
 }
 
 // Outline returns what can be made of a pull request's outline. That is no

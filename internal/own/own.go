@@ -25,6 +25,11 @@ func Workflow(name string) bool {
 	return strings.EqualFold(name, GateWorkflow) || strings.EqualFold(name, WakeWorkflow)
 }
 
+// Job reports whether a job of that name, in one of those workflows, is regate's.
+func Job(name string) bool {
+	return name == "gate" || name == "wake"
+}
+
 // Text reports whether a comment or review starts with the marker. Anyone can
 // write that, so it is a reason to ignore a text and never one to trust it.
 func Text(body string) bool {

@@ -5,6 +5,7 @@ package schema
 import (
 	"encoding/json"
 	"reflect"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -22,7 +23,29 @@ func For[T any](title string, types map[reflect.Type]*jsonschema.Schema) *jsonsc
 			s.Type, s.Types = s.Types[1], nil
 		}
 	})
+	addEnums(reflect.TypeFor[T](), root)
 	return root
+}
+
+// addEnums gives each field with a tag such as enum:"a,b" those values.
+func addEnums(t reflect.Type, s *jsonschema.Schema) {
+	if t.Kind() == reflect.Slice && s.Items != nil {
+		addEnums(t.Elem(), s.Items)
+	}
+	if t.Kind() != reflect.Struct {
+		return
+	}
+	for _, field := range reflect.VisibleFields(t) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if property := s.Properties[name]; property != nil {
+			if values, ok := field.Tag.Lookup("enum"); ok {
+				for value := range strings.SplitSeq(values, ",") {
+					property.Enum = append(property.Enum, value)
+				}
+			}
+			addEnums(field.Type, property)
+		}
+	}
 }
 
 // Walk visits s and all below it in the order of the Go fields. Paths look like

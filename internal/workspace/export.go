@@ -18,6 +18,15 @@ import (
 // manifest lists an export's files, so that the next can remove just those.
 const manifest = ".regate-export"
 
+// conftest lets Conftest report the decision; without it, Conftest would pass every input.
+const conftest = `package main
+
+deny contains sprintf("%s: %s", [finding.rule, finding.message]) if {
+	some finding in data.regate.decision.findings
+	finding.effect in {"hold", "close"}
+}
+`
+
 // Export writes a bundle into a folder for stock OPA, and returns how many files
 // that took. The folder must be new, empty or an earlier export.
 func Export(bundle engine.Bundle, folder string) (int, error) {
@@ -25,7 +34,7 @@ func Export(bundle engine.Bundle, folder string) (int, error) {
 	if err := json.Indent(&settings, bundle.Config, "", "  "); err != nil {
 		return 0, err
 	}
-	files := map[string]string{"config/data.json": settings.String() + "\n", "schemas/input.json": string(inputs.Schema())}
+	files := map[string]string{"config/data.json": settings.String() + "\n", "schemas/input.json": string(inputs.Schema()), "conftest/main.rego": conftest}
 	for _, file := range bundle.Builtin {
 		files[file.Name] = file.Text
 	}

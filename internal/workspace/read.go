@@ -77,7 +77,7 @@ func read(name string, size limit.Size) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w; give the path of a %s", name, cause(err), size.Of)
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.IsDir() {
+	if isFolder(name) {
 		return nil, fmt.Errorf("%s is a folder; give the path of a %s", name, size.Of)
 	}
 	return size.Read(name, file)

@@ -43,6 +43,11 @@ func exists(path string) bool {
 	return err == nil
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // Source reads the settings and the policies.
 func (p Paths) Source() (source engine.Source, err error) {
 	if source.Settings, err = p.ReadSettings(); err == nil {
@@ -104,7 +109,7 @@ func (p Paths) find(extension string) (names []string, err error) {
 	}
 	for _, folder := range folders {
 		root := folder
-		if info, err := os.Stat(folder); err == nil && info.IsDir() {
+		if isFolder(folder) {
 			root += string(filepath.Separator) // so that a link to a folder is followed
 		}
 		err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
@@ -112,6 +117,8 @@ func (p Paths) find(extension string) (names []string, err error) {
 			switch {
 			case hidden && entry.IsDir():
 				return filepath.SkipDir
+			case err == nil && !hidden && entry.Type() == fs.ModeSymlink && isFolder(name):
+				return fmt.Errorf("%s links to a folder, which GitHub would not follow", name)
 			case err == nil && !hidden && !entry.IsDir() && strings.EqualFold(filepath.Ext(name), extension):
 				names = append(names, filepath.Clean(name))
 			}

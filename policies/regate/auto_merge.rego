@@ -6,6 +6,7 @@ default _auto_merge := false
 
 _auto_merge if {
 	_verdict == "merge"
+	input.pr.state == "open"
 	_auto_merge_wanted
 
 	# Settings that do not load may be the ones that say off.

@@ -40,13 +40,21 @@ _raised contains [group, name, "warn", element] if {
 
 _findings contains _enforced(_finding(concat(".", [group, name]), effect, element), mode) if {
 	some [group, name, effect, element] in _raised
-	mode := effects.mode(group, name)
+	mode := _mode(group, name, element)
 	mode != "off"
 }
 
 _findings contains {"rule": "reviews.required", "effect": "allow", "message": "no review is needed", "waiver": waiver} if {
 	waiver := waivers.granted["reviews.required"]
 }
+
+# No setting lets a pull request through whose facts could not be read.
+_mode(group, name, element) := "enforce" if {
+	[group, name] == ["pr", "incomplete"]
+	element.waivable == false
+}
+
+else := effects.mode(group, name)
 
 _finding(rule, effect, element) := {"rule": rule, "effect": effect, "message": element} if is_string(element)
 
@@ -75,11 +83,15 @@ else := finding
 
 _warning(finding) := object.union(object.remove(finding, ["labels"]), {"effect": "warn"})
 
-_kept_open := sprintf("%s reopened it", [input.pr.reopened_by]) if input.pr.reopened_by != ""
+_kept_open := min(_reasons_to_stay_open)
 
-_kept_open := "some facts are unknown" if {
-	object.get(input, ["pr", "reopened_by"], "") == ""
-	object.get(input, "unknown", null) != []
+_reasons_to_stay_open contains sprintf("%s reopened it", [input.pr.reopened_by]) if input.pr.reopened_by != ""
+
+_reasons_to_stay_open contains "some facts are unknown" if object.get(input, "unknown", null) != []
+
+_reasons_to_stay_open contains "a rule is malformed" if {
+	some raised in _raised
+	not effects.readable(raised[3])
 }
 
 # These explain a hold, and never change the verdict.
@@ -87,7 +99,7 @@ _notes contains {
 	"rule": "regate.default",
 	"effect": "hold",
 	"message": "no rule allows this pull request",
-	"remedy": "Approve it, set reviews.required to 0, or write a rule that allows it.",
+	"remedy": "Meet a rule that allows it, such as reviews.approved, and see that the settings enforce that rule.",
 	"pending": true,
 } if {
 	_effects & {"allow", "hold", "close"} == set()

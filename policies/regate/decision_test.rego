@@ -37,7 +37,16 @@ test_a_close_becomes_a_hold[why] if {
 	sprintf("stale (not closed: %s)", [why]) in fixture.messages(decision.findings)
 }
 
-test_an_element_without_a_message_holds if _with_rule({}, {"allow": {false}}).verdict == "hold"
+test_an_element_without_a_message_holds if {
+	_with_rule({}, {"allow": {false}}).verdict == "hold"
+	_with_rule({}, {"close": {"stale"}, "warn": {5}}).verdict == "hold"
+}
+
+test_no_setting_lets_unread_facts_through if {
+	unread := fixture.but(_approved, {"unknown": [{"what": "statuses", "why": "403"}]})
+	_decide(unread).verdict == "hold" with data.config.rules.disable as ["pr.incomplete"]
+	_decide(unread).verdict == "hold" with data.config.rules.warn as ["pr.*"]
+}
 
 test_a_rule_cannot_forge_a_waiver_or_its_id if {
 	decision := _with_rule(_approved, {"warn": {{"message": "m", "rule": "x", "effect": "allow", "waiver": {}}}})
@@ -72,7 +81,7 @@ test_only_an_admin_waives_their_own if {
 	own := _waived("reviews.required", "developer")
 	_decide(own).verdict == "hold"
 	_decide({"commands": [fixture.but(own.commands[0], {"permission": "admin"})]}).verdict == "merge"
-	_decide({"commands": [fixture.but(own.commands[0], {"author": "triager", "permission": "triage"})]}).verdict == "hold"
+	_decide({"commands": [fixture.but(own.commands[0], {"author": "triager", "posted_by": "triager", "permission": "triage"})]}).verdict == "hold"
 }
 
 test_unknown_reviews_cannot_be_waived if {
@@ -86,6 +95,7 @@ test_auto_merge_follows_the_setting if {
 	safe := {"allow": {{"message": "safe", "auto": true}}}
 	_with_rule({}, safe).auto_merge
 	not _with_rule({"pr": {"draft": true}}, safe).auto_merge
+	not _with_rule({"pr": {"state": "closed"}}, safe).auto_merge
 	not _with_rule({}, safe).auto_merge with data.config.merge.auto as "off"
 	not _decide(_approved).auto_merge
 	_decide(_approved).auto_merge with data.config.merge.auto as "approved"

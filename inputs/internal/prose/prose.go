@@ -82,6 +82,11 @@ func Paragraphs(markdown string) (found []string) {
 	return found
 }
 
+// WithoutComments removes HTML comments, in which templates keep their examples.
+func WithoutComments(markdown string) string {
+	return hidden().ReplaceAllString(markdown, "")
+}
+
 // WithoutCode removes a paragraph's code spans.
 func WithoutCode(paragraph string) string {
 	return codeSpan().ReplaceAllString(paragraph, " ")

@@ -26,13 +26,13 @@ approvers contains review.author if {
 # METADATA
 # description: |
 #   Whether writers or Apps other than the contributors set all of reviews.labels.
-#   One of them must be newer than the head: Prow keeps approved over a push, but not lgtm.
+#   They must be newer than the head, except approved beside another, which Prow keeps over a push.
 approved_by_labels if {
 	wanted := {lower(name) | some name in data.config.reviews.labels}
 	given := [label | some label in _trusted_labels; lower(label.name) in wanted]
 	count(given) == count(wanted)
-	some label in given
-	label.current
+	count(given) > 0
+	{lower(label.name) | some label in given; not label.current} - _lasting(wanted) == set()
 }
 
 # METADATA
@@ -60,3 +60,5 @@ _trusted_labels contains label if {
 	label.bot
 	not lower(label.by) in contributors
 }
+
+_lasting(labels) := {"approved" | count(labels) > 1}

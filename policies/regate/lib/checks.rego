@@ -9,7 +9,16 @@ checks contains check if {
 
 # METADATA
 # description: Whether some check matches the glob, and every one that does has succeeded.
-passed(pattern) if {check.state | some check in input.checks; matches_name([pattern], check.name)} == {"success"}
+passed(pattern) if {check.state | some check in named_checks([pattern])} == {"success"}
+
+# METADATA
+# description: The checks whose names, alone or after their workflow's, match any of the globs.
+named_checks(globs) := [check |
+	count(globs) > 0
+	pattern := _name_pattern(globs)
+	some check in input.checks
+	true in {regex.match(pattern, check.name), regex.match(pattern, check_title(check))}
+]
 
 # METADATA
 # description: A check's name as GitHub shows it, after its workflow's.
@@ -21,10 +30,12 @@ check_title(check) := sprintf("%s / %s", [check.workflow, check.name]) if {
 _ignored(check) if {
 	_ignore_list_names(check)
 	not check.name in input.required_checks
-	not matches_name(data.config.checks.required, check.name)
+	not check in _required_by_settings
 }
 
 _ignore_list_names(check) if {
 	some name in ({check.name, check.workflow, check_title(check)} - {""})
 	matches_name(data.config.checks.ignore, name)
 }
+
+_required_by_settings contains check if some check in named_checks(data.config.checks.required)

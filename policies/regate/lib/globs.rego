@@ -15,8 +15,7 @@ matches_path(globs, path) if {
 # description: Whether a name matches any of the globs, in any letter case. Here * also matches a slash.
 matches_name(globs, name) if {
 	count(globs) > 0
-	alternatives := [replace(_translate(pattern), "[^/]", ".") | some pattern in globs]
-	regex.match(sprintf("(?is)^(?:%s)$", [concat("|", alternatives)]), name)
+	regex.match(_name_pattern(globs), name)
 }
 
 # METADATA
@@ -48,7 +47,13 @@ touches_only(globs) if {
 }
 
 # One regular expression for all the globs is far quicker than a loop in Rego.
-_path_pattern(globs) := sprintf("(?s)^(?:%s)$", [concat("|", [_path_alternative(pattern) | some pattern in globs])])
+_path_pattern(globs) := sprintf("(?s)^(?:%s)$", [concat("|", [_path_alternative(pattern) | some pattern in _listed(globs)])])
+
+_name_pattern(globs) := sprintf("(?is)^(?:%s)$", [concat("|", [replace(_translate(pattern), "[^/]", ".") | some pattern in _listed(globs)])])
+
+_listed(globs) := [globs] if is_string(globs)
+
+else := globs
 
 _path_alternative(pattern) := concat("", [
 	_depth(trim_suffix(pattern, "/")),
@@ -60,16 +65,19 @@ _depth(pattern) := "" if contains(pattern, "/")
 
 else := "(?:.*/)?"
 
-_below(pattern) := "" if endswith(pattern, "/*")
+# A wildcard at the end names files: *.md must not cover a.md/main.go.
+_below(pattern) := "" if regex.match(`[*?][^/]*$`, pattern)
 
 else := "(?:/.*)?"
 
 # Brackets stay literal: bots' logins and checks' names have them.
 _translate(pattern) := strings.replace_n(
-	{"\u0001": "(?:.*/)?", "\u0002": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", ",": _comma(pattern)},
-	replace(replace(regex.replace(pattern, `[.+^$()|\[\]\\]`, `\$0`), "**/", "\u0001"), "**", "\u0002"),
+	{"\u0001": "(?:.*/)?", "\u0002": ".*", "*": "[^/]*", "?": "[^/]"},
+	replace(replace(_alternatives(regex.replace(pattern, `[.+^$()|\[\]\\]`, `\$0`)), "**/", "\u0001"), "**", "\u0002"),
 )
 
-_comma(pattern) := "|" if contains(pattern, "{")
+_alternatives(pattern) := concat("", [_group(part) | some part in regex.find_n(`\{[^{}]*,[^{}]*\}|[^{}]+|[{}]`, pattern, -1)])
 
-else := ","
+_group(part) := sprintf("(%s)", [replace(trim(part, "{}"), ",", "|")]) if regex.match(`^\{.*,`, part)
+
+else := regex.replace(part, `[{}]`, `\$0`)

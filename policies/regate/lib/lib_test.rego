@@ -13,7 +13,7 @@ test_path_globs_match[pair] if {
 }
 
 test_path_globs_do_not_match[pair] if {
-	some pair in ["/*.md docs/a.md", "docs/* docs/a/b.md", "docs docsite/a", "a.go axgo", "a/b x/a/b", "a,b a", "*.md a.mdx"]
+	some pair in ["/*.md docs/a.md", "docs/* docs/a/b.md", "docs docsite/a", "a.go axgo", "a/b x/a/b", "a,b a", "*.md a.mdx", "*.md a.md/main.go"]
 	[pattern, path] := split(pair, " ")
 	not lib.matches_path([pattern], path)
 }
@@ -27,12 +27,14 @@ test_no_globs_match_nothing if {
 test_name_globs if {
 	lib.matches_name(["ci/*"], "CI/prow/unit")
 	lib.matches_name(["x", "test (linux, 1.26)"], "test (linux, 1.26)")
+	lib.matches_name(["test ({linux,mac}, ${{ x }})"], "test (mac, ${{ x }})")
+	not lib.matches_name(["test (*, {1.25,1.26})"], "test (linux, 1.24)")
 	not lib.matches_name(["test"], "test-e2e")
 }
 
 test_touches_only_needs_a_path_and_counts_renames if {
 	moved := fixture.but(fixture.file("docs/a.md"), {"old_path": "main.go", "status": "renamed"})
-	lib.touches(["docs"]) with input as fixture.pull({"files": [moved]})
+	lib.touches("docs") with input as fixture.pull({"files": [moved]})
 	lib.touches_only(["docs"]) with input as fixture.pull({"files": [fixture.file("docs/a.md")]})
 	not lib.touches_only(["docs"]) with input as fixture.pull({"files": [moved]})
 	not lib.touches_only(["docs"]) with input as fixture.pull({"files": []})

@@ -7,9 +7,8 @@ import data.regate.lib
 # METADATA
 # description: The waivers in force, by rule id. Of several for one rule, the first stands.
 granted[rule] := {"by": first.author, "reason": concat(" ", array.slice(first.args, 1, count(first.args))), "url": first.url} if {
-	some command in _valid
-	rule := rule_of(command)
-	first := [other | some other in _valid; rule_of(other) == rule][0]
+	some rule, commands in _by_rule
+	first := commands[0]
 }
 
 # METADATA
@@ -22,6 +21,8 @@ refusal(command) := "it needs a rule and a reason" if count(command.args) < 2
 
 else := "it was given for an earlier commit" if not command.current
 
+else := "it is in somebody else's comment" if command.posted_by != command.author
+
 else := "it needs write permission" if not lib.writer(command.permission)
 
 else := "only an admin can waive a rule on a pull request that they opened or added commits to" if {
@@ -29,7 +30,12 @@ else := "only an admin can waive a rule on a pull request that they opened or ad
 	command.permission != "admin"
 }
 
-_valid := [command |
+_by_rule[rule] := commands if {
+	some rule in {pair[0] | some pair in _valid}
+	commands := [command | some [other, command] in _valid; other == rule]
+}
+
+_valid := [[rule_of(command), command] |
 	some command in input.commands
 	command.name == "waive"
 	not refusal(command)

@@ -26,10 +26,10 @@ else := {}
 # A workflow's failure is that of its job, whether that one counts or is ignored.
 _explained_by_job(run) if {
 	run.kind == "workflow_run"
-	[run.workflow, run.event] in _failed_jobs
+	[run.workflow, run.event, run.run_id] in _failed_jobs
 }
 
-_failed_jobs contains [job.workflow, job.event] if {
+_failed_jobs contains [job.workflow, job.event, job.run_id] if {
 	some job in input.checks
 	job.kind == "check_run"
 	job.state == "failure"

@@ -18,6 +18,11 @@ test_a_workflow_that_failed_with_no_job_is_held if {
 	contains(finding.remedy, "approving the run")
 }
 
+test_an_ignored_job_of_an_older_run_explains_nothing if {
+	pull := fixture.pull({"checks": [_lint, fixture.but(_run, {"run_id": 2})]})
+	fixture.messages(failed.hold) == {"CI failed"} with input as pull with data.config.checks.ignore as ["lint"]
+}
+
 test_the_rerun_command_is_the_remedy if {
 	some finding in failed.hold with input as fixture.pull({"checks": [fixture.but(_lint, {"rerun": "/test lint"})]})
 	finding.remedy == "Fix it and push, or comment `/test lint` to run it again."

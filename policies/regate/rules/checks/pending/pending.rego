@@ -27,9 +27,8 @@ hold contains {
 	"pending": false,
 	"quiet": false,
 } if {
-	some check in input.checks
+	some check in lib.named_checks(data.config.checks.required)
 	check.state in {"skipped", "neutral"}
-	lib.matches_name(data.config.checks.required, check.name)
 }
 
 hold contains {
@@ -67,10 +66,5 @@ _missing contains name if {
 _missing contains pattern if {
 	some pattern in data.config.checks.required
 	lower(pattern) != "regate"
-	not _matched(pattern)
-}
-
-_matched(pattern) if {
-	some check in input.checks
-	lib.matches_name([pattern], check.name)
+	lib.named_checks([pattern]) == []
 }

@@ -11,7 +11,7 @@ test_an_unfinished_check_is_held if _held({"checks": [fixture.check("test", "pen
 
 test_a_missing_required_check_is_held if {
 	_held({"required_checks": ["Test", "e2e"]}) == {"the required check e2e has not reported"}
-	_held({}) == {"the required check e2e-* has not reported"} with data.config.checks.required as ["t*", "e2e-*", "regate"]
+	_held({}) == {"the required check e2e-* has not reported"} with data.config.checks.required as ["t*", "CI / test", "e2e-*", "regate"]
 }
 
 test_some_check_must_succeed if _held({"checks": [fixture.check("docs", "skipped")]}) == {"no check has succeeded"}

@@ -13,6 +13,7 @@ test_a_waiver_that_does_not_count_is_answered[why] if {
 	some why, given in {
 		"of no rule by maintainer does not count: it needs a rule and a reason": fixture.command("maintainer", "waive"),
 		"of pr.draft by maintainer does not count: it needs a rule and a reason": fixture.command("maintainer", "waive pr.draft"),
+		"of a.b by maintainer does not count: it is in somebody else's comment": _adopted,
 		"of pr.draft by maintainer does not count: it was given for an earlier commit": _expired,
 	}
 	_warnings([given]) == {concat(" ", ["the waiver", why])}
@@ -23,3 +24,5 @@ test_a_renewed_waiver_passes if count(_warnings([_expired, fixture.command("main
 test_missing_input_passes if count(command.warn) == 0 with input as {}
 
 _expired := fixture.but(fixture.command("maintainer", "waive pr.draft ok"), {"current": false})
+
+_adopted := fixture.but(fixture.command("maintainer", "waive a.b ok"), {"posted_by": "stranger"})

@@ -9,5 +9,5 @@ package regate.rules.pr.draft
 hold contains "it is a draft" if input.pr.draft
 
 hold contains {"message": "the title marks it as work in progress", "remedy": "Take the mark out of the title."} if {
-	regex.match(`(?i)^\W*wip\b|[\[(]wip[\])]|^\W*draft\s*[:\])]`, input.pr.title)
+	regex.match(`(?i)(^\W*|: )wip\b|[\[(]wip[\])]|- wip$|^\W*(draft|work in progress)\s*[:\])]`, input.pr.title)
 }

@@ -6,7 +6,7 @@ import data.regate.rules.pr.draft
 test_a_draft_is_held if draft.hold == {"it is a draft"} with input as fixture.pull({"pr": {"draft": true}})
 
 test_a_wip_title_is_held[title] if {
-	some title in ["WIP: retry", "[wip] retry", "Retry (WIP)", "🚧 wip retry", "Draft: retry"]
+	some title in ["WIP: retry", "[wip] retry", "Retry (WIP)", "🚧 wip retry", "Draft: retry", "feat: WIP retry", "Retry - WIP", "Work in progress: x"]
 	fixture.messages(draft.hold) == {"the title marks it as work in progress"} with input as fixture.pull({"pr": {"title": title}})
 }
 

@@ -28,7 +28,11 @@ hold contains {"message": "it changes no file", "remedy": "Push the change, or c
 }
 
 # A waiver for one run's oversized diff must not cover the next run's failed request.
-_waivable := {"files", "commits", "updates", "reports"}
+_waivable contains what if some what in ["updates", "reports"]
+
+_waivable contains "files" if _has_files
+
+_waivable contains "commits" if count(input.commits) > 0
 
 _held_elsewhere := {"policy", "report_content"}
 

@@ -5,11 +5,16 @@ import data.regate.rules.pr.incomplete
 
 test_a_cut_off_list_is_held if {
 	unknown := [{"what": "files", "why": "only 3000 of 3200 files are listed"}]
-	incomplete.hold == {"only 3000 of 3200 files are listed"} with input as fixture.pull({"unknown": unknown, "files": []})
+	incomplete.hold == {"only 3000 of 3200 files are listed"} with input as fixture.pull({"unknown": unknown})
 }
 
 test_unknown_reviews_cannot_be_waived if {
 	some finding in incomplete.hold with input as fixture.pull({"unknown": [{"what": "reviews", "why": "403"}]})
+	finding.waivable == false
+}
+
+test_files_that_were_not_read_at_all_cannot_be_waived if {
+	some finding in incomplete.hold with input as fixture.pull({"unknown": [{"what": "files", "why": "502"}], "files": []})
 	finding.waivable == false
 }
 

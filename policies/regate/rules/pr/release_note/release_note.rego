@@ -15,7 +15,10 @@ hold contains "the description has no release note" if {
 	not _noted
 }
 
-_noted if input.release_notes[0].text != ""
+_noted if {
+	some note in input.release_notes
+	note.text != ""
+}
 
 _noted if lib.has_label("release-note-none")
 

@@ -33,6 +33,7 @@ test_all_the_labels_allow if {
 
 test_labels_that_do_not_count[name] if {
 	some name, labels in {
+		"an old lgtm": [fixture.but(_prow[0], {"current": false}), _prow[1]],
 		"one of two": [_prow[0]],
 		"by the author": [_prow[0], fixture.label("approved", "developer")],
 		"by a triager": [_prow[0], fixture.but(fixture.label("approved", "triager"), {"permission": "triage"})],

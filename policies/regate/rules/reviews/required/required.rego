@@ -22,7 +22,9 @@ hold contains {
 	input.pr.review_decision == "review_required"
 }
 
-_need := concat("", [
+_need := "it is approved, but the settings do not enforce reviews.approved" if lib.approved
+
+else := concat("", [
 	sprintf("it needs %s and has %d", [lib.plural(max({1, data.config.reviews.required}), "approval"), count(lib.approvers)]),
 	_or_labels,
 ])
@@ -53,6 +55,24 @@ _uncounted contains sprintf("the approval by %s %s", [review.author, _why_not(re
 	review.state == "approved"
 	not review.author in lib.approvers
 }
+
+_uncounted contains sprintf("the label %s, set by %s, %s", [label.name, _setter(label), _why_not_label(label)]) if {
+	some label in input.labels
+	lib.matches_name(data.config.reviews.labels, label.name)
+}
+
+_setter(label) := label.by if label.by != ""
+
+else := "nobody known"
+
+_why_not_label(label) := "does not count without write permission" if {
+	not label.bot
+	not lib.writer(label.permission)
+}
+
+else := "does not count, as they worked on it" if lower(label.by) in lib.contributors
+
+else := "is older than the head" if not label.current
 
 _why_not(review) := "does not count without write permission" if not lib.writer(review.permission)
 

@@ -24,6 +24,16 @@ test_it_says_why_an_approval_does_not_count[why] if {
 	_held({"reviews": [review]}) == {concat(" ", ["it needs 1 approval and has 0; the approval by", why])}
 }
 
+test_it_says_why_a_label_does_not_count[why] if {
+	some why, label in {
+		"nobody known, does not count without write permission": fixture.but(fixture.label("lgtm", ""), {"permission": "none"}),
+		"developer, does not count, as they worked on it": fixture.label("lgtm", "developer"),
+		"reviewer, is older than the head": fixture.but(fixture.label("lgtm", "reviewer"), {"current": false}),
+	}
+	some message in _held({"labels": [label]}) with data.config.reviews.labels as ["lgtm"]
+	endswith(message, concat(" ", ["; the label lgtm, set by", why]))
+}
+
 test_github_can_want_a_review_of_an_allowed_one if {
 	file := fixture.but(fixture.file("a.go"), {"owners": ["reviewer"], "owner_logins": ["reviewer"]})
 	pull := fixture.pull({"files": [file], "reviews": [fixture.approval], "pr": {"review_decision": "review_required"}})
