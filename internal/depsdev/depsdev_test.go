@@ -109,7 +109,7 @@ func TestReleasesFindsTheVersionMeant(t *testing.T) {
 		{"rubygems", "gem", "~> 7.1", "7.2.1"},
 		{"nuget", "Example.Core", "8.0.1", "8.0.1"},
 	} {
-		got := client.Releases(t.Context(), []inputs.Update{{Ecosystem: c[0], Name: c[1], To: c[2]}})[0]
+		got := client.Releases(t.Context(), []inputs.Update{{Direct: true, Ecosystem: c[0], Name: c[1], To: c[2]}})[0]
 		if got.Status != "found" || got.Version != c[3] {
 			t.Errorf("%q: got %+v", c, got)
 		}
@@ -118,7 +118,7 @@ func TestReleasesFindsTheVersionMeant(t *testing.T) {
 
 func TestReleasesFollowsTheLockFileAndAReplacement(t *testing.T) {
 	_, client := start(t)
-	got := client.Releases(t.Context(), []inputs.Update{{Ecosystem: "npm", Name: "old", ReplacedBy: "@scope/plugin", To: "^2", Version: "2.30.0"}})[0]
+	got := client.Releases(t.Context(), []inputs.Update{{Direct: true, Ecosystem: "npm", Name: "old", ReplacedBy: "@scope/plugin", To: "^2", Version: "2.30.0"}})[0]
 	if got.Name != "@scope/plugin" || got.To != "^2" || got.Version != "2.30.0" {
 		t.Errorf("got %+v", got)
 	}
@@ -128,14 +128,15 @@ func TestReleases(t *testing.T) {
 	server, client := start(t)
 	published := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 	server.Publish("npm", "@scope/old", depsdevtest.Version{Version: "1.0.0", Published: published, Deprecated: "use new", Advisories: []string{"GHSA-1"}})
-	old := inputs.Update{Ecosystem: "npm", Name: "@scope/old", To: "1.0.0"}
+	old := inputs.Update{Direct: true, Ecosystem: "npm", Name: "@scope/old", To: "1.0.0"}
 	got := client.Releases(t.Context(), []inputs.Update{
 		old, old,
-		{Ecosystem: "npm", Name: "private", To: "1.0.0"},
-		{Ecosystem: "docker", Name: "image", To: "1.0.0"},
-		{Ecosystem: "go", Name: "toolchain", To: "1.26.0"},
-		{Name: "mystery", To: "1.0.0"},
-		{Ecosystem: "npm", Name: "gone", Type: "removal"},
+		{Ecosystem: "npm", Name: "only-locked", To: "1.0.0"},
+		{Direct: true, Ecosystem: "npm", Name: "private", To: "1.0.0"},
+		{Direct: true, Ecosystem: "docker", Name: "image", To: "1.0.0"},
+		{Direct: true, Ecosystem: "go", Name: "toolchain", To: "1.26.0"},
+		{Direct: true, Name: "mystery", To: "1.0.0"},
+		{Direct: true, Ecosystem: "npm", Name: "gone", Type: "removal"},
 	})
 	want := inputs.Release{
 		Ecosystem: "npm", Name: "@scope/old", To: "1.0.0", Status: "found", Version: "1.0.0",

@@ -43,15 +43,16 @@ func (c *Client) Upstream(ctx context.Context, t target.Target) (inputs.RawUpstr
 func incompatible(version string) bool { return strings.HasSuffix(version, "+incompatible") }
 
 // Releases returns the value of a snapshot's releases: one entry for each new
-// version, whether or not its look-up worked. It sends the updates' names to the
-// index, so call it only when deps.min_age is on.
+// version, whether or not its look-up worked. It leaves out the indirect updates
+// that the bot did not announce, of which a lock file can bring thousands. It sends
+// the updates' names to the index, so call it only when deps.min_age is on.
 func (c *Client) Releases(ctx context.Context, updates []inputs.Update) []inputs.Release {
 	releases := []inputs.Release{}
 	seen := map[[3]string]bool{}
 	var wanted []string
 	for _, u := range updates {
 		name := cmp.Or(u.ReplacedBy, u.Name)
-		if key := [3]string{u.Ecosystem, name, u.To}; u.To != "" && u.Type != "removal" && !seen[key] {
+		if key := [3]string{u.Ecosystem, name, u.To}; (u.Announced || u.Direct) && u.To != "" && u.Type != "removal" && !seen[key] {
 			seen[key] = true
 			releases = append(releases, inputs.Release{Ecosystem: u.Ecosystem, Name: name, To: u.To, Advisories: []string{}})
 			// A lock file can tell which version a range such as ^1.2 stands for.
@@ -61,7 +62,7 @@ func (c *Client) Releases(ctx context.Context, updates []inputs.Update) []inputs
 			wanted = append(wanted, u.To)
 		}
 	}
-	// A lock file can bring hundreds of updates, and an index that is down must not stall the run.
+	// A group can have hundreds of updates, and an index that is down must not stall the run.
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	var group errgroup.Group

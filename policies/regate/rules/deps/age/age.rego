@@ -4,13 +4,15 @@
 #   When deps.min_age is set, holds, until approved, a trusted bot's update to a
 #   release that is younger than that, deprecated, affected by an advisory, or
 #   could not be looked up. A security update need not wait. Warns of the updates
-#   in ecosystems that the release index does not cover.
+#   in ecosystems that the release index does not cover. Indirect updates that the
+#   bot did not announce are not judged.
 # custom:
 #   remedy: Approve the pull request once you have looked at the release.
 #   pending: true
 package regate.rules.deps.age
 
 import data.regate.lib
+import data.regate.lib.deps
 
 hold contains {
 	"message": sprintf("%s %s was published less than %s ago", [release.name, release.version, data.config.deps.min_age]),
@@ -52,16 +54,8 @@ _judged contains update if {
 	lib.seconds(data.config.deps.min_age) > 0
 	input.pr.trusted_bot
 	not lib.approved
-	some update in input.updates
+	some update in deps.counted
 	update.type != "removal"
-	not _stands_for_others(update)
-}
-
-# Lock file maintenance names no package, and the diff's updates say what it brings.
-_stands_for_others(update) if {
-	update.name == ""
-	some other in input.updates
-	other.name != ""
 }
 
 _waiting contains update if {

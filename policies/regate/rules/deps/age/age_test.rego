@@ -3,7 +3,7 @@ package regate.rules.deps.age_test
 import data.regate.fixture
 import data.regate.rules.deps.age
 
-_update := {"name": "left-pad", "ecosystem": "npm", "to": "^1.3.1", "type": "patch", "security": false}
+_update := {"name": "left-pad", "ecosystem": "npm", "to": "^1.3.1", "type": "patch", "security": false, "announced": true, "direct": true}
 
 _release := {
 	"name": "left-pad", "ecosystem": "npm", "to": "^1.3.1", "status": "found", "problem": "", "version": "1.3.1",
@@ -61,8 +61,11 @@ test_what_it_leaves_alone[changes] if {
 	count(_holds(_young, changes)) == 0
 }
 
-test_lock_file_maintenance_is_judged_by_what_it_brings if {
-	count(_holds({}, {"updates": [_maintenance, _update]})) == 0
+test_what_only_a_lock_file_brings_is_not_judged if {
+	count(_holds(_young, {"updates": [fixture.but(_update, {"announced": false, "direct": false})]})) == 0
+}
+
+test_lock_file_maintenance_has_no_age if {
 	_holds({}, {"updates": [_maintenance]}) == {"the age of what the lock files bring is unknown: it was not looked up"}
 }
 
