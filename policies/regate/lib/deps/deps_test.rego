@@ -32,6 +32,11 @@ test_the_last_matching_package_wins[name] if {
 	deps.auto_merge(fixture.patch_update) == want with data.config.deps.packages as packages
 }
 
+test_an_ecosystem_that_is_not_known_could_be_any if {
+	packages := [{"ecosystem": "docker", "auto_merge": ["major", "patch"]}, {"ecosystem": "go", "match": "b", "auto_merge": []}]
+	deps.auto_merge(fixture.but(fixture.patch_update, {"ecosystem": ""})) == ["patch"] with data.config.deps.packages as packages
+}
+
 test_a_breaking_update_counts_as_major if {
 	update := fixture.but(fixture.patch_update, {"type": "minor", "breaking": true})
 	not deps.covered(update)

@@ -25,11 +25,17 @@ named(globs) := {update |
 }
 
 # METADATA
-# description: The types that may merge by themselves for an update, from the last match in deps.packages, or else deps.auto_merge.
-auto_merge(update) := last if {
-	lists := [entry.auto_merge | some entry in data.config.deps.packages; _applies(entry, update)]
-	last := lists[count(lists) - 1]
-} else := data.config.deps.auto_merge
+# description: |
+#   The types that may merge by themselves for an update, from the last match in deps.packages, or
+#   else deps.auto_merge. If its ecosystem is not known, only those that every ecosystem would allow.
+auto_merge(update) := _listed(update, update.ecosystem) if update.ecosystem != ""
+
+else := [kind |
+	some kind in _listed(update, "")
+	every entry in data.config.deps.packages {
+		kind in _listed(update, object.get(entry, "ecosystem", ""))
+	}
+]
 
 # METADATA
 # description: Whether the settings let an update merge by itself. A breaking one counts as major, and an unknown one never may.
@@ -57,8 +63,13 @@ _types(update) := {update.type} if update.breaking == false
 
 else := ({update.type} - {"minor", "patch"}) | {"major"}
 
-_applies(entry, update) if {
-	object.get(entry, "ecosystem", "") in {"", update.ecosystem}
+_listed(update, ecosystem) := last if {
+	lists := [entry.auto_merge | some entry in data.config.deps.packages; _applies(entry, update, ecosystem)]
+	last := lists[count(lists) - 1]
+} else := data.config.deps.auto_merge
+
+_applies(entry, update, ecosystem) if {
+	object.get(entry, "ecosystem", "") in {"", ecosystem}
 	object.get(entry, "scope", "") in {"", update.scope}
 	_matches(object.get(entry, "match", ""), update.name)
 }
