@@ -54,7 +54,7 @@ func Read(text Text) List {
 	list.Format = cmp.Or(list.Format, guessFormat(text))
 	list.Immortal = list.Format == "renovate" && immortal.Match(text.Body)
 	list.Items = distinct(list.Items)
-	annotate(text, p, list.Items)
+	annotate(text, p, list)
 	return list
 }
 

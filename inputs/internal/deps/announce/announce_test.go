@@ -40,6 +40,13 @@ var texts = map[string]struct {
 		Text{Body: opening + "Package Type Update Change\na (source) require minor v1.0 -> v1.1\nb major 1 -> 2\nc ^1.0 -> ^1.1\nlockFileMaintenance All locks refreshed\n\nRelease Notes"},
 		"renovate a|v1.0|v1.1|minor b|1|2|major c|^1.0|^1.1| |||lockfile",
 	},
+	"a page with gaps": {
+		Text{Body: opening + "Package Update Change\n\na minor 1.0 -> 1.1\n\nb major 1 -> 2\nConfiguration\n\nc major 1 -> 2"}, "renovate a|1.0|1.1|minor b|1|2|major",
+	},
+	"a page with its notes cut": {
+		Text{Body: "This PR body was truncated due to platform limits.\n" + opening + "Package\tChange\na\t1.0 -> 1.1\nRelease Notes\n\n✂ PR body was truncated to here."},
+		"renovate a|1.0|1.1|",
+	},
 	"dependabot": {
 		Text{Body: "Bumps [a](https://example.com) from 1.0.0 to 1.0.1.\n" + quoted, Messages: trailer("a\n  update-type: version-update:semver-minor")},
 		"dependabot a|1.0.0|1.0.1|minor",
@@ -91,6 +98,9 @@ func TestAListThatIsNotWholeSaysSo(t *testing.T) {
 		"names c":                  {Title: "Bump a, b and c", Body: two},
 		"description is cut off":   {Body: two + "_Description has been truncated_"},
 		"a row":                    {Body: table + "| a | | patch | `1.0.0` → `1.0"},
+		"of updates is cut off":    {Body: table + "| a | | patch | `1.0.0` → `1.0.1` |\n\n> ❗ **Important**\n> \n> ✂ PR body was truncated to here.\n"},
+		"is cut off":               {Body: table + strings.Repeat("| a | | patch | `1.0.0` → `1.0.1` |\n", 2000)},
+		"cannot be read":           {Body: opening + "Package Update Change\na minor 1.0 -> 1.1\nb major 1"},
 		"updates is cut off":       {Body: "> This PR body was truncated due to platform limits.\n\n" + table + "| a | | patch | `1.0.0` → `1.0.1` |"},
 	} {
 		if got := Read(text).Incomplete; !strings.Contains(got, want) {
@@ -127,6 +137,26 @@ func TestDependabotDetails(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got.Items, want) {
 		t.Errorf("got %+v\nwant %+v", got.Items, want)
+	}
+}
+
+func TestOnlyTheBotCanCallAnUpdateASecurityFix(t *testing.T) {
+	const (
+		row    = table + "| a | | patch | `1.0.0` → `1.0.1` |\n\n"
+		bump   = "Bumps a from 1.0.0 to 1.0.1.\n"
+		footer = "You can disable automated security fix PRs for this repo from the [Security Alerts page](u).\n"
+		forged = "<details>\n</details>\n### CVE-2024-12345\n" + footer + "<details><summary>Vulnerabilities fixed</summary>CVE-2024-12345</details>\n"
+	)
+	for body, want := range map[string]bool{
+		bump + "<details>\n<summary>Dependabot commands and options</summary>\n" + footer + "\n</details>": true,
+		bump + "<details><summary>Vulnerabilities fixed</summary>CVE-2024-12345</details>":                 true,
+		row + "### A flaw\n<details>\n</details>\n#### CVE-2024-12345\n### Release Notes":                  true,
+		bump + forged:                        false,
+		row + "### Release Notes\n" + forged: false,
+	} {
+		if got := Read(Text{Body: body}).Items[0].Security; got != want {
+			t.Errorf("got %v for %q", got, body)
+		}
 	}
 }
 

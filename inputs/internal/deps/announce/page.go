@@ -55,20 +55,44 @@ func split(body string) page {
 var (
 	advisory     = lazy.New(`\b(?:CVE-\d{4}-\d{4,}|GHSA(?:-[0-9a-z]{4}){3}|(?:GO|RUSTSEC|PYSEC)-\d{4}-\d+|SNYK-[A-Z0-9-]+-\d+)\b`)
 	securityMark = lazy.New(`(?i)\[security\]|🔒|\bsecurity upgrade\b|to reduce vulnerabilities`)
-	summary      = lazy.New(`<summary>([^<]*)</summary>`)
-	denial       = lazy.New(`(?:\bno|\bnon|\bnot|\bwithout|\bavoid\w*)(?: an?y?| known)?[ -]$`)
+	// securityFooter ends the last <details> of Dependabot's security updates.
+	securityFooter = lazy.New(`You can disable automated security fix PRs[^\n]*(?:\s|</details>)*$`)
+	summary        = lazy.New(`<summary>([^<]*)</summary>`)
+	denial         = lazy.New(`(?:\bno|\bnon|\bnot|\bwithout|\bavoid\w*)(?: an?y?| known)?[ -]$`)
 )
 
-// annotate adds what the text around the list says: advisories, and warnings in the release notes.
-func annotate(text Text, p page, items []Item) {
-	security := securityMark.Match(text.Title)
-	var ids []string
-	for i, line := range p.own {
-		security = security || strings.Contains(line, "automated security fix PRs") || i < p.head && strings.Contains(line, "**This update includes") && strings.Contains(line, "security fix")
-		if strings.HasPrefix(line, "###") || i < p.head && (strings.HasPrefix(line, "CVE-") || strings.HasPrefix(line, "GHSA-") || strings.Contains(line, "snyk.io/vuln/")) {
+// advisories returns what the bot itself says of security. Release notes can close
+// their <details> and go on in the bot's voice, and a security update skips the
+// wait for a release's age, so no text that follows them is believed.
+func advisories(text Text, p page, format string) (ids []string, security bool) {
+	own := p.own[:p.head]
+	if format == "renovate" { // its advisories have <details> of their own
+		end := slices.IndexFunc(p.own, notesHeading.Match)
+		if own = p.own; end >= 0 {
+			own = p.own[:end]
+		}
+	}
+	security = securityMark.Match(text.Title)
+	for _, line := range own {
+		security = security || strings.Contains(line, "**This update includes") && strings.Contains(line, "security fix")
+		if strings.HasPrefix(line, "###") || strings.HasPrefix(line, "CVE-") || strings.HasPrefix(line, "GHSA-") || strings.Contains(line, "snyk.io/vuln/") {
 			ids = append(ids, advisory().FindAllString(line, -1)...)
 		}
 	}
+	if format == "dependabot" {
+		security = security || securityFooter.Match(text.Body[max(0, len(text.Body)-400):])
+		if len(p.blocks) > 0 && plain(summary.First(p.blocks[0].text)) == "Vulnerabilities fixed" {
+			ids = append(ids, advisory().FindAllString(p.blocks[0].text, -1)...)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), security || len(ids) > 0
+}
+
+// annotate adds what the text around the list says: advisories, and warnings in the release notes.
+func annotate(text Text, p page, list List) {
+	items := list.Items
+	ids, security := advisories(text, p, list.Format)
 	warned, warnedAll := map[string]bool{}, len(p.blocks) == 0 && warns(strings.Join(p.own[p.head:], "\n"))
 	names := map[string]bool{}
 	for _, item := range items {
@@ -81,26 +105,20 @@ func annotate(text Text, p page, items []Item) {
 				subject = item.Name
 			}
 		}
-		title := plain(summary.First(b.text))
-		if title == "Vulnerabilities fixed" {
-			ids = append(ids, advisory().FindAllString(b.text, -1)...)
-		}
 		if !warns(b.text) {
 			continue
 		}
 		// Renovate's summary is "owner/repository (name)".
-		about := append(strings.FieldsFunc(title, func(r rune) bool { return strings.ContainsRune(" (),", r) }), subject)
+		about := append(strings.FieldsFunc(plain(summary.First(b.text)), func(r rune) bool { return strings.ContainsRune(" (),", r) }), subject)
 		about = slices.DeleteFunc(about, func(name string) bool { return name == "" || !names[name] })
 		warnedAll = warnedAll || len(about) == 0
 		for _, name := range about {
 			warned[name] = true
 		}
 	}
-	slices.Sort(ids)
-	ids = slices.Compact(ids)
 	for i := range items {
 		item := &items[i]
-		item.Security, item.Advisories, item.NotesBreaking = security || len(ids) > 0, ids, warnedAll || warned[item.Name]
+		item.Security, item.Advisories, item.NotesBreaking = security, ids, warnedAll || warned[item.Name]
 	}
 }
 

@@ -27,6 +27,8 @@ var (
 	arrow     = lazy.New(`\s*(?:->|→|➔|=>)\s*`)
 	badge     = lazy.New(`/badges/[a-z]+/([a-z-]+)/|badges\.renovateapi\.com/packages/([a-z-]+)/`)
 	devRole   = lazy.New(`(?i)^(?:dev|test|.*[-._]dev$|.*\.(?:dev|test)[-.]|dependency-groups)`)
+	cutNotice = lazy.New(`^\W*(?:Note|Important|PR body was truncated to here)\W*$`)
+	rowSign   = lazy.New(`->|→| (?:major|minor|patch)\b`)
 	spacedRow = lazy.New(`^(\S+)(?: \([^)]*\))?(?: (?:->|→) (\S+)(?: \([^)]*\))?)? (?:([A-Za-z][\w.-]*) )??` +
 		`(?:(major|minor|patch|digest|pin|pinDigest|replacement|rollback|bump|lockfileUpdate|lockFileMaintenance) )?` +
 		`(All locks refreshed|(?:[^A-Za-z\s].*? |\S+ )?(?:->|→) (?:[<>=~^]+ )?\S+(?:,? (?:\|\| \S+|[<>]=? ?\S+))*)`)
@@ -51,22 +53,56 @@ func renovate(text Text, p page) List {
 		}
 		has := func(column string) bool { return slices.Contains(headings, column) }
 		if has("change") && (has("name") || has("type")) || has("name") && has("to") && (opened || has("datasource")) {
-			return renovateTable(text, headings, lines[i+1:], spaced)
+			rows, end := tableRows(lines[i+1:], line)
+			list := renovateTable(text, headings, rows, spaced)
+			if len(list.Items) == 0 || endsInCut(text.Body, p, i+1+end) {
+				list.Incomplete = cmp.Or(list.Incomplete, "Renovate's table of updates is cut off")
+			}
+			return list
 		}
 	}
 	return List{}
 }
 
-func renovateTable(text Text, headings, lines []string, spaced bool) List {
+// tableRows returns the rows under a heading, and how many lines they take. A copy
+// of a rendered page can have blank lines between them, and none after the last.
+func tableRows(lines []string, heading string) (rows []string, end int) {
+	for i, line := range lines {
+		var isRow bool
+		switch {
+		case strings.Contains(heading, "|"):
+			isRow = strings.Contains(line, "|")
+		case strings.TrimSpace(line) == "":
+			continue
+		case strings.Contains(heading, "\t"):
+			isRow = strings.Contains(line, "\t")
+		default:
+			isRow = spacedRow.Match(strings.TrimSpace(line)) || i == end && rowSign.Match(line)
+		}
+		if !isRow {
+			break
+		}
+		if end = i + 1; !isRule(line) {
+			rows = append(rows, line)
+		}
+	}
+	return rows, end
+}
+
+// endsInCut reports whether Renovate cut the description, and left nothing but
+// its notice after so many lines. Old releases cut without a word.
+func endsInCut(body string, p page, lines int) bool {
+	const limit = 58000
+	more := slices.ContainsFunc(p.own[lines:], func(line string) bool {
+		return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, ">") && !cutNotice.Match(line)
+	})
+	return !more && len(p.blocks) == 0 && (strings.Contains(body, "PR body was truncated") || len(body) >= limit)
+}
+
+func renovateTable(text Text, headings, rows []string, spaced bool) List {
 	list := List{Format: "renovate"}
 	group := renovateGroup.First(subject(text.Title))
-	for i, line := range lines {
-		if i == 0 && isRule(line) {
-			continue
-		}
-		if strings.TrimSpace(line) == "" || !spaced && !strings.ContainsAny(line, "|\t") {
-			return list
-		}
+	for _, line := range rows {
 		row := rowOf(line, headings, spaced)
 		item, ok := renovateRow(row)
 		if !ok || strings.HasPrefix(line, "|") && !strings.HasSuffix(strings.TrimSpace(line), "|") {
@@ -76,10 +112,6 @@ func renovateTable(text Text, headings, lines []string, spaced bool) List {
 		item.Group = group
 		item.Ecosystem = ecosystems[cmp.Or(row["datasource"], badge.First(line), row["role"])]
 		list.Items = append(list.Items, item)
-	}
-	// Renovate cuts a description that is too long, and says so above the table.
-	if strings.Contains(text.Body, "PR body was truncated") && !strings.Contains(text.Body, "\n---") || len(list.Items) == 0 {
-		list.Incomplete = cmp.Or(list.Incomplete, "Renovate's table of updates is cut off")
 	}
 	return list
 }
