@@ -21,7 +21,9 @@ type span struct {
 	floor release
 	// ceiling is the highest version admitted: 1.∞ for ^1.2.
 	ceiling []int64
-	exact   bool
+	// last is the floor of the last alternative: 2.1 for ^1 || ^2.1.
+	last  []int64
+	exact bool
 }
 
 func (s span) admits(r release) bool {
@@ -33,7 +35,7 @@ func (s span) admits(r release) bool {
 // parseRange reads a version, or a range in the notation of any package manager.
 func parseRange(ecosystem, text string) (whole span, ok bool) {
 	if numbers, ok := dotted(text); ok {
-		return span{release{text: text, numbers: numbers}, numbers, true}, true
+		return span{floor: release{text: text, numbers: numbers}, ceiling: numbers, exact: true}, true
 	}
 	alternatives := strings.FieldsFunc(strings.ReplaceAll(operators(text), " or ", "|"), func(r rune) bool { return r == '|' })
 	for i, alternative := range alternatives {
@@ -45,7 +47,7 @@ func parseRange(ecosystem, text string) (whole span, ok bool) {
 			whole = one
 			continue
 		}
-		whole.exact = false
+		whole.exact, whole.last = false, one.floor.numbers
 		if order, _ := compareNumbers(one.floor.numbers, whole.floor.numbers); order < 0 {
 			whole.floor = one.floor
 		}
@@ -142,6 +144,11 @@ func rangeStep(floor Step, old, next span) Step {
 	top := numericStep(old.ceiling, next.ceiling)
 	if top.Type == Downgrade {
 		top.Type = Patch // the range narrows: only its floor can make it a downgrade
+	}
+	if old.last != nil && next.last != nil {
+		if last := numericStep(old.last, next.last); last.Type == Minor {
+			top = Riskier(top, last)
+		}
 	}
 	return Riskier(floor, top)
 }

@@ -26,7 +26,9 @@ var (
 		`canary|nightly|milestone|ea|experimental|unstable|insiders?|edge)(?:$|[^a-z])`)
 	hashes  = lazy.New(`\bg?[0-9a-f]{7,}\b`)
 	numbers = lazy.New(`\d{1,18}`)
-	digest  = lazy.New(`^(?:sha\d+:)?[0-9a-f]{7,128}$`)
+	// commitSuffix is how Jenkins ends its versions.
+	commitSuffix = lazy.New(`^\.v[0-9a-f_]+$`)
+	digest       = lazy.New(`^(?:sha\d+:)?[0-9a-f]{7,128}$`)
 )
 
 // release is one version, such as jdk-v21.0.2-alpine3.20.
@@ -78,12 +80,12 @@ func (r release) preRelease(ecosystem string) bool {
 
 // variant is the suffix without its numbers: alpine for -alpine3.20.
 func (r release) variant() string {
-	if r.suffix == "" {
+	if r.suffix == "" || commitSuffix.Match(r.suffix) {
 		return ""
 	}
 	suffix, _, _ := strings.Cut(r.suffix, "+")
 	word := strings.ToLower(strings.Trim(numbers().ReplaceAllString(hashes().ReplaceAllString(suffix, ""), ""), "._-"))
-	if slices.Contains([]string{"final", "ga", "post", "release", "v"}, word) {
+	if slices.Contains([]string{"final", "ga", "post", "release", "sp", "v"}, word) {
 		return ""
 	}
 	return word
@@ -133,6 +135,9 @@ func releaseStep(ecosystem string, from, to release) Step {
 	if order, _ := compareNumbers(from.numbers, to.numbers); order == 0 && from.suffix != to.suffix {
 		step.Type = suffixStep(ecosystem, from, to)
 		step.Breaking = step.Type == Patch && at(from.numbers, 0) == 0 && at(from.numbers, 1) == 0
+	}
+	if !pre && step.Type != Downgrade && from.suffix != to.suffix {
+		step = Riskier(step, platformStep(ecosystem, from.suffix, to.suffix))
 	}
 	// Maven orders any qualifier, but an unfamiliar one is as likely as not a pre-release.
 	step.Breaking = step.Breaking || pre || otherBuild
