@@ -87,7 +87,7 @@ func TestAnotherServicesAnswerIsAnError(t *testing.T) {
 	for _, body := range []string{"", "<html>Sign in</html>", "{}", `{"versions": [{}]}`, `{"versions": [`} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) }))
 		client := New(server.URL)
-		releases := client.Releases(t.Context(), []inputs.Update{{Ecosystem: "npm", Name: "a", To: "1.0.0"}})
+		releases := client.Releases(t.Context(), []inputs.Update{{Direct: true, Ecosystem: "npm", Name: "a", To: "1.0.0"}})
 		if got := lookUp(t, client, "npm:a>=1"); !strings.HasPrefix(got, "error") || releases[0].Status != "failed" {
 			t.Errorf("%q gave %q and %+v", body, got, releases)
 		}

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/deps/announce"
 	"github.com/regate-dev/regate/inputs/internal/deps/lock"
@@ -30,7 +31,7 @@ type Update struct {
 	PURL          string   `json:"purl" jsonschema:"The package URL of the new version, such as pkg:npm/left-pad@1.3.1; empty if the ecosystem has none."`
 	Manifest      string   `json:"manifest" jsonschema:"The first manifest in which it changes, else the first lock file; empty if the diff does not show it."`
 	Files         []string `json:"files" jsonschema:"Every manifest and lock file in which it changes."`
-	Direct        bool     `json:"direct" jsonschema:"False if the bot or go.mod calls it indirect, or it is seen only in a lock file."`
+	Direct        bool     `json:"direct" jsonschema:"False if the bot or go.mod calls it indirect, or it is seen only in a lock file that does not show it to be direct."`
 	Scope         string   `json:"scope" jsonschema:"development if the bot or the manifest says that it is only for that; else production."`
 	Group         string   `json:"group" jsonschema:"The bot's name for the group that it is in; else empty."`
 	ReplacedBy    string   `json:"replaced_by" jsonschema:"The new name, for a replacement; else empty."`
@@ -95,7 +96,8 @@ func Analyze(said *Text, files []diff.File) Result {
 		l.lock(file)
 	}
 	if len(files) > 0 && len(l.unexplained) == 0 && len(list.Items) > 0 && !l.proven {
-		l.fault(files[0].Path, 0, "the diff holds none of the announced updates")
+		first := list.Items[0]
+		l.fault(files[0].Path, 0, "the diff does not show what the bot announced: "+cmp.Or(strings.TrimSpace(first.Name+" "+first.To), "lock file maintenance"))
 	}
 	slices.SortStableFunc(l.unexplained, func(a, b Unexplained) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
 	return Result{Updates: l.updates(), Unexplained: l.unexplained, Bot: Bot{list.Format, list.Immortal}, Incomplete: list.Incomplete}
@@ -111,7 +113,7 @@ func wholeFile(file diff.File) string {
 	case file.Binary:
 		return "the file is binary"
 	case file.Unseen:
-		return "the file's changes cannot be seen"
+		return "the file's changes cannot be seen: its patch is left out or cut off"
 	}
 	return ""
 }

@@ -83,12 +83,23 @@ var scenarios = []scenario{
 	{"a module's new path", rows("example.com/a major v1.0.0 v2.0.0"), files(file("go.mod", "-\texample.com/a v1.0.0", "+\texample.com/a/v2 v2.0.0")), "example.com/a major!"},
 	{"what go tidies", goUpdate, files(goMod("+\texample.com/b v0.1.0 // indirect", "+toolchain go1.22.1")), "example.com/a patch, example.com/b unknown??, go unknown??"},
 	{"lock file maintenance", &Text{Title: "Lock file maintenance"}, files(npmLock("b", "1.0.0", "2.0.0")), " lockfile, b major!??"},
+	{"a comment that gains numbers", rows("a/b patch v1.1.0 v1.1.1"), files(uses("a/b@"+commitA+" # v1", "a/b@"+commitB+" # v1.1.1")), "a/b minor"},
+	{"a frozen hook", &Text{Body: "updates:\n- a/b: " + commitA + " → " + commitB}, files(file(".pre-commit-config.yaml",
+		" - repo: https://example.com/a/b", "-  rev: "+commitA+"  # frozen: 1.0.0", "+  rev: "+commitB+"  # frozen: 1.1.0")), "a/b minor"},
+	{"a catalog's key", rows("com.example:tools patch 8.5.0 8.5.1"), files(file("libs.versions.toml", `-agp = "8.5.0"`, `+agp = "8.5.1"`)), "com.example:tools patch"},
+	{"an alias", pad, files(file("package.json", `-"b": "npm:left-pad@1.3.0"`, `+"b": "npm:left-pad@1.3.1"`)), "left-pad patch"},
+	{"a tag far from its name", rows("shop/web patch 1.0.0 1.0.1"), files(file("v.yml", "-tag: 1.0.0", "+tag: 1.0.1")), "shop/web patch"},
 	{"a person", nil, files(padded, npmLock("left-pad", "1.3.0", "1.3.1"), file("main.go", "+x")), "left-pad patch?"},
 
 	{"a hidden major", pad, files(padded, npm("b", "1.0.0", "2.0.0")), "left-pad patch, b major!?"},
 	{"an older copy", pad, files(padded, npm("left-pad", "0.1.0", "1.3.1")), "left-pad patch, left-pad major!?"},
 	{"a wider operator", pad, files(npm("left-pad", "1.3.0", ">=1.3.1")), "left-pad patch, left-pad major!?, package.json:0"},
 	{"a lock file that lands elsewhere", pad, files(padded, npmLock("left-pad", "1.3.0", "2.0.0")), "left-pad patch, left-pad major!?"},
+	{"a lock file that starts further back", rows("a patch 2.0.0 2.0.1"), files(npmLock("a", "1.9.0", "2.0.1")), "a major!"},
+	{"a locked copy that catches up", pad, files(file("yarn.lock", "-left-pad@*:", `-  version "0.9.0"`, "-left-pad@^1:", `-  version "1.3.0"`, "+left-pad@^1:", `+  version "1.3.1"`)), "left-pad patch"},
+	{"locked copies that change places", pad, files(file("yarn.lock", " left-pad@a:", `-  version "2.0.0"`, `+  version "1.3.1"`, " left-pad@b:", `-  version "1.3.0"`, `+  version "2.0.1"`)),
+		"left-pad patch, left-pad major!??"},
+	{"another image of the same owner", rows("shop/web patch 1.0.0 1.0.1"), files(file("c.yml", "-image: shop/db:1.0.0", "+image: shop/db:1.0.1")), "shop/web patch, shop/db patch?, c.yml:0"},
 	{"another action's commit", action, files(uses("a/b@v1.0.0", "a/b@v1.0.1"), uses("c/d@"+commitA+" # v1.0.0", "c/d@"+commitB+" # v1.0.1")), "a/b patch, c/d digest?"},
 	{"two commits for one version", action, files(uses("a/b@"+commitA, "a/b@"+commitB), uses("a/b@"+commitB, "a/b@"+commitA)), "a/b patch, a/b digest?"},
 	{"a branch that looks like a commit", action, files(uses("a/b@v1.0.0", "a/b@deadbeef")), "a/b patch, a/b unknown?, ci.yml:0"},
@@ -96,6 +107,13 @@ var scenarios = []scenario{
 	{"the project's own version", pad, files(padded, npm("version", "1.3.0", "1.3.1")), "left-pad patch, package.json:1"},
 	{"an engine", pad, files(padded, npm("node", ">=18.0", ">=18.1")), "left-pad patch, package.json:1"},
 	{"another number", action, files(file("ci.yml", "-- uses: a/b@v1.0.0", "-  retries: 1", "+- uses: a/b@v1.0.1", "+  retries: 2")), "a/b patch, ci.yml:2"},
+	{"the same version in a program", pad, files(padded, file("auth.js", `-minVersion = "1.3.0"`, `+minVersion = "1.3.1"`)), "left-pad patch, auth.js:1"},
+	{"the same version of another tool", pad, files(padded, file("run.sh", "-npx tool@1.3.0", "+npx tool@1.3.1")), "left-pad patch, run.sh:1"},
+	{"the same number nearby", rows("redis minor 7.2 7.4"), files(file("v.yml", "-image: redis:7.2", "-cpu: 7.2", "+image: redis:7.4", "+cpu: 7.4")), "redis minor, v.yml:2"},
+	{"a direct major in pnpm's lock file", pad, files(padded, file("pnpm-lock.yaml",
+		"       b:", "         specifier: '>=1'", "-        version: 1.0.0", "+        version: 2.0.0(c@1.0.0)")), "left-pad patch, b major!?"},
+	{"an older commit", rows("example.com/a digest aaaaaaa bbbbbbb"), files(file("go.mod",
+		"-\texample.com/a v0.0.0-20240101000000-aaaaaaaaaaaa", "+\texample.com/a v0.0.0-20200101000000-bbbbbbbbbbbb")), "example.com/a downgrade"},
 	{"a new dependency", pad, files(padded, file("package.json", `+"b": "1.0.0",`)), "left-pad patch, b unknown?, package.json:1"},
 	{"a replace that moves", goUpdate, files(goMod("-replace x => y v1.0.0", "+replace x => y v1.0.1")), "example.com/a patch, go.mod:2"},
 	{"a renamed indirect module", goUpdate, files(goMod("-\tb v1.0.0 // indirect", "+\tc v1.0.1 // indirect")), "example.com/a patch, b removal??, c unknown??, go.mod:2"},
@@ -130,6 +148,25 @@ func TestAnUpdateJoinsTextAndDiff(t *testing.T) {
 	}
 }
 
+func TestTheManifestOverrulesTheBotOnScope(t *testing.T) {
+	said := &Text{Body: "| Package | Type | Change |\n| a | devDependencies | `1.0` → `2.0` |"}
+	for section, want := range map[string]string{"dependencies": "production", "peerDependencies": "development"} {
+		got := Analyze(said, files(file("package.json", ` "`+section+`": {`, `-"a": "1.0"`, `+"a": "2.0"`)))
+		if got.Updates[0].Scope != want {
+			t.Errorf("%s: got %+v", section, got.Updates)
+		}
+	}
+}
+
+func TestMaintenanceHasTheEcosystemOfAllItsLockFiles(t *testing.T) {
+	npm := npmLock("a", "1.0.0", "1.0.1")
+	for want, changed := range map[string][]diff.File{"npm": {npm, npm}, "": {npm, file("go.sum", "+a v1.0.0 h1:A="), npm}} {
+		if got := Analyze(&Text{Title: "Lock file maintenance"}, changed).Updates[0].Ecosystem; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestPackageURL(t *testing.T) {
 	for _, c := range [][4]string{
 		{"go", "example.com/a", "v2.0.0+incompatible", "pkg:golang/example.com/a@v2.0.0%2Bincompatible"},
@@ -138,6 +175,7 @@ func TestPackageURL(t *testing.T) {
 		{"maven", "a", "1.0", ""},
 		{"actions", "A/b/c", "v1", "pkg:github/a/b@v1#c"},
 		{"docker", "registry.example/a/b", "", "pkg:docker/a/b?repository_url=registry.example"},
+		{"pre-commit", "https://github.com/a/b", "1.0", "pkg:github/a/b@1.0"},
 		{"helm", "a", "1.0", ""},
 	} {
 		if got := packageURL(c[0], c[1], c[2]); got != c[3] {

@@ -8,6 +8,7 @@ import (
 	"github.com/regate-dev/regate/inputs/internal/deps/announce"
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // entry is an update, and the evidence for it so far.
@@ -16,6 +17,8 @@ type entry struct {
 	announced bool
 	// open is true if the bot gave no old version, so that From is the diff's.
 	open bool
+	// sized is true if the bot gave commits, and the diff their versions.
+	sized bool
 	// least is the riskiest step that the diff shows for it.
 	least version.Step
 	// commit is the one that an action or a hook is pinned to.
@@ -25,6 +28,8 @@ type entry struct {
 	files        []string
 	// uses counts the manifest lines that it explains, and devUses those of them for development.
 	uses, devUses int
+	// shipped is true if a manifest lists it for production, whatever the bot says.
+	shipped bool
 }
 
 // take adds what a manifest's change says of the update.
@@ -39,9 +44,13 @@ func (e *entry) take(change manifest.Change) {
 	if e.uses++; change.Development {
 		e.devUses++
 	}
+	e.shipped = e.shipped || change.Production
 	e.seenIn(change.Path)
 	switch {
 	case !e.announced || change.Added() || change.Removed():
+	case e.frozen(change):
+		e.sized = true
+		e.takeStep(change.From, change.To)
 	case version.IsHash(e.To) || version.IsDigest(e.To) && change.Digest != "":
 		e.takeDigest(change)
 	case change.From != change.To && !version.IsHash(change.To):
@@ -52,6 +61,10 @@ func (e *entry) take(change manifest.Change) {
 // takeDigest fills in the old digest, which titles and commit messages leave out.
 func (e *entry) takeDigest(change manifest.Change) {
 	old := cmp.Or(change.OldDigest, version.Commit(change.From), change.From)
+	// Go's pseudo-versions date their commits.
+	if version.Commit(change.To) != "" && version.Classify("go", change.From, change.To).Type == version.Downgrade {
+		e.least = version.Riskier(e.least, version.Step{Type: version.Downgrade})
+	}
 	switch {
 	case version.IsDigest(e.From):
 	case change.Digest != "" && change.OldDigest == "":
@@ -76,7 +89,7 @@ func (e *entry) takeStep(from, to string) {
 // step is the size of the update. Where the bot gave no old version, its new
 // one may be short for another, so only the diff's versions are compared.
 func (e *entry) step() version.Step {
-	if e.announced && e.open && e.least.Type != "" {
+	if e.announced && (e.open || e.sized) && e.least.Type != "" {
 		return e.least
 	}
 	return version.Riskier(e.least, version.Judge(e.Type, e.Ecosystem, e.From, e.To))
@@ -88,7 +101,13 @@ func (e *entry) seenIn(path string) {
 	}
 }
 
+// imageName matches the names that start with a well-known registry of images.
+var imageName = lazy.New(`^(?:(?:[\w-]+\.)?(?:ghcr|docker|quay|gcr|lscr)\.io|registry\.k8s\.io|mcr\.microsoft\.com|public\.ecr\.aws)/`)
+
 func (e *entry) update() Update {
+	if e.Ecosystem == "" && imageName.Match(e.Name) {
+		e.Ecosystem = "docker"
+	}
 	u := Update{
 		Name: e.Name, From: e.From, To: e.To, Version: cmp.Or(e.Version, version.Exact(e.Ecosystem, e.To)),
 		Announced: e.announced, Ecosystem: e.Ecosystem, Files: slices.Sorted(slices.Values(e.files)), Direct: !e.Indirect, Scope: "production",
@@ -96,7 +115,7 @@ func (e *entry) update() Update {
 	}
 	step := e.step()
 	u.Type, u.Breaking = step.Type, step.Breaking
-	if e.Development || e.uses > 0 && e.devUses == e.uses {
+	if e.Development && !e.shipped || e.uses > 0 && e.devUses == e.uses {
 		u.Scope = "development"
 	}
 	if len(e.files) > 0 {

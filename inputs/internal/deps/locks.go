@@ -36,12 +36,22 @@ func (l *ledger) lock(file lockFile) {
 		l.fault(file.Path, fault.Line, fault.Why)
 	}
 	landed := map[string]bool{} // the names that arrive where the bot said
+	arrivals, left := map[*entry][]lock.Move{}, map[[2]string]bool{}
 	var rest []lock.Move
 	for _, move := range file.Moves {
-		if l.announcedMove(file, move) {
-			landed[move.Name] = true
-		} else {
+		left[[2]string{move.Name, version.Bare(move.From)}] = true
+		found := l.announcedMove(file, move)
+		for _, e := range found {
+			landed[move.Name], arrivals[e] = true, append(arrivals[e], move)
+		}
+		if len(found) == 0 {
 			rest = append(rest, move)
+		}
+	}
+	for e, moves := range arrivals {
+		// Among several copies of a package, the diff does not show which became which.
+		if !left[[2]string{moves[0].Name, version.Bare(e.From)}] {
+			e.takeArrivals(moves)
 		}
 	}
 	for _, move := range rest {
@@ -49,9 +59,14 @@ func (l *ledger) lock(file lockFile) {
 	}
 	switch {
 	case l.maintenance != nil:
+		if len(l.maintenance.files) == 0 {
+			l.maintenance.Ecosystem = file.Ecosystem
+		} else if l.maintenance.Ecosystem != file.Ecosystem {
+			l.maintenance.Ecosystem = ""
+		}
 		l.maintenance.seenIn(file.Path)
 		l.proven = true
-	case len(landed) > 0 || l.touched[file.Ecosystem]:
+	case !l.trusted || len(landed) > 0 || l.touched[file.Ecosystem]:
 	case l.mentioned(file):
 		l.proven = true
 	default:
@@ -65,13 +80,14 @@ func (l *ledger) lockNamed(file lockFile, name string) []*entry {
 	return slices.DeleteFunc(slices.Clone(l.named(change)), func(e *entry) bool { return !sameName(e.Name, change) })
 }
 
-func (l *ledger) announcedMove(file lockFile, move lock.Move) (found bool) {
+// announcedMove returns the announced updates that a move carries out.
+func (l *ledger) announcedMove(file lockFile, move lock.Move) (found []*entry) {
 	for _, e := range l.lockNamed(file, move.Name) {
 		inRange := version.Admits(file.Ecosystem, e.To, move.To) && !version.Classify(file.Ecosystem, move.From, move.To).Exceeds(e.step())
 		if !agrees(e.To, move.To) && !inRange && (move.To != "" || e.Type != version.Removal) {
 			continue
 		}
-		found, l.proven = true, true
+		found, l.proven = append(found, e), true
 		e.seenIn(file.Path)
 		e.Ecosystem, e.declaredName = cmp.Or(e.Ecosystem, file.Ecosystem), cmp.Or(e.declaredName, move.Name)
 		if e.open && e.uses == 0 && move.From != "" && move.To != "" {
@@ -82,10 +98,21 @@ func (l *ledger) announcedMove(file lockFile, move lock.Move) (found bool) {
 	return found
 }
 
-// otherMove lists a move that the bot did not announce. It is direct if it takes
-// an announced dependency to another version than the text states.
+// takeArrivals checks the bot's old version where only a lock file can. Other
+// copies of the package may catch up from further back, so one move must fit.
+func (e *entry) takeArrivals(moves []lock.Move) {
+	fits := func(move lock.Move) bool {
+		return move.From == "" || move.To == "" || !version.Classify(e.Ecosystem, move.From, move.To).Exceeds(e.step())
+	}
+	if e.uses == 0 && !e.open && !slices.ContainsFunc(moves, fits) {
+		e.takeStep(moves[0].From, moves[0].To)
+	}
+}
+
+// otherMove lists a move that the bot did not announce. It is direct if the file says so,
+// or if it takes an announced dependency to another version than the text states.
 func (l *ledger) otherMove(file lockFile, move lock.Move, landed bool) {
-	item := announce.Item{Name: move.Name, From: move.From, To: move.To, Ecosystem: file.Ecosystem, Indirect: true}
+	item := announce.Item{Name: move.Name, From: move.From, To: move.To, Ecosystem: file.Ecosystem, Indirect: !move.Direct}
 	if move.To == "" {
 		item.Type = version.Removal
 	}
@@ -131,7 +158,10 @@ func (l *ledger) mentioned(file lockFile) bool {
 	}
 	found := false
 	for _, e := range l.entries {
-		if e.announced && (targets[version.Bare(e.To)] || e.Type == version.Removal && names[nameKey(e.Name)]) && (e.uses == 0 || names[nameKey(e.Name)]) {
+		if !e.announced { // the announced come first
+			break
+		}
+		if (targets[version.Bare(e.To)] || e.Type == version.Removal && names[nameKey(e.Name)]) && (e.uses == 0 || names[nameKey(e.Name)]) {
 			found, e.Ecosystem = true, cmp.Or(e.Ecosystem, file.Ecosystem)
 			e.seenIn(file.Path)
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
-	"github.com/regate-dev/regate/inputs/internal/diff"
 	"github.com/regate-dev/regate/internal/lazy"
 )
 
@@ -18,13 +17,8 @@ const commitLength = 40
 
 var (
 	firstNumbers = lazy.New(`\d+(?:\.\d+)*`)
-	versionKey   = lazy.New(`(?i)version|(?:\b|_)(?:tag|rev|ref|ver|release|revision|digest|commit|channel)(?:\b|_)|^\s*v?[\d.]+\s*$`)
 	checksumKey  = lazy.New(`(?i)sha-?(?:256|512)|checksum`)
 	majorSuffix  = lazy.New(`[/.]v\d+$`)
-	// aliased holds the ecosystems in which a bot and a manifest can have different names for one dependency.
-	aliased = []string{"", "ansible", "docker", "helm", "maven", "pre-commit", "terraform"}
-	// commonWords are in too many names to point to one.
-	commonWords = strings.Fields("com org io net dev github ghcr docker quay gcr library registry action actions plugin plugins core the")
 )
 
 // explain credits a changed version or digest to the announced updates that it carries out, if any.
@@ -142,7 +136,7 @@ func agrees(said, value string) bool {
 func (e *entry) fits(change manifest.Change) bool {
 	if version.IsDigest(e.To) && change.Digest != "" {
 		// The tag stays, or only names the release more fully.
-		return agrees(e.To, change.Digest) && (change.From == change.To || strings.HasPrefix(version.Bare(change.To), version.Bare(change.From)+"."))
+		return agrees(e.To, change.Digest) && (change.From == change.To || e.frozen(change) || strings.HasPrefix(version.Bare(change.To), version.Bare(change.From)+"."))
 	}
 	if change.From == change.To && change.Ecosystem == "docker" {
 		return agrees(e.To, change.To)
@@ -153,11 +147,17 @@ func (e *entry) fits(change manifest.Change) bool {
 		return commits && e.To != "" && (change.Ecosystem == "actions" || change.Ecosystem == "pre-commit")
 	}
 	from, to := e.within(change)
-	if !agrees(e.To, to) || !e.open && !agrees(e.From, from) {
+	// The comment beside a commit may have given only the first number.
+	if !agrees(e.To, to) || !e.open && !agrees(e.From, from) && (change.OldDigest == "" || !agrees(from, e.From)) {
 		return false
 	}
 	// A new operator can admit more than the versions show.
 	return e.open || operator(from) == operator(to) || !version.Judge(e.Type, change.Ecosystem, from, to).Exceeds(e.step())
+}
+
+// frozen reports whether the bot names a hook's two commits, whose versions are in a comment.
+func (e *entry) frozen(change manifest.Change) bool {
+	return change.Ecosystem == "pre-commit" && change.From != change.To && version.IsHash(e.From) && agrees(e.From, change.OldDigest)
 }
 
 func operator(value string) string {
@@ -203,34 +203,6 @@ func (e *entry) pins(change manifest.Change) bool {
 		e.commit = commit
 	}
 	return e.commit == commit
-}
-
-// isAbout reports whether a version that fits e is e's, though no rule gives it e's name.
-func (e *entry) isAbout(change manifest.Change) bool {
-	words := slices.DeleteFunc(strings.FieldsFunc(fold(e.Name), func(r rune) bool { return strings.ContainsRune("-/:@ ", r) }),
-		func(word string) bool { return len(word) < 2 || slices.Contains(commonWords, word) })
-	mentions := func(text string) bool {
-		text = strings.ToLower(text)
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-	}
-	switch {
-	case change.Closed:
-		return change.Name == "" && strings.Contains(fold(change.Text), nameKey(e.Name))
-	case version.IsHash(e.To):
-		return true
-	case change.Name != "" && !change.Doubtful:
-		return change.From != change.To && !version.IsHash(change.To) && slices.Contains(aliased, change.Ecosystem) && mentions(change.Name)
-	}
-	near := mentions(change.Path) || slices.ContainsFunc(change.Nearby, func(line diff.Line) bool { return mentions(line.Text) })
-	// A chance match of both versions is the less likely the more numbers they have.
-	numbers := strings.Count(e.To, ".") + 1
-	if mentions(change.Text) && (numbers > 1 || !e.open) {
-		return true
-	}
-	if versionKey.Match(change.Text) {
-		return near || numbers > 2 || numbers > 1 && !e.open
-	}
-	return near && numbers > 1 || numbers > 2 && !e.open
 }
 
 // isHash reports whether a change is to a commit or a checksum that no rule gives a name.

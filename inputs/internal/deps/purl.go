@@ -21,7 +21,7 @@ func packageURL(ecosystem, name, version string) string {
 	case "composer", "hex":
 		name = strings.ToLower(name)
 	case "github":
-		parts := strings.SplitN(strings.TrimPrefix(name, "github.com/"), "/", 3)
+		parts := strings.SplitN(strings.TrimPrefix(strings.TrimPrefix(name, "https://"), "github.com/"), "/", 3)
 		if len(parts) < 2 || strings.Contains(parts[0], ".") {
 			return ""
 		}

@@ -40,6 +40,7 @@ var texts = map[string]struct {
 		Text{Body: opening + "Package Type Update Change\na (source) require minor v1.0 -> v1.1\nb major 1 -> 2\nc ^1.0 -> ^1.1\nlockFileMaintenance All locks refreshed\n\nRelease Notes"},
 		"renovate a|v1.0|v1.1|minor b|1|2|major c|^1.0|^1.1| |||lockfile",
 	},
+	"a renamed column": {Text{Body: opening + "| Package | Kind | Change |\n|---|---|---|\n| a | major | `<1.5` → `<1.6` |"}, "renovate a|<1.5|<1.6|major"},
 	"a page with gaps": {
 		Text{Body: opening + "Package Update Change\n\na minor 1.0 -> 1.1\n\nb major 1 -> 2\nConfiguration\n\nc major 1 -> 2"}, "renovate a|1.0|1.1|minor b|1|2|major",
 	},

@@ -122,7 +122,11 @@ func rowOf(line string, headings []string, spaced bool) map[string]string {
 	if !spaced {
 		found := cells(line)
 		for i, cell := range found[:min(len(found), len(headings))] {
-			row[headings[i]] = plain(cell)
+			column, cell := headings[i], plain(cell)
+			if column == "" && renovateTypes[cell] != "" && !slices.Contains(headings, "type") {
+				column = "type" // under a heading that the repository chose
+			}
+			row[column] = cell
 		}
 	} else if m := spacedRow.Groups(strings.TrimSpace(line)); m != nil {
 		row = map[string]string{"name": m[1] + " → " + m[2], "role": m[3], "type": m[4], "change": m[5]}

@@ -16,10 +16,16 @@ type format struct {
 	// name captures the package that a line, and those after it, are about.
 	// version captures its version, from that line or a later one.
 	name, version lazy.Pattern
+	// direct starts the lines that give the version of one of the project's own dependencies.
+	direct string
+	// script is in the line which says that a package runs code when it is installed.
+	script string
 	// prose matches the lines whose addresses are never fetched.
 	prose lazy.Pattern
 	// shape must match every added line, where the file can hold more than data.
 	shape func(string) bool
+	// origin captures a part of a source that is not written as an address.
+	origin lazy.Pattern
 	// dense is true where a package's name, version and hash share a line.
 	dense bool
 	// home is a source that the package manager uses only where the manifest names no other.
@@ -49,12 +55,14 @@ var formats = []format{
 	{
 		files: "package-lock.json npm-shrinkwrap.json", ecosystem: "npm",
 		name: re(`^\s*"(?:[^"]*node_modules/)?` + npmName + `": \{$|^\s*"([^"]*)": \{$`), version: jsonVersion, shape: isJSONLine,
-		prose: re(`^\s*"(?:url|funding|deprecated|license)": ` + jsonText + `|^\s*"https://[^"\\]*",?$`),
+		script: `"hasInstallScript": true`,
+		prose:  re(`^\s*"(?:url|funding|deprecated|license)": ` + jsonText + `|^\s*"https://[^"\\]*",?$`),
 	},
 	{files: "yarn.lock", ecosystem: "npm", name: re(`^"?` + npmName + `@`), version: re(`^  version:? "?([^"\s]+)`), prose: comment},
 	{
 		files: "pnpm-lock.yaml aube-lock.yaml", ecosystem: "npm",
-		name: re(`^  '?/?` + npmName + `[@/]\d`), version: re(`^  '?/?(?:@[\w.-]+/)?[\w.-]+[@/](\d[\w.+-]*?)(?:[(_':])`),
+		name:    re(`^  '?/?` + npmName + `[@/]\d|^ {6}'?` + npmName + `'?:$`),
+		version: re(`^  '?/?(?:@[\w.-]+/)?[\w.-]+[@/](\d[\w.+-]*?)(?:[(_':])|^ {8}version: (\d[\w.+-]*)`), direct: "        version: ",
 		prose: re(`^    deprecated: [^\r]*$`),
 	},
 	{files: "bun.lock", ecosystem: "npm", dense: true, name: re(`^    "[^"]+": \["` + npmName + `@`), version: re(`^    "[^"]+": \["@?[^@"]+@(\d[^"]*)"`)},
@@ -66,7 +74,8 @@ var formats = []format{
 	{files: "Gemfile.lock gems.locked *.gemfile.lock", ecosystem: "rubygems", name: re(`^    ([\w.-]+) \(`), version: re(`^    [\w.-]+ \((\d[\w.]*)`)},
 	{
 		files: "composer.lock", ecosystem: "composer", name: re(`^ {12}"name": "([\w.-]+/[\w.-]+)"`), version: jsonVersion, shape: isJSONLine, repositories: true,
-		prose: re(`^\s*"(?:homepage|description|issues|source|docs|wiki|forum|chat|irc|rss|security|role|email|forge|notification-url)": ` + jsonText),
+		script: `"type": "composer-plugin"`,
+		prose:  re(`^\s*"(?:homepage|description|issues|source|docs|wiki|forum|chat|irc|rss|security|role|email|forge|notification-url)": ` + jsonText),
 	},
 	{files: "packages.lock.json", ecosystem: "nuget", name: jsonObject, version: re(`^\s*"resolved": "([^"]+)"`)},
 	{files: "paket.lock", ecosystem: "nuget"},
@@ -76,12 +85,12 @@ var formats = []format{
 		files: "mix.lock", ecosystem: "hex", dense: true, name: re(`^\s*"(\w+)": \{`), version: re(`\{:hex, :\w+, "([^"]+)"`),
 		shape: re(`^(?:[\s,%{}\[\]]|"[^"\\#]*":?|:\w+\b|\w+: |true\b|false\b|nil\b)*$`).Match,
 	},
-	{files: ".terraform.lock.hcl", ecosystem: "terraform", name: re(`^provider "(?:[^/"]+/)?([^"]+)"`), version: tomlVersion, prose: comment},
+	{files: ".terraform.lock.hcl", ecosystem: "terraform", name: re(`^provider "(?:[^/"]+/)?([^"]+)"`), version: tomlVersion, prose: comment, origin: re(`^\s*provider +"([^/"]+)/`)},
 	{files: "Chart.lock requirements.lock", ecosystem: "helm", name: re(`^- name: (\S+)`), version: re(`^  version: (\S+)`)},
 	{files: "pubspec.lock", ecosystem: "pub", name: re(`^  (\w+):$`), version: re(`^    version: "([^"]+)"`), prose: comment},
 	{files: "Package.resolved", ecosystem: "swift", name: re(`"identity" ?: "([^"]+)"`), version: re(`"version" ?: "([^"]+)"`)},
 	{files: "Podfile.lock", ecosystem: "cocoapods"},
-	{files: "flake.lock", ecosystem: "nix"},
+	{files: "flake.lock", ecosystem: "nix", origin: re(`"(?:owner|repo|host)"\s*:\s*"([^"]*)"`)},
 	{files: "MODULE.bazel.lock", ecosystem: "bazel"},
 	{files: "mise.lock mise.*.lock", name: re(`^\[+tools\.(?:"([^"]+)"|([\w-]+))`), version: tomlVersion, prose: comment},
 	{files: "devcontainer-lock.json"},

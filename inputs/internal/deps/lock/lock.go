@@ -19,6 +19,8 @@ type Result struct {
 // Move is a package whose version changed. From is empty if it is new, and To if it is gone.
 type Move struct {
 	Name, From, To string
+	// Direct is true if the file shows that the project itself depends on it.
+	Direct bool
 }
 
 // Fault is an added line that no update calls for.
@@ -44,11 +46,38 @@ func Read(file diff.File) (Result, bool) {
 		return Result{}, false
 	}
 	entries := f.entries(file)
-	result := Result{Ecosystem: f.ecosystem, Moves: moves(entries), Faults: f.sourceFaults(entries)}
+	result := Result{Ecosystem: f.ecosystem, Moves: moves(entries), Faults: append(f.sourceFaults(entries), f.scriptFaults(entries)...)}
+	if f.direct != "" {
+		direct := moves(slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !strings.HasPrefix(e.Text, f.direct) }))
+		for _, move := range direct {
+			if move.Direct = move.From != "" && move.To != ""; move.Direct { // else the manifest changes too
+				result.Moves = append(result.Moves, move)
+			}
+		}
+	}
 	if f.ecosystem == "npm" {
 		result.Faults = append(result.Faults, npmFaults(entries)...)
 	}
 	return result, true
+}
+
+// scriptFaults finds the packages that start to run code when they are installed.
+func (f format) scriptFaults(entries []entry) (faults []Fault) {
+	if f.script == "" {
+		return nil
+	}
+	had := map[string]bool{}
+	for _, e := range entries {
+		if e.Op == '-' && strings.Contains(e.Text, f.script) {
+			had[e.name] = true
+		}
+	}
+	for _, e := range entries {
+		if e.Op == '+' && strings.Contains(e.Text, f.script) && !had[e.name] {
+			faults = append(faults, Fault{e.Number, "the lock file gains an install script"})
+		}
+	}
+	return faults
 }
 
 func (f format) entries(file diff.File) (entries []entry) {

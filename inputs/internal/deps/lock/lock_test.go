@@ -25,7 +25,7 @@ var moved = [][]string{
 func TestMoves(t *testing.T) {
 	for _, c := range moved {
 		got, ok := Read(difftest.File(c[0], c[1:]...))
-		if !ok || fmt.Sprint(got.Moves) != "[{a 1.0.0 1.1.0}]" || got.Faults != nil {
+		if !ok || fmt.Sprint(got.Moves) != "[{a 1.0.0 1.1.0 false}]" || got.Faults != nil {
 			t.Errorf("%s: got %+v", c[0], got)
 		}
 	}
@@ -86,6 +86,9 @@ func TestFaults(t *testing.T) {
 		{"b in place of", []string{"pnpm-lock.yaml", "-      a: 1.0.0", "+      a: b@1.1.0"}},
 		{"elsewhere.example", []string{"pnpm-lock.yaml", "+  a@1.1.0:", "+    resolution: {tarball: https://elsewhere.example/a.tgz}"}},
 		{"elsewhere.example", []string{"Gemfile.lock", "-  remote: https://registry.example/", "+  remote: https://elsewhere.example/"}},
+		{"elsewhere.example", []string{".terraform.lock.hcl", `-provider "registry.example/a/b" {`, `+provider "elsewhere.example/a/b" {`}},
+		{"install script", composer(`+  "type": "composer-plugin",`)},
+		{"from b", []string{"flake.lock", `-  "owner": "a",`, `+  "owner": "b",`}},
 		{odd, []string{"mix.lock", `+  "a": System.cmd "sh", [],`}},
 		{odd, []string{"go.sum", "+example.com/a v1.0.0 h1:AAAA= && sh x"}},
 		{"github.com/b/a", composer(`+  "url": "https://api.github.com/repos/b/a/zipball/2",`)},

@@ -19,21 +19,17 @@ var (
 	alias = lazy.New(`^\s*"name": "([^"]+)"|@npm:((?:@[\w.-]+/)?[\w.-]+)@|^\s*"version": "npm:(@?[^@]+)@`)
 )
 
-const installScript = `"hasInstallScript": true`
-
 // npmPast is what an npm, Yarn or pnpm lock file did before.
 type npmPast struct {
-	// scripted holds the packages that lose an install script, aliased those that
-	// stand in for another, and folders the addresses that tarballs came from.
-	scripted, aliased, folders map[string]bool
+	// aliased holds the packages that stand in for another, and folders the addresses that tarballs came from.
+	aliased, folders map[string]bool
 	// aliases holds each entry's name with that of the package which it declares to be.
 	aliases map[[2]string]bool
 }
 
-// npmFaults finds what the package manager would install without a word:
-// another package's tarball, and an install script where there was none.
+// npmFaults finds where the package manager would install another package without a word.
 func npmFaults(entries []entry) (faults []Fault) {
-	past := npmPast{map[string]bool{}, map[string]bool{}, map[string]bool{}, map[[2]string]bool{}}
+	past := npmPast{map[string]bool{}, map[string]bool{}, map[[2]string]bool{}}
 	for _, e := range entries {
 		past.note(e)
 	}
@@ -58,9 +54,6 @@ func (p npmPast) note(e entry) {
 	if strings.Contains(e.Text, "@") {
 		p.aliased[pnpmAlias.First(e.Text)] = true
 	}
-	if e.Op == '-' && strings.Contains(e.Text, installScript) {
-		p.scripted[e.name] = true
-	}
 	if folder, _ := tarball(e.Text); folder != "" && e.Op == '-' {
 		p.folders[folder] = true
 	}
@@ -68,9 +61,6 @@ func (p npmPast) note(e entry) {
 
 // fault says what is wrong with an added line, if anything.
 func (p npmPast) fault(e entry) string {
-	if strings.Contains(e.Text, installScript) && !p.scripted[e.name] {
-		return "the lock file gains an install script"
-	}
 	if strings.Contains(e.Text, "@") {
 		if name := pnpmAlias.First(e.Text); name != "" && !p.aliased[name] {
 			return inPlaceOf(name, "")

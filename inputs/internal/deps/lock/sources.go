@@ -65,6 +65,13 @@ func sources(line string) (found []source) {
 	return found
 }
 
+func (f format) sources(line string) []source {
+	if part := f.origin.First(line); part != "" {
+		return append(sources(line), source{host: part})
+	}
+	return sources(line)
+}
+
 // sourceFaults finds the added lines that fetch from where no other line of the diff did.
 func (f format) sourceFaults(entries []entry) (faults []Fault) {
 	known := map[source]bool{}
@@ -75,7 +82,7 @@ func (f format) sourceFaults(entries []entry) (faults []Fault) {
 		if e.Op == '+' {
 			continue
 		}
-		for _, s := range sources(e.Text) {
+		for _, s := range f.sources(e.Text) {
 			if !known[s] && !f.inProse(e) {
 				known[s], known[source{host: s.host}] = true, true
 			}
@@ -89,7 +96,7 @@ func (f format) sourceFaults(entries []entry) (faults []Fault) {
 		if f.shape != nil && !f.shape(e.Text) || hidden && !f.inProse(e) || f.repositories && strings.Contains(e.Text, `"mirrors"`) {
 			faults = append(faults, Fault{e.Number, "the lock file has a line that its package manager would not write"})
 		}
-		for _, s := range sources(e.Text) {
+		for _, s := range f.sources(e.Text) {
 			newPackage := f.repositories && e.fresh && known[source{host: s.host}]
 			if !known[s] && !newPackage && !f.inProse(e) {
 				faults = append(faults, Fault{e.Number, "the lock file starts to fetch from " + s.host + s.repository})

@@ -96,6 +96,7 @@ var (
 	ownKey      = re(`(?i)^(?:(?:.*[-_]|min|max)?version|edition|resolver|requires-python|name|description|port|timeout|releasedate)$`)
 	ownSection  = re(`^(?:(?:workspace\.)?package|project|tool\.poetry)$`)
 	development = re(`^(?:devDependencies|require-dev|dependency-groups)$|(?:^|\.)dev-(?:dependencies|packages)(?:$|\.)|\.group\.(?:dev|tests?|lint|docs)\.dependencies$`)
+	production  = re(`^(?:dependencies|require|project|tool\.poetry\.dependencies)$`)
 	devFile     = re(`(?i)(?:^|[-._/])(?:dev|tests?|testing|lint|docs?)(?:[-._][^/]*)?\.(?:txt|in)$`)
 	jsonSection = re(`^\s*"([^"]+)"\s*:\s*[{\[]\s*$`)
 	tomlSection = re(`^\s*\[+([^\]]+)\]+\s*(?:#.*)?$`)
@@ -107,6 +108,7 @@ var (
 	tomlTable   = rule{before: re(`^\s*version\s*=\s*["']$`), above: re(`dependencies\.([\w-]+)\]` + siblings)}
 	requirement = rule{before: re(`(?:^\s*|["'])([A-Za-z][\w.-]*)(?:\[[\w, .-]*\])?\s*\(?$`), after: re(`^(?:[<>]|[=~!]=)`)}
 	coordinates = rule{before: re(`["']([\w.-]+:[\w.-]+):$`)}
+	yamlKey     = rule{before: re(`^\s+` + quote + `([@\w][\w./-]*)` + quote + `: +` + quote + `$`), after: dotted}
 	lineStart   = re(`^$`)
 	yamlVersion = re(`^\s*version:\s*` + quote + `$`)
 
@@ -114,6 +116,7 @@ var (
 		{ecosystem: "actions", before: re(`^\s*(?:- +)?uses: +` + quote + `([\w.-]+/[\w./-]+)@(?:[\w-]+/)?$`)},
 		{ecosystem: "docker", before: re(`^\s*(?:- +)?(?:(?:image|imageName|container): +` + quote + `(?:docker://)?|uses: +` + quote + `docker://)` + imageRef + `:?$`)},
 		{ecosystem: "docker", before: re(`^\s*(?:tag|newTag):\s*` + quote + `$`), above: re(`(?:repository|newName|image): +` + quote + imageRef + quote + siblings)},
+		{ecosystem: "docker", before: re(`^\s*newTag:\s*` + quote + `$`), above: re(`[- ] name: +` + quote + imageRef + quote + `\n$`)},
 		{ecosystem: "helm", before: re(`^\s*(?:version|targetRevision):\s*` + quote + `$`), above: re(`\bchart: +` + quote + `([\w./:-]+)` + quote + siblings)},
 	}
 )
@@ -180,6 +183,8 @@ var formats = []format{
 	}},
 	{files: "chart.yaml", ecosystem: "helm", rules: []rule{{before: re(`^\s+version:\s*` + quote + `$`), above: re(`[- ] name: +` + quote + `([\w.-]+)` + quote + siblings)}}},
 	{files: "requirements.y*ml", ecosystem: "ansible", rules: []rule{{before: yamlVersion, above: re(`- (?:name|src): +` + quote + `([\w./:@-]+)` + quote + siblings)}}},
+	{files: "pnpm-workspace.yaml", ecosystem: "npm", rules: []rule{yamlKey}},
+	{files: "pubspec.yaml", ecosystem: "pub", rules: []rule{yamlKey}, platforms: re(`^(?:sdk|flutter)$`)},
 	{files: "*mise.toml", section: tomlSection, dependencies: re(`^tools$`), rules: []rule{tomlKey}},
 	{files: ".tool-versions", rules: []rule{{before: re(`^([\w:/.-]+) +$`)}}},
 	{files: ".nvmrc .node-version", rules: []rule{{before: lineStart, fixed: "node"}}},

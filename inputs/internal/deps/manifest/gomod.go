@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"path"
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/diff"
@@ -13,6 +14,12 @@ var (
 	goReplace = lazy.New(`^(\s*(?:replace\s+)?[\w.~/-]+(?:\s+v\S+)?\s+=>\s+([\w.~/-]+))\s+(v\d[\w.+-]*)\s*(//[^\r]*)?$`)
 	goBlock   = lazy.New(`^\s*(\w+)\s*\(\s*(?://.*)?$`)
 )
+
+// isGoMod includes go.work, which has the same syntax.
+func isGoMod(file diff.File) bool {
+	base := path.Base(file.Path)
+	return base == "go.mod" || base == "go.work"
+}
 
 // readGoMod has no use for the order of lines: the go command sorts
 // requirements, and moves them between blocks.

@@ -7,7 +7,6 @@ package manifest
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -28,8 +27,10 @@ type Change struct {
 	// Digest is the new digest, if the line pins one and it changed.
 	OldDigest, Digest string
 	// Shape is, for an added or removed dependency, its line without name and version.
-	Shape                 string
-	Indirect, Development bool
+	Shape    string
+	Indirect bool
+	// Both are false where the diff does not show what it is for.
+	Development, Production bool
 	// Tidied marks an addition or removal that the package manager makes by itself.
 	Tidied bool
 	// Doubtful marks a named version that is more than a plain dependency, or
@@ -62,12 +63,12 @@ const submodulePrefix = "Subproject commit "
 // Declares reports whether Read can name any dependency in a file.
 func Declares(file diff.File) bool {
 	submodule := len(file.Hunks) == 1 && len(file.Hunks[0]) > 0 && strings.HasPrefix(file.Hunks[0][0].Text, submodulePrefix)
-	return submodule || path.Base(file.Path) == "go.mod" || formatOf(file.Path).rules != nil
+	return submodule || isGoMod(file) || formatOf(file.Path).rules != nil
 }
 
 // Read explains the changed lines of a file.
 func Read(file diff.File) Result {
-	if path.Base(file.Path) == "go.mod" {
+	if isGoMod(file) {
 		return readGoMod(file)
 	}
 	r := reader{path: file.Path, format: formatOf(file.Path)}
@@ -255,6 +256,7 @@ func (r *reader) change(s site, offset int) Change {
 	change := Change{
 		Line: lines[s.at], Path: r.path, Hunk: r.hunk, Ecosystem: r.format.ecosystem, Closed: r.format.closed,
 		Nearby:      lines[first:min(len(lines), s.at+contextLines+1)],
+		Production:  production.Match(s.section),
 		Development: development.Match(s.section) || r.format.devPath.Match(r.path) || r.format.devLine.Match(s.text),
 	}
 	if s.text[:offset] == submodulePrefix {
