@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"reflect"
 	"slices"
@@ -204,9 +205,9 @@ func TestFallbackKeepsSoundSettings(t *testing.T) {
 	}
 	var rules []string
 	for _, finding := range decideSafe(t, e).Findings {
-		rules = append(rules, finding.Rule)
+		rules = append(rules, fmt.Sprint(finding.Effect, " ", finding.Rule))
 	}
-	if !slices.Equal(rules, []string{brokenPolicy, "reviews.required"}) {
+	if !slices.Equal(rules, []string{"hold " + brokenPolicy, "hold reviews.required", "warn deps.safe"}) {
 		t.Error(rules)
 	}
 }

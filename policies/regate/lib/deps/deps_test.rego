@@ -37,6 +37,23 @@ test_an_ecosystem_that_is_not_known_could_be_any if {
 	deps.auto_merge(fixture.but(fixture.patch_update, {"ecosystem": ""})) == ["patch"] with data.config.deps.packages as packages
 }
 
+test_a_package_matches_in_any_spelling[name] if {
+	some [ecosystem, name, pattern, want] in [
+		["pypi", "Foo_Bar[x]", "foo-bar", []],
+		["docker", "docker.io/library/postgres", "postgres", []],
+		["docker", "registry.example/a", "docker.io/*", ["minor", "patch"]],
+		["npm", "foo_bar", "foo-bar", ["minor", "patch"]],
+	]
+	update := fixture.but(fixture.patch_update, {"ecosystem": ecosystem, "name": name})
+	deps.auto_merge(update) == want with data.config.deps.packages as [{"match": pattern, "auto_merge": []}]
+}
+
+test_a_digest_is_covered_only_if_announced if {
+	digest := fixture.but(fixture.patch_update, {"type": "digest"})
+	deps.covered(digest) with data.config.deps.auto_merge as ["digest"]
+	not deps.covered(fixture.but(digest, {"announced": false})) with data.config.deps.auto_merge as ["digest"]
+}
+
 test_a_breaking_update_counts_as_major if {
 	update := fixture.but(fixture.patch_update, {"type": "minor", "breaking": true})
 	not deps.covered(update)
@@ -57,7 +74,7 @@ test_describe[want] if {
 	some want, changes in {
 		"left-pad 1.3.0 → 1.3.1": {},
 		"left-pad 1.3.0": {"to": ""},
-		"left-pad → pad 1.3.1": {"replaced_by": "pad"},
+		"left-pad 1.3.0 → pad 1.3.1": {"replaced_by": "pad"},
 		"left-pad 1.3.0 → 0123456": {"to": "0123456789012345678901234567890123456789"},
 		"the lock files": {"name": ""},
 	}

@@ -38,9 +38,12 @@ else := [kind |
 ]
 
 # METADATA
-# description: Whether the settings let an update merge by itself. A breaking one counts as major, and an unknown one never may.
+# description: |
+#   Whether the settings let an update merge by itself. A breaking one counts as major.
+#   An unknown one never may, nor a digest that the bot did not announce, which could be anything.
 covered(update) if {
 	update.type != "unknown"
+	[update.type, update.announced] != ["digest", false]
 	allowed := auto_merge(update)
 	every needed in _types(update) {
 		needed in allowed
@@ -51,11 +54,13 @@ covered(update) if {
 # description: An update as a message names it, such as left-pad 1.3.0 → 1.3.1.
 describe(update) := "the lock files" if update.name == ""
 
-else := sprintf("%s → %s", [update.name, trim_space(concat(" ", [update.replaced_by, update.to]))]) if update.replaced_by != ""
+else := sprintf("%s → %s", [_with(update.name, update.from), _with(update.replaced_by, update.to)]) if update.replaced_by != ""
 
 else := trim_space(sprintf("%s %s%s", [update.name, _short(update.from), _short(update.to)])) if "" in {update.from, update.to}
 
 else := sprintf("%s %s → %s", [update.name, _short(update.from), _short(update.to)])
+
+_with(name, version) := trim_space(concat(" ", [name, _short(version)]))
 
 _short(version) := regex.replace(version, `^([0-9a-f]{7})[0-9a-f]{33,}$`, "$1")
 
@@ -71,9 +76,16 @@ _listed(update, ecosystem) := last if {
 _applies(entry, update, ecosystem) if {
 	object.get(entry, "ecosystem", "") in {"", ecosystem}
 	object.get(entry, "scope", "") in {"", update.scope}
-	_matches(object.get(entry, "match", ""), update.name)
+	_matches(object.get(entry, "match", ""), update)
 }
 
 _matches("", _)
 
-_matches(pattern, name) if data.regate.lib.matches_name([pattern], name)
+_matches(pattern, update) if data.regate.lib.matches_name([pattern], update.name)
+
+_matches(pattern, update) if data.regate.lib.matches_name([_plain(update.ecosystem, pattern)], _plain(update.ecosystem, update.name))
+
+# These registries have several spellings for one name.
+_plain("pypi", name) := regex.replace(regex.replace(name, `\[.*\]$`, ""), `[-_.]+`, "-")
+
+_plain("docker", name) := regex.replace(name, `^(?:docker\.io/)?(?:library/)?([\w.-]+(?:/[\w.-]+)?)$`, "$1")

@@ -2,7 +2,8 @@
 # title: Breaking updates are reviewed
 # description: |
 #   Holds, until approved, a trusted bot's update that is breaking, of unknown
-#   size, a downgrade or a replacement, unless deps.auto_merge covers it.
+#   size, a downgrade or a replacement, unless deps.auto_merge covers it, and
+#   a digest that the bot did not announce.
 # custom:
 #   remedy: Approve the pull request once you have read the release notes.
 #   pending: true
@@ -24,14 +25,25 @@ _messages contains concat("", [deps.describe(update), " ", _what(update), _aside
 	not deps.covered(update)
 }
 
-_what(update) := _by_type[update.type] if update.type in object.keys(_by_type)
+_what(update) := "is a new dependency" if {
+	[update.type, update.announced, update.from] == ["unknown", false, ""]
+}
+
+else := _by_type[update.type] if update.type in object.keys(_by_type)
+
+else := "is a digest, which could be any version" if [update.type, update.announced] == ["digest", false]
 
 else := "may break: before 1.0, even a small step can" if {
 	update.breaking
-	regex.match(`^\D*0\.[\d.]*\D*0\.[\d.]*$`, concat(" ", [update.from, update.to]))
+	regex.match(`^(?:[^\d.]*0\.[\d.*]*)+$`, concat(" ", [update.from, update.to]))
 }
 
-else := "may break: a pre-release, or a version before 1.0, promises nothing" if update.breaking
+else := "may break: its suffix marks a pre-release or another build" if {
+	update.breaking
+	regex.match(`\d[._-]?[A-Za-z]|\d-\d`, concat(" ", [update.from, update.to]))
+}
+
+else := "may break: it moves a version that is below 1.0, or a pre-release" if update.breaking
 
 _by_type := {
 	"major": "is a major update",

@@ -9,10 +9,16 @@ test_held[want] if {
 		"left-pad 1.3.0 → 2.0.0 is a major update; the release notes announce breaking changes": {"notes_breaking": true},
 		"left-pad 1.3.0 → 2.0.0 is a major update; the bot did not announce it, but package.json has it": {"announced": false},
 		"left-pad 0.4.2 → 0.5.0 may break: before 1.0, even a small step can": {"from": "0.4.2", "to": "0.5.0", "type": "minor"},
-		"left-pad 1.3.0 → 1.4.0-rc.1 may break: a pre-release, or a version before 1.0, promises nothing": {"to": "1.4.0-rc.1", "type": "minor"},
+		"left-pad 1.3.0 → 1.4.0-rc.1 may break: its suffix marks a pre-release or another build": {"to": "1.4.0-rc.1", "type": "minor"},
 		"left-pad 1.3.0 → 1.2.0 is a downgrade": {"to": "1.2.0", "type": "downgrade", "breaking": false},
 		"left-pad 1.3.0 → next is a change of unknown size": {"to": "next", "type": "unknown", "breaking": false},
-		"left-pad → pad 2.0.0 is a replacement": {"replaced_by": "pad", "type": "replacement", "breaking": false},
+		"left-pad <1.0 → <1.1 may break: it moves a version that is below 1.0, or a pre-release": {"from": "<1.0", "to": "<1.1", "type": "minor"},
+		"left-pad 2.0.0 is a new dependency; the bot did not announce it, but package.json has it": {"from": "", "type": "unknown", "announced": false},
+		"left-pad 1.3.0 → 2.0.0 is a digest, which could be any version; the bot did not announce it, but package.json has it": {
+			"type": "digest",
+			"announced": false,
+		},
+		"left-pad 1.3.0 → pad 2.0.0 is a replacement": {"replaced_by": "pad", "type": "replacement", "breaking": false},
 	}
 	breaking.hold == {want} with input as fixture.bot_pull([fixture.patch_update, fixture.but(fixture.major_update, changes)], {})
 }

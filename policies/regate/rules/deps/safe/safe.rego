@@ -3,6 +3,7 @@
 # description: |
 #   Allows, and merges, a trusted bot's verified pull request whose updates are
 #   all of a type in deps.auto_merge. A breaking update counts as major.
+#   Where no other rule would, says why a bot's pull request needs a review.
 # custom:
 #   remedy: To review such updates yourself, take their type out of deps.auto_merge.
 package regate.rules.deps.safe
@@ -17,6 +18,43 @@ allow contains {"message": sprintf("the diff holds only safe updates: %s", [lib.
 		deps.covered(update)
 	}
 	names := {deps.describe(update) | some update in deps.counted}
+}
+
+warn contains {
+	"message": sprintf("%s does not let %s updates merge by themselves: %s", [setting, kind, lib.list(names)]),
+	"remedy": sprintf("Approve the pull request, or add %s to that setting.", [kind]),
+	"quiet": true,
+} if {
+	some setting, kinds in _left_out
+	some kind, names in kinds
+}
+
+warn contains {
+	"message": "the title and the description name no update that regate can read",
+	"remedy": "Approve the pull request. If the bot's template leaves out its list of updates, put it back.",
+	"quiet": true,
+} if {
+	_unreviewed
+	not _announced
+}
+
+# deps.breaking speaks for the other types.
+_left_out[_setting(update)][update.type] contains deps.describe(update) if {
+	_unreviewed
+	some update in deps.counted
+	update.type in {"patch", "minor", "digest", "pin", "lockfile", "removal"}
+	[update.type, update.announced] != ["digest", false]
+	not update.breaking
+	not update.type in deps.auto_merge(update)
+}
+
+_setting(update) := "deps.auto_merge" if deps.auto_merge(update) == data.config.deps.auto_merge
+
+else := "deps.packages"
+
+_unreviewed if {
+	deps.verified
+	not lib.approved
 }
 
 _announced if {

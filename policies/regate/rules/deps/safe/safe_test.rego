@@ -27,3 +27,22 @@ test_not_allowed[name] if {
 test_it_must_be_verified if count(safe.allow) == 0 with input as fixture.bot_pull([fixture.patch_update], {"pr": {"fork": true}})
 
 test_missing_input_allows_nothing if count(safe.allow) == 0 with input as {}
+
+_warnings(updates, changes) := {finding.message | some finding in found} if {
+	found := safe.warn with input as fixture.bot_pull(updates, changes)
+}
+
+test_it_names_the_setting_that_leaves_an_update_out if {
+	pin := [fixture.but(fixture.patch_update, {"type": "pin"})]
+	_warnings(pin, {}) == {"deps.auto_merge does not let pin updates merge by themselves: left-pad 1.3.0 → 1.3.1"}
+	want := {"deps.packages does not let patch updates merge by themselves: left-pad 1.3.0 → 1.3.1"}
+	_warnings([fixture.patch_update], {}) == want with data.config.deps.packages as [{"auto_merge": []}]
+}
+
+test_it_says_when_nothing_is_announced if _warnings([], {}) == {"the title and the description name no update that regate can read"}
+
+test_it_warns_of_nothing_else if {
+	count(_warnings([fixture.patch_update, fixture.major_update], {})) == 0
+	count(_warnings([], {"reviews": [fixture.approval]})) == 0
+	count(_warnings([], {"pr": {"trusted_bot": false}})) == 0
+}
