@@ -67,13 +67,10 @@ func (c *acting) publish(ctx context.Context, g *gate.Gate, results []gate.Resul
 		}
 	}
 	// The runner reads commands from both streams, and standard output may be JSON.
-	err := c.job.Publish(c.stderr, summary, outcomes)
-	for _, result := range results {
-		if c.job.Active() && err == nil {
-			err = c.job.Summary("\n" + g.Proposal(ctx, result))
-		}
+	if err := c.job.Publish(c.stderr, summary, outcomes); err != nil || !c.job.Active() {
+		return err
 	}
-	return err
+	return c.job.Summary(g.Proposals(ctx, results))
 }
 
 func (c *acting) printOutcomes(outcomes []report.Outcome) error {

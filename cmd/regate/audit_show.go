@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -23,15 +24,15 @@ func (a *app) auditShowCommand() *cobra.Command {
 		RunE: a.withStore(func(ctx context.Context, store *audit.Store, rest []string) error {
 			steps, meant, err := store.Find(ctx, rest[0])
 			switch {
-			case err != nil:
+			case len(steps) == 0:
 				return err
 			case save != "":
-				return a.saveSnapshot(ctx, store, meant.Record, save)
+				return errors.Join(err, a.saveSnapshot(ctx, store, meant.Record, save))
 			case a.format == "json":
-				return table(a, nil, view.Entries(steps))
+				return errors.Join(err, table(a, nil, view.Entries(steps)))
 			}
 			view.Story(a.stdout, steps)
-			return nil
+			return err
 		}),
 	}
 	cmd.Flags().StringVar(&save, "snapshot", "", "instead, save the snapshot of that record, or of the merging or last decision, to a new `FILE` or -")

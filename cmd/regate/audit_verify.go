@@ -35,12 +35,12 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 	}
 	cmd.Flags().StringArrayVar(&keys, "key", nil, "a public key, or its `FILE`; repeatable, for keys that were replaced")
 	cmd.Flags().Func("contains", "a `RECORD` noted earlier, which must still be there; repeatable", func(s string) error {
-		id, err := audit.ParseID(s)
+		id, err := audit.ParseWholeID(s)
 		trust.Contains = append(trust.Contains, id)
 		return err
 	})
 	cmd.Flags().Func("unsigned-until", "the last `RECORD` from before signing began", func(s string) (err error) {
-		trust.UnsignedUntil, err = audit.ParseID(s)
+		trust.UnsignedUntil, err = audit.ParseWholeID(s)
 		return err
 	})
 	a.formatFlag(cmd, "text", "json")

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -61,22 +62,15 @@ func (s *Store) Archive(ctx context.Context) (*Archive, error) {
 func (a *Archive) Close() { a.release() }
 
 func (a *Archive) steps(ctx context.Context) ([]Step, error) {
+	if err := checkVersion(a.ends[formatFile]); err != nil {
+		return nil, err
+	}
 	var story story
-	var damaged []error
 	err := each(ctx, a.links, a.Progress, func(l link) func() {
 		record, _, err := a.record(l)
-		return func() {
-			if err != nil {
-				damaged = append(damaged, fmt.Errorf("%s: %w", l.file, err))
-			} else {
-				story.add(record)
-			}
-		}
+		return func() { story.add(l, record, err) }
 	})
-	if err == nil && len(damaged) > 0 {
-		err = fmt.Errorf("%w; `regate audit verify` lists all that is damaged", damaged[0])
-	}
-	return story.steps, err
+	return story.steps, cmp.Or(err, story.damage)
 }
 
 func (a *Archive) facts(r Record) (Facts, error) {
@@ -141,6 +135,6 @@ func (a *Archive) read(name string) ([]byte, error) {
 	return fs.ReadFile(files, name)
 }
 
-func (a *Archive) decisions() []link {
-	return slices.DeleteFunc(slices.Clone(a.links), func(l link) bool { return l.kind != KindDecision })
+func (a *Archive) decisions() ([]link, error) {
+	return slices.DeleteFunc(slices.Clone(a.links), func(l link) bool { return l.kind != KindDecision }), checkVersion(a.ends[formatFile])
 }

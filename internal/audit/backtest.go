@@ -1,9 +1,11 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"runtime/metrics"
 	"slices"
 	"time"
 
@@ -17,6 +19,8 @@ type Bounds struct {
 	Decisions int
 	// Time covers the download too.
 	Time time.Duration
+	// Memory is in bytes of the whole process's heap. Past it, the back-test fails.
+	Memory uint64
 }
 
 // Backtest is what another policy would have made of the recorded decisions.
@@ -46,13 +50,17 @@ func (c Change) Difference() (lost, gained []engine.Finding) {
 }
 
 // Backtest builds each Input anew from its snapshot, and decides it with
-// policy. A branch takes two API requests, whatever its size. A store
+// policy. A branch takes three API requests, whatever its size. A store
 // that was never written is [ErrNoStore].
 func (s *Store) Backtest(ctx context.Context, policy *engine.Engine, bounds Bounds, progress func(done, total int)) (result Backtest, err error) {
-	limited := ctx
+	limited, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if bounds.Memory > 0 {
+		go watchMemory(limited, bounds.Memory, stop)
+	}
 	if bounds.Time > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, bounds.Time)
+		limited, cancel = context.WithTimeout(limited, bounds.Time)
 		defer cancel()
 	}
 	archive, err := s.Archive(limited)
@@ -63,13 +71,28 @@ func (s *Store) Backtest(ctx context.Context, policy *engine.Engine, bounds Boun
 	}
 	if err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) && ctx.Err() == nil {
 		result.OutOfTime, err = true, nil
+	} else if err != nil {
+		err = cmp.Or(context.Cause(limited), err)
 	}
 	slices.Reverse(result.Changes)
 	return result, err
 }
 
+// watchMemory stands in for a limit of Rego's own, which OPA does not have.
+func watchMemory(ctx context.Context, limit uint64, stop context.CancelCauseFunc) {
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+		if metrics.Read(heap); heap[0].Value.Uint64() > limit {
+			stop(fmt.Errorf("it needs over %d MiB of memory", limit>>20))
+		}
+	}
+}
+
 func (a *Archive) backtest(ctx context.Context, policy *engine.Engine, limit int, result *Backtest) error {
-	decisions := a.decisions()
+	decisions, err := a.decisions()
+	if err != nil {
+		return err
+	}
 	slices.Reverse(decisions)
 	if result.Total = len(decisions); limit > 0 {
 		decisions = decisions[:min(limit, len(decisions))]

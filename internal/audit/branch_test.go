@@ -30,7 +30,7 @@ func TestBranchRequests(t *testing.T) {
 		{"another run's decision", 4, 1, func() { record(t, onBranch(srv), entry(t, 7)) }},
 		{"no news", 3, 0, func() { _, _, _ = onBranch(srv).Record(t.Context(), entry(t, 7, later)) }},
 		{"a history", 3, 0, func() { must(onBranch(srv).History(t.Context(), "acme/widgets", 7)) }},
-		{"a back-test", 2, 0, func() { must(s.Backtest(t.Context(), must(builtin()), Bounds{}, nil)) }},
+		{"a back-test", 3, 0, func() { must(s.Backtest(t.Context(), must(builtin()), Bounds{}, nil)) }},
 	} {
 		srv.ClearLog()
 		step.do()
@@ -73,6 +73,22 @@ func TestABranchOfAnotherUseIsLeftAlone(t *testing.T) {
 	repo.SetBranch(Branch, repo.Tip("main"))
 	if _, _, err := onBranch(srv).Record(t.Context(), entry(t, 7)); err == nil || len(srv.Writes()) > 0 {
 		t.Errorf("error %v, writes %v", err, srv.Writes())
+	}
+}
+
+// Otherwise verify would pass a record that it never saw, and that show tells.
+func TestAnArchiveCannotHideAFile(t *testing.T) {
+	srv, repo := server(t)
+	s := onBranch(srv)
+	record(t, s, entry(t, 7))
+	// Git sorts these around the folders pulls and policies.
+	repo.Commit(Branch, githubtest.Commit{Files: githubtest.Files{"pulls.txt": "a", "pulls0": "b", "policies-x": "c"}})
+	if found := problems(t, s, Trust{}); strings.Count(found, errForeign.Error()) != 3 {
+		t.Errorf("in the open: %q", found)
+	}
+	repo.Commit(Branch, githubtest.Commit{Files: githubtest.Files{".gitattributes": "pulls.txt export-ignore\n"}})
+	if _, err := s.Archive(t.Context()); err == nil || !strings.Contains(err.Error(), "does not hold exactly") {
+		t.Errorf("hidden: %v", err)
 	}
 }
 

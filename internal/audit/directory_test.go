@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -116,5 +117,27 @@ func TestWritingToADamagedStore(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(s.name, formatFile), []byte(formatPrefix+"2"), 0o600))
 	if _, _, err := s.Record(t.Context(), entry(t, 8)); err == nil || !strings.Contains(err.Error(), "upgrade regate") {
 		t.Errorf("of a later version: %v", err)
+	}
+}
+
+func TestReadersSayWhatTheyLeaveOut(t *testing.T) {
+	s, links := filled(t, nil)
+	dir := directory(s.name)
+	check(t, dir.put(file{links[0].file, []byte("damaged")}))
+	for _, ref := range []string{"7", links[1].id} {
+		if steps, meant, err := s.Find(t.Context(), ref); !errors.Is(err, ErrDamaged) || len(steps) != 1 || meant.ID != links[1].id {
+			t.Errorf("%s: %d steps, %v", ref, len(steps), err)
+		}
+	}
+
+	check(t, dir.put(file{formatFile, []byte(formatPrefix + "2")}))
+	_, one := s.History(t.Context(), "", 8)
+	_, all := s.Select(t.Context(), Filter{}, nil)
+	_, replay := archive(t, s).Replay(t.Context(), func(Replayed) {})
+	_, backtest := s.Backtest(t.Context(), must(builtin()), Bounds{}, nil)
+	for i, err := range []error{one, all, replay, backtest} {
+		if err == nil || !strings.Contains(err.Error(), "upgrade regate") {
+			t.Errorf("reader %d of a later format: %v", i, err)
+		}
 	}
 }

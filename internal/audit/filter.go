@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,9 +85,17 @@ func ParseID(s string) (string, error) {
 	return id, nil
 }
 
+// ParseWholeID reads an id that is to vouch for a record. A forger could find
+// another record that fits only its start.
+func ParseWholeID(s string) (string, error) {
+	if id := strings.ToLower(strings.TrimSpace(s)); isHash(id) {
+		return id, nil
+	}
+	return "", errors.New("give all 64 digits of the record's id, as `regate audit verify` and `regate audit list --format csv` print it")
+}
+
 // Select returns the decisions that match, oldest first. For one pull request
-// it reads no other's. Of a whole store it still returns the sound decisions
-// beside an error that names a damaged one.
+// it reads no other's. Beside [ErrDamaged] it returns the sound ones.
 func (s *Store) Select(ctx context.Context, f Filter, progress func(done, total int)) (steps []Step, err error) {
 	if f.Number > 0 {
 		if steps, err = s.History(ctx, f.Repository, f.Number); err == nil && len(steps) == 0 {
@@ -116,7 +125,8 @@ func (s *Store) exists(ctx context.Context) error {
 
 // Find returns the history of the pull request that ref names: itself, one of
 // its heads, its merge commit, or one of its records. The step is the one that
-// ref means: else the one that merged, else the last.
+// ref means: else the one that merged, else the last. Beside [ErrDamaged] it
+// returns what it found among the sound records.
 func (s *Store) Find(ctx context.Context, ref string) (history []Step, meant Step, err error) {
 	var f Filter
 	id, notID := ParseID(ref)
@@ -124,7 +134,7 @@ func (s *Store) Find(ctx context.Context, ref string) (history []Step, meant Ste
 		return nil, meant, fmt.Errorf("%q is no pull request, commit or record: write N, OWNER/REPO#N, or at least %d digits of an id", ref, minID)
 	}
 	steps, err := s.Select(ctx, f, nil)
-	if err != nil {
+	if err != nil && !errors.Is(err, ErrDamaged) {
 		return nil, meant, err
 	}
 	for _, step := range steps {
@@ -139,9 +149,9 @@ func (s *Store) Find(ctx context.Context, ref string) (history []Step, meant Ste
 		}
 	}
 	if meant.ID == "" {
-		return nil, meant, fmt.Errorf("%s has no record of %s; `regate audit list` shows what it has", s, ref)
+		return nil, meant, cmp.Or(err, fmt.Errorf("%s has no record of %s; `regate audit list` shows what it has", s, ref))
 	}
-	return slices.DeleteFunc(steps, func(step Step) bool { return !samePull(meant, step) }), meant, nil
+	return slices.DeleteFunc(steps, func(step Step) bool { return !samePull(meant, step) }), meant, err
 }
 
 func (s Step) hasID(prefix string) bool {

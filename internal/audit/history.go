@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -41,7 +42,8 @@ func (s Step) Merge() (Done, bool) {
 }
 
 // History returns a pull request's decisions, oldest first, and reads no
-// other's. With no repository it takes each pull request of that number.
+// other's. With no repository it takes each pull request of that number. Beside
+// [ErrDamaged] it returns the sound ones.
 func (s *Store) History(ctx context.Context, repository string, number int) ([]Step, error) {
 	var story story
 	err := s.backend.inspect(ctx, func(v view) error {
@@ -49,36 +51,42 @@ func (s *Store) History(ctx context.Context, repository string, number int) ([]S
 		if err != nil {
 			return err
 		}
-		var names []string
+		names := []string{formatFile}
 		for _, l := range links {
 			names = append(names, l.file)
 		}
 		files, err := v.read(ctx, names...)
-		if err != nil {
+		if err = cmp.Or(err, checkVersion(files[formatFile])); err != nil {
 			return err
 		}
 		for _, l := range links {
 			record, _, err := decodeRecord(l, files[l.file])
-			if err != nil {
-				return fmt.Errorf("%s: %w", l.file, err)
-			}
-			story.add(record)
+			story.add(l, record, err)
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", s, err)
 	}
-	return story.steps, nil
+	return story.steps, story.damage
 }
+
+// ErrDamaged is the error of a reader that had to leave a record out.
+var ErrDamaged = errors.New("a record is damaged")
 
 // story joins actions to their decisions.
 type story struct {
 	steps []Step
 	byID  map[string]int
+	// damage names the first record that could not be read.
+	damage error
 }
 
-func (s *story) add(r Record) {
+func (s *story) add(l link, r Record, err error) {
+	if err != nil {
+		s.damage = cmp.Or(s.damage, fmt.Errorf("%w: %s: %w; `regate audit verify` lists all damage", ErrDamaged, l.file, err))
+		return
+	}
 	if s.byID == nil {
 		s.byID = map[string]int{}
 	}

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -25,14 +26,18 @@ const (
 )
 
 func checkFormat(data []byte) error {
-	version, err := strconv.Atoi(strings.TrimPrefix(string(data), formatPrefix))
-	switch {
-	case string(data) == formatText:
+	if string(data) == formatText {
 		return nil
-	case err == nil && version > 1:
+	}
+	return cmp.Or(checkVersion(data), fmt.Errorf("%s is missing or changed; it must hold %q, with no line end", formatFile, formatText))
+}
+
+// checkVersion keeps a reader from taking a later format for a store with fewer records.
+func checkVersion(data []byte) error {
+	if version, err := strconv.Atoi(strings.TrimPrefix(string(data), formatPrefix)); err == nil && version > 1 {
 		return fmt.Errorf("%s says that the store has version %d, and this regate knows version 1; upgrade regate", formatFile, version)
 	}
-	return fmt.Errorf("%s is missing or changed; it must hold %q, with no line end", formatFile, formatText)
+	return nil
 }
 
 func hash(data []byte) string {

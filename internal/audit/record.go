@@ -84,6 +84,8 @@ type Action struct {
 	// Commit is the commit that it made.
 	Commit string `json:"commit,omitzero"`
 	Detail string `json:"detail,omitzero"`
+	// By is who did it, if that was found out afterwards.
+	By string `json:"by,omitzero"`
 	// Time is when it happened, if that was well before it was recorded.
 	Time time.Time `json:"time,omitzero"`
 }

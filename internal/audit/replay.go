@@ -21,7 +21,10 @@ type Replayed struct {
 // Replay decides each stored Input again with its stored policy, reports each
 // that differs in anything, and returns how many there were in all.
 func (a *Archive) Replay(ctx context.Context, differs func(Replayed)) (int, error) {
-	decisions := a.decisions()
+	decisions, err := a.decisions()
+	if err != nil {
+		return 0, err
+	}
 	engines := &engines{archive: a}
 	return len(decisions), each(ctx, decisions, a.Progress, func(l link) func() {
 		result := a.replay(ctx, l, engines)

@@ -12,7 +12,11 @@ const minSecret = 16
 
 // Each pattern starts with a literal, which makes it fast on a large report.
 var tokenPatterns = sync.OnceValue(func() []*regexp.Regexp {
-	return []*regexp.Regexp{regexp.MustCompile(`gh[pousr]_(\w{36,})`), regexp.MustCompile(`github_pat_(\w{36,})`)}
+	return []*regexp.Regexp{
+		regexp.MustCompile(`gh[pousr]_([[:alnum:]]{30,})`), // of 36, since a message may be cut short
+		regexp.MustCompile(`ghs_\d+_([\w.-]{30,})`),        // an App's id and a JWT
+		regexp.MustCompile(`github_pat_(\w{36,})`),
+	}
 })
 
 // mask overwrites secrets in JSON. A token keeps its prefix and its
@@ -27,7 +31,11 @@ func mask(data []byte, secrets []string) []byte {
 	}
 	for _, pattern := range tokenPatterns() {
 		for _, match := range pattern.FindAllSubmatchIndex(data, -1) {
-			copy(data[match[2]:], bytes.Repeat([]byte("X"), match[3]-match[2]))
+			for i := match[2]; i < match[3]; i++ {
+				if data[i] != '.' {
+					data[i] = 'X'
+				}
+			}
 		}
 	}
 	return data

@@ -5,7 +5,6 @@ import (
 	"crypto/ed25519"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -13,10 +12,9 @@ import (
 type Trust struct {
 	// Keys, if any, are those of which one must have signed each record.
 	Keys []ed25519.PublicKey
-	// UnsignedUntil is the ID, or its start, of the last record from before
-	// signing began.
+	// UnsignedUntil is the ID of the last record from before signing began.
 	UnsignedUntil string
-	// Contains are IDs, or their starts, that the store must still have.
+	// Contains are IDs that the store must still have.
 	Contains []string
 }
 
@@ -80,7 +78,7 @@ func (v *verifier) report(l link, format string, args ...any) {
 }
 
 func (v *verifier) find(id string) link {
-	i := slices.IndexFunc(v.archive.links, func(l link) bool { return strings.HasPrefix(l.id, id) })
+	i := slices.IndexFunc(v.archive.links, func(l link) bool { return l.id == id })
 	if i < 0 {
 		v.report(link{file: headFile, id: id}, "the store has no record %s: it was cut back or rewritten, or is another store", id)
 		return link{}
@@ -179,7 +177,8 @@ func (v *verifier) head() {
 	self := link{file: headFile, id: v.previous.id}
 	data, ok := v.archive.ends[headFile]
 	if !ok {
-		if v.Records > 0 {
+		// A first write that died leaves blobs too, but only after its next head.
+		if _, err := v.archive.read(nextHeadFile); v.Records > 0 || len(v.archive.others) > 0 && err != nil {
 			v.report(self, "%v", errMissing)
 		}
 		return

@@ -3,6 +3,7 @@ package audit
 import (
 	"crypto/ed25519"
 	"encoding/json"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"path"
@@ -77,7 +78,10 @@ func TestVerifyFindsABrokenChain(t *testing.T) {
 	for want, damage := range map[string]func(d directory, links []link) error{
 		"3 records are missing, from 1 to 3": func(d directory, l []link) error { return os.RemoveAll(d.path(path.Dir(l[0].file))) },
 		"4 records are missing, from 1 to 4": func(d directory, _ []link) error { return os.RemoveAll(d.path(pullsFolder)) },
-		"its decision, record":               func(d directory, l []link) error { return os.Remove(d.path(l[1].file)) },
+		"LATEST: it is missing": func(d directory, _ []link) error {
+			return errors.Join(os.RemoveAll(d.path(pullsFolder)), os.Remove(d.path(headFile)))
+		},
+		"its decision, record": func(d directory, l []link) error { return os.Remove(d.path(l[1].file)) },
 		"it was moved: it is record 2": func(d directory, l []link) error {
 			check(t, renumber(d, l[0], "01", "02"))
 			return renumber(d, l[1], "02", "01")
@@ -146,7 +150,7 @@ func TestOnlyANotedRecordShowsARollback(t *testing.T) {
 	if found := problems(t, s, trust); found != "" {
 		t.Errorf("with only the key: %q", found)
 	}
-	if found := problems(t, s, Trust{Contains: []string{last.ID[:12]}}); !strings.Contains(found, "it was cut back") {
+	if found := problems(t, s, Trust{Contains: []string{last.ID}}); !strings.Contains(found, "it was cut back") {
 		t.Errorf("with the id: %q", found)
 	}
 }

@@ -28,8 +28,8 @@ type Entry struct {
 }
 
 // Record adds a decision, and returns its record. If the pull request's last
-// decision has the same head, policy and outcome, it adds nothing and returns
-// that one, unless the entry is Fresh and has other facts or intents.
+// decision has the same head, policy and outcome, and all the intents, it adds
+// nothing and returns that one, unless the entry is Fresh and has other facts.
 func (s *Store) Record(ctx context.Context, e Entry) (_ Record, added bool, err error) {
 	pr := e.Input.PR
 	folder := pullFolder(e.Input.Repository, pr.Number)
@@ -42,7 +42,8 @@ func (s *Store) Record(ctx context.Context, e Entry) (_ Record, added bool, err 
 		return Record{}, false, err
 	}
 	record, added, err = s.add(ctx, record, func(v view, r *Record, last Record) ([]file, error) {
-		same := slices.Equal(r.outcome(), last.outcome())
+		newIntent := slices.ContainsFunc(r.Intents, func(kind string) bool { return !slices.Contains(last.Intents, kind) })
+		same := !newIntent && slices.Equal(r.outcome(), last.outcome())
 		if same && !e.Fresh {
 			return nil, errNoNews
 		}
@@ -51,7 +52,7 @@ func (s *Store) Record(ctx context.Context, e Entry) (_ Record, added bool, err 
 		if err := errors.Join(factsErr, policyErr); err != nil {
 			return nil, err
 		}
-		if same && last.Facts == packed.name && slices.Equal(last.Intents, r.Intents) {
+		if same && last.Facts == packed.name {
 			return nil, errNoNews
 		}
 		r.Facts, r.Policy = packed.name, policy.name

@@ -64,6 +64,7 @@ func TestOnlyNewsIsRecorded(t *testing.T) {
 		return func(s *inputs.Snapshot) { s.RequiredChecks = names }
 	}
 	fresh := func(e Entry) Entry { e.Fresh = true; return e }
+	merging := func(e Entry) Entry { e.Intents = []string{ActionMerge}; return e }
 	waived := func(by string) Entry {
 		e := entry(t, 7, draft)
 		e.Decision.Findings[0].Waiver = &engine.Waiver{By: by, Reason: "urgent"}
@@ -83,6 +84,8 @@ func TestOnlyNewsIsRecorded(t *testing.T) {
 		"another waiver":      {waived("maintainer"), waived("admin"), true},
 		"another base":        {entry(t, 7), entry(t, 7, func(s *inputs.Snapshot) { s.PullRequest.Base.Ref = "release" }), true},
 		"another pull":        {entry(t, 7), entry(t, 1007), true},
+		"a new intent":        {entry(t, 7), merging(entry(t, 7)), true},
+		"an intent less":      {merging(entry(t, 7)), entry(t, 7), false},
 		"fresh, newer facts":  {entry(t, 7), fresh(entry(t, 7, later)), true},
 		"fresh, just as then": {entry(t, 7), fresh(entry(t, 7)), false},
 	} {
@@ -141,6 +144,20 @@ func TestNoFileHoldsAToken(t *testing.T) {
 		}
 	}
 	sound(t, s, 2) // the rule still finds its token
+}
+
+func TestMask(t *testing.T) {
+	a, x := strings.Repeat("a1", 15), strings.Repeat("X", 30)
+	for text, want := range map[string]string{
+		"ghs_15368_eyJ" + a + ".eyJ-b_c.s-1_" + a + " and": "ghs_15368_XXX" + x + ".XXXXXXX.XXXX" + x + " and",
+		"ghp_" + a + "…":            "ghp_" + x + "…",
+		"github_pat_" + a + "_" + a: "github_pat_" + x + "X" + x,
+		"highs_" + a[:9] + "_" + a:  "highs_" + a[:9] + "_" + a,
+	} {
+		if got := string(mask([]byte(text), nil)); got != want {
+			t.Errorf("%s becomes %s", text, got)
+		}
+	}
 }
 
 func TestAnyRepositoryNameStaysInTheStore(t *testing.T) {

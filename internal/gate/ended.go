@@ -58,7 +58,7 @@ func (p *pass) tieUp(ctx context.Context) error {
 }
 
 func (p *pass) recordEnd(ctx context.Context, merged bool) error {
-	steps, err := p.Store.History(ctx, p.Input.Repository, p.Ref.Number)
+	steps, err := p.history(ctx)
 	steps = slices.DeleteFunc(steps, func(s audit.Step) bool { return s.Pull.HeadSHA != p.Input.PR.HeadSHA })
 	if err != nil || len(steps) == 0 {
 		return err
@@ -71,9 +71,9 @@ func (p *pass) recordEnd(ctx context.Context, merged bool) error {
 		}
 	}
 	p.record = step.Record
-	action := audit.Action{Kind: actClose, Detail: "found closed by a later run"}
+	action := audit.Action{Kind: actClose, Time: p.Pull.ClosedAt, Detail: "found closed by a later run"}
 	if merged {
-		action = audit.Action{Kind: actMerge, Commit: p.Pull.MergeCommit, Detail: "found merged by a later run"}
+		action = audit.Action{Kind: actMerge, Commit: p.Pull.MergeCommit, By: p.Pull.MergedBy, Time: p.Pull.ClosedAt, Detail: "found merged by a later run"}
 	}
 	recorded := slices.ContainsFunc(step.Done, func(d audit.Done) bool { return d.Kind == action.Kind && d.Error == "" })
 	if !recorded && (merged || slices.Contains(step.Intents, actClose)) {

@@ -54,6 +54,9 @@ func (p *pass) run(ctx context.Context) (again bool, err error) {
 		p.Skipped = "it is " + state
 		return false, p.tieUp(ctx)
 	}
+	if p.Input.PR.BaseRef == audit.Branch {
+		return false, p.guardRecords(ctx)
+	}
 	if p.Decision, err = p.Engine.Decide(ctx, p.Input); err != nil {
 		return false, err
 	}
@@ -183,28 +186,42 @@ func (p *pass) recordDecision(ctx context.Context) error {
 	if p.final != "" {
 		entry.Intents = append(entry.Intents, p.final)
 	}
-	// To try again what GitHub refused is no news, until it goes otherwise.
-	retry := p.memory.Refusal != ""
+	// To try again what GitHub refused is no news while the facts stand, as the status's stamp shows.
+	retry := p.memory.Refusal != "" && sameStatus(ownStatus(p.Snapshot.Statuses), p.Status)
 	entry.Fresh = len(entry.Intents) > 0 && !retry
 	var err error
 	if p.record, _, err = p.Store.Record(ctx, entry); err != nil || !retry {
 		return err
 	}
-	step, err := p.lastStep(ctx)
-	for _, done := range step.Done {
-		if done.Error != "" {
-			p.known = append(p.known, done.Action)
+	steps, err := p.history(ctx)
+	for _, step := range steps {
+		for _, done := range step.Done {
+			if step.ID == p.record.ID && done.Error != "" {
+				p.known = append(p.known, audit.Action{Kind: done.Kind, Detail: done.Detail, Error: done.Error})
+			}
 		}
 	}
 	return err
 }
 
-func (p *pass) lastStep(ctx context.Context) (audit.Step, error) {
+// history passes over damaged records: nobody could release a pull request that they held.
+func (p *pass) history(ctx context.Context) ([]audit.Step, error) {
 	steps, err := p.Store.History(ctx, p.Input.Repository, p.Ref.Number)
-	if err != nil || len(steps) == 0 {
-		return audit.Step{}, err
+	if errors.Is(err, audit.ErrDamaged) {
+		p.Log.Warn(err)
+		return steps, nil
 	}
-	return steps[len(steps)-1], nil
+	return steps, err
+}
+
+// guardRecords turns away a pull request into the branch of the records. Its
+// merge would damage them, and each record of it would move its base.
+func (p *pass) guardRecords(ctx context.Context) error {
+	p.Skipped = "its base, " + audit.Branch + ", holds regate's records and takes no pull requests"
+	if p.Status = newStatus(stateFailure, "Not judged: "+p.Skipped); sameStatus(ownStatus(p.Snapshot.Statuses), p.Status) {
+		return nil
+	}
+	return p.post(ctx, p.Result, p.Input.PR.HeadSHA, p.Status)
 }
 
 // recordActions also runs after a signal: what was done must be on record.

@@ -15,15 +15,30 @@ import (
 	"github.com/regate-dev/regate/internal/judge"
 )
 
-var proposalBounds = audit.Bounds{Decisions: 2000, Time: time.Minute}
+// Anyone can open such a pull request, so a job spends little on them all.
+const maxProposals = 3
 
-// Proposal says, for a pull request that edits the settings or policies, whether
-// they load and what they would have changed. For any other it is empty. It runs
-// a stranger's Rego, so it is for after all else is done.
-func (g *Gate) Proposal(ctx context.Context, r Result) string {
-	if r.Decision.Verdict == "" || !slices.ContainsFunc(r.Input.Files, editsPolicy) {
-		return ""
+var proposalBounds = audit.Bounds{Decisions: 2000, Time: time.Minute, Memory: 2 << 30}
+
+// Proposals says, for each pull request that edits the settings or policies,
+// whether they load and what they would have changed. It runs strangers' Rego,
+// so it is for after all else is done.
+func (g *Gate) Proposals(ctx context.Context, results []Result) (summary string) {
+	results = slices.DeleteFunc(slices.Clone(results), func(r Result) bool {
+		return r.Decision.Verdict == "" || !slices.ContainsFunc(r.Input.Files, editsPolicy)
+	})
+	for i, r := range results {
+		summary += fmt.Sprintf("\n#### The settings and policies that #%d proposes\n\n", r.Ref.Number)
+		if i < maxProposals {
+			summary += g.proposal(ctx, r)
+		} else {
+			summary += view.Untried(fmt.Errorf("a job tries those of %d pull requests; check this one out and run regate backtest", maxProposals))
+		}
 	}
+	return summary
+}
+
+func (g *Gate) proposal(ctx context.Context, r Result) string {
 	section := make(chan string, 1)
 	go func() {
 		source, err := g.proposed(ctx, r)
@@ -36,6 +51,8 @@ func (g *Gate) Proposal(ctx context.Context, r Result) string {
 	select {
 	case text := <-section:
 		return text
+	case <-ctx.Done():
+		return view.Untried(ctx.Err())
 	case <-time.After(2 * proposalBounds.Time): // compiling has no deadline of its own
 		return view.Untried(fmt.Errorf("they take over %v to load", proposalBounds.Time))
 	}

@@ -3,7 +3,6 @@ package github
 import (
 	"bytes"
 	"context"
-	"crypto/sha1"
 	"fmt"
 	"net/http"
 	"slices"
@@ -51,7 +50,7 @@ func noRevision(rev string) error {
 // cut off for a large file and re-encoded for some, so only text that hashes to
 // the blob's id is taken.
 func (c *Client) content(ctx context.Context, repo Repo, blob object) ([]byte, error) {
-	if fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(blob.Text), blob.Text))) == blob.Oid {
+	if fmt.Sprintf("%x", objectID("blob", []byte(blob.Text))) == blob.Oid {
 		return []byte(blob.Text), nil
 	}
 	req, err := c.api.NewRequest(http.MethodGet, repo.path("git/blobs/%s", blob.Oid), nil)

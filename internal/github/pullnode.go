@@ -25,7 +25,7 @@ const (
 func (c *Client) pullFields(commits, suites int) string {
 	fields := []string{
 		`id number state isDraft title body url createdAt changedFiles mergeable mergeStateStatus reviewDecision
-		isMergeQueueEnabled isInMergeQueue mergeCommit { oid } author ` + actorFields + `
+		isMergeQueueEnabled isInMergeQueue closedAt mergeCommit { oid } mergedBy ` + actorFields + ` author ` + actorFields + `
 		headRefName headRefOid headRepository { nameWithOwner } baseRefName baseRefOid baseRef { target { oid } }`,
 		"head: commits(last: 1) { totalCount nodes { commit { " + checkFields(suites) + " } } }",
 		commitList.first(commits), labelList.first(100), fileList.first(100), reviewList.first(100),
@@ -63,7 +63,9 @@ type pullNode struct {
 	IsDraft, IsMergeQueueEnabled, IsInMergeQueue     bool
 
 	CreatedAt      time.Time
+	ClosedAt       time.Time
 	Author         actor
+	MergedBy       actor
 	MergeCommit    oid
 	HeadRepository struct{ NameWithOwner string }
 	BaseRef        struct{ Target oid }

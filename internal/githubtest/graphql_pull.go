@@ -18,6 +18,7 @@ func (c *call) pullNode(p *Pull) object {
 		"title": p.title, "body": p.body, "url": p.url(), "createdAt": stamp(p.createdAt), "author": actorNode(p.author),
 		"headRefName": p.branch, "headRefOid": p.head, "headRepository": nil, "headRepositoryOwner": nil,
 		"baseRefName": p.base, "baseRefOid": p.baseSHA, "isMergeQueueEnabled": p.rules().MergeQueue, "isInMergeQueue": p.queued,
+		"closedAt": stamp(p.closedAt), "mergedBy": actorNode(p.mergedBy),
 
 		"baseRef":          lazy(func() object { return c.refNode(r, "refs/heads/"+p.base) }),
 		"mergeCommit":      lazy(func() object { return c.gitNode(r, p.mergeCommit) }),

@@ -208,6 +208,7 @@ func (p *Pull) land(login string, m mergeRequest) bool {
 	}
 	p.baseSHA = p.diffBase()
 	p.closed, p.queued, p.mergeCommit, p.mergedBy = true, false, sha, login
+	p.closedAt = p.repo.server.now
 	r.setBranch(branch, sha, login)
 	stack, _ := p.stack()
 	deletes := r.settings.DeleteBranchOnMerge && p.headRepo == r

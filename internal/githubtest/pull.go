@@ -34,8 +34,8 @@ type Pull struct {
 	head, baseSHA         string
 	draft, closed, queued bool
 	mergeCommit, mergedBy string
-	// pushedAt is zero until the head first moves.
-	createdAt, pushedAt time.Time
+	// pushedAt is zero until the head first moves, and closedAt while it is open.
+	createdAt, pushedAt, closedAt time.Time
 	// uncomputed is how many more reads find mergeability unknown.
 	uncomputed int
 	async      *asyncMerge
@@ -134,6 +134,7 @@ func (p *Pull) follow(push Push, pusher string) {
 	case isBase && git.contains(push.After, p.head):
 		// A head that the base reaches counts as merged, whatever the rules say.
 		p.closed, p.queued, p.mergeCommit, p.mergedBy = true, false, push.After, pusher
+		p.closedAt = p.repo.server.now
 	case isHead:
 		if !git.contains(push.After, p.head) {
 			p.record("HeadRefForcePushedEvent", pusher, "")
@@ -149,7 +150,7 @@ func (p *Pull) follow(push Push, pusher string) {
 
 func (p *Pull) close(actor string) {
 	if !p.closed {
-		p.closed, p.queued = true, false
+		p.closed, p.queued, p.closedAt = true, false, p.repo.server.now
 		p.record("ClosedEvent", actor, "")
 	}
 }
@@ -169,7 +170,7 @@ func (p *Pull) reopen(actor string) string {
 	}):
 		return fmt.Sprintf("state cannot be changed. There is already an open pull request from %s to %s.", p.branch, p.base)
 	default:
-		p.closed, p.head = false, tip
+		p.closed, p.closedAt, p.head = false, time.Time{}, tip
 		p.record("ReopenedEvent", actor, "")
 	}
 	return ""

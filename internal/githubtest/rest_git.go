@@ -59,6 +59,9 @@ func (c *call) tarball() reply {
 	must(c.t, archive.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: root}))
 	files := c.repo.git.files(c.repo.git.tree(sha))
 	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if strings.Contains("\n"+files[".gitattributes"], "\n"+path+" export-ignore\n") {
+			continue // like git archive, though only for a path in full
+		}
 		must(c.t, archive.WriteHeader(&tar.Header{Name: root + path, Mode: 0o664, Size: int64(len(files[path]))}))
 		_, err := archive.Write([]byte(files[path]))
 		must(c.t, err)

@@ -6,7 +6,7 @@
 /**
  * @typedef {{by: string, reason: string, url?: string}} Waiver
  * @typedef {{rule: string, effect: string, message: string, remedy?: string, file?: string, line?: number, url?: string, waiver?: Waiver}} Finding
- * @typedef {{kind: string, time: string, error?: string, commit?: string, detail?: string}} Action
+ * @typedef {{kind: string, time: string, error?: string, commit?: string, by?: string, detail?: string}} Action
  * @typedef {object} Entry
  * @property {string} record
  * @property {string} time

@@ -95,7 +95,8 @@ const findingItem = (f) => item(badge(f.waiver ? "waived" : f.effect),
 /** @param {Entry} entry */
 const actionItems = (entry) => [
   ...entry.actions.map((action) => item(badge(action.error ? "failed" : "done"),
-    action.kind, action.commit && el("code", "", ` ${action.commit.slice(0, 12)}`), action.detail && ` (${action.detail})`,
+    action.kind, action.commit && el("code", "", ` ${action.commit.slice(0, 12)}`), action.by && ` by ${action.by}`,
+    action.detail && ` (${action.detail})`,
     el("span", "quiet", ` ${when(action.time)}`), action.error && el("p", "", action.error))),
   ...(entry.unfinished ?? []).map((kind) => item(badge("unknown"), `${kind} was intended, and no outcome was recorded`)),
 ];

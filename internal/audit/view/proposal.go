@@ -11,11 +11,9 @@ import (
 	"github.com/regate-dev/regate/internal/text"
 )
 
-const heading = "#### The proposed settings and policies\n\n"
-
 // Untried is the section for settings and policies that could not even be read.
 func Untried(why error) string {
-	return heading + "**They could not be tried:** " + report.Escape(text.Shorten(why.Error(), 4000)) + "\n"
+	return "**They could not be tried:** " + report.Escape(text.Shorten(why.Error(), 4000)) + "\n"
 }
 
 // Proposal returns the section of a job summary for a pull request that edits
@@ -28,9 +26,9 @@ func Proposal(ctx context.Context, store *audit.Store, proposed engine.Source, b
 		for line := range strings.Lines(text.Shorten(err.Error(), 4000)) {
 			lines.WriteString("- " + report.Escape(line) + "\n")
 		}
-		return heading + "**They do not load.** Once merged, they would hold every pull request.\n\n" + lines.String()
+		return "**They do not load.** Once merged, they would hold every pull request.\n\n" + lines.String()
 	}
-	const loads = heading + "They load, and have no say in this verdict. "
+	const loads = "They load, and have no say in this verdict. "
 	if store == nil {
 		return loads + "With auditing off, there is no past decision to try them on.\n"
 	}

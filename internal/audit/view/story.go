@@ -58,6 +58,9 @@ func action(w io.Writer, done audit.Done) {
 	if done.Commit != "" {
 		words += " as " + audit.ShortID(done.Commit)
 	}
+	if done.By != "" {
+		words += " by " + done.By
+	}
 	if done.Detail != "" {
 		words += " (" + done.Detail + ")"
 	}
