@@ -17,9 +17,6 @@ import (
 	"github.com/regate-dev/regate/inputs"
 )
 
-// deadline bounds one evaluation. The built-in rules need milliseconds.
-var deadline = 10 * time.Second
-
 // Decide judges a pull request. When one of the repository's own rules fails on
 // it or runs out of time, the built-in rules decide, and pr.broken_policy holds.
 func (e *Engine) Decide(ctx context.Context, input *inputs.Input) (Decision, error) {
@@ -89,6 +86,12 @@ func read[T any](input ast.Object, into *T, path ...string) {
 func (e *Engine) evaluate(ctx context.Context, input ast.Value, options []rego.EvalOption) (Decision, error) {
 	limited, cancel := context.WithTimeoutCause(ctx, deadline, fmt.Errorf("it ran for over %v; look for a loop inside a loop", deadline))
 	defer cancel()
+	if len(e.bundle.Policies) > 0 {
+		var stop context.CancelCauseFunc
+		limited, stop = context.WithCancelCause(limited)
+		defer time.AfterFunc(watchEvery, func() { watchMemory(limited, stop) }).Stop()
+		defer stop(nil)
+	}
 	results, err := e.query.Eval(limited, append(options, rego.EvalParsedInput(input))...)
 	switch {
 	case err != nil && limited.Err() != nil:

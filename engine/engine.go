@@ -148,6 +148,10 @@ func build(bundle Bundle, check bool) (*Engine, error) {
 			return nil, err
 		}
 		addChecks(e.compiler, bundle.Policies, settings, nil)
+	} else if len(bundle.Policies) == 0 && slices.Equal(bundle.Builtin, builtinFiles()) {
+		// These stages only look for errors, and take a third of the time.
+		e.compiler.WithSkipStages(ast.StageCheckTypes, ast.StageCheckRecursion, ast.StageCheckRuleConflicts,
+			ast.StageCheckUndefinedFuncs, ast.StageCheckDeprecatedBuiltins, ast.StageCheckUnsafeBuiltins, ast.StageBuildRequiredCapabilities)
 	}
 	if e.compiler.Compile(e.modules); e.compiler.Failed() {
 		return nil, explainErrors(e.compiler.Errors)

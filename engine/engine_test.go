@@ -182,12 +182,13 @@ func TestFindingsTakeDefaultsFromMetadata(t *testing.T) {
 }
 
 func TestARuleThatFailsHolds(t *testing.T) {
-	defer func(d time.Duration) { deadline = d }(deadline)
-	deadline = time.Second
+	defer func(d time.Duration, m uint64) { deadline, maxGrowth = d, m }(deadline, maxGrowth)
+	deadline, maxGrowth = 3*time.Second, 64<<20
 	for body, want := range map[string]string{
-		`hold contains "x" if time.parse_rfc3339_ns(input.pr.title) > 0`:                      "rule.rego:3: time.parse_rfc3339_ns",
-		`warn contains {"message": "x", "line": "3"}`:                                         "its line is a string",
-		`hold contains "x" if { r := numbers.range(1, 9999); r[_] + r[_] + r[_] + r[_] < 0 }`: "it ran for over 1s",
+		`hold contains "x" if time.parse_rfc3339_ns(input.pr.title) > 0`:                                "rule.rego:3: time.parse_rfc3339_ns",
+		`warn contains {"message": "x", "line": "3"}`:                                                   "its line is a string",
+		`hold contains "x" if { r := numbers.range(1, 9999); r[_] + r[_] + r[_] + r[_] < 0 }`:           "it ran for over 3s",
+		`hold contains "x" if count([sprintf("%99999d", [i]) | some i in numbers.range(1, 99999)]) > 0`: "it took over 64 MiB",
 	} {
 		decision := decideSafe(t, load(t, "", header+body))
 		if first := decision.Findings[0]; decision.Verdict != VerdictHold || first.Rule != brokenPolicy || !strings.Contains(first.Message, want) {

@@ -11,6 +11,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/regate-dev/regate/internal/limit"
 	"github.com/regate-dev/regate/internal/text"
 	"github.com/regate-dev/regate/policies"
 )
@@ -74,6 +75,9 @@ func parse(files []File) (map[string]*ast.Module, error) {
 }
 
 func parseFile(file File) (*ast.Module, error) {
+	if err := limit.Policy.Check(file.Name, int64(len(file.Text))); err != nil {
+		return nil, err
+	}
 	module, err := ast.ParseModuleWithOpts(file.Name, file.Text, ast.ParserOptions{
 		ProcessAnnotation: true, RegoVersion: ast.RegoV1, Capabilities: capabilities(),
 	})

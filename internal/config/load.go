@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/regate-dev/regate/internal/limit"
 	"github.com/regate-dev/regate/internal/text"
 	"github.com/regate-dev/regate/policies"
 )
@@ -34,6 +35,9 @@ func Defaults() *Settings {
 // Apply lays a settings file over s: a section's keys are set one by one, and a
 // list replaces the earlier one. The error names the file, the line and the fix.
 func (s *Settings) Apply(name string, data []byte) error {
+	if err := limit.Settings.Check(name, int64(len(data))); err != nil {
+		return err
+	}
 	data = text.Decode(data)
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	applied := false
