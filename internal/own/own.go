@@ -7,8 +7,9 @@ import "strings"
 const (
 	// Status is the context of the required commit status.
 	Status = "regate"
-	// GateWorkflow and WakeWorkflow are the names of the two Actions workflows.
+	// GateWorkflow is the name of the Actions workflow that runs regate.
 	GateWorkflow = "regate"
+	// WakeWorkflow is the name of the one that only starts it.
 	WakeWorkflow = "regate-wake"
 	// Marker is the first line of regate's comment and of its approvals.
 	Marker = "<!-- regate -->"
