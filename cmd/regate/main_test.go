@@ -18,7 +18,7 @@ func TestMain(m *testing.M) {
 // TestTranscripts runs each testdata/script/*.txtar in an empty repository.
 // $EXAMPLES is the folder of example snapshots, $ROOT the project's.
 func TestTranscripts(t *testing.T) {
-	root, err := filepath.Abs("../..")
+	project, err := filepath.Abs(root)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,8 +26,8 @@ func TestTranscripts(t *testing.T) {
 		Dir:           "testdata/script",
 		UpdateScripts: os.Getenv("UPDATE") != "",
 		Setup: func(env *testscript.Env) error {
-			env.Setenv("ROOT", root)
-			env.Setenv("EXAMPLES", filepath.Join(root, "testdata", "examples"))
+			env.Setenv("ROOT", project)
+			env.Setenv("EXAMPLES", filepath.Join(project, "testdata", "examples"))
 			return os.MkdirAll(filepath.Join(env.WorkDir, ".git"), 0o755)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "github": standIn(t), "event": event},

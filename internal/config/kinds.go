@@ -11,10 +11,6 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // so that a time zone means the same on a machine without the database
-
-	"github.com/google/jsonschema-go/jsonschema"
-
-	"github.com/regate-dev/regate/internal/schema"
 )
 
 // The kinds of value that settings have. One that is a choice is listed in
@@ -51,18 +47,6 @@ var choices = map[reflect.Type][]string{
 	reflect.TypeFor[autoMode]():   {"safe", "approved", "off"},
 	reflect.TypeFor[method]():     {"auto", "squash", "merge", "rebase"},
 	reflect.TypeFor[weekday]():    {"mon", "tue", "wed", "thu", "fri", "sat", "sun"},
-}
-
-// Schema describes the effective settings, in which every section is whole.
-func Schema() *jsonschema.Schema {
-	types := map[reflect.Type]*jsonschema.Schema{}
-	for kind, words := range choices {
-		types[kind] = &jsonschema.Schema{Type: "string"}
-		for _, word := range words {
-			types[kind].Enum = append(types[kind].Enum, word)
-		}
-	}
-	return schema.For[Settings]("regate settings", types)
 }
 
 func (v *version) check() error {
