@@ -3,6 +3,11 @@ project:
     - policies
     - testdata/cookbook
 rules:
+  idiomatic:
+    # `regate init` writes these into a flat folder.
+    directory-package-mismatch:
+      ignore:
+        files: ["internal/setup/templates/*"]
   imports:
     # The settings are data, not Rego. The engine checks these paths against their schema.
     unresolved-reference:

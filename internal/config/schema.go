@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/json"
 	"reflect"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -21,11 +22,24 @@ func Schema() *jsonschema.Schema {
 	return schema.For[Settings]("regate settings", types)
 }
 
-// FileSchema describes a settings file, for editors: each key is optional and shows its default.
-func FileSchema() *jsonschema.Schema {
+// EditorSchemaPath is where the project publishes [EditorSchema].
+const EditorSchemaPath = "docs/regate.schema.json"
+
+// EditorSchema describes a settings file, which may leave out what has a
+// default. It knows keys, types and choices; [Settings.Apply] checks the rest.
+func EditorSchema() *jsonschema.Schema {
 	root := Schema()
 	defaults, _ := json.Marshal(Defaults()) // they are tested
 	setDefaults(root, defaults)
+	schema.Walk("", root, func(path string, s *jsonschema.Schema) {
+		if strings.HasSuffix(path, "]") {
+			return
+		}
+		// A section or a list whose lines are all commented out is null.
+		if s.Required = nil; s.Type == "object" || s.Type == "array" {
+			s.Type, s.Types = "", []string{s.Type, "null"}
+		}
+	})
 	return root
 }
 
@@ -35,7 +49,6 @@ func setDefaults(s *jsonschema.Schema, value json.RawMessage) {
 		s.Default = value
 		return
 	}
-	s.Required = nil
 	for key, property := range s.Properties {
 		setDefaults(property, section[key])
 	}

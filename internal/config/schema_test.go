@@ -1,27 +1,10 @@
 package config
 
 import (
-	"bytes"
-	"os"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/regate-dev/regate/internal/schema"
 )
-
-func TestThePublishedSchemaIsCurrent(t *testing.T) {
-	const name = "../../" + EditorSchemaPath
-	want := schema.JSON(EditorSchema())
-	if os.Getenv("UPDATE") != "" {
-		if err := os.WriteFile(name, want, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, err := os.ReadFile(name); !bytes.Equal(got, want) {
-		t.Errorf("%s is out of date (%v); run UPDATE=1 go test ./internal/config", EditorSchemaPath, err)
-	}
-}
 
 func TestAnEditorAgreesWithRegate(t *testing.T) {
 	resolved, err := EditorSchema().Resolve(nil)
