@@ -6,6 +6,7 @@ rules:
   idiomatic:
     # `regate init` writes these into a flat folder.
     directory-package-mismatch:
+      exclude-test-suffix: true
       ignore:
         files: ["internal/setup/templates/*"]
   imports:
