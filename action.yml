@@ -113,7 +113,7 @@ runs:
         WITH_CHECK_RUN_ID: ${{ job.check_run_id }}
 
     - name: Withdraw green statuses
-      if: failure() && steps.regate.outputs.finished != 'true'
+      if: (failure() || cancelled()) && steps.regate.outputs.finished != 'true'
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/withdraw.sh"
       env:

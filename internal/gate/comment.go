@@ -19,7 +19,8 @@ import (
 // memory is what regate keeps for later runs, hidden on the second line of its comment.
 type memory struct {
 	// Labels are those that regate set for a hold, and is to remove after it.
-	Labels []string `json:"labels,omitzero"`
+	Labels  []string   `json:"labels,omitzero"`
+	Reports badReports `json:"reports,omitzero"`
 	// Refusal is what GitHub last refused.
 	Refusal string `json:"refusal,omitzero"`
 }

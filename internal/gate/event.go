@@ -26,9 +26,7 @@ func (g *Gate) Handle(ctx context.Context, repo github.Repo, event actions.Event
 	}
 	if err != nil && len(numbers) == 0 && !g.DryRun {
 		// The commit may be some pull request's head, with a status that this event outdates.
-		if checks, readErr := g.Client.Checks(ctx, repo, event.SHA); readErr == nil && ownStatus(checks.Statuses).State == stateSuccess {
-			g.postError(ctx, &Result{Ref: github.PullRef{Repo: repo}, Err: err}, event.SHA)
-		}
+		g.postError(ctx, &Result{Ref: github.PullRef{Repo: repo}, Err: err}, event.SHA, true)
 	}
 	return results, err
 }
@@ -56,7 +54,7 @@ func (g *Gate) judgeGroup(ctx context.Context, repo github.Repo, event actions.E
 	results, err := g.decideGroup(ctx, repo, *event.Group)
 	group := Result{Ref: github.PullRef{Repo: repo, Number: event.Group.Number}, Err: err}
 	if err != nil && !g.DryRun {
-		g.postError(ctx, &group, event.SHA)
+		g.postError(ctx, &group, event.SHA, false)
 	}
 	if err != nil || len(results) == 0 {
 		return nil, err
@@ -67,7 +65,7 @@ func (g *Gate) judgeGroup(ctx context.Context, repo github.Repo, event actions.E
 		status.State = stateFailure
 	}
 	last.Status = status
-	if checks, err := g.Client.Checks(ctx, repo, event.SHA); err != nil || !sameStatus(ownStatus(checks.Statuses), status) {
+	if shown, err := g.Client.Statuses(ctx, repo, event.SHA); err != nil || !sameStatus(ownStatus(shown), status) {
 		last.Err = g.post(ctx, last, event.SHA, status)
 	}
 	return results, nil

@@ -65,8 +65,8 @@ func (r Result) Verdict() engine.Verdict {
 }
 
 const (
-	// maxPasses ends a run on a pull request that never holds still. Each change
-	// starts a run of its own, which takes over.
+	// maxPasses ends a run on a green pull request that never holds still. Each
+	// change starts a run of its own, which takes over.
 	maxPasses = 6
 	// maxSleep is the longest wait for a hold to end. A longer one is a sweep's.
 	maxSleep = 3 * time.Minute
@@ -88,7 +88,7 @@ func (g *Gate) run(ctx context.Context, ref github.PullRef, head string, mayWait
 			g.withdraw(ctx, &result, head)
 		}
 	}()
-	for range maxPasses {
+	for n := range maxPasses {
 		p := &pass{Gate: g, Result: &result}
 		again, err := p.run(ctx)
 		if result.Err = errors.Join(err, p.recordActions(ctx)); result.Err == nil {
@@ -102,7 +102,8 @@ func (g *Gate) run(ctx context.Context, ref github.PullRef, head string, mayWait
 			g.Log.Infof("%s: waiting %v for its hold to end", ref, wait)
 			again, mayWait, result.Err = true, false, g.Client.Sleep(ctx, wait)
 		}
-		if !again || result.Err != nil {
+		// A hold that is a moment out of date harms nobody, and busy CI never stands still.
+		if !again || result.Err != nil || (n >= 2 && result.Status.State != stateSuccess) {
 			return result
 		}
 	}

@@ -23,6 +23,7 @@ const (
 	actClose        = "close"
 	actMerge        = audit.ActionMerge
 	actEnqueue      = "enqueue"
+	actDequeue      = "dequeue"
 	actUpdateBranch = "update-branch"
 	actDeleteBranch = "delete-branch"
 )
@@ -57,7 +58,7 @@ func (p *pass) run(ctx context.Context) (again bool, err error) {
 	if p.Input.PR.BaseRef == audit.Branch {
 		return false, p.guardRecords(ctx)
 	}
-	if p.Decision, err = p.Engine.Decide(ctx, p.Input); err != nil {
+	if err := p.decide(ctx); err != nil {
 		return false, err
 	}
 	if err := p.makePlan(ctx); err != nil {
@@ -75,7 +76,7 @@ func (p *pass) run(ctx context.Context) (again bool, err error) {
 			return true, err
 		}
 	}
-	return p.finish(ctx)
+	return p.finish(github.Rechecked(ctx, p.stillCurrent))
 }
 
 // publish writes all but the final action. The status goes first, so that a
@@ -83,6 +84,11 @@ func (p *pass) run(ctx context.Context) (again bool, err error) {
 func (p *pass) publish(ctx context.Context) error {
 	if err := p.setStatus(ctx); err != nil {
 		return err
+	}
+	if p.dequeue {
+		if err := p.try(actDequeue, "", func() error { return p.Client.Dequeue(ctx, p.Pull) }); err != nil {
+			return err
+		}
 	}
 	// The comment remembers which labels are regate's, so it is written after
 	// they are removed and before they are added.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
@@ -16,10 +17,10 @@ import (
 // plan is what a decision asks for that GitHub does not show yet.
 type plan struct {
 	// facts is the digest of what was read.
-	facts          string
-	label, unlabel []string
-	approve        bool
-	dismiss        []int64
+	facts            string
+	label, unlabel   []string
+	approve, dequeue bool
+	dismiss          []int64
 	// final is the kind of the action that ends the pass, if any.
 	final string
 	// hindrance is why there is none although the decision asks for a merge.
@@ -38,11 +39,17 @@ func (p *pass) makePlan(ctx context.Context) (err error) {
 	if p.Status, err = p.sharedStatus(ctx); err != nil {
 		return err
 	}
+	// The group's commit may be green already, and would take the pull request along.
+	p.dequeue = p.Pull.Queued && p.Status.State != stateSuccess
+	shared := p.Status.Description
 	switch {
 	case p.Decision.Verdict == engine.VerdictClose:
 		p.final = actClose
 	case p.Decision.AutoMerge && p.Status.State == stateSuccess:
 		p.planMerge()
+	}
+	if len(p.Pull.SharesHead) > 0 {
+		p.Status.Description = shared // or each would overwrite the other's
 	}
 	// A refusal stays in the comment while its action is tried again.
 	if p.unfinished() {
@@ -55,7 +62,7 @@ func (p *pass) makePlan(ctx context.Context) (err error) {
 
 // unfinished reports whether more than the status and the comment is to be written.
 func (p *plan) unfinished() bool {
-	return p.final != "" || p.approve || len(p.label)+len(p.unlabel)+len(p.dismiss) > 0
+	return p.final != "" || p.approve || p.dequeue || len(p.label)+len(p.unlabel)+len(p.dismiss) > 0
 }
 
 func (p *plan) obstacle() string {
@@ -94,7 +101,13 @@ func (p *pass) planReview() {
 		return f.Blocks() && !f.Approve
 	})
 	for _, review := range p.Snapshot.Reviews {
-		if review.User.Login != p.Pull.Viewer || review.State != "APPROVED" || !own.Text(review.Body) {
+		if review.User.Login != p.Pull.Viewer || !own.Text(review.Body) {
+			continue
+		}
+		if p.approve && review.State == "DISMISSED" && review.CommitID == p.Input.PR.HeadSHA && !p.retriedSince(review.SubmittedAt) {
+			p.approve, p.hindrance = false, "Its approval of this commit was dismissed. Approve it yourself, or comment `/regate retry`."
+		}
+		if review.State != "APPROVED" {
 			continue
 		}
 		p.approve = p.approve && review.CommitID != p.Input.PR.HeadSHA
@@ -104,12 +117,6 @@ func (p *pass) planReview() {
 	}
 }
 
-// The descriptions by which a later run knows that this head was queued.
-const (
-	queuedWords  = "May merge: in the merge queue"
-	ejectedWords = "May merge, but it left the merge queue unmerged"
-)
-
 func (p *pass) planMerge() {
 	pull, settings := p.Pull, p.Settings.Merge
 	switch {
@@ -117,9 +124,9 @@ func (p *pass) planMerge() {
 		// Merging it would take those along, with no way to pin their heads.
 		p.Status.Description = fmt.Sprintf("May merge, after #%d below it in the stack", pull.Below[len(pull.Below)-1].Number)
 	case pull.Queued:
-		p.Status.Description = queuedWords
+		p.Status.Description = "May merge: in the merge queue"
 	case pull.HasQueue && p.ejected():
-		p.Status.Description = ejectedWords
+		p.Status.Description = "May merge, but it left the merge queue unmerged"
 		p.hindrance = "It left the merge queue unmerged. Push a fix, or comment `/regate retry` to queue it again."
 	case pull.HasQueue:
 		p.final = actEnqueue
@@ -136,9 +143,14 @@ func (p *pass) planMerge() {
 
 // ejected keeps a head that fails in the merge queue from going round for ever.
 func (p *pass) ejected() bool {
-	last := ownStatus(p.Snapshot.Statuses)
-	retried := slices.ContainsFunc(p.Input.Commands, func(c inputs.Command) bool { return c.Name == "retry" && c.CreatedAt.After(last.CreatedAt) })
-	return (last.Description == queuedWords || last.Description == ejectedWords) && !retried
+	return slices.ContainsFunc(p.Snapshot.Timeline, func(e inputs.RawEvent) bool {
+		return e.Event == "removed_from_merge_queue" && e.Actor.Login != p.Pull.Viewer &&
+			e.CreatedAt.After(p.Input.PR.PushedAt) && !p.retriedSince(e.CreatedAt)
+	})
+}
+
+func (p *pass) retriedSince(at time.Time) bool {
+	return slices.ContainsFunc(p.Input.Commands, func(c inputs.Command) bool { return c.Name == "retry" && c.CreatedAt.After(at) })
 }
 
 func (p *pass) method() string {

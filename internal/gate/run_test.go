@@ -174,9 +174,18 @@ func TestItApprovesOnlyWhatARuleAllows(t *testing.T) {
 	w.settle(safe, "approve comment status")
 	w.expectStatus(safe, "success", "")
 
+	if err := w.Client(w.UserToken("maintainer")).DismissReview(t.Context(), safe.Ref(), safe.State().Reviews[0].ID, "No."); err != nil {
+		t.Fatal(err)
+	}
+	w.settle(safe, "status comment")
+	w.expectComment(safe, "was dismissed")
+	safe.Comment("maintainer", "/regate retry")
+	w.run(safe)
+	w.expectStatus(safe, "success", "")
+
 	safe.Push(githubtest.Commit{Author: "reviewer", Files: githubtest.Files{"run.sh": "x"}})
 	w.run(safe)
-	if reviews := safe.State().Reviews; len(reviews) != 1 || reviews[0].State != "DISMISSED" {
+	if reviews := safe.State().Reviews; len(reviews) != 2 || reviews[1].State != "DISMISSED" {
 		t.Errorf("%+v", reviews)
 	}
 }
@@ -216,6 +225,11 @@ func TestGitHubsQueueIsJoinedOnceForEachHead(t *testing.T) {
 	w.repo.Protect("main", githubtest.Rules{RequiredChecks: []string{"regate"}, MergeQueue: true})
 	pull := w.update("1.2.1")
 	w.settle(pull, "status enqueue status")
+
+	pull.Label("maintainer", "hold")
+	w.settle(pull, "status dequeue comment status")
+	pull.Unlabel("maintainer", "hold")
+	w.settle(pull, "status comment enqueue status")
 
 	pull.Dequeue()
 	w.settle(pull, "status comment")

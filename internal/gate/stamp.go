@@ -6,10 +6,13 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // A status's link ends in a stamp: a digest of the outline that it was posted
@@ -17,7 +20,7 @@ import (
 // no second look, with no state of its own.
 const (
 	stampPrefix = "#regate-"
-	// retryMark ends the stamp while an action is outstanding.
+	// retryMark ends the stamp of a pull request that each sweep must judge again.
 	retryMark = "-retry"
 )
 
@@ -64,7 +67,7 @@ func (p *pass) stampStatus() {
 	switch {
 	case len(p.Pull.SharesHead) > 0:
 		stamp = "" // one status cannot vouch for several pull requests
-	case p.unfinished(), p.Pull.Queued:
+	case p.unfinished(), p.Pull.Queued, p.mayChangeUnseen():
 		stamp = retryStamp(p.facts, p.Status.State)
 	}
 	p.Status.TargetURL = cmp.Or(p.RunURL, p.Input.PR.URL)
@@ -73,12 +76,28 @@ func (p *pass) stampStatus() {
 	}
 }
 
+var (
+	readsTime    = lazy.New(`\binput\.now\b|\bage\(`)
+	readsPatches = lazy.New(`\.(added|removed|old_path|lint|resources|reports|unexplained)\b`)
+)
+
+// mayChangeUnseen reports whether the decision can change while the outline's
+// does not: a request failed, or a rule combines the time with what outlines lack.
+func (p *pass) mayChangeUnseen() bool {
+	var rego string
+	for _, file := range p.Engine.Bundle().Policies {
+		rego += file.Text
+	}
+	return len(p.Snapshot.Unknown) > 0 || (readsTime().MatchString(rego) && readsPatches().MatchString(rego)) ||
+		slices.ContainsFunc(p.Decision.Findings, func(f engine.Finding) bool { return !f.Until.IsZero() })
+}
+
 // freshness says how a pull request stands to its status.
 type freshness int
 
 const (
 	changed freshness = iota
-	// outstanding means that nothing has changed, but an action is still to succeed.
+	// outstanding means that nothing has changed, but it has the retry mark.
 	outstanding
 	settled
 )

@@ -95,10 +95,11 @@ func (p *pass) writeStatus(ctx context.Context, sha string) error {
 // does not stand on facts that may have changed.
 func (g *Gate) withdraw(ctx context.Context, result *Result, head string) {
 	ended := slices.ContainsFunc(result.Actions, func(a audit.Action) bool { return a.Error == "" && (a.Kind == actMerge || a.Kind == actClose) })
-	// A cancelled run has made way for a newer one, whose status it must not replace.
-	if g.DryRun || ended || result.Skipped != "" || errors.Is(ctx.Err(), context.Canceled) {
+	if g.DryRun || ended || result.Skipped != "" {
 		return
 	}
+	// A cancelled run may have made way for a newer one, whose hold says more than an error.
+	onlyGreen := errors.Is(ctx.Err(), context.Canceled)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWords)
 	defer cancel()
 	if result.Input != nil {
@@ -108,15 +109,18 @@ func (g *Gate) withdraw(ctx context.Context, result *Result, head string) {
 		head = current
 	}
 	if head != "" {
-		g.postError(ctx, result, head)
+		g.postError(ctx, result, head, onlyGreen)
 	}
 }
 
-func (g *Gate) postError(ctx context.Context, result *Result, sha string) {
+func (g *Gate) postError(ctx context.Context, result *Result, sha string, onlyGreen bool) {
 	status := newStatus(stateError, "regate failed: "+result.Err.Error())
-	// GitHub keeps only 1,000 statuses, and a lasting failure would use them up.
-	if checks, err := g.Client.Checks(ctx, result.Ref.Repo, sha); err == nil && ownStatus(checks.Statuses).State == stateError {
+	statuses, err := g.Client.Statuses(ctx, result.Ref.Repo, sha)
+	switch shown := ownStatus(statuses).State; {
+	case shown == stateError: // GitHub keeps only 1,000 statuses, and a lasting failure would use them up
 		result.Status = status
+		return
+	case onlyGreen && err == nil && shown != stateSuccess:
 		return
 	}
 	_ = g.post(ctx, result, sha, status) // the result lists a failure among its actions

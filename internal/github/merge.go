@@ -46,6 +46,9 @@ func (c *Client) Merge(ctx context.Context, ref PullRef, m Merge) (string, error
 			if err := c.sleep(ctx, 4*time.Second<<attempt); err != nil {
 				return "", err
 			}
+			if err := recheck(ctx); err != nil {
+				return "", err
+			}
 			continue
 		}
 		if err != nil {
@@ -129,7 +132,7 @@ func (c *Client) Enqueue(ctx context.Context, p *Pull) error {
 		return errUnpinned
 	}
 	err := c.mutate(ctx, document, vars{"pullRequestId": p.NodeID, "expectedHeadOid": sha}, &struct{}{})
-	if e := answerOf(err); err != nil && !ends(err) && !e.says("not accessible") {
+	if e := answerOf(err); err != nil && !ends(err) && !errors.Is(err, ErrMoved) && !e.says("not accessible") {
 		// GitHub documents no wording for these refusals, so the state tells.
 		var now struct {
 			Node struct {
@@ -150,6 +153,12 @@ func (c *Client) Enqueue(ctx context.Context, p *Pull) error {
 		}
 	}
 	return failed(err, "add "+p.Ref.String()+" to the merge queue", writeContents)
+}
+
+// Dequeue takes a pull request out of GitHub's own merge queue.
+func (c *Client) Dequeue(ctx context.Context, p *Pull) error {
+	const document = "mutation Dequeue($input: DequeuePullRequestInput!) { dequeuePullRequest(input: $input) { clientMutationId } }"
+	return failed(c.mutate(ctx, document, vars{"id": p.NodeID}, &struct{}{}), "take "+p.Ref.String()+" out of the merge queue", writeContents)
 }
 
 // UpdateBranch asks GitHub to merge the base into a pull request whose head is

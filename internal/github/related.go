@@ -64,6 +64,13 @@ func (c *Client) RecentlyEnded(ctx context.Context, repo Repo) ([]Ended, error) 
 	}), failed(err, "list the closed pull requests of "+repo.String(), "pull-requests: read")
 }
 
+// Statuses returns a commit's newest hundred statuses, newest first. Like HeadOf
+// it is REST, which has a rate limit and outages of its own.
+func (c *Client) Statuses(ctx context.Context, repo Repo, sha string) (statuses []inputs.RawStatus, err error) {
+	_, err = c.getPage(ctx, repo.path("commits/%s/statuses", sha), 1, &statuses)
+	return statuses, failed(err, "read the statuses of "+sha, "statuses: read")
+}
+
 // FindByBase returns the open pull requests into a branch, oldest first.
 func (c *Client) FindByBase(ctx context.Context, repo Repo, branch string) ([]Head, error) {
 	list := headList

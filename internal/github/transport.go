@@ -88,7 +88,11 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		default:
 			return nil, failure
 		}
-		if err := t.opts.Sleep(ctx, wait); err != nil {
+		err := t.opts.Sleep(ctx, wait)
+		if err == nil && write {
+			err = recheck(ctx)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

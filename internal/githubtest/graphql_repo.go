@@ -219,7 +219,7 @@ func (c *call) gitNode(r *Repo, sha string) object {
 }
 
 func (c *call) mutationRoot() object {
-	return object{"enqueuePullRequest": c.enqueue, "createCommitOnBranch": c.commitOnBranch}
+	return object{"enqueuePullRequest": c.enqueue, "dequeuePullRequest": c.dequeue, "createCommitOnBranch": c.commitOnBranch}
 }
 
 func (c *call) input(args object, into any) {

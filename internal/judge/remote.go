@@ -39,7 +39,11 @@ type memo[K comparable, V any] struct{ results sync.Map }
 
 func (m *memo[K, V]) get(key K, work func() (V, error)) (V, error) {
 	once, _ := m.results.LoadOrStore(key, sync.OnceValues(work))
-	return once.(func() (V, error))()
+	value, err := once.(func() (V, error))()
+	if passing(err) {
+		m.results.Delete(key) // one failed request must not fail all that follow
+	}
+	return value, err
 }
 
 // Connect is a [Connect] for the client in hand.
@@ -118,8 +122,7 @@ func (r *Remote) datePush(ctx context.Context, s *Subject) error {
 }
 
 // Outline returns what can be made of a pull request's outline. That is no
-// ground to act on, but it changes whenever a fact or the time could change the
-// real decision, and not with regate's own status.
+// ground to act on, but it changes with the facts, and not with regate's own status.
 func (r *Remote) Outline(ctx context.Context, pull *github.Pull) (Subject, error) {
 	policy, err := r.Policy(ctx, pull.Config)
 	if err != nil {

@@ -1,0 +1,108 @@
+package gate_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/actions"
+	"github.com/regate-dev/regate/internal/githubtest"
+)
+
+func (w *world) runWithReport(pull *githubtest.Pull, errors int) {
+	g := w.gate()
+	content := "<checkstyle><file name='a'>" + strings.Repeat("<error severity='error' message='bad'/>", errors) + "</file></checkstyle>"
+	g.Reports = []inputs.RawReport{{Name: "lint.xml", Content: content}}
+	if _, err := g.Handle(context.Background(), w.repo.Name(), actions.Event{Numbers: []int{pull.Number()}}); err != nil {
+		w.t.Fatalf("%v", err)
+	}
+}
+
+func TestARunWithoutTheReportFileDoesNotForgetItsErrors(t *testing.T) {
+	w := newWorld(t, "")
+	pull := w.update("1.2.1")
+	w.runWithReport(pull, 1)
+	w.settle(pull, "status comment")
+	w.expectStatus(pull, "failure", "lint.xml held this commit")
+	if w.runWithReport(pull, 0); !pull.Merged() {
+		t.Error("a clean report does not replace it")
+	}
+}
+
+func TestAReportFileDoesNotVouchForALaterHead(t *testing.T) {
+	w := newWorld(t, "reports: {required: [lint.xml]}")
+	pull := w.update("1.2.1")
+	w.BeforeOnce("/merge", func() {
+		pull.ForcePush(githubtest.Commit{Message: "Again", Files: githubtest.Files{"p0/requirements.txt": "lib0==1.2.1\n"}})
+		w.pass(pull)
+	})
+	if w.runWithReport(pull, 0); pull.Merged() {
+		t.Error("it merged")
+	}
+}
+
+func TestAMergeThatHadToWaitLooksAgain(t *testing.T) {
+	for _, fault := range []githubtest.Fault{
+		{Match: "/merge", Status: http.StatusMethodNotAllowed, Message: "Base branch was modified"},
+		{Match: "/merge", Status: http.StatusTooManyRequests, RetryAfter: time.Minute},
+	} {
+		w := newWorld(t, "")
+		pull := w.update("1.2.1")
+		w.BeforeOnce("/merge", func() { pull.Label("maintainer", "hold") })
+		w.Fail(fault)
+		if w.run(pull); pull.Merged() {
+			t.Errorf("it merged after %d", fault.Status)
+		}
+		w.expectStatus(pull, "failure", "pr.label")
+	}
+}
+
+func TestGreenIsWithdrawnWithoutGraphQL(t *testing.T) {
+	w := newWorld(t, "")
+	pull := w.change()
+	pull.Approve("reviewer")
+	w.run(pull)
+	w.Fail(githubtest.Fault{Match: "query", Times: githubtest.Always})
+	if _, err := w.gate().Handle(t.Context(), w.repo.Name(), actions.Event{SHA: pull.Head(), ByCommit: true}); err == nil {
+		t.Error("it does not fail")
+	}
+	w.expectStatus(pull, "error", "regate failed")
+}
+
+func TestASweepLooksAgainWhereTheOutlineCannotTell(t *testing.T) {
+	w := newWorld(t, "", rule(`hold contains "frozen" if { input.now > "2026-03-05"; input.files[_].added[_].text == "text" }`))
+	pull := w.change()
+	pull.Approve("reviewer")
+	w.run(pull)
+	w.Advance(72 * time.Hour)
+	w.sweep(400)
+	w.expectStatus(pull, "failure", "frozen")
+
+	w = newWorld(t, "")
+	pull = w.update("1.2.1")
+	w.Fail(githubtest.Fault{Times: githubtest.Always, When: func(r githubtest.Request) bool {
+		return strings.Contains(r.Name, "/compare/") || strings.HasSuffix(r.Name, "/files")
+	}})
+	w.run(pull)
+	w.expectStatus(pull, "failure", "pr.incomplete")
+	w.Heal()
+	if w.sweep(400); !pull.Merged() {
+		t.Error("a brief outage holds it for good")
+	}
+}
+
+func TestBusyCIIsNoFailure(t *testing.T) {
+	w := newWorld(t, "")
+	pull := w.change()
+	w.Before(func(r githubtest.Request) {
+		if r.Write {
+			pull.Check(fmt.Sprint("shard ", len(w.Writes())), "in_progress")
+		}
+	})
+	w.run(pull)
+	w.expectStatus(pull, "pending", "")
+}
