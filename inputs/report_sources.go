@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -11,6 +12,12 @@ import (
 	"github.com/regate-dev/regate/internal/text"
 )
 
+// Each reader bounds the memory for one file, and filesRoom that for all of them.
+const (
+	filesRoom   = 200 << 20
+	findingSize = 1 << 10
+)
+
 // fileReports reads the snapshot's report files. A file's source is its name,
 // and its age is its commit's place in the pull request.
 func (b *builder) fileReports() (all []evidence) {
@@ -18,19 +25,18 @@ func (b *builder) fileReports() (all []evidence) {
 	for i, commit := range b.snap.Commits {
 		places[strings.ToLower(commit.SHA)] = int64(i + 1)
 	}
-	for _, raw := range b.snap.Reports {
+	room := filesRoom
+	for _, raw := range slices.SortedFunc(slices.Values(b.snap.Reports), func(x, y RawReport) int {
+		return cmp.Or(strings.Compare(x.Name, y.Name), strings.Compare(x.SHA, y.SHA), strings.Compare(x.Content, y.Content))
+	}) {
 		e := evidence{
 			Report: Report{Name: raw.Name, Source: "file", SHA: raw.SHA, Current: strings.EqualFold(raw.SHA, b.in.PR.HeadSHA)},
 			source: source{file: raw.Name}, age: places[strings.ToLower(raw.SHA)], content: raw.Content,
 		}
-		// A linter's report is known by its outermost structure, and may quote a diff.
-		data := text.Decode([]byte(raw.Content))
-		found, known := lint.ParseFile(data)
-		e.setLint(found)
-		if !known {
-			if diff, ok := rendered.Parse(string(data)); ok {
-				e.setRendered(diff)
-			}
+		if room > 0 {
+			room -= e.readFile()
+		} else {
+			e.setLint(LintReport{Format: "unknown", Problem: "it was not read, since the report files before it hold too much"})
 		}
 		e.Complete = e.Problem == ""
 		name := strings.ReplaceAll(raw.Name, `\`, "/")
@@ -39,6 +45,21 @@ func (b *builder) fileReports() (all []evidence) {
 		all = append(all, e)
 	}
 	return all
+}
+
+// readFile returns roughly how much memory it took.
+func (e *evidence) readFile() int {
+	// A linter's report is known by its outermost structure, and may quote a diff.
+	data := text.Decode([]byte(e.content))
+	found, known := lint.ParseFile(data)
+	if !known {
+		if diff, ok := rendered.Parse(string(data)); ok {
+			e.setRendered(diff)
+			return diff.Work
+		}
+	}
+	e.setLint(found)
+	return findingSize * len(found.Findings)
 }
 
 // commentReports reads the reports among the comments of those who may report.
@@ -60,7 +81,9 @@ func (b *builder) commentReports() (all []evidence) {
 			e.Kind, e.Format, e.Problem, e.checks = "checks", "prow", problem, b.failedOnHead(p, tests)
 		} else if diff, ok := rendered.Parse(p.Body); ok {
 			e.setRendered(diff)
-			e.source.variant = diff.Variant
+			if e.source.variant = diff.Variant; e.source.marker == "" {
+				e.caption = diff.Caption
+			}
 		} else {
 			continue
 		}

@@ -16,6 +16,12 @@ type (
 	LintFinding = lint.Finding
 	// Resource is a changed Kubernetes object.
 	Resource = rendered.Resource
+	// ResourceField is one value in a Resource's manifest.
+	ResourceField = rendered.Field
+	// ResourceImage is a change of a container's image in a Resource.
+	ResourceImage = rendered.Image
+	// ResourceGrant is the part of a Resource's RBAC rule that is new.
+	ResourceGrant = rendered.Grant
 )
 
 // Report is a report that stands: nothing newer from its source has replaced it.
@@ -45,11 +51,13 @@ type evidence struct {
 	// those the newer has the higher age.
 	source source
 	age    int64
+	// caption is the heading of a diff that has no marker.
+	caption string
 	// content orders the reports that nothing else tells apart.
 	content string
 }
 
-type source struct{ file, poster, format, marker, variant string }
+type source struct{ file, poster, format, marker, variant, caption string }
 
 // reports returns the failed tests that comments report for the head.
 func (b *builder) reports() (rows []Check) {
@@ -91,14 +99,22 @@ func standing(all []evidence) (kept []evidence) {
 		if e.Complete && e.hasNews() {
 			rivals = newestComplete // what is cut off cannot show that the news is over
 		}
-		if rival, ok := rivals[e.source]; !ok || compareAge(rival, e) == 0 {
+		// One commit renders one way, so its diffs under different headings show
+		// different things. Across commits a heading may change for other reasons.
+		narrow := e.source
+		if e.Current {
+			narrow.caption = e.caption
+		}
+		if rival, ok := rivals[narrow]; !ok || compareAge(rival, e) == 0 {
 			kept = append(kept, e)
 		}
-		if _, ok := newest[e.source]; !ok && e.EditedBy == "" {
-			newest[e.source] = e
-		}
-		if _, ok := newestComplete[e.source]; !ok && e.Complete {
-			newestComplete[e.source] = e
+		for _, from := range []source{e.source, narrow} {
+			if _, ok := newest[from]; !ok && e.EditedBy == "" {
+				newest[from] = e
+			}
+			if _, ok := newestComplete[from]; !ok && e.Complete {
+				newestComplete[from] = e
+			}
 		}
 	}
 	slices.SortFunc(kept, func(x, y evidence) int {

@@ -174,3 +174,33 @@ func TestAnUnreadableReportIsAnUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichUnmarkedDiffsStand(t *testing.T) {
+	diff := func(caption, name string, minutes int) inputs.RawComment {
+		return reportComment(reportBot, caption+"\n```diff\napps, "+name+", Pod (v1) has been removed:\n- kind: Pod\n```", minutes)
+	}
+	for name, c := range map[string]struct {
+		older, newer inputs.RawComment
+		want         int
+	}{
+		"two headings":      {diff("### prod", "a", 1), diff("### staging", "b", 2), 2},
+		"two first lines":   {diff("For prod:", "a", 1), diff("For staging:", "b", 2), 2},
+		"one heading":       {diff("### prod", "a", 1), diff("### prod", "b", 2), 1},
+		"no heading":        {diff("", "a", 1), diff("", "b", 2), 1},
+		"an earlier commit": {diff("### 2 changes", "a", -5), diff("### 1 change", "b", 2), 1},
+		"one marker":        {diff("<!-- m -->\n### x", "a", 1), diff("<!-- m -->\n### y", "b", 2), 1},
+	} {
+		got := buildReports(t, inputs.Snapshot{Comments: []inputs.RawComment{c.older, c.newer}}).Resources
+		if len(got) != c.want || got[len(got)-1].Name != "b" {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestReportFilesShareOneLimit(t *testing.T) {
+	many := `{"Issues":[` + strings.Repeat("{},", 110_000) + "{}]}"
+	in := inputs.Build(&inputs.Snapshot{Reports: []inputs.RawReport{{Name: "c", Content: many}, {Name: "a", Content: many}, {Name: "b", Content: many}}}, inputs.Options{})
+	if b, c := in.Lint[1], in.Lint[2]; !b.Complete || c.Complete || len(c.Findings) > 0 {
+		t.Errorf("got the problems %q and %q", b.Problem, c.Problem)
+	}
+}

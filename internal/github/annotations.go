@@ -34,10 +34,13 @@ func (c *Client) AddAnnotations(ctx context.Context, p *Pull, globs []string) er
 		return p.unknownReports(errors.New("read the annotations: the check runs are unknown"))
 	}
 	for _, run := range runs {
+		if !matchesAny(globs, run.Name) {
+			continue
+		}
 		superseded := slices.ContainsFunc(runs, func(other inputs.RawCheckRun) bool {
 			return other.ID > run.ID && other.Name == run.Name && other.App == run.App && other.Workflow == run.Workflow && other.Event == run.Event
 		})
-		if superseded || !matchesAny(globs, run.Name) || !slices.Contains([]string{"success", "failure", "neutral", "action_required"}, run.Conclusion) {
+		if superseded || !slices.Contains([]string{"success", "failure", "neutral", "action_required"}, run.Conclusion) {
 			continue
 		}
 		annotations, err := getAll[annotation](ctx, c, p.Ref.Repo.path("check-runs/%d/annotations", run.ID), maxAnnotations)

@@ -41,6 +41,8 @@ type placement struct {
 	path string
 	// files are those that the path may mean.
 	files []*changedFile
+	// namesake is the file at the repository's root that has the same base name.
+	namesake *changedFile
 }
 
 // NewChanges indexes the changed files. whole says that they are all of them.
@@ -85,21 +87,68 @@ func tails(name string) (found []string) {
 // Locate makes the report's paths relative to the repository, and marks each
 // finding that the pull request touches or may touch. Set Current first.
 func (c *Changes) Locate(r *Report) {
+	folder := c.sharedFolder(r.Findings)
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		at, known := c.placed[f.Path]
-		if !known {
-			at = c.place(f.Path)
-			c.placed[f.Path] = at
+		anyLine := f.anyLine || !r.Current
+		f.Path, f.FileChanged, f.LineChanged = c.touches(span{f.Path, f.Line, f.endLine}, folder, anyLine)
+		for _, s := range f.elsewhere {
+			if name, file, line := c.touches(s, folder, anyLine); file && !f.FileChanged || line && !f.LineChanged {
+				f.FileChanged, f.LineChanged = file, line
+				if name != "" {
+					f.Path, f.Line = name, s.first
+				}
+			}
 		}
-		f.Path = at.path
-		unsure := at.path == "" || !c.whole && len(at.files) == 0
-		f.FileChanged = unsure || len(at.files) > 0
-		f.LineChanged = unsure || slices.ContainsFunc(at.files, func(file *changedFile) bool {
-			next, _ := slices.BinarySearch(file.added, f.Line)
-			return file.anyLine || f.Line == 0 || !r.Current || next < len(file.added) && file.added[next] <= max(f.Line, f.endLine)
-		})
 	}
+}
+
+// sharedFolder returns the folder that holds all of the findings, with a slash
+// at its end, or "". It may be the repository's root under another name.
+func (c *Changes) sharedFolder(findings []Finding) (folder string) {
+	first := true
+	for i := range findings {
+		name := c.placement(findings[i].Path).path
+		if name == "" || absolute(name) {
+			continue
+		}
+		if first {
+			folder, _ = path.Split(name)
+			first = false
+		}
+		for !strings.HasPrefix(name, folder) {
+			folder, _ = path.Split(folder[:len(folder)-1])
+		}
+		if folder == "" {
+			break
+		}
+	}
+	return folder
+}
+
+// touches returns the span's path from the repository's root, and whether the
+// pull request may change its file and its lines.
+func (c *Changes) touches(s span, sharedFolder string, anyLine bool) (name string, file, line bool) {
+	at := c.placement(s.path)
+	if folder, _ := path.Split(at.path); at.namesake != nil && folder == sharedFolder {
+		at.files = append(slices.Clip(at.files), at.namesake)
+	}
+	if at.path == "" || !c.whole && c.byPath[at.path] == nil {
+		return at.path, true, true
+	}
+	return at.path, len(at.files) > 0, slices.ContainsFunc(at.files, func(file *changedFile) bool {
+		next, _ := slices.BinarySearch(file.added, s.first)
+		return anyLine || file.anyLine || s.first == 0 || next < len(file.added) && file.added[next] <= max(s.first, s.last)
+	})
+}
+
+func (c *Changes) placement(written string) placement {
+	at, known := c.placed[written]
+	if !known {
+		at = c.place(written)
+		c.placed[written] = at
+	}
+	return at
 }
 
 func (c *Changes) place(written string) placement {
@@ -129,11 +178,20 @@ func (c *Changes) place(written string) placement {
 		return at
 	}
 	if file := c.byPath[name]; file != nil {
-		return placement{name, []*changedFile{file}}
+		return placement{path: name, files: []*changedFile{file}}
 	}
+	at := placement{path: name}
 	// A tool that ran in a subfolder leaves that folder out of its paths.
 	if file := c.byTail[name]; file != nil && !rooted {
-		return placement{name, []*changedFile{file}}
+		at.files = append(at.files, file)
 	}
-	return placement{path: name}
+	// Another puts the checkout's folder or the module's name before them.
+	for _, tail := range tails(name) {
+		if file := c.byPath[tail]; !strings.Contains(tail, "/") {
+			at.namesake = file
+		} else if file != nil {
+			at.files = append(at.files, file)
+		}
+	}
+	return at
 }

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/regate-dev/regate/inputs/internal/diff"
@@ -61,10 +62,37 @@ func TestWhatChanged(t *testing.T) {
 		"run in a subfolder":     {finding: Finding{Path: "a.go", Line: 5}, wantFile: true, wantLine: true},
 		"same name at the root":  {finding: Finding{Path: "/github/workspace/a.go", Line: 5}},
 		"lines of an old commit": {finding: Finding{Path: "api/a.go", Line: 4}, old: true, wantFile: true, wantLine: true},
+		"checkout in a folder":   {finding: Finding{Path: "/home/runner/work/w/w/src/api/a.go", Line: 5}, wantFile: true, wantLine: true},
+		"module's name first":    {finding: Finding{Path: "code.example/acme/w/api/a.go", Line: 4}, wantFile: true},
+		"could not be parsed":    {finding: Finding{Path: "api/a.go", Line: 9, anyLine: true}, wantFile: true, wantLine: true},
 		"list of files cut off":  {finding: Finding{Path: "lib/a.go", Line: 5}, filesMissing: true, wantFile: true, wantLine: true},
 	} {
 		if got := locate(c.finding, !c.old, !c.filesMissing); got.FileChanged != c.wantFile || got.LineChanged != c.wantLine {
 			t.Errorf("%s: got file %t, line %t", name, got.FileChanged, got.LineChanged)
+		}
+	}
+}
+
+func TestAFolderIsTakenForTheRootOnlyIfItHoldsAllFindings(t *testing.T) {
+	for other, want := range map[string]bool{"src/lib/b.go": true, "/usr/lib/b.go": true, "": true, "lib/b.go": false, "b.go": false} {
+		r := Report{Current: true, Findings: []Finding{{Path: other}, {Path: "src/big.json"}}}
+		NewChanges(changedFiles, true).Locate(&r)
+		if got := r.Findings[1]; got.FileChanged != want || got.Path != "src/big.json" {
+			t.Errorf("beside %q: got %+v", other, got)
+		}
+	}
+}
+
+func TestAResultIsShownWhereThePullRequestTouchesIt(t *testing.T) {
+	at := func(uri string) string {
+		return `{"physicalLocation":{"artifactLocation":{"uri":"` + uri + `"},"region":{"startLine":5}}}`
+	}
+	for others, want := range map[int]string{1: "api/a.go", 2 * maxPlaces: "lib/b.go"} {
+		r, _ := ParseFile([]byte(sarifLog(`"results":[{"locations":[` + strings.Repeat(at("lib/b.go")+",", others) + at("api/a.go") + `]}]`)))
+		r.Current = true
+		NewChanges(changedFiles, true).Locate(&r)
+		if got := r.Findings[0]; got.Path != want || !got.LineChanged {
+			t.Errorf("after %d other places: got %+v", others, got)
 		}
 	}
 }

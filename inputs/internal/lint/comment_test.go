@@ -41,6 +41,9 @@ var commentSamples = []sample{
 	{"a log leaves a fence open", "megalinter", "## ❌[MegaLinter](u) analysis: Error\n<summary>❌ A / a - 1 error</summary>\n" + fence + "\n<summary>❌ B / b - 4 errors</summary>\n" + megaFooter,
 		[]string{"error|megalinter|a|:0|1 error in A", "error|megalinter|b|:0|4 errors in B"}},
 	{"super-linter passes", "super-linter", "<!-- super-linter-summary-comment -->\n" + superHead + "\nAll files and directories linted successfully", nil},
+	{"fixes fail beside a linter", "megalinter", "## ❌[MegaLinter](u) analysis: Error\n<summary>❌ A / a - 1 error</summary>\nMegaLinter failed because of FAIL_IF_UPDATED_SOURCES=true" + megaFooter,
+		[]string{"error|megalinter|a|:0|1 error in A", "error|megalinter||:0|a linter's fixes changed files, and MegaLinter failed"}},
+	{"a wrapped verdict", "super-linter", superHead + "\nAll files and directories\nlinted successfully", nil},
 	{"super-linter fails", "super-linter", superHead + "| YAML | Fail ❌ |\n\nSuper-linter detected linting errors", []string{"error|super-linter|YAML|:0|validation failed"}},
 	{"super-linter fails with no row", "super-linter", superHead + "\nSuper-linter detected linting errors", []string{"error|super-linter||:0|Super-Linter failed without naming a language"}},
 }

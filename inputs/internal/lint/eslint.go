@@ -7,6 +7,7 @@ type eslintFile struct {
 	Messages []struct {
 		RuleID, Message         string
 		Severity, Line, EndLine scalar
+		Fatal                   bool
 	}
 }
 
@@ -35,7 +36,7 @@ func addESLint(r *Report, files []eslintFile) {
 			r.Fail("a file has no list of messages")
 		}
 		for _, m := range file.Messages {
-			f := Finding{Rule: m.RuleID, Message: m.Message, Path: file.FilePath, Line: m.Line.int(), endLine: m.EndLine.int()}
+			f := Finding{Rule: m.RuleID, Message: m.Message, Path: file.FilePath, Line: m.Line.int(), endLine: m.EndLine.int(), anyLine: m.Fatal}
 			if m.Severity == "1" {
 				f.Severity = severityWarning
 			}

@@ -1,6 +1,10 @@
 package lint
 
-import "encoding/json"
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+)
 
 func readGolangCI(r *Report, decoder *json.Decoder) error {
 	var doc struct {
@@ -12,16 +16,27 @@ func readGolangCI(r *Report, decoder *json.Decoder) error {
 			}
 			LineRange struct{ To scalar }
 		}
-		Report *struct{ Error string }
+		Report *struct {
+			Error    string
+			Warnings []struct{ Text string }
+		}
 	}
 	if err := decoder.Decode(&doc); err != nil {
 		return err
 	}
 	switch {
-	case doc.Report != nil && doc.Report.Error != "":
+	case doc.Report == nil:
+		if doc.Issues == nil { // beside a Report, old versions write null for no issues
+			r.Fail("it has no list of issues")
+		}
+	case doc.Report.Error != "":
 		r.Fail("golangci-lint failed: %s", doc.Report.Error)
-	case doc.Report == nil && doc.Issues == nil: // old versions write null for no issues
-		r.Fail("it has no list of issues")
+	default:
+		for _, warning := range doc.Report.Warnings {
+			if strings.HasPrefix(warning.Text, "Can't run linter") {
+				r.Fail("golangci-lint failed: %s", warning.Text)
+			}
+		}
 	}
 	for _, issue := range doc.Issues {
 		r.add(Finding{
@@ -30,4 +45,17 @@ func readGolangCI(r *Report, decoder *json.Decoder) error {
 		})
 	}
 	return nil
+}
+
+// readGolangCILog reads what follows the JSON: statistics, and the log if that
+// went to the same file.
+func readGolangCILog(r *Report, log []byte) {
+	for line := range bytes.Lines(log) {
+		switch {
+		case bytes.Contains(line, []byte(`"Issues"`)):
+			r.Fail("it holds several runs with text between them")
+		case bytes.Contains(line, []byte("level=error")), bytes.Contains(line, []byte("level=fatal")), bytes.HasPrefix(line, []byte("ERRO ")):
+			r.Fail("golangci-lint failed: %s", line)
+		}
+	}
 }

@@ -14,6 +14,9 @@ import (
 // make an item that takes a hundred times as much memory.
 const maxItems = 2_000_000
 
+// maxKeys bounds the search for a key that tells the format.
+const maxKeys = 1000
+
 // A jsonReader reads the decoder's next value into the report.
 type jsonReader func(*Report, *json.Decoder) error
 
@@ -23,21 +26,23 @@ func readJSON(r *Report, data []byte) {
 	if !withinLimits(r, data) {
 		return
 	}
-	var read jsonReader
-	r.Format, read = sniffJSON(data)
-	if read == nil {
+	format, read, keys := sniffJSON(data)
+	if r.Format = format; read == nil {
 		read = func(_ *Report, d *json.Decoder) error { return d.Decode(new(json.RawMessage)) }
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	for rest := data; len(rest) > 0; rest = bytes.TrimSpace(data[decoder.InputOffset():]) {
-		// golangci-lint prints its statistics after the JSON.
-		if r.Format == "golangci" && rest[0] != '{' && !bytes.Contains(rest, []byte(`"Issues"`)) {
+		if r.Format == "golangci" && rest[0] != '{' {
+			readGolangCILog(r, rest)
 			return
 		}
 		if err := read(r, decoder); err != nil {
 			failJSON(r, data, err)
 			return
 		}
+	}
+	if format == "" && len(keys) > 0 {
+		r.Fail("%s: it is JSON with the keys %s", unknownFormat, strings.Join(keys[:min(len(keys), 5)], ", "))
 	}
 }
 
@@ -71,27 +76,28 @@ func withinLimits(r *Report, data []byte) bool {
 
 // sniffJSON tells the format by the keys of the first object. It stops at the
 // first key that decides, so it is cheap and works on a file that is cut off.
-func sniffJSON(data []byte) (string, jsonReader) {
+func sniffJSON(data []byte) (format string, read jsonReader, keys []string) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	token, _ := decoder.Token()
 	list := token == json.Delim('[')
 	if list {
 		if token, _ = decoder.Token(); token == json.Delim(']') {
-			return "codeclimate", readCodeClimate // how it says that there are no issues
+			return "codeclimate", readCodeClimate, nil // how it says that there are no issues
 		}
 	}
 	if token != json.Delim('{') {
-		return "", nil
+		return "", nil, nil
 	}
-	has := map[json.Token]bool{}
-	for decoder.More() {
-		key, err := decoder.Token()
-		if err != nil {
+	has := map[string]bool{}
+	for decoder.More() && len(keys) < maxKeys {
+		token, _ = decoder.Token()
+		key, ok := token.(string)
+		if !ok {
 			break
 		}
-		has[key] = true
+		has[key], keys = true, append(keys, key)
 		if format, read := formatWith(has, list); read != nil {
-			return format, read
+			return format, read, keys
 		}
 		if decoder.Decode(new(json.RawMessage)) != nil {
 			break
@@ -99,12 +105,15 @@ func sniffJSON(data []byte) (string, jsonReader) {
 	}
 	// Other tools have results too, so ESLint's must show themselves.
 	if !list && has["results"] && bytes.Contains(data, []byte(`"filePath"`)) {
-		return "eslint", readESLintWithMetadata
+		return "eslint", readESLintWithMetadata, keys
 	}
-	return "", nil
+	if !list && has["source"] && len(keys) == 1 {
+		return "rdjson", readRDJSON, keys
+	}
+	return "", nil, keys
 }
 
-func formatWith(has map[json.Token]bool, list bool) (string, jsonReader) {
+func formatWith(has map[string]bool, list bool) (string, jsonReader) {
 	switch {
 	case list && has["filePath"]:
 		return "eslint", readESLint
@@ -113,7 +122,7 @@ func formatWith(has map[json.Token]bool, list bool) (string, jsonReader) {
 	case list:
 	case has["runs"]:
 		return "sarif", readSARIF
-	case has["Issues"]:
+	case has["Issues"] && !has["Golang errors"]: // which gosec writes first
 		return "golangci", readGolangCI
 	case has["diagnostics"]:
 		return "rdjson", readRDJSON

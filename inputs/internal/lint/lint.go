@@ -52,10 +52,24 @@ type Finding struct {
 	Line        int    `json:"line" jsonschema:"Its first line, or 0."`
 	Count       int    `json:"count" jsonschema:"How many findings this stands for: 1, except where a report gives only a number, as MegaLinter does."`
 	FileChanged bool   `json:"file_changed" jsonschema:"Whether the pull request changes that file. Also true where that cannot be ruled out, as with no path."`
-	LineChanged bool   `json:"line_changed" jsonschema:"Whether the pull request adds or edits one of its lines. Equal to file_changed where that cannot be told: no line, no patch, or a report of another commit."`
+	LineChanged bool   `json:"line_changed" jsonschema:"Whether the pull request adds or edits one of its lines. Equal to file_changed where that cannot be told: no line, no patch, a report of another commit, or a file that the tool could not parse."`
 
 	endLine int
+	// anyLine says that it concerns all of its file, whichever line it names.
+	anyLine bool
+	// elsewhere has its further places.
+	elsewhere []span
 }
+
+// span is a run of lines in a file.
+type span struct {
+	path        string
+	first, last int
+}
+
+const unknownFormat = "the file is in no format that regate reads"
+
+var reportStart = lazy.New(`\n(?:\[?\s*\{\s*"|<\?xml )`)
 
 // ParseFile reads a report file, which is UTF-8 with LF line ends. It reports
 // false if it does not know the format, and the report's Problem then says why.
@@ -73,11 +87,13 @@ func ParseFile(data []byte) (Report, bool) {
 		}
 		if data[0] == '<' {
 			readXML(&r, data)
+		} else if reportStart().Match(data[:min(len(data), 1<<16)]) {
+			r.Fail("%s: other text comes before its JSON or XML", unknownFormat)
 		}
 	}
 	if r.Format == "" {
 		r.Format = "unknown"
-		r.Fail("the file is in no format that regate reads")
+		r.Fail(unknownFormat)
 		return r, false
 	}
 	return r, true

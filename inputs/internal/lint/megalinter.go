@@ -48,9 +48,10 @@ func (row megaLinterRow) addTo(r *Report) {
 }
 
 // addMegaLinterStatus keeps an overall status that no row accounts for.
+// updatedSources says that fixed files are a cause of it.
 func addMegaLinterStatus(r *Report, status string, updatedSources bool) {
 	switch {
-	case status == "error" && r.Errors == 0 && updatedSources:
+	case status == "error" && updatedSources:
 		r.add(Finding{Message: "a linter's fixes changed files, and MegaLinter failed"})
 	case status == "error" && r.Errors == 0:
 		r.add(Finding{Message: "MegaLinter failed without naming a linter"})
@@ -90,7 +91,8 @@ func readMegaLinterJSON(r *Report, decoder *json.Decoder) error {
 	if doc.ReturnCode != 0 {
 		doc.Status = "error"
 	}
-	addMegaLinterStatus(r, doc.Status, doc.Updated == "true" || doc.Updated.int() > 0)
+	// Fixed files need not fail the run, so they are its cause only if nothing else is.
+	addMegaLinterStatus(r, doc.Status, r.Errors == 0 && (doc.Updated == "true" || doc.Updated.int() > 0))
 	return nil
 }
 

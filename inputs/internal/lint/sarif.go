@@ -7,7 +7,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/regate-dev/regate/internal/lazy"
 )
+
+// maxPlaces bounds the further locations that are kept of one result.
+const maxPlaces = 20
+
+var sarifPlaceholder = lazy.New(`\{\{|\}\}|\{\d+\}`)
 
 type sarifRun struct {
 	Tool struct {
@@ -200,9 +207,15 @@ func (run *sarifRun) finding(result *sarifResult) (Finding, bool) {
 	f := Finding{Tool: run.Tool.Driver.Name, Rule: cmp.Or(ref.ID, rule.ID), Severity: level, Message: run.message(result, rule)}
 	for _, location := range result.Locations {
 		at := location.PhysicalLocation
-		if f.Path = run.path(at.ArtifactLocation); f.Path != "" {
-			f.Line, f.endLine = at.Region.StartLine.int(), at.Region.EndLine.int()
-			break
+		switch s := (span{run.path(at.ArtifactLocation), at.Region.StartLine.int(), at.Region.EndLine.int()}); {
+		case s.path == "":
+		case f.Path == "":
+			f.Path, f.Line, f.endLine = s.path, s.first, s.last
+		case len(f.elsewhere) < maxPlaces:
+			f.elsewhere = append(f.elsewhere, s)
+		default:
+			f.elsewhere = append(f.elsewhere, span{}) // which may be anywhere
+			return f, true
 		}
 	}
 	return f, true
@@ -225,20 +238,19 @@ func (run *sarifRun) message(result *sarifResult, rule *sarifRule) string {
 	if len(m.Arguments) == 0 {
 		return template
 	}
-	const enough = 4 * maxMessage
-	var filled strings.Builder
-	for i, part := range strings.Split(clip(template, enough), "{") {
-		digits, rest, closed := strings.Cut(part, "}")
-		if n, err := strconv.Atoi(digits); i > 0 && closed && err == nil && item(m.Arguments, &n) != nil {
-			part = clip(m.Arguments[n], enough) + rest
-		} else if i > 0 {
-			part = "{" + part
+	room := 4 * maxMessage
+	return sarifPlaceholder().ReplaceAllStringFunc(clip(template, room), func(mark string) string {
+		n, err := strconv.Atoi(mark[1 : len(mark)-1])
+		switch {
+		case len(mark) == len("{{"):
+			return mark[1:]
+		case err != nil || n >= len(m.Arguments):
+			return mark
 		}
-		if filled.WriteString(part); filled.Len() > enough {
-			break
-		}
-	}
-	return filled.String()
+		argument := clip(m.Arguments[n], room)
+		room -= len(argument)
+		return argument
+	})
 }
 
 // path joins a location to its bases. An absolute base is where the tool ran,

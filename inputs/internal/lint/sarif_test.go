@@ -7,7 +7,7 @@ import (
 
 func sarifLog(run string) string {
 	return `{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"scan","rules":[
-		{"id":"E","defaultConfiguration":{"level":"error"},"messageStrings":{"m":{"text":"{1} hides {0} {9}"}}}]},
+		{"id":"E","defaultConfiguration":{"level":"error"},"messageStrings":{"m":{"text":"{1} hides {0} {9} {{0}}"}}}]},
 		"extensions":[{"rules":[{"id":"X","defaultConfiguration":{"level":"note"},"shortDescription":{"text":"short"}}]}]},` + run + `}]}`
 }
 
@@ -21,7 +21,7 @@ var sarifSamples = []sample{
 	{"what is left out", "sarif", sarifLog(`"results":[{"kind":"pass"},{"baselineState":"absent"},{"suppressions":[{"kind":"inSource"}]},
 		{"ruleId":"old","baselineState":"unchanged"},{"ruleId":"none","suppressions":[]},{"ruleId":"disputed","suppressions":[{},{"status":"rejected"}]}]`),
 		[]string{"warning|scan|old|:0|", "warning|scan|none|:0|", "warning|scan|disputed|:0|"}},
-	{"arguments", "sarif", sarifLog(`"results":[{"ruleId":"E","message":{"id":"m","arguments":["a","b"]}}]`), []string{"error|scan|E|:0|b hides a {9}"}},
+	{"arguments", "sarif", sarifLog(`"results":[{"ruleId":"E","message":{"id":"m","arguments":["a","b"]}}]`), []string{"error|scan|E|:0|b hides a {9} {0}"}},
 	{"locations", "sarif", sarifLog(`"originalUriBaseIds":{"SRC":{"uri":"src/","uriBaseId":"ROOT"},"ROOT":{},"LOOP":{"uriBaseId":"LOOP"}},
 		"artifacts":[{"location":{"uri":"listed.c"}}],"results":[
 		{"locations":[{"physicalLocation":{"artifactLocation":{"uri":"a%20b.c","uriBaseId":"SRC"},"region":{"startLine":3}}}]},

@@ -10,12 +10,13 @@ func readSuperLinter(c Comment) (Report, bool) {
 				r.add(Finding{Rule: cell("Language"), Message: "validation failed"})
 			}
 		})
-		switch {
-		case anyStartsWith(own, "Super-linter detected linting errors"):
+		// A formatter may wrap the verdict.
+		switch text := strings.Join(own, " "); {
+		case strings.Contains(text, "Super-linter detected linting errors"):
 			if r.Errors == 0 {
 				r.add(Finding{Message: "Super-Linter failed without naming a language"})
 			}
-		case !anyStartsWith(own, "All files and directories linted successfully"):
+		case !strings.Contains(text, "All files and directories linted successfully"):
 			r.Fail("the summary is cut off")
 		}
 	})

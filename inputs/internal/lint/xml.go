@@ -69,6 +69,9 @@ func xmlFormat(root string) (string, xmlReader) {
 // legalXML replaces what test runners copy from a terminal and XML forbids:
 // control characters, and bytes that are not UTF-8.
 func legalXML(data []byte) []byte {
+	if rest, ok := bytes.CutPrefix(data, []byte(`<?xml version="1.1"`)); ok {
+		data = append([]byte(`<?xml version="1.0"`), rest...) // encoding/xml takes no other
+	}
 	for _, escape := range []string{"&#27;", "&#x1b;", "&#x1B;"} {
 		if bytes.Contains(data, []byte(escape)) {
 			data = bytes.ReplaceAll(data, []byte(escape), []byte(" "))

@@ -34,6 +34,8 @@ func (r *reader) argo(lines []string) {
 			} else {
 				listed += r.argoSummary(block)
 			}
+		case l == "```diff" || strings.Contains(l, "<pre"):
+			r.fail(misplacedProblem)
 		case strings.Contains(l, "<summary>"):
 			application, shown = argoApplication(l), shown+1
 		case strings.HasPrefix(l, "#### "):

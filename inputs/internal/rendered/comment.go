@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // wrapper is what a workflow writes around a tool's output.
 type wrapper struct {
 	// label is the hidden markers, then the headings, in lower case.
 	label string
+	// caption is the first heading, or else a first line that introduces a code block.
+	caption string
 	// prose is every other line that is not blank, fenced or not.
 	prose      []string
 	blocks     [][]string
@@ -30,17 +34,23 @@ func (r *reader) comment(lines []string) {
 				r.fluxListing(content)
 			}
 		}
+		listed := r.Format != "" // its diffs are indented, and have been read
 		r.flux(lines)
 		if r.helm(lines); r.Format != formatHelm { // which may have run dyff itself
 			r.dyff(lines)
 		}
+		if r.Caption = w.caption; !listed {
+			r.misplaced(lines)
+		}
 	}
-	r.labelled(w)
-	if slices.Contains(w.prose, "**This message was truncated.**") {
-		r.fail("the comment was cut off at its size limit")
+	if r.labelled(w); r.Format == "" {
+		return
 	}
 	if slices.Contains(w.prose, fluxTruncated) {
 		r.fail("flux-local cut it off at --limit-bytes")
+	}
+	if slices.ContainsFunc(lines, saysTruncated) {
+		r.fail("it says that it was cut off at a size limit")
 	}
 	if w.unfinished {
 		r.fail("it ends inside a code block")
@@ -70,6 +80,9 @@ func unwrap(lines []string) (w wrapper) {
 		}
 	}
 	w.linter = w.linter || containsAny(at(headings, 0), "MegaLinter", "Mega-Linter", "Super-linter summary")
+	if w.caption = at(headings, 0); w.caption == "" && len(w.blocks) > 0 && !hasPrefix(lines[0], "```", "~~~", "<") {
+		w.caption = lines[0]
+	}
 	w.label = strings.ToLower(strings.Join(append(markers, headings...), "\n"))
 	return w
 }
@@ -112,6 +125,16 @@ func (r *reader) labelled(w wrapper) {
 func saysNoChanges(l string) bool {
 	l = strings.ToLower(strings.TrimLeftFunc(l, func(c rune) bool { return c > 127 || strings.ContainsRune("*_( ", c) }))
 	return len(l) < 100 && hasPrefix(l, "no change", "no diff")
+}
+
+var truncation = lazy.New(`(?i)(?:^|[\s(\[*_>])(?:truncated|too (?:long|large|big))(?:$|[\s.,:;!)\]*_<])`)
+
+// saysTruncated knows a wrapper's notice, which has no fixed words, from a diff's own lines.
+func saysTruncated(l string) bool {
+	if _, _, header := helmHeader(l); header || len(l) > 500 || hasPrefix(l, " ", "+", "-") && !hasPrefix(l, "--- ") {
+		return false
+	}
+	return truncation().MatchString(l)
 }
 
 func isFence(l string) bool { return hasPrefix(l, "```", "~~~") }

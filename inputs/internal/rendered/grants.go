@@ -192,7 +192,7 @@ func entries(ru *node, key string) (found []string) {
 		return []string{hiddenKey + strconv.Itoa(ru.open)}
 	case n == nil:
 		return nil
-	case n.open != 0:
+	case n.open != 0, key == "verbs" && n.shape == scalar: // a rule must have verbs, so the diff ends here
 		found = append(found, hiddenEntries+strconv.Itoa(n.open))
 	}
 	for _, kid := range n.kids {

@@ -3,11 +3,16 @@ package rendered
 import (
 	"fmt"
 	"strings"
+
+	"github.com/regate-dev/regate/internal/lazy"
 )
+
+// helmError matches how helm, helmfile and a crashed program start an error.
+var helmError = lazy.New(`^(?:(?i:error|err(?: \d+)?|fatal|panic):|in \S+: |failed processing )`)
 
 // helm reads helm diff's default and simple outputs, alone or from helmfile.
 func (r *reader) helm(lines []string) {
-	parent, count, stray := "", 0, false
+	parent, count := "", 0
 	for i := 0; i < len(lines); i++ {
 		l := lines[i]
 		if release, ok := strings.CutPrefix(l, "Comparing release="); ok {
@@ -21,7 +26,6 @@ func (r *reader) helm(lines []string) {
 				r.fail("its plan counts more objects than it lists")
 			}
 		}
-		stray = stray || parent != "" && (hasPrefix(l, "+ ", "[{", "{") || l == "[")
 		o, verb, ok := helmHeader(l)
 		if !ok {
 			continue
@@ -40,15 +44,33 @@ func (r *reader) helm(lines []string) {
 	if r.Format != formatHelm {
 		return
 	}
-	if r.dyff(lines); stray && len(r.Resources) == 0 {
-		r.fail("its changes are in a layout that regate does not know")
-	}
+	r.dyff(lines)
+	r.helmLog(lines)
+}
+
+// helmLog looks for a failure among the lines around the objects. A run that
+// fails prints no objects either, so then every line must be known as harmless.
+func (r *reader) helmLog(lines []string) {
+	comparing := false
 	for _, l := range lines {
-		// With --detailed-exitcode, finding changes is an error too.
-		if hasPrefix(l, "Error:", "ERROR:") && !containsAny(l, "identified at least one change", `plugin "diff" exited with error`) {
+		comparing = strings.HasPrefix(l, "Comparing release=") || comparing && !isFence(l)
+		switch {
+		case containsAny(strings.ToLower(l), "identified at least one change", `plugin "diff" exited with error`):
+			// With --detailed-exitcode, finding changes is an error too.
+			if len(r.Resources) == 0 {
+				r.fail("helm diff reported an error or changes, and shows none")
+			}
+		case !hasPrefix(l, " ", "+", "-") && helmError().MatchString(l):
 			r.fail("helm diff reported an error")
+		case comparing && len(r.Resources) == 0 && !isHelmProgress(strings.TrimSpace(l)):
+			r.fail("it shows an error, or changes in a layout that regate does not know")
 		}
 	}
+}
+
+func isHelmProgress(l string) bool {
+	return l == "" || saysNoChanges(l) || strings.HasSuffix(l, "has been added to your repositories") ||
+		hasPrefix(l, "Comparing release=", "Adding repo ", "Building dependency ", "Listing releases ", "Plan: ", "WARNING:", "<!--", "</details")
 }
 
 // helmHeader reads "NS, NAME, KIND (GROUP) VERB".
@@ -110,7 +132,9 @@ func (r *reader) helmObject(o object, verb string, lines []string) {
 	case strings.HasSuffix(verb, "suppression."), strings.Contains(verb, "ownership"):
 		o.views = []view{{}} // nothing in the manifest changes that its owner wants to see
 	default:
-		if o = r.read(o, hunks); len(o.views) == 0 {
+		guesses := r.guesses
+		// Nothing marks the end of an object, but all of one is valid YAML.
+		if o = r.read(o, hunks); len(o.views) == 0 || o.whole && r.guesses > guesses {
 			r.fail("the diff of %s %s is cut off", o.kind, o.name)
 		}
 	}

@@ -37,6 +37,11 @@ type Diff struct {
 	// Variant tells apart the diffs that one tool posts side by side, such as
 	// flux-local's helmrelease and kustomization. It may be empty.
 	Variant string
+	// Caption is the heading that a workflow put over it, such as a cluster's
+	// name. It may be empty.
+	Caption string
+	// Work is what reading it took, roughly in bytes of memory.
+	Work int
 	// Problem says why the diff is not whole. It is empty if it is.
 	Problem   string
 	Resources []Resource
@@ -45,7 +50,7 @@ type Diff struct {
 // Parse reads a comment or a file. It reports false if that is no rendered diff.
 func Parse(content string) (Diff, bool) {
 	content = withoutColour(strings.TrimLeft(content, "\ufeff"))
-	r := &reader{work: min(maxWork, minWork+workPerByte*len(content))}
+	r := &reader{workLimit: min(maxWork, minWork+workPerByte*len(content))}
 	listing := isFluxListing(content)
 	if !listing && !mayBeDiff(content) {
 		return Diff{}, false
@@ -73,7 +78,7 @@ func Parse(content string) (Diff, bool) {
 // reader builds a Diff.
 type reader struct {
 	Diff
-	work int
+	workLimit int
 	// guesses counts the times that lines were not YAML.
 	guesses int
 }
@@ -90,10 +95,10 @@ func (r *reader) fail(format string, args ...any) {
 
 // spend reports whether there is room for that much more work.
 func (r *reader) spend(work int) bool {
-	if r.work -= work; r.work < 0 {
+	if r.Work += work; r.Work > r.workLimit {
 		r.fail("its manifests are too large or too repetitive to compare")
 	}
-	return r.work >= 0
+	return r.Work <= r.workLimit
 }
 
 // mayBeDiff turns away most other texts without splitting them into lines.

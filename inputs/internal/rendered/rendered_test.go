@@ -81,15 +81,16 @@ func TestOtherTextsAreNoDiffs(t *testing.T) {
 func TestEmptyResults(t *testing.T) {
 	const marker = "<!-- add-pr-comment:7/cluster/helmrelease -->\n\n"
 	for content, want := range map[string]string{
-		marker + fenced(""):                                                          "flux-local helmrelease",
-		marker + "_No changes_":                                                      "flux-local helmrelease",
-		"### flux-local kustomization\n\nNo changes\n":                               "flux-local kustomization",
-		"### Helm diff\n\n✅ No changes detected.":                                    "helm-diff ",
-		fenced("Comparing release=web, chart=charts/web"):                            "helm-diff ",
-		"Plan: 0 to add, 0 to change, 0 to destroy, 0 to change ownership.":          "helm-diff ",
-		` \__,_|\__, |_| |_|   returned no differences`:                              "dyff ",
-		"## Argo CD Diff Preview\n\nFound no Applications":                           "argocd-diff-preview ",
-		"## Staging\n\nSummary:\n```yaml\nNo changes found\n```\n\nNo changes found": "argocd-diff-preview Staging",
+		marker + fenced(""):                                                               "flux-local helmrelease",
+		marker + "_No changes_":                                                           "flux-local helmrelease",
+		"### flux-local kustomization\n\nNo changes\n":                                    "flux-local kustomization",
+		"### Helm diff\n\n✅ No changes detected.":                                         "helm-diff ",
+		fenced("Comparing release=web, chart=charts/web"):                                 "helm-diff ",
+		fenced("Comparing release=a, chart=a\n\nListing releases matching ^b$") + "By CI": "helm-diff ",
+		"Plan: 0 to add, 0 to change, 0 to destroy, 0 to change ownership.":               "helm-diff ",
+		` \__,_|\__, |_| |_|   returned no differences`:                                   "dyff ",
+		"## Argo CD Diff Preview\n\nFound no Applications":                                "argocd-diff-preview ",
+		"## Staging\n\nSummary:\n```yaml\nNo changes found\n```\n\nNo changes found":      "argocd-diff-preview Staging",
 	} {
 		if d := parse(t, content); d.Format+" "+d.Variant != want || d.Problem != "" || len(d.Resources) > 0 {
 			t.Errorf("%q: got %+v, want an empty %s", content, d, want)
@@ -106,6 +107,7 @@ func TestWhatIsNotWholeSaysWhy(t *testing.T) {
 	added := func(lines string) string {
 		return "apps, web, Pod (v1) has been added:\n+ " + strings.ReplaceAll(lines, "\n", "\n+ ")
 	}
+	indented := func(text string) string { return "- diff:\n\n  " + strings.ReplaceAll(text, "\n", "\n  ") }
 	laughs := "a0: &a0 [x, x]"
 	for i := range 40 {
 		laughs += fmt.Sprintf("\na%d: &a%[1]d [*a%d, *a%[2]d]", i+1, i)
@@ -131,6 +133,19 @@ func TestWhatIsNotWholeSaysWhy(t *testing.T) {
 		{"apps, web, Pod (v1) has changed:\n", "Pod web is cut off"},
 		{"Comparing release=web, chart=web\nError: no such chart", "error"},
 		{"Comparing release=web, chart=web\n[{\"kind\": \"Pod\"}]", "layout"},
+		{"Comparing release=web, chart=web\nin ./helmfile.yaml: failed processing release web", "reported an error"},
+		{added("a: b") + "\nin ./helmfile.yaml: command \"helm\" exited with non-zero status:", "reported an error"},
+		{"Comparing release=web, chart=web\nError: plugin \"diff\" exited with error", "shows none"},
+		{fenced("Comparing release=web, chart=web\nKilled"), "shows an error"},
+		{fenced(added("a: b") + "\n... (truncated)"), "size limit"},
+		{fenced(added("a: b")) + "\n⚠️ Output truncated. [All of it](u)", "size limit"},
+		{added("spec:\n  replicas: 1\n  templ"), "Pod web is cut off"},
+		{indented(fenced(fluxNewRole)), "indented"},
+		{indented(fenced(added("a: b"))), "indented"},
+		{indented(fenced(dyffGitHub)), "indented"},
+		{argo("± web (+1|-1)", indented(fenced("+a: b"))), "indented"},
+		{"<pre>" + fluxNewRole + fluxBump + "</pre>", "shares a line"},
+		{"Diff: " + added("a: b") + "\n" + added("a: b"), "shares a line"},
 		{"Plan: 1 to add, 0 to change, 0 to destroy, 0 to change ownership.", "more objects"},
 		{argo("± web (+1|-1)", "_Skipped_"), "Application web is left out"},
 		{argo("± web (+1|-1)\n± db (+1|-1)", ""), "more applications"},

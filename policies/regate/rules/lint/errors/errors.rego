@@ -4,8 +4,9 @@
 #   Holds when a report has findings of lint.severity or worse within lint.scope,
 #   other than those of lint.ignore_rules and lint.ignore_paths. It gives their
 #   number and the first five. They stand until a newer report replaces theirs.
+#   A failed test, and Go code that does not compile, are within every scope.
 # custom:
-#   remedy: Fix what the linter found, and push.
+#   remedy: Fix what was found, and push.
 package regate.rules.lint.errors
 
 import data.regate.lib
@@ -30,12 +31,13 @@ _shown := 5
 # comprehension because OPA would run a rule with a key again for each key asked for.
 # regal ignore:prefer-set-or-object-rule
 _counted := {i: findings |
-	[severities, field, paths, rules] := [_severities, _scope_field, _ignored_paths, _ignored_rules]
+	[severities, unscoped, paths, rules] := [_severities, _unscoped_rules, _ignored_paths, _ignored_rules]
 	some i, report in input.lint
+	field := _scope_field(report.format)
 	findings := [finding |
 		some finding in report.findings
 		severities[finding.severity]
-		object.get(finding, field, true)
+		object.get(unscoped, finding.rule, object.get(finding, field, true))
 		not paths[finding.path]
 		not rules[[finding.tool, finding.rule]]
 	]
@@ -53,12 +55,15 @@ _severities := {"error", "warning"} if data.config.lint.severity == "warning"
 
 _severities := {"error", "warning", "note"} if data.config.lint.severity == "note"
 
-# The field that must be true of a finding; none for the scope all.
-default _scope_field := ""
+# The field that must be true of a finding. A test fails far from the change that broke it.
+default _scope_field(_) := ""
 
-_scope_field := "file_changed" if data.config.lint.scope == "changed_files"
+_scope_field(format) := {"changed_files": "file_changed", "changed_lines": "line_changed"}[data.config.lint.scope] if {
+	format != "junit"
+}
 
-_scope_field := "line_changed" if data.config.lint.scope == "changed_lines"
+# golangci-lint reports nothing else while the code does not compile.
+_unscoped_rules := {"typecheck": true}
 
 # Each glob meets each path and each rule once, however many findings share them.
 _ignored_paths contains path if {

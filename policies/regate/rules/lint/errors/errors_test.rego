@@ -10,7 +10,10 @@ finding(fields) := object.union(
 	fields,
 )
 
-report(findings) := {"name": "go.json", "url": "", "current": true, "findings": [finding(f) | some f in findings]}
+report(findings) := {
+	"name": "go.json", "format": "golangci", "url": "", "current": true,
+	"findings": [finding(f) | some f in findings],
+}
 
 holds(findings, settings) := result if {
 	lint := object.union(data.config.lint, settings)
@@ -43,6 +46,12 @@ test_scope_narrows if {
 	summary(findings, {}) == {"go.json found 3 errors"}
 	summary(findings, {"scope": "changed_files"}) == {"go.json found 2 errors"}
 	summary(findings, {"scope": "changed_lines"}) == {"go.json found 1 error"}
+}
+
+test_failed_tests_and_builds_are_in_every_scope[format] if {
+	some format, rule in {"junit": "TestUpload", "golangci": "typecheck"}
+	reports := [object.union(report([{"rule": rule, "line_changed": false, "file_changed": false}]), {"format": format})]
+	count(errors.hold) == 2 with input.lint as reports with data.config.lint.scope as "changed_lines"
 }
 
 test_a_bare_count_survives_every_filter if {

@@ -2,7 +2,8 @@
 # title: Rendered diffs are whole
 # description: |
 #   Holds, until approved, when a rendered diff is cut off or cannot be read, or
-#   names an object without showing how it changes. A Secret may stay hidden.
+#   names an object without showing how it changes, or wraps objects in a List.
+#   A Secret may stay hidden.
 # custom:
 #   remedy: Raise the tool's size limit, or read the whole diff yourself and approve the pull request.
 #   pending: true
@@ -24,6 +25,24 @@ hold contains {
 	not lib.approved
 	some name, labels in _hidden
 }
+
+hold contains {
+	"message": sprintf("the items of %s are not checked one by one", [lib.list(_lists)]),
+	"remedy": "Read them yourself and approve the pull request.",
+} if {
+	count(_lists) > 0
+	not lib.approved
+}
+
+_lists contains resource.label if {
+	some resource in input.resources
+	endswith(resource.kind, "List")
+	_may_have_items(resource)
+}
+
+_may_have_items(resource) if resource.shown != "whole"
+
+_may_have_items(resource) if resource.object.items
 
 _hidden[resource.report] contains resource.label if {
 	some resource in input.resources

@@ -26,6 +26,16 @@ test_secrets_removals_and_hunks_pass[changes] if {
 	count(incomplete.hold) == 0 with input as fixture.pull({"resources": [fixture.but(_named, changes)]})
 }
 
+test_a_list_is_held_unless_it_has_no_items[changes] if {
+	some changes, want in {
+		{"shown": "part"}: 1,
+		{"shown": "whole", "object": {"items": [{}]}}: 1,
+		{"shown": "whole", "kind": "AccessList", "object": {"spec": {}}}: 0,
+	}
+	resources := [fixture.but(fixture.but(_named, {"kind": "List"}), changes)]
+	count(incomplete.hold) == want with input as fixture.pull({"resources": resources})
+}
+
 test_an_approval_releases_it if {
 	count(incomplete.hold) == 0 with input as fixture.pull({"reports": [_cut], "resources": [_named], "reviews": [fixture.approval]})
 }

@@ -51,7 +51,11 @@ _subjects(resource) := lib.list(names) if {
 	count(names) > 0
 }
 
-_subject(field) := field.item if field.item != ""
+_subject(field) := sprintf("%s in the namespace %s", [field.item, field.after]) if {
+	[field.key, field.change, field.item != ""] == ["namespace", "modified", true]
+}
+
+else := field.item if field.item != ""
 
 else := sprintf("a subject with the %s %s", [field.key, field.after])
 

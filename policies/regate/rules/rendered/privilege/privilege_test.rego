@@ -100,10 +100,12 @@ test_a_new_role_with_no_rules_in_view_is_held if _holds("Role", {"change": "adde
 
 test_changes_to_bindings_roles_and_webhooks[[kind, want]] if {
 	group := fixture.but(_changed("subjects/name", "", "all"), {"item": "all"})
+	moved := fixture.but(_changed("subjects/namespace", "a", "b"), {"item": "web"})
 	hook := fixture.but(_changed("name", "", "a.b.example"), {"item": "a.b.example"})
 	some [kind, field, want] in [
 		["ClusterRoleBinding", group, "now grants its cluster-wide role to all"],
 		["ClusterRoleBinding", _changed("namespace", "a", "b"), "now grants its cluster-wide role to a subject with the namespace b"],
+		["ClusterRoleBinding", moved, "now grants its cluster-wide role to web in the namespace b"],
 		["ClusterRoleBinding", _changed("roleRef/name", "a", "b"), "now grants the role b"],
 		["RoleBinding", _changed("roleRef/name", "view", "edit"), "now grants the role edit"],
 		["RoleBinding", group, "now grants a role that is out of view to all"],

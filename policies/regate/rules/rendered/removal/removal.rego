@@ -41,9 +41,13 @@ _loss(resource) := sprintf(" from %s and added to %s, which can delete it first"
 	parent := max(_new_parents[resource.label] - {resource.parent})
 } else := _losses[resource.kind]
 
-_new_parents[resource.label] contains resource.parent if {
+# A comprehension, because OPA would run a rule with a key again for each key asked for.
+# regal ignore:prefer-set-or-object-rule
+_new_parents := {label: parents |
 	some resource in input.resources
 	resource.change == "added"
+	label := resource.label
+	parents := {other.parent | some other in input.resources; other.change == "added"; other.label == label}
 }
 
 _losses := {
