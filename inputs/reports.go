@@ -28,9 +28,9 @@ type (
 type Report struct {
 	Name     string   `json:"name" jsonschema:"The file's name, as ARTIFACT/PATH if it is from an artifact. For a comment, its format."`
 	Names    []string `json:"names" jsonschema:"What it answers to in reports.required, sorted: its name and format, and a file's base name and artifact."`
-	Kind     string   `json:"kind" jsonschema:"lint, with its findings in lint; rendered, with its objects in resources; or checks, with its rows in checks. A file in no known format is lint."`
-	Format   string   `json:"format" jsonschema:"A format of lint; flux-local, dyff, helm-diff or argocd-diff-preview; or prow."`
-	Source   string   `json:"source" jsonschema:"file or comment."`
+	Kind     string   `json:"kind" enum:"lint,rendered,checks" jsonschema:"lint, with its findings in lint; rendered, with its objects in resources; or checks, with its rows in checks. A file in no known format is lint."`
+	Format   string   `json:"format" enum:"sarif,checkstyle,junit,eslint,golangci,codeclimate,rdjson,rdjsonl,megalinter,super-linter,unknown,flux-local,dyff,helm-diff,argocd-diff-preview,prow" jsonschema:"A format of lint; flux-local, dyff, helm-diff or argocd-diff-preview; or prow."`
+	Source   string   `json:"source" enum:"file,comment" jsonschema:"file or comment."`
 	Author   string   `json:"author" jsonschema:"The login that posted the comment; empty for a file."`
 	EditedBy string   `json:"edited_by" jsonschema:"The login that last edited the comment, if that is not its author; else empty. Such a report is never complete."`
 	URL      string   `json:"url" jsonschema:"The comment's page; empty for a file."`

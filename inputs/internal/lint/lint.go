@@ -31,7 +31,7 @@ const (
 // Report is what one report found.
 type Report struct {
 	Name     string    `json:"name" jsonschema:"The file's name, or the tool's for a comment, as in reports."`
-	Format   string    `json:"format" jsonschema:"sarif, checkstyle, junit, eslint, golangci, codeclimate, rdjson, rdjsonl, megalinter, super-linter, or unknown."`
+	Format   string    `json:"format" enum:"sarif,checkstyle,junit,eslint,golangci,codeclimate,rdjson,rdjsonl,megalinter,super-linter,unknown" jsonschema:"sarif, checkstyle, junit, eslint, golangci, codeclimate, rdjson, rdjsonl, megalinter, super-linter, or unknown."`
 	URL      string    `json:"url" jsonschema:"The comment's page; empty for a file."`
 	Current  bool      `json:"current" jsonschema:"Whether it describes the head. If not, it stands because nothing newer has replaced it."`
 	Complete bool      `json:"complete" jsonschema:"Whether findings is all that the tool had to find. If not, no findings does not mean clean."`
@@ -46,7 +46,7 @@ type Report struct {
 type Finding struct {
 	Tool        string `json:"tool" jsonschema:"The tool that the report names; else the report's format."`
 	Rule        string `json:"rule" jsonschema:"The rule's id, the test's name, or the linter's name in a tool that runs several. May be empty."`
-	Severity    string `json:"severity" jsonschema:"error, warning or note. A missing or unfamiliar severity is error."`
+	Severity    string `json:"severity" enum:"error,warning,note" jsonschema:"error, warning or note. A missing or unfamiliar severity is error."`
 	Message     string `json:"message" jsonschema:"What the tool says, on one line of at most 300 characters."`
 	Path        string `json:"path" jsonschema:"The file, from the repository's root; absolute if it cannot be placed there; empty if the report names none."`
 	Line        int    `json:"line" jsonschema:"Its first line, or 0."`

@@ -203,7 +203,7 @@ func TestAResourceInFull(t *testing.T) {
 		return []rendered.Field{{Path: path, Key: path[len(path)-1], Rooted: true, Item: "web", Change: change, Before: before, After: after}}
 	}
 	want := rendered.Diff{Format: "flux-local", Variant: "helmrelease", Resources: []rendered.Resource{{
-		Kind: "Pod", Namespace: "apps", Name: "web", Label: "Pod apps/web", Parent: "HelmRelease apps/web", Change: "modified", Shown: "whole",
+		Kind: "Pod", Namespace: "apps", Name: "web", Title: "Pod apps/web", Parent: "HelmRelease apps/web", Change: "modified", Shown: "whole",
 		Object:    map[string]any{"containers": []any{map[string]any{"name": "web", "image": "web:2"}}},
 		Fields:    field("modified", "web:1", "web:2", "containers", "image"),
 		Unchanged: field("unchanged", "web", "web", "containers", "name"),

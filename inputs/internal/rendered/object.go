@@ -147,7 +147,7 @@ func (r *reader) record(o object) {
 	if isClusterWide(o.kind) {
 		resource.Namespace = "" // flux-local and helm diff print the parent's
 	}
-	resource.Label = resource.label()
+	resource.Title = resource.title()
 	views := slices.Clone(o.views)
 	for i := range views {
 		v := &views[i]

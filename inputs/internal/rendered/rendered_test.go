@@ -41,7 +41,7 @@ func parse(t testing.TB, content string) rendered.Diff {
 func describe(diff rendered.Diff) string {
 	var lines []string
 	for _, r := range diff.Resources {
-		lines = append(lines, fmt.Sprintf("%s %s, %s", r.Change, r.Label, r.Shown))
+		lines = append(lines, fmt.Sprintf("%s %s, %s", r.Change, r.Title, r.Shown))
 		for _, f := range r.Fields {
 			if r.Change == "modified" && !strings.HasSuffix(r.Kind, "Role") {
 				lines = append(lines, fmt.Sprintf("%s(%s) %s>%s", strings.Join(f.Path, "."), f.Item, f.Before, f.After))

@@ -19,11 +19,11 @@ hold contains sprintf("the %s report is not whole: %s", [report.name, report.pro
 }
 
 hold contains {
-	"message": sprintf("the %s report does not show the changes to %s", [name, lib.list(labels)]),
+	"message": sprintf("the %s report does not show the changes to %s", [name, lib.list(titles)]),
 	"remedy": "Have the tool print the whole diff, or read it yourself and approve the pull request.",
 } if {
 	not lib.approved
-	some name, labels in _hidden
+	some name, titles in _hidden
 }
 
 hold contains {
@@ -34,7 +34,7 @@ hold contains {
 	not lib.approved
 }
 
-_lists contains resource.label if {
+_lists contains resource.title if {
 	some resource in input.resources
 	endswith(resource.kind, "List")
 	_may_have_items(resource)
@@ -44,7 +44,7 @@ _may_have_items(resource) if resource.shown != "whole"
 
 _may_have_items(resource) if resource.object.items
 
-_hidden[resource.report] contains resource.label if {
+_hidden[resource.report] contains resource.title if {
 	some resource in input.resources
 	resource.shown == "none"
 	resource.change != "removed"

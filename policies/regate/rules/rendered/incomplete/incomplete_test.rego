@@ -5,7 +5,7 @@ import data.regate.rules.rendered.incomplete
 
 _cut := {"name": "flux-local", "kind": "rendered", "current": false, "complete": false, "problem": "it ends inside a code block"}
 
-_named := {"report": "helm-diff", "kind": "Deployment", "label": "Deployment apps/web", "change": "modified", "shown": "none"}
+_named := {"report": "helm-diff", "kind": "Deployment", "title": "Deployment apps/web", "change": "modified", "shown": "none"}
 
 test_a_cut_off_diff_is_held_after_a_push_too if {
 	incomplete.hold == {"the flux-local report is not whole: it ends inside a code block"} with input as fixture.pull({"reports": [_cut]})

@@ -2,17 +2,17 @@ package regate.rules.rendered.privilege
 
 import data.regate.lib
 
-_gains contains [resource.label, sprintf("now grants its cluster-wide role to %s", [_subjects(resource)])] if {
+_gains contains [resource.title, sprintf("now grants its cluster-wide role to %s", [_subjects(resource)])] if {
 	some resource in input.resources
 	[resource.kind, resource.change] == ["ClusterRoleBinding", "modified"]
 }
 
-_gains contains [resource.label, sprintf("now grants %s to %s", [_broad_role(resource), _subjects(resource)])] if {
+_gains contains [resource.title, sprintf("now grants %s to %s", [_broad_role(resource), _subjects(resource)])] if {
 	some resource in input.resources
 	resource.kind in {"RoleBinding", ""}
 }
 
-_gains contains [resource.label, sprintf("now grants the role %s", [field.after])] if {
+_gains contains [resource.title, sprintf("now grants the role %s", [field.after])] if {
 	some resource in input.resources
 	resource.change == "modified"
 	resource.kind in {"ClusterRoleBinding", "RoleBinding", ""}

@@ -1,6 +1,6 @@
 package regate.rules.rendered.privilege
 
-_gains contains [resource.label, concat("", [_setting(field), _item(field)])] if {
+_gains contains [resource.title, concat("", [_setting(field), _item(field)])] if {
 	some resource in input.resources
 	not resource.kind in _podless
 	some field in resource.fields
@@ -8,7 +8,7 @@ _gains contains [resource.label, concat("", [_setting(field), _item(field)])] if
 	field.change != "removed"
 }
 
-_gains contains [resource.label, concat("", [gain, _item(field)])] if {
+_gains contains [resource.title, concat("", [gain, _item(field)])] if {
 	some i, resource in input.resources
 	not resource.kind in _podless
 	some field in resource.fields

@@ -11,9 +11,9 @@ package regate.rules.rendered.privilege
 
 import data.regate.lib
 
-hold contains concat(" ", [label, gain]) if {
+hold contains concat(" ", [title, gain]) if {
 	not lib.approved
-	some [label, gain] in array.slice(sort(_gains), 0, _shown)
+	some [title, gain] in array.slice(sort(_gains), 0, _shown)
 }
 
 hold contains sprintf("the manifests gain %d privileges in all", [count(_gains)]) if {
@@ -23,12 +23,12 @@ hold contains sprintf("the manifests gain %d privileges in all", [count(_gains)]
 
 _shown := 20
 
-_gains contains [resource.label, concat(" ", ["is a new", _powerful_kinds[resource.kind]])] if {
+_gains contains [resource.title, concat(" ", ["is a new", _powerful_kinds[resource.kind]])] if {
 	some resource in input.resources
 	resource.change == "added"
 }
 
-_gains contains [resource.label, concat(" ", ["gains the admission webhook", field.after])] if {
+_gains contains [resource.title, concat(" ", ["gains the admission webhook", field.after])] if {
 	some resource in input.resources
 	resource.change == "modified"
 	resource.kind in {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", ""}
@@ -37,7 +37,7 @@ _gains contains [resource.label, concat(" ", ["gains the admission webhook", fie
 	_webhook_name(resource.kind, field)
 }
 
-_gains contains [resource.label, "now admits privileged pods"] if {
+_gains contains [resource.title, "now admits privileged pods"] if {
 	some resource in input.resources
 	some field in resource.fields
 	[field.key, field.after] == ["pod-security.kubernetes.io/enforce", "privileged"]

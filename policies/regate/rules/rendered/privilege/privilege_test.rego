@@ -134,7 +134,7 @@ test_a_long_list_is_counted if {
 }
 
 test_an_approval_releases_it if {
-	resources := [{"kind": "ClusterRole", "label": "x", "change": "added"}]
+	resources := [{"kind": "ClusterRole", "title": "x", "change": "added"}]
 	count(privilege.hold) == 1 with input as fixture.pull({"resources": resources})
 	count(privilege.hold) == 0 with input as fixture.pull({"resources": resources, "reviews": [fixture.approval]})
 }
@@ -142,7 +142,7 @@ test_an_approval_releases_it if {
 test_missing_input_is_left_to_reports_missing if count(privilege.hold) == 0 with input as {}
 
 _holds(kind, changes) := messages if {
-	resource := {"kind": kind, "label": "x", "change": "modified", "shown": "part", "fields": [], "unchanged": [], "grants": []}
+	resource := {"kind": kind, "title": "x", "change": "modified", "shown": "part", "fields": [], "unchanged": [], "grants": []}
 	messages := privilege.hold with input as fixture.pull({"resources": [fixture.but(resource, changes)]})
 }
 

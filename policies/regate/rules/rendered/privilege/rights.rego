@@ -2,18 +2,18 @@ package regate.rules.rendered.privilege
 
 import data.regate.lib
 
-_gains contains [resource.label, _right(resource.kind, grant)] if {
+_gains contains [resource.title, _right(resource.kind, grant)] if {
 	some resource in input.resources
 	some grant in resource.grants
 }
 
-_gains contains [resource.label, "is new, and its rules are out of view"] if {
+_gains contains [resource.title, "is new, and its rules are out of view"] if {
 	some resource in input.resources
 	[resource.kind, resource.change, resource.shown] == ["Role", "added", "part"]
 	resource.grants == []
 }
 
-_gains contains [resource.label, "now shares rules with other cluster-wide roles"] if {
+_gains contains [resource.title, "now shares rules with other cluster-wide roles"] if {
 	some resource in input.resources
 	resource.change == "modified"
 	resource.kind in {"ClusterRole", ""}

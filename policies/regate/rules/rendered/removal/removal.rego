@@ -23,13 +23,13 @@ hold contains sprintf("the manifests have %d such removals in all", [count(_remo
 
 _shown := 20
 
-_removals contains concat("", [resource.label, " is removed", _loss(resource)]) if {
+_removals contains concat("", [resource.title, " is removed", _loss(resource)]) if {
 	some resource in input.resources
 	resource.change == "removed"
 	not _hook(resource)
 }
 
-_removals contains sprintf("%s loses the volume claim template %s", [resource.label, field.before]) if {
+_removals contains sprintf("%s loses the volume claim template %s", [resource.title, field.before]) if {
 	some resource in input.resources
 	some field in resource.fields
 	field.before != ""
@@ -38,16 +38,16 @@ _removals contains sprintf("%s loses the volume claim template %s", [resource.la
 
 _loss(resource) := sprintf(" from %s and added to %s, which can delete it first", [resource.parent, parent]) if {
 	_losses[resource.kind]
-	parent := max(_new_parents[resource.label] - {resource.parent})
+	parent := max(_new_parents[resource.title] - {resource.parent})
 } else := _losses[resource.kind]
 
 # A comprehension, because OPA would run a rule with a key again for each key asked for.
 # regal ignore:prefer-set-or-object-rule
-_new_parents := {label: parents |
+_new_parents := {title: parents |
 	some resource in input.resources
 	resource.change == "added"
-	label := resource.label
-	parents := {other.parent | some other in input.resources; other.change == "added"; other.label == label}
+	title := resource.title
+	parents := {other.parent | some other in input.resources; other.change == "added"; other.title == title}
 }
 
 _losses := {

@@ -33,7 +33,7 @@ test_a_lost_claim_template_is_held[before] if {
 }
 
 test_a_long_list_is_counted if {
-	messages := _holds([_resource("Job", {"label": format_int(i, 10)}) | some i in numbers.range(1, 30)])
+	messages := _holds([_resource("Job", {"title": format_int(i, 10)}) | some i in numbers.range(1, 30)])
 	count(messages) == 21
 	"the manifests have 30 such removals in all" in messages
 }
@@ -46,4 +46,4 @@ test_missing_input_is_left_to_reports_missing if count(removal.hold) == 0 with i
 
 _holds(resources) := messages if messages := removal.hold with input as fixture.pull({"resources": resources})
 
-_resource(kind, changes) := fixture.but({"kind": kind, "label": "x", "parent": "Release a", "change": "removed", "object": {}, "fields": []}, changes)
+_resource(kind, changes) := fixture.but({"kind": kind, "title": "x", "parent": "Release a", "change": "removed", "object": {}, "fields": []}, changes)
