@@ -46,7 +46,9 @@ _loss(resource) := sprintf(" from %s and added to %s, which can delete it first"
 _new_parents := {title: parents |
 	some resource in input.resources
 	resource.change == "added"
-	title := resource.title
+
+	# OPA groups the inner comprehension by this variable, and runs it once.
+	title := resource.title # regal ignore:comprehension-term-assignment
 	parents := {other.parent | some other in input.resources; other.change == "added"; other.title == title}
 }
 
