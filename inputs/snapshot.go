@@ -85,6 +85,10 @@ type RawPull struct {
 	RequestedReviewers []RawUser `json:"requested_reviewers,omitzero"`
 	RequestedTeams     []RawTeam `json:"requested_teams,omitzero"`
 	CreatedAt          time.Time `json:"created_at,omitzero"`
+	// These count only if Merged: before that, REST names a test merge.
+	MergeCommitSHA string    `json:"merge_commit_sha,omitzero"`
+	MergedBy       RawUser   `json:"merged_by,omitzero"`
+	MergedAt       time.Time `json:"merged_at,omitzero"`
 }
 
 // RawLabel is a label.

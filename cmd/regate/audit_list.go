@@ -3,6 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,14 +20,17 @@ func (a *app) auditListCommand() *cobra.Command {
 	var filter audit.Filter
 	cmd := &cobra.Command{
 		Use:     "list STORE",
-		Short:   "List the decisions, oldest first",
-		Long:    "List the decisions that match every filter, oldest first.\n\n" + storeHelp,
+		Short:   "List the decisions, in the order recorded",
+		Long:    "List the decisions that match every filter, in the order recorded.\n\n" + storeHelp,
 		Example: "  regate audit list github:acme/widgets --verdict merge --since 2026-03 --format csv",
 		Args:    arguments(1, 1),
 		RunE: a.withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
 			steps, err := store.Select(ctx, filter, nil)
 			if err != nil && len(steps) == 0 {
 				return err
+			}
+			if len(steps) == 0 && a.format == "text" {
+				fmt.Fprintln(a.stderr, "regate: no decision matches")
 			}
 			entries := view.Entries(steps)
 			if a.format == "csv" {
@@ -40,6 +46,7 @@ func (a *app) auditListCommand() *cobra.Command {
 
 func (a *app) auditReportCommand() *cobra.Command {
 	var filter audit.Filter
+	var given *[]string
 	cmd := &cobra.Command{
 		Use:     "report STORE",
 		Short:   "Print the decisions as one HTML page",
@@ -47,39 +54,64 @@ func (a *app) auditReportCommand() *cobra.Command {
 		Example: "  regate audit report github:acme/widgets --since 2026-01 > report.html",
 		Args:    arguments(1, 1),
 		RunE: a.withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
-			// A page would not show that a damaged record was left out.
 			steps, err := store.Select(ctx, filter, report.Progress(a.stderr, "read"))
-			if err != nil {
+			var notes []string
+			if errors.Is(err, audit.ErrDamaged) {
+				notes = append(notes, "This report is incomplete: "+err.Error())
+			} else if err != nil {
 				return err
 			}
-			return page.Write(a.stdout, steps)
+			if len(*given) > 0 {
+				notes = append(notes, "This report has only the decisions that match "+strings.Join(*given, " ")+", and so have its totals.")
+			}
+			return errors.Join(err, page.Write(a.stdout, steps, notes...))
 		}),
 	}
-	filterFlags(cmd, &filter)
+	given = filterFlags(cmd, &filter)
 	return cmd
 }
 
-func filterFlags(cmd *cobra.Command, f *audit.Filter) {
-	flags := cmd.Flags()
-	flags.Func("pr", "only this pull request: `N`, OWNER/REPO#N or its URL", f.SetPull)
-	flags.Func("commit", "only this head or merge `COMMIT`", func(s string) (err error) {
+// filterFlags returns the filters as they will have been given.
+func filterFlags(cmd *cobra.Command, f *audit.Filter) *[]string {
+	var given []string
+	flag := func(name, usage string, set func(string) error) {
+		cmd.Flags().Func(name, usage, func(s string) error {
+			if slices.Contains(given, "--"+name) {
+				return errors.New("a filter takes one value")
+			}
+			given = append(given, "--"+name, s)
+			if err := set(s); err != nil || f.Before.IsZero() || f.Since.Before(f.Before) {
+				return err
+			}
+			return errors.New("--since is later than --until")
+		})
+	}
+	flag("pr", "only this pull request: `N`, OWNER/REPO#N or its URL", f.SetPull)
+	flag("commit", "only this head or merge `COMMIT`", func(s string) (err error) {
 		f.Commit, err = audit.ParseID(s)
 		return err
 	})
-	flags.Func("verdict", "only this `VERDICT`: merge, hold, close", func(s string) error {
+	flag("verdict", "only this `VERDICT`: merge, hold, close", func(s string) error {
 		if f.Verdict = engine.Verdict(s); f.Verdict != engine.VerdictMerge && f.Verdict != engine.VerdictHold && f.Verdict != engine.VerdictClose {
 			return errors.New("use one of merge, hold, close")
 		}
 		return nil
 	})
-	flags.StringVar(&f.Rule, "rule", "", "only those with a finding of this `RULE` or group")
-	flags.StringVar(&f.Author, "author", "", "only pull requests that this `LOGIN` opened")
-	flags.Func("since", "only from this `DATE` on: 2026-03-10, 2026-03 or an RFC 3339 time", func(s string) (err error) {
+	flag("rule", "only those with a finding of this `RULE` or group", func(s string) error {
+		f.Rule = strings.TrimSuffix(s, ".*")
+		return nil
+	})
+	flag("author", "only pull requests that this `LOGIN` opened", func(s string) error {
+		f.Author = s
+		return nil
+	})
+	flag("since", "only from this `DATE` on: 2026-03-10, 2026-03 or an RFC 3339 time", func(s string) (err error) {
 		f.Since, _, err = audit.ParsePeriod(s)
 		return err
 	})
-	flags.Func("until", "only up to the end of this `DATE`", func(s string) (err error) {
+	flag("until", "only up to the end of this `DATE`", func(s string) (err error) {
 		_, f.Before, err = audit.ParsePeriod(s)
 		return err
 	})
+	return &given
 }

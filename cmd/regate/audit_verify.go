@@ -23,6 +23,9 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 		Example: "  regate audit verify github:acme/widgets --key regate-audit.pub",
 		Args:    arguments(1, 1),
 		RunE: a.withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
+			if trust.UnsignedUntil != "" && len(keys) == 0 {
+				return usageError{errors.New("--unsigned-until needs --key")}
+			}
 			for _, name := range keys {
 				key, err := audit.ReadPublicKey(name)
 				if err != nil {
@@ -84,10 +87,11 @@ func (a *app) auditReplayCommand() *cobra.Command {
 			archive.Progress = report.Progress(a.stderr, "replayed")
 			var changes []view.Change
 			total, err := archive.Replay(ctx, func(r audit.Replayed) { changes = append(changes, view.Replayed(r)) })
+			if len(changes) > 0 {
+				err = errors.Join(err, fmt.Errorf("%d of %s did not replay", len(changes), view.Count(total, "decision")))
+			}
 			if err = errors.Join(err, a.printChanges(changes)); err != nil {
 				return err
-			} else if len(changes) > 0 {
-				return fmt.Errorf("%d of %s did not replay", len(changes), view.Count(total, "decision"))
 			}
 			return a.conclude(fmt.Sprintf("ok: %s replayed as recorded", view.Count(total, "decision")))
 		}),

@@ -37,7 +37,7 @@ func (a *app) backtestCommand() *cobra.Command {
 			for _, failure := range result.Failures {
 				a.fail(failure)
 			}
-			return a.printBacktest(result)
+			return errors.Join(a.printBacktest(result), result.Damage)
 		}),
 	}
 	a.policyFlags(cmd)

@@ -70,7 +70,19 @@ func (a *Archive) steps(ctx context.Context) ([]Step, error) {
 		record, _, err := a.record(l)
 		return func() { story.add(l, record, err) }
 	})
-	return story.steps, cmp.Or(err, story.damage)
+	return story.steps, cmp.Or(err, story.damage, a.whole())
+}
+
+// whole sees from the names alone whether records are missing.
+func (a *Archive) whole() error {
+	last, _, _ := decodeHead(a.ends[headFile]) // the links tell as much, but for the end
+	if len(a.links) > 0 {
+		last.sequence = max(last.sequence, a.links[len(a.links)-1].sequence)
+	}
+	if gap := last.sequence - len(a.links); gap > 0 {
+		return fmt.Errorf("%w: %s missing; `regate audit verify` says which", ErrDamaged, recordsAre(gap))
+	}
+	return nil
 }
 
 func (a *Archive) facts(r Record) (Facts, error) {

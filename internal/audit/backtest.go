@@ -32,6 +32,8 @@ type Backtest struct {
 	Changes []Change
 	// Failures are the decisions that could not be tried.
 	Failures []error
+	// Damage is set if the store has lost records.
+	Damage error
 }
 
 // Change is a decision whose verdict, or whose auto_merge, would be another.
@@ -93,6 +95,7 @@ func (a *Archive) backtest(ctx context.Context, policy *engine.Engine, limit int
 	if err != nil {
 		return err
 	}
+	result.Damage = a.whole()
 	slices.Reverse(decisions)
 	if result.Total = len(decisions); limit > 0 {
 		decisions = decisions[:min(limit, len(decisions))]

@@ -111,7 +111,7 @@ func TestWritingToADamagedStore(t *testing.T) {
 		t.Errorf("problems: %+v", v.Problems)
 	}
 	check(t, os.Remove(dir.path(headFile)))
-	if _, _, err := s.Record(t.Context(), entry(t, 8)); err == nil || !strings.Contains(err.Error(), "LATEST: it is missing; restore it") {
+	if _, _, err := s.Record(t.Context(), entry(t, 8)); err == nil || !strings.Contains(err.Error(), "LATEST: it is missing; restore its") {
 		t.Errorf("without a head: %v", err)
 	}
 	check(t, os.WriteFile(filepath.Join(s.name, formatFile), []byte(formatPrefix+"2"), 0o600))
@@ -124,6 +124,9 @@ func TestReadersSayWhatTheyLeaveOut(t *testing.T) {
 	s, links := filled(t, nil)
 	dir := directory(s.name)
 	check(t, dir.put(file{links[0].file, []byte("damaged")}))
+	if unused := must(archive(t, s).Verify(t.Context(), Trust{})).Unused; len(unused) > 0 {
+		t.Errorf("the damaged record's facts pass for unused: %v", unused)
+	}
 	for _, ref := range []string{"7", links[1].id} {
 		if steps, meant, err := s.Find(t.Context(), ref); !errors.Is(err, ErrDamaged) || len(steps) != 1 || meant.ID != links[1].id {
 			t.Errorf("%s: %d steps, %v", ref, len(steps), err)
@@ -140,4 +143,11 @@ func TestReadersSayWhatTheyLeaveOut(t *testing.T) {
 			t.Errorf("reader %d of a later format: %v", i, err)
 		}
 	}
+}
+
+func TestANewRecordNeverRestsOnADamagedPolicy(t *testing.T) {
+	s := must(Open(t.TempDir(), Options{}))
+	check(t, directory(s.name).put(file{record(t, s, entry(t, 7, draft)).Policy, []byte("damaged")}))
+	record(t, s, entry(t, 7))
+	sound(t, s, 2)
 }

@@ -72,7 +72,7 @@ func (s *Store) History(ctx context.Context, repository string, number int) ([]S
 }
 
 // ErrDamaged is the error of a reader that had to leave a record out.
-var ErrDamaged = errors.New("a record is damaged")
+var ErrDamaged = errors.New("the store is damaged")
 
 // story joins actions to their decisions.
 type story struct {
@@ -92,7 +92,8 @@ func (s *story) add(l link, r Record, err error) {
 	}
 	if r.Kind == KindDecision {
 		s.byID[r.ID], s.steps = len(s.steps), append(s.steps, Step{Record: r})
-	} else if i, ok := s.byID[r.For]; ok {
+	}
+	if i, ok := s.byID[cmp.Or(r.For, r.ID)]; ok {
 		for _, action := range r.Actions {
 			action.Time = cmp.Or(action.Time, r.Time)
 			s.steps[i].Done = append(s.steps[i].Done, Done{Action: action, Record: r.ID, Run: r.Run})

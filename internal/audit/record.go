@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/inputs"
 )
 
 // Kind says what a record holds.
@@ -45,6 +46,7 @@ type Record struct {
 	Intents []string `json:"intents,omitzero"`
 
 	// For and Actions are set for KindActions. For is the ID of their decision.
+	// A decision on a merged pull request has that merge as its own action.
 	For     string   `json:"for,omitzero"`
 	Actions []Action `json:"actions,omitzero"`
 }
@@ -90,11 +92,16 @@ type Action struct {
 	Time time.Time `json:"time,omitzero"`
 }
 
+// FoundMerge is the merge of a pull request that was merged when it was read.
+func FoundMerge(pr inputs.RawPull) Action {
+	return Action{Kind: ActionMerge, Commit: pr.MergeCommitSHA, By: pr.MergedBy.Login, Time: pr.MergedAt, Detail: "found afterwards"}
+}
+
 // ShortID is the start of an id or a commit, for people.
 func ShortID(id string) string { return id[:min(len(id), 12)] }
 
 // outcome is what must change for a decision to be news. Messages are left
-// out: they change with each finished check, and with time alone.
+// out: they change with each finished check, and with time alone. But see grounds.
 func (r Record) outcome() []string {
 	var findings []string
 	for _, f := range r.Decision.Findings {
@@ -104,4 +111,15 @@ func (r Record) outcome() []string {
 	slices.Sort(findings)
 	d := r.Decision
 	return append(slices.Compact(findings), d.HeadSHA, d.Policy, string(d.Verdict), fmt.Sprint(d.AutoMerge), r.Pull.Base, r.Pull.State)
+}
+
+// grounds are the words with which a decision lets a pull request merge, such
+// as whose approval. A person may merge on them at any time, so they must be current.
+func grounds(d engine.Decision) (messages []string) {
+	for _, f := range d.Findings {
+		if d.Verdict == engine.VerdictMerge && f.Effect == engine.EffectAllow {
+			messages = append(messages, f.Message)
+		}
+	}
+	return messages
 }

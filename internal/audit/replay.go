@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -26,13 +27,14 @@ func (a *Archive) Replay(ctx context.Context, differs func(Replayed)) (int, erro
 		return 0, err
 	}
 	engines := &engines{archive: a}
-	return len(decisions), each(ctx, decisions, a.Progress, func(l link) func() {
+	err = each(ctx, decisions, a.Progress, func(l link) func() {
 		result := a.replay(ctx, l, engines)
 		if result.Err == nil && sameDecision(result.Record.Decision, result.Decision) {
 			return func() {}
 		}
 		return func() { differs(result) }
 	})
+	return len(decisions), cmp.Or(err, a.whole())
 }
 
 func (a *Archive) replay(ctx context.Context, l link, engines *engines) (result Replayed) {

@@ -67,6 +67,9 @@ func (a *Archive) Verify(ctx context.Context, trust Trust) (Verification, error)
 	if err := each(ctx, a.links, a.Progress, v.record); err != nil {
 		return Verification{}, err
 	}
+	if v.Records == 0 && len(trust.Keys) > 0 {
+		v.report(link{file: pullsFolder}, "it holds no record, so the key vouches for nothing")
+	}
 	v.Latest = v.previous.id
 	v.head()
 	v.others()
@@ -199,13 +202,14 @@ func (v *verifier) head() {
 
 // others checks the files that no record led to.
 func (v *verifier) others() {
+	sound := len(v.Problems) == 0 // else a damaged or missing record may need them
 	for _, name := range v.archive.others {
 		if _, checked := v.blobs.Load(name); checked {
 			continue
 		}
 		if err := v.blob(name); err != nil {
 			v.report(link{file: name}, "%v", err)
-		} else {
+		} else if sound {
 			v.Unused = append(v.Unused, name)
 		}
 	}

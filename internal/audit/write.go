@@ -1,11 +1,11 @@
 package audit
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"sync"
 	"time"
@@ -34,16 +34,18 @@ func (s *Store) Record(ctx context.Context, e Entry) (_ Record, added bool, err 
 	pr := e.Input.PR
 	folder := pullFolder(e.Input.Repository, pr.Number)
 	facts := sync.OnceValues(func() (file, error) { return packFacts(folder, e.Input, e.Snapshot, s.options.Secrets) })
-	record, err := s.draft(Record{Kind: KindDecision, Time: e.Input.Now, Decision: e.Decision, Intents: e.Intents, Pull: Pull{
+	record := Record{Kind: KindDecision, Time: e.Input.Now, Decision: e.Decision, Intents: e.Intents, Pull: Pull{
 		Repository: e.Input.Repository, Number: pr.Number, HeadSHA: pr.HeadSHA,
 		Title: pr.Title, Author: pr.Author, URL: pr.URL, Base: pr.BaseRef, State: pr.State, CreatedAt: pr.CreatedAt,
-	}})
-	if err != nil {
+	}}
+	if raw := e.Snapshot.PullRequest; raw.Merged {
+		record.Actions = []Action{FoundMerge(raw)}
+	}
+	if record, err = s.draft(record); err != nil {
 		return Record{}, false, err
 	}
 	record, added, err = s.add(ctx, record, func(v view, r *Record, last Record) ([]file, error) {
-		newIntent := slices.ContainsFunc(r.Intents, func(kind string) bool { return !slices.Contains(last.Intents, kind) })
-		same := !newIntent && slices.Equal(r.outcome(), last.outcome())
+		same := !e.isNews(ctx, *r, last)
 		if same && !e.Fresh {
 			return nil, errNoNews
 		}
@@ -56,11 +58,9 @@ func (s *Store) Record(ctx context.Context, e Entry) (_ Record, added bool, err 
 			return nil, errNoNews
 		}
 		r.Facts, r.Policy = packed.name, policy.name
-		if last.Policy == policy.name {
-			return []file{packed}, nil
-		}
-		stored, err := v.list(ctx, policiesFolder)
-		if slices.Contains(stored, path.Base(policy.name)) {
+		// A record that rested on a damaged copy would never replay.
+		stored, err := v.read(ctx, policy.name)
+		if bytes.Equal(stored[policy.name], policy.data) {
 			return []file{packed}, nil
 		}
 		return []file{policy, packed}, err
@@ -69,6 +69,22 @@ func (s *Store) Record(ctx context.Context, e Entry) (_ Record, added bool, err 
 		return Record{}, false, fmt.Errorf("record the decision in %s: %w", s, err)
 	}
 	return record, added, nil
+}
+
+// isNews reports whether the entry's record says what the last decision does not.
+func (e Entry) isNews(ctx context.Context, r, last Record) bool {
+	newIntent := slices.ContainsFunc(r.Intents, func(kind string) bool { return !slices.Contains(last.Intents, kind) })
+	if newIntent || !slices.Equal(r.outcome(), last.outcome()) {
+		return true
+	}
+	if slices.Equal(grounds(r.Decision), grounds(last.Decision)) {
+		return false
+	}
+	// Grounds that tell the time would add a record at each sweep.
+	then := *e.Input
+	then.Now = last.Time
+	decision, err := e.Engine.Decide(ctx, &then)
+	return err != nil || !slices.Equal(grounds(decision), grounds(last.Decision))
 }
 
 // Append records how the actions on a decision went, in one write. With no
@@ -104,7 +120,11 @@ func (s *Store) draft(r Record) (masked Record, err error) {
 	return masked, err
 }
 
-var errNoNews = errors.New("the last decision stands")
+var (
+	errNoNews = errors.New("the last decision stands")
+	// One unsigned record would fail each later check against the key.
+	errUnsigned = errors.New("its records are signed, and this one would not be; set " + SigningKeyVariable + ", or move the store aside to start an unsigned one")
+)
 
 // add chains a record to the store's last. complete sees the pull request's
 // last decision, and returns the blobs to store, or errNoNews.
@@ -122,7 +142,7 @@ func (s *Store) add(ctx context.Context, draft Record, complete func(v view, r *
 				return nil, nil
 			}
 		}
-		head, last, err := readEnds(ctx, v, links)
+		head, signed, last, err := readEnds(ctx, v, links)
 		if err != nil {
 			return nil, err
 		}
@@ -134,6 +154,8 @@ func (s *Store) add(ctx context.Context, draft Record, complete func(v view, r *
 			return nil, nil
 		} else if err != nil {
 			return nil, err
+		} else if signed && s.options.Key == nil {
+			return nil, errUnsigned
 		}
 		data, err := encodeRecord(r)
 		data = seal(s.options.Key, statementFormat, data)
@@ -153,9 +175,9 @@ func (r Record) summary() string {
 	return fmt.Sprintf("Record the actions on pull request %d", r.Pull.Number)
 }
 
-// readEnds returns the store's last record, and the last decision among links.
-// Each is zero if there is none.
-func readEnds(ctx context.Context, v view, links []link) (head link, last Record, err error) {
+// readEnds returns the store's last record and whether it is signed, and the
+// last decision among links. Each is zero if there is none.
+func readEnds(ctx context.Context, v view, links []link) (head link, signed bool, last Record, err error) {
 	names := []string{formatFile, headFile}
 	var decision link
 	for _, l := range slices.Backward(links) {
@@ -166,22 +188,23 @@ func readEnds(ctx context.Context, v view, links []link) (head link, last Record
 	}
 	files, err := v.read(ctx, names...)
 	if err != nil {
-		return head, last, err
+		return head, false, last, err
 	}
+	var sealed envelope
 	if data, ok := files[headFile]; ok {
 		if err := checkFormat(files[formatFile]); err != nil {
-			return head, last, err
+			return head, false, last, err
 		}
-		head, _, err = decodeHead(data)
+		head, sealed, err = decodeHead(data)
 	} else if empty, emptyErr := v.empty(); emptyErr != nil {
-		return head, last, emptyErr
+		return head, false, last, emptyErr
 	} else if !empty {
 		err = errMissing
 	}
 	if err != nil {
-		return head, last, fmt.Errorf("%s: %w; restore it from git or a backup, or move the store aside to start a new one", headFile, err)
+		return head, false, last, fmt.Errorf("%s: %w; restore its newest version from git, or move the store aside to start a new one", headFile, err)
 	}
 	// A damaged decision is as good as none: the next is added, and verify reports it.
 	last, _, _ = decodeRecord(decision, files[decision.file])
-	return head, last, nil
+	return head, len(sealed.Signatures) > 0, last, nil
 }

@@ -64,6 +64,14 @@ func TestOnlyNewsIsRecorded(t *testing.T) {
 		return func(s *inputs.Snapshot) { s.RequiredChecks = names }
 	}
 	fresh := func(e Entry) Entry { e.Fresh = true; return e }
+	allowed := func(message string, edits ...func(*inputs.Snapshot)) Entry {
+		rule := engine.File{Name: "mine.rego", Text: "package regate.rules.team.mine\n\nallow contains " + message}
+		return decided(t, must(engine.Load(engine.Source{Policies: []engine.File{rule}})), entry(t, 7, edits...).Snapshot)
+	}
+	labelled := func(s *inputs.Snapshot) {
+		s.PullRequest.Labels = append(s.PullRequest.Labels, inputs.RawLabel{Name: "ok"})
+	}
+	const byLabels = `concat(" ", array.concat(["labels"], input.pr.labels))`
 	merging := func(e Entry) Entry { e.Intents = []string{ActionMerge}; return e }
 	waived := func(by string) Entry {
 		e := entry(t, 7, draft)
@@ -75,19 +83,21 @@ func TestOnlyNewsIsRecorded(t *testing.T) {
 		first, second Entry
 		added         bool
 	}{
-		"time passes":         {entry(t, 7), entry(t, 7, later), false},
-		"a check finishes":    {entry(t, 7, waitingFor("a", "b")), entry(t, 7, waitingFor("b")), false},
-		"the last one does":   {entry(t, 7, waitingFor("b")), entry(t, 7), true},
-		"another rule holds":  {entry(t, 7, waitingFor("b")), entry(t, 7, waitingFor("b"), draft), true},
-		"a push":              {entry(t, 7, draft, pushed(1)), entry(t, 7, draft, pushed(2)), true},
-		"another policy":      {entry(t, 7), decided(t, stricter, entry(t, 7).Snapshot), true},
-		"another waiver":      {waived("maintainer"), waived("admin"), true},
-		"another base":        {entry(t, 7), entry(t, 7, func(s *inputs.Snapshot) { s.PullRequest.Base.Ref = "release" }), true},
-		"another pull":        {entry(t, 7), entry(t, 1007), true},
-		"a new intent":        {entry(t, 7), merging(entry(t, 7)), true},
-		"an intent less":      {merging(entry(t, 7)), entry(t, 7), false},
-		"fresh, newer facts":  {entry(t, 7), fresh(entry(t, 7, later)), true},
-		"fresh, just as then": {entry(t, 7), fresh(entry(t, 7)), false},
+		"time passes":           {entry(t, 7), entry(t, 7, later), false},
+		"a check finishes":      {entry(t, 7, waitingFor("a", "b")), entry(t, 7, waitingFor("b")), false},
+		"the last one does":     {entry(t, 7, waitingFor("b")), entry(t, 7), true},
+		"another rule holds":    {entry(t, 7, waitingFor("b")), entry(t, 7, waitingFor("b"), draft), true},
+		"a push":                {entry(t, 7, draft, pushed(1)), entry(t, 7, draft, pushed(2)), true},
+		"another policy":        {entry(t, 7), decided(t, stricter, entry(t, 7).Snapshot), true},
+		"another waiver":        {waived("maintainer"), waived("admin"), true},
+		"another base":          {entry(t, 7), entry(t, 7, func(s *inputs.Snapshot) { s.PullRequest.Base.Ref = "release" }), true},
+		"another pull":          {entry(t, 7), entry(t, 1007), true},
+		"other grounds":         {allowed(byLabels), allowed(byLabels, labelled), true},
+		"grounds with the time": {allowed("input.now"), allowed("input.now", later), false},
+		"a new intent":          {entry(t, 7), merging(entry(t, 7)), true},
+		"an intent less":        {merging(entry(t, 7)), entry(t, 7), false},
+		"fresh, newer facts":    {entry(t, 7), fresh(entry(t, 7, later)), true},
+		"fresh, just as then":   {entry(t, 7), fresh(entry(t, 7)), false},
 	} {
 		s := must(Open(t.TempDir(), Options{}))
 		first := record(t, s, c.first)

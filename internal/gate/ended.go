@@ -71,9 +71,9 @@ func (p *pass) recordEnd(ctx context.Context, merged bool) error {
 		}
 	}
 	p.record = step.Record
-	action := audit.Action{Kind: actClose, Time: p.Pull.ClosedAt, Detail: "found closed by a later run"}
+	action := audit.Action{Kind: actClose, Time: p.Pull.ClosedAt, Detail: "found afterwards"}
 	if merged {
-		action = audit.Action{Kind: actMerge, Commit: p.Pull.MergeCommit, By: p.Pull.MergedBy, Time: p.Pull.ClosedAt, Detail: "found merged by a later run"}
+		action = audit.FoundMerge(p.Snapshot.PullRequest)
 	}
 	recorded := slices.ContainsFunc(step.Done, func(d audit.Done) bool { return d.Kind == action.Kind && d.Error == "" })
 	if !recorded && (merged || slices.Contains(step.Intents, actClose)) {

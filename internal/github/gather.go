@@ -40,8 +40,8 @@ type Pull struct {
 	MergeState string
 	// BaseTip is the base branch's tip, which the snapshot's base.sha is not.
 	BaseTip string
-	// MergeCommit and MergedBy, a login, are set once the pull request is merged.
-	MergeCommit, MergedBy string
+	// MergeCommit is set once the pull request is merged.
+	MergeCommit string
 	// ClosedAt is when it was merged or closed.
 	ClosedAt time.Time
 	// SharesHead lists the other open pull requests at the same commit. They

@@ -249,6 +249,9 @@ func (n *pullNode) snapshot() inputs.Snapshot {
 		Base:         inputs.RawBranch{SHA: n.BaseRefOid, Ref: n.BaseRefName},
 		ChangedFiles: new(n.ChangedFiles), Commits: new(n.Head.TotalCount),
 	}
+	if pr.Merged {
+		pr.MergeCommitSHA, pr.MergedBy, pr.MergedAt = n.MergeCommit.Oid, n.MergedBy.raw(), n.ClosedAt
+	}
 	if n.State == "OPEN" {
 		pr.State = "open"
 	}

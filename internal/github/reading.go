@@ -110,7 +110,7 @@ func (r *reading) assemble(n *pullNode, open []headNode) *Pull {
 		Methods: b.methods(r.node), DeletesBranch: r.node.DeleteBranchOnMerge,
 		HasQueue: n.IsMergeQueueEnabled, Queued: n.IsInMergeQueue, Stacked: n.Stack != nil,
 		MergeState: strings.ToLower(n.MergeStateStatus), BaseTip: n.BaseRef.Target.Oid, MergeCommit: n.MergeCommit.Oid,
-		MergedBy: n.MergedBy.raw().Login, ClosedAt: n.ClosedAt,
+		ClosedAt: n.ClosedAt,
 	}
 	if n.Stack != nil && n.Stack.Entries != nil {
 		entries := n.Stack.Entries.Nodes

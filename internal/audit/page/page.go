@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"html"
 	"io"
 	"slices"
 	"strings"
@@ -38,10 +39,10 @@ type entry struct {
 	Omitted int `json:"omitted,omitzero"`
 }
 
-// Write renders the decisions. They reach the page only as JSON, with every <
+// Write renders the decisions, under notes on what was left out. Decisions reach the page only as JSON, with every <
 // escaped, which its script shows as text. Its content security policy allows
 // that one script and no request.
-func Write(w io.Writer, steps []audit.Step) error {
+func Write(w io.Writer, steps []audit.Step, notes ...string) error {
 	entries := make([]entry, len(steps))
 	for i, e := range view.Entries(steps) {
 		seen, all := map[string]int{}, len(e.Findings)
@@ -55,9 +56,13 @@ func Write(w io.Writer, steps []audit.Step) error {
 	if err != nil {
 		return err
 	}
+	var notices strings.Builder
+	for _, note := range notes {
+		notices.WriteString(`<p class="card" role="note">` + html.EscapeString(note) + "</p>")
+	}
 	script := domScript + chartsScript + pageScript
 	policy := fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src '%s'; script-src '%s'", digest(style), digest(script))
-	_, err = strings.NewReplacer("{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", string(data)).WriteString(w, markup)
+	_, err = strings.NewReplacer("{{notes}}", notices.String(), "{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", string(data)).WriteString(w, markup)
 	return err
 }
 

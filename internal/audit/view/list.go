@@ -51,7 +51,7 @@ func Rows(entries []Entry) [][]string {
 	for _, e := range entries {
 		rows = append(rows, []string{
 			audit.ShortID(e.Record), when(e.Time), fmt.Sprintf("%s#%d", e.Repository, e.Number), shortSHA(e.HeadSHA), outcome(e.Decision).String(),
-			orDash(e.deciding()), orDash(e.actions()), text.Shorten(e.Title, 60),
+			orDash(append(e.deciding(), e.waived()...)), orDash(e.actions()), text.Shorten(e.Title, 60),
 		})
 	}
 	return rows
@@ -87,6 +87,15 @@ func (e Entry) actions() (words []string) {
 		words = append(words, kind+"(unknown)")
 	}
 	return words
+}
+
+func (e Entry) waived() (words []string) {
+	for _, f := range e.Findings {
+		if f.Waiver != nil {
+			words = append(words, f.Rule+"(waived)")
+		}
+	}
+	return slices.Compact(words)
 }
 
 func (e Entry) waivers() (words []string) {

@@ -20,7 +20,7 @@ func Story(w io.Writer, steps []audit.Step) {
 	}
 	for i, s := range steps {
 		fmt.Fprintln(w)
-		line(w, "", "%s  %s  at %s"+news(steps[max(i-1, 0)], s), when(s.Time), outcome(s.Decision), shortSHA(s.Pull.HeadSHA))
+		line(w, "", "%s  %s  at %s%s", when(s.Time), outcome(s.Decision), shortSHA(s.Pull.HeadSHA), news(steps[max(i-1, 0)], s))
 		report.NewText(w).Findings(s.Decision.Findings)
 		for _, done := range s.Done {
 			action(w, done)
@@ -45,7 +45,12 @@ func news(before, s audit.Step) string {
 		changes = append(changes, "a change of policy")
 	}
 	if s.Pull.Base != before.Pull.Base {
-		changes = append(changes, "a change of base")
+		changes = append(changes, "a change of base to "+s.Pull.Base)
+	}
+	if state := s.Pull.State; state == "closed" || state == "merged" {
+		changes = append(changes, "it was "+state)
+	} else if before.Pull.State == "closed" {
+		changes = append(changes, "it was reopened")
 	}
 	if len(changes) == 0 {
 		return ""
@@ -83,6 +88,9 @@ func Verification(w io.Writer, v audit.Verification, keys bool) {
 		line(w, "", "note  %s: no record needs it; an interrupted write leaves such a file", name)
 	}
 	if len(v.Problems) > 0 {
+		return
+	} else if v.Records == 0 {
+		line(w, "", "the store holds no record")
 		return
 	}
 	line(w, "", "ok: %s, unchanged and in order", Count(v.Records, "record"))
