@@ -149,12 +149,13 @@ func (s *Store) add(ctx context.Context, draft Record, complete func(v view, r *
 		r := draft
 		r.Sequence, r.Previous = head.sequence+1, head.file
 		blobs, err := complete(v, &r, last)
-		if errors.Is(err, errNoNews) {
+		switch {
+		case errors.Is(err, errNoNews):
 			result, added = last, false
 			return nil, nil
-		} else if err != nil {
+		case err != nil:
 			return nil, err
-		} else if signed && s.options.Key == nil {
+		case signed && s.options.Key == nil:
 			return nil, errUnsigned
 		}
 		data, err := encodeRecord(r)
