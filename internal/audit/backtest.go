@@ -1,11 +1,9 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"runtime/metrics"
 	"slices"
 	"time"
 
@@ -19,8 +17,6 @@ type Bounds struct {
 	Decisions int
 	// Time covers the download too.
 	Time time.Duration
-	// Memory is in bytes of the whole process's heap. Past it, the back-test fails.
-	Memory uint64
 }
 
 // Backtest is what another policy would have made of the recorded decisions.
@@ -55,14 +51,10 @@ func (c Change) Difference() (lost, gained []engine.Finding) {
 // policy. A branch takes three API requests, whatever its size. A store
 // that was never written is [ErrNoStore].
 func (s *Store) Backtest(ctx context.Context, policy *engine.Engine, bounds Bounds, progress func(done, total int)) (result Backtest, err error) {
-	limited, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	if bounds.Memory > 0 {
-		go watchMemory(limited, bounds.Memory, stop)
-	}
+	limited := ctx
 	if bounds.Time > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(limited, bounds.Time)
+		limited, cancel = context.WithTimeout(ctx, bounds.Time)
 		defer cancel()
 	}
 	archive, err := s.Archive(limited)
@@ -73,21 +65,9 @@ func (s *Store) Backtest(ctx context.Context, policy *engine.Engine, bounds Boun
 	}
 	if err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) && ctx.Err() == nil {
 		result.OutOfTime, err = true, nil
-	} else if err != nil {
-		err = cmp.Or(context.Cause(limited), err)
 	}
 	slices.Reverse(result.Changes)
 	return result, err
-}
-
-// watchMemory stands in for a limit of Rego's own, which OPA does not have.
-func watchMemory(ctx context.Context, limit uint64, stop context.CancelCauseFunc) {
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
-		if metrics.Read(heap); heap[0].Value.Uint64() > limit {
-			stop(fmt.Errorf("it needs over %d MiB of memory", limit>>20))
-		}
-	}
 }
 
 func (a *Archive) backtest(ctx context.Context, policy *engine.Engine, limit int, result *Backtest) error {

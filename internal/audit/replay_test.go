@@ -95,7 +95,4 @@ hold contains "never" if {
 	if !result.OutOfTime || result.Tried+len(result.Changes)+len(result.Failures) > 0 {
 		t.Errorf("%+v", result)
 	}
-	if _, err := s.Backtest(t.Context(), slow, Bounds{Memory: 1 << 20}, nil); err == nil || err.Error() != "it needs over 1 MiB of memory" {
-		t.Errorf("short of memory: %v", err)
-	}
 }

@@ -18,7 +18,7 @@ import (
 // Anyone can open such a pull request, so a job spends little on them all.
 const maxProposals = 3
 
-var proposalBounds = audit.Bounds{Decisions: 2000, Time: time.Minute, Memory: 2 << 30}
+var proposalBounds = audit.Bounds{Decisions: 2000, Time: time.Minute}
 
 // Proposals says, for each pull request that edits the settings or policies,
 // whether they load and what they would have changed. It runs strangers' Rego,
