@@ -16,6 +16,23 @@ test_other_bots_get_no_label if {
 	finding.labels == []
 }
 
+_parked := fixture.but(_churning, {
+	"force_pushes": _pushes(20, "2026-03-01T06:00:00Z"),
+	"labels": [{"name": "stop-updating", "set_at": "2026-03-01T12:00:00Z"}],
+})
+
+test_parking_does_not_lift_by_itself if count(churn.hold) == 1 with input as _parked
+
+test_parking_ends[name] if {
+	some name, changes in {
+		"label removed": {"labels": []},
+		"green": {"checks": [fixture.check("test", "success")]},
+		"blocker released": {"blockers": [{"released_in": "v2.0.0"}]},
+		"labelled for another reason": {"force_pushes": _pushes(20, "2026-02-01T06:00:00Z")},
+	}
+	count(churn.hold) == 0 with input as fixture.but(_parked, changes)
+}
+
 test_not_held[name] if {
 	some name, changes in {
 		"19 pushes": {"force_pushes": _pushes(19, "2026-03-10T11:00:00Z")},
