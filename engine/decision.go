@@ -60,6 +60,12 @@ type Finding struct {
 	Until time.Time `json:"until,omitzero"`
 	// Approve marks a hold that regate may release with its own approval.
 	Approve bool `json:"approve,omitzero"`
+	// Blocker is the target, among the Input's blockers, that a hold or a close is
+	// for. A pull request closed for one comes back when no finding has one.
+	Blocker string `json:"blocker,omitzero"`
+	// Reopen marks a hold for a blocker that waiting will not release, and that
+	// therefore does not keep a pull request closed.
+	Reopen bool `json:"reopen,omitzero"`
 	// Waiver is set on a hold or close that a waiver turned into a warning.
 	Waiver *Waiver `json:"waiver,omitzero"`
 }

@@ -23,13 +23,7 @@ func (b *builder) blockers() {
 	facts := upstream.Facts{
 		Repository: b.in.Repository, Number: pr.Number, Branch: pr.HeadRef, Opened: pr.CreatedAt,
 		Texts: b.writersTexts(), Settings: b.opts.Blocked, States: map[string]upstream.State{},
-	}
-	for _, u := range b.in.Updates {
-		if u.Type != "removal" {
-			facts.Updates = append(facts.Updates, upstream.Update{
-				Name: cmp.Or(u.ReplacedBy, u.Name), Ecosystem: u.Ecosystem, To: cmp.Or(u.Version, u.To), Breaking: u.Breaking,
-			})
-		}
+		Updates: arrivals(b.in.Updates),
 	}
 	for _, key := range slices.Sorted(maps.Keys(b.snap.Upstream)) {
 		raw := b.snap.Upstream[key]
@@ -45,6 +39,41 @@ func (b *builder) blockers() {
 		}
 	}
 	b.in.Blockers, b.in.UnclearBlockers = upstream.Find(facts)
+}
+
+// arrivals returns what the updates bring in.
+func arrivals(updates []Update) (found []upstream.Update) {
+	for _, u := range updates {
+		arrival := upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: cmp.Or(u.Version, u.To), Breaking: u.Breaking}
+		if u.ReplacedBy != "" {
+			arrival.Name, arrival.From = u.ReplacedBy, ""
+		}
+		if u.Type != "removal" {
+			found = append(found, arrival)
+		}
+	}
+	return found
+}
+
+// AsClose returns what a later snapshot's EarlierCloses is to hold once this
+// pull request is closed. Of the updates it keeps the breaking ones: a group's
+// harmless members were not what it waited for.
+func (in *Input) AsClose() RawClose {
+	raw := RawClose{Number: in.PR.Number, HeadSHA: in.PR.HeadSHA, Branch: in.PR.HeadRef}
+	counted := slices.DeleteFunc(slices.Clone(in.Updates), func(u Update) bool { return !u.Breaking || !u.Announced && !u.Direct })
+	for _, u := range arrivals(counted) {
+		raw.Updates = append(raw.Updates, RawUpdate{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: u.To})
+	}
+	for _, b := range in.Blockers {
+		raw.Blockers = append(raw.Blockers, RawBlocker{Target: b.Target, Source: b.Source, By: b.By, URL: b.URL, Since: b.Since, Reason: b.Reason})
+	}
+	return raw
+}
+
+// RepeatedBy reports whether another pull request brings the closed one's
+// update again, and so inherits its blockers.
+func (raw RawClose) RepeatedBy(other *Input) bool {
+	return raw.close().RepeatedBy(other.PR.HeadRef, arrivals(other.Updates))
 }
 
 // writersTexts returns what the people with write permission wrote.

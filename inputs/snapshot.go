@@ -242,7 +242,7 @@ type RawJob struct {
 }
 
 // RawEvent is a timeline event. Build reads head_ref_force_pushed,
-// base_ref_changed, labeled and reopened.
+// base_ref_changed, labeled and reopened. The gate also reads closed.
 type RawEvent struct {
 	Event     string    `json:"event"`
 	Actor     RawUser   `json:"actor,omitzero"`

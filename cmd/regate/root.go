@@ -86,6 +86,7 @@ Exit codes: 0 merge or success, 1 error, 2 usage, 3 hold, 4 close.`,
 	root.AddCommand(
 		a.auditCommand(),
 		a.backtestCommand(),
+		a.blockedCommand(),
 		a.doctorCommand(),
 		a.evalCommand(),
 		a.explainCommand(),

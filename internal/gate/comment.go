@@ -2,8 +2,6 @@ package gate
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -23,9 +21,8 @@ type memory struct {
 	Reports badReports `json:"reports,omitzero"`
 	// Refusal is what GitHub last refused.
 	Refusal string `json:"refusal,omitzero"`
+	waitMemory
 }
-
-const memoryStart, memoryEnd = "<!-- regate:", " -->"
 
 // comments are regate's own on a pull request, oldest first. There are several
 // only after two runs at once.
@@ -53,13 +50,7 @@ func (c comments) memory() (m memory) {
 	if len(c) == 0 || (c[0].EditedBy != "" && c[0].EditedBy != c[0].User.Login) {
 		return m
 	}
-	if rest, ok := strings.CutPrefix(c[0].Body, own.Marker+"\n"+memoryStart); ok {
-		encoded, _, _ := strings.Cut(rest, memoryEnd)
-		if data, err := base64.StdEncoding.DecodeString(encoded); err != nil || json.Unmarshal(data, &m) != nil {
-			return memory{}
-		}
-	}
-	return m
+	return own.Recall[memory](c[0].Body)
 }
 
 // wantedComments is the one body that should be there, or none.
@@ -72,11 +63,7 @@ func (p *pass) wantedComments() []string {
 	if !needed && len(p.comments) == 0 {
 		return nil
 	}
-	head := own.Marker + "\n"
-	if data, _ := json.Marshal(p.memory); string(data) != "{}" {
-		head += memoryStart + base64.StdEncoding.EncodeToString(data) + memoryEnd + "\n"
-	}
-	return []string{strings.TrimSpace(github.FitComment(head + report.Comment(p.Decision.Verdict, findings, p.obstacle())))}
+	return []string{strings.TrimSpace(github.FitComment(own.Head(p.memory) + report.Comment(p.Decision.Verdict, findings, p.obstacle()) + p.revivalWords()))}
 }
 
 func (p *pass) setComment(ctx context.Context) error {

@@ -33,7 +33,7 @@ func (p *pass) finish(ctx context.Context) (again bool, err error) {
 	case "":
 		return false, nil
 	case actClose:
-		err = p.write(actClose, "", noCommit(func() error { return p.Client.Close(ctx, p.Ref) }))
+		err = p.close(ctx)
 	case actUpdateBranch:
 		err = p.write(actUpdateBranch, "", noCommit(func() error { return p.Client.UpdateBranch(ctx, p.Ref, p.Input.PR.HeadSHA) }))
 	case actEnqueue:

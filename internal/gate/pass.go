@@ -53,7 +53,10 @@ func (p *pass) run(ctx context.Context) (again bool, err error) {
 	p.Subject, p.comments = subject, ownComments(subject.Pull)
 	if state := p.Input.PR.State; state != "open" {
 		p.Skipped = "it is " + state
-		return false, p.tieUp(ctx)
+		if err := p.tieUp(ctx); err != nil {
+			return false, err
+		}
+		return p.revive(ctx)
 	}
 	if p.Input.PR.BaseRef == audit.Branch {
 		return false, p.guardRecords(ctx)
@@ -96,6 +99,9 @@ func (p *pass) publish(ctx context.Context) error {
 		if err := p.try(actUnlabel, name, func() error { return p.Client.RemoveLabel(ctx, p.Ref, name) }); err != nil {
 			return err
 		}
+	}
+	if err := p.askForRebase(ctx); err != nil {
+		return err
 	}
 	if err := p.setComment(ctx); err != nil {
 		return err

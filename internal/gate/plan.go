@@ -27,6 +27,7 @@ type plan struct {
 	// refusal is what GitHub refused in this pass.
 	hindrance, refusal string
 	memory             memory
+	waitPlan
 }
 
 func (p *pass) makePlan(ctx context.Context) (err error) {
@@ -50,6 +51,9 @@ func (p *pass) makePlan(ctx context.Context) (err error) {
 	}
 	if len(p.Pull.SharesHead) > 0 {
 		p.Status.Description = shared // or each would overwrite the other's
+	}
+	if err := p.planWait(ctx, earlier); err != nil {
+		return err
 	}
 	// A refusal stays in the comment while its action is tried again.
 	if p.unfinished() {

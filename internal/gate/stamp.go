@@ -67,7 +67,7 @@ func (p *pass) stampStatus() {
 	switch {
 	case len(p.Pull.SharesHead) > 0:
 		stamp = "" // one status cannot vouch for several pull requests
-	case p.unfinished(), p.Pull.Queued, p.mayChangeUnseen():
+	case p.unfinished(), p.unseen, p.Pull.Queued, p.mayChangeUnseen():
 		stamp = retryStamp(p.facts, p.Status.State)
 	}
 	p.Status.TargetURL = cmp.Or(p.RunURL, p.Input.PR.URL)

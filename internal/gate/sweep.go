@@ -79,13 +79,15 @@ func (g *Gate) Sweep(ctx context.Context, s Sweep) ([]Result, error) {
 		}
 	}
 	judged(len(work), len(work))
+	revived, reviveErr := g.reviveAll(ctx, s.Repo, pulls, left)
+	results = append(results, revived...)
 	for _, ref := range g.endedWithLooseEnds(ctx, s.Repo) {
 		if left() >= runCost && !slices.ContainsFunc(results, func(r Result) bool { return r.Ref == ref }) {
 			results = append(results, g.run(ctx, ref, "", false))
 		}
 	}
 	slices.SortFunc(results, func(x, y Result) int { return x.Ref.Number - y.Ref.Number })
-	return results, listErr
+	return results, cmp.Or(listErr, reviveErr)
 }
 
 func skipped(pull *github.Pull, why string) Result {

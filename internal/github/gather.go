@@ -47,6 +47,9 @@ type Pull struct {
 	// SharesHead lists the other open pull requests at the same commit. They
 	// share its statuses too.
 	SharesHead []int
+	// Closed has the numbers of the first hundred pull requests that
+	// ClosedOutlines would return. It is nil if they are not known.
+	Closed []int
 
 	// MergeBase and BehindBy are not known to an outline.
 	MergeBase string

@@ -119,7 +119,7 @@ func TestTimeline(t *testing.T) {
 	w.pr.Reopen("maintainer")
 	w.pr.Retarget("reviewer", "release")
 	equal(t, "events", pluck(w.gather().Snapshot.Timeline, func(e inputs.RawEvent) string { return e.Event + " " + e.Actor.Login + " " + e.Label.Name }),
-		[]string{"head_ref_force_pushed dependabot[bot] ", "labeled reviewer hold", "reopened maintainer ", "base_ref_changed reviewer "})
+		[]string{"head_ref_force_pushed dependabot[bot] ", "labeled reviewer hold", "closed github-actions[bot] ", "reopened maintainer ", "base_ref_changed reviewer "})
 }
 
 func TestChecksKeepSupersededRunsAndQueuedWorkflows(t *testing.T) {

@@ -26,9 +26,13 @@ const (
 // If it cannot list them all, it returns those that it has with the error.
 // Their snapshots then say that a shared head is unknown.
 func (c *Client) Outlines(ctx context.Context, repo Repo, progress func(done, total int)) ([]*Pull, error) {
+	return c.outlines(ctx, repo, "open", openPulls, progress)
+}
+
+func (c *Client) outlines(ctx context.Context, repo Repo, state, filter string, progress func(done, total int)) ([]*Pull, error) {
 	r := c.newReading(repo)
-	nodes, cutOff := r.listOpen(ctx, progress)
-	cutOff = failed(cutOff, "list the open pull requests of "+repo.String(), "pull-requests: read")
+	nodes, cutOff := r.list(ctx, filter, progress)
+	cutOff = failed(cutOff, "list the "+state+" pull requests of "+repo.String(), "pull-requests: read")
 	if len(nodes) == 0 || ends(cutOff) {
 		return nil, cutOff
 	}
@@ -60,7 +64,7 @@ func (c *Client) Outlines(ctx context.Context, repo Repo, progress func(done, to
 	return pulls, cutOff
 }
 
-func (r *reading) listOpen(ctx context.Context, progress func(done, total int)) (nodes []*pullNode, holes error) {
+func (r *reading) list(ctx context.Context, filter string, progress func(done, total int)) (nodes []*pullNode, holes error) {
 	for size, cursor := outlinePage, "null"; ; {
 		var answer struct {
 			Viewer     struct{ Login string }
@@ -81,7 +85,7 @@ func (r *reading) listOpen(ctx context.Context, progress func(done, total int)) 
 		}
 		ps, err := r.client.postPulls(ctx, how, r.repo, func() string {
 			return viewerQuery("Pulls", fmt.Sprintf("%s pullRequests(first: %d, after: %s, %s) { totalCount pageInfo { hasNextPage endCursor } nodes { %s } }",
-				shared, size, cursor, openPulls, r.client.pullFields(outlineCommits, outlineSuites)))
+				shared, size, cursor, filter, r.client.pullFields(outlineCommits, outlineSuites)))
 		}, &answer)
 		if errors.Is(err, ErrTransient) && size > 1 {
 			size /= 2
@@ -119,7 +123,7 @@ func (r *reading) listOpen(ctx context.Context, progress func(done, total int)) 
 // refreshMergeable asks once more, in bulk, where GitHub was still computing.
 // Each push to a base resets that for all of its pull requests.
 func (c *Client) refreshMergeable(ctx context.Context, nodes []*pullNode) error {
-	waiting := slices.DeleteFunc(slices.Clone(nodes), func(n *pullNode) bool { return n.Mergeable != "UNKNOWN" })
+	waiting := slices.DeleteFunc(slices.Clone(nodes), func(n *pullNode) bool { return n.State != "OPEN" || n.Mergeable != "UNKNOWN" })
 	if len(waiting) == 0 {
 		return nil
 	}

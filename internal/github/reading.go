@@ -16,7 +16,7 @@ import (
 // repoFields asks for what all pull requests of a repository share. In an
 // expression, HEAD is the default branch.
 var repoFields = `id nameWithOwner squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed deleteBranchOnMerge
-	defaultBranchRef { name ` + classicFields + ` } ` + configFields("HEAD", configDir) + codeOwnersFields("HEAD")
+	defaultBranchRef { name ` + classicFields + ` } ` + configFields("HEAD", configDir) + codeOwnersFields("HEAD") + closedField
 
 type repoNode struct {
 	configNode
@@ -25,6 +25,7 @@ type repoNode struct {
 	SquashMergeAllowed, MergeCommitAllowed, RebaseMergeAllowed bool
 	DeleteBranchOnMerge                                        bool
 	DefaultBranchRef                                           refNode
+	Closed                                                     *page[headNode]
 }
 
 // reading holds what is read once for any number of pull requests.
@@ -50,7 +51,7 @@ func (c *Client) newReading(repo Repo) *reading {
 func (r *reading) start(viewer string, node *repoNode, ps problems) error {
 	r.viewer, r.node = viewer, node
 	ps = slices.DeleteFunc(slices.Clone(ps), func(p problem) bool {
-		return p.touches("pullRequest") || p.touches("pullRequests") || p.touches("open") || p.touches("refUpdateRule")
+		return p.touches("pullRequest") || p.touches("pullRequests") || p.touches("open") || p.touches("closed") || p.touches("refUpdateRule")
 	})
 	if len(ps) > 0 || viewer == "" || node.Commit.Oid == "" {
 		return failed(missing(ps, "the default branch"), "read the settings and policies", "contents: read")
@@ -104,7 +105,7 @@ func (r *reading) assemble(n *pullNode, open []headNode) *Pull {
 		return s
 	}
 	p := &Pull{
-		Ref: PullRef{r.repo, n.Number}, Config: r.config, Viewer: r.viewer, NodeID: n.ID,
+		Ref: PullRef{r.repo, n.Number}, Config: r.config, Viewer: r.viewer, NodeID: n.ID, Closed: r.node.closed(),
 		// Built twice, so that a change to the snapshot cannot reach the outline.
 		Snapshot: build(), outline: build(),
 		Methods: b.methods(r.node), DeletesBranch: r.node.DeleteBranchOnMerge,

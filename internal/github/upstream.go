@@ -38,11 +38,33 @@ type fix struct {
 // Only versions tagged since the fix are looked at, and at most the newest 500:
 // past that, ReleasedIn is the oldest of those that contains it.
 func (c *Client) Upstream(ctx context.Context, ref PullRef) (inputs.RawUpstream, error) {
-	upstream, err := c.upstream(ctx, ref)
+	upstream, err := c.upstream(ctx, ref, true)
 	return upstream, failed(err, "look up "+ref.String(), "")
 }
 
-func (c *Client) upstream(ctx context.Context, ref PullRef) (inputs.RawUpstream, error) {
+// MergeState is Upstream without the search for a release.
+func (c *Client) MergeState(ctx context.Context, ref PullRef) (inputs.RawUpstream, error) {
+	upstream, err := c.upstream(ctx, ref, false)
+	return upstream, failed(err, "look up "+ref.String(), "")
+}
+
+// FindTag returns the tag that pick chooses among the stable ones of the newest
+// 500, or "" for none. A tag is not stable if its release is a pre-release.
+func (c *Client) FindTag(ctx context.Context, repo Repo, pick func(tags []string) (string, bool)) (string, error) {
+	found, err := c.versionsSince(ctx, repo, tagList, time.Time{})
+	tag, ok := pick(found.tags)
+	if err == nil && ok {
+		var releases versions
+		releases, err = c.versionsSince(ctx, repo, releaseList, time.Time{})
+		tag, _ = pick(slices.DeleteFunc(found.tags, func(tag string) bool { return slices.Contains(releases.unstable, tag) }))
+	}
+	if err != nil {
+		return "", failed(err, "list the tags of "+repo.String(), "")
+	}
+	return tag, nil
+}
+
+func (c *Client) upstream(ctx context.Context, ref PullRef, released bool) (inputs.RawUpstream, error) {
 	var answer struct {
 		Target struct {
 			State, IssueState string
@@ -65,6 +87,9 @@ func (c *Client) upstream(ctx context.Context, ref PullRef) (inputs.RawUpstream,
 	}
 	if state == "OPEN" || state == "CLOSED" && commit.Oid == "" {
 		return inputs.RawUpstream{State: strings.ToLower(state)}, nil
+	}
+	if !released {
+		return inputs.RawUpstream{State: "merged"}, nil
 	}
 	// The fix may live in another repository than the issue.
 	repo, err := ParseRepo(commit.Repository.NameWithOwner)
@@ -139,9 +164,9 @@ func (v versionNode) date() time.Time {
 	return cmp.Or(v.Target.CommittedDate, v.Target.Target.CommittedDate)
 }
 
-// versions holds the stable tags since some time, oldest first.
+// versions holds the stable tags since some time, oldest first, and the others seen.
 type versions struct {
-	tags              []string
+	tags, unstable    []string
 	anyStable, cutOff bool
 }
 
@@ -163,6 +188,7 @@ func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, 
 			}
 			reached = v.date().Before(since)
 			if v.IsDraft || v.IsPrerelease || unstableTag.MatchString(v.Name) || list == tagList && !versionTag.MatchString(v.Name) {
+				found.unstable = append(found.unstable, v.Name)
 				continue
 			}
 			if found.anyStable = true; !reached {

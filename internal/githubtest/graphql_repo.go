@@ -103,6 +103,7 @@ func (c *call) repoNode(r *Repo) object {
 func (c *call) pullRequests(r *Repo, args object) object {
 	pulls := slices.DeleteFunc(slices.Clone(r.pulls), func(p *Pull) bool {
 		return !among(args["states"], strings.ToUpper(p.state())) ||
+			args["labels"] != nil && !slices.ContainsFunc(p.labels, func(name string) bool { return among(args["labels"], name) }) ||
 			cmp.Or(str(args["headRefName"]), p.branch) != p.branch || cmp.Or(str(args["baseRefName"]), p.base) != p.base
 	})
 	sign := 1

@@ -153,7 +153,7 @@ type State struct {
 	// State is open, closed or merged.
 	State string
 	// Head stays the commit that was merged, or closed.
-	Head, Base            string
+	Head, Base, Title     string
 	MergeCommit, MergedBy string
 	// Queued is true in GitHub's own merge queue.
 	Queued   bool
@@ -166,7 +166,7 @@ type State struct {
 func (p *Pull) State() State {
 	defer p.repo.server.look()()
 	state := State{
-		State: p.state(), Head: p.head, Base: p.base, MergeCommit: p.mergeCommit, MergedBy: p.mergedBy,
+		State: p.state(), Head: p.head, Base: p.base, Title: p.title, MergeCommit: p.mergeCommit, MergedBy: p.mergedBy,
 		Queued: p.queued, Labels: slices.Clone(p.labels),
 	}
 	for _, comment := range p.comments {

@@ -24,7 +24,7 @@ func upTo[T any](limit int, items []T) []T { return items[:min(limit, len(items)
 func (c *call) getPull() reply { return reply{http.StatusOK, pullJSON(c.pull)} }
 
 func (c *call) updatePull() reply {
-	var body struct{ State string }
+	var body struct{ State, Title string }
 	c.decode(&body)
 	switch body.State {
 	case "closed":
@@ -34,7 +34,9 @@ func (c *call) updatePull() reply {
 			return invalid("PullRequest", "state", reason)
 		}
 	default:
-		c.t.Errorf("githubtest: only a pull request's state can be changed: %s", c.body)
+		if c.pull.title = body.Title; body.Title == "" {
+			c.t.Errorf("githubtest: only a pull request's state or title can be changed: %s", c.body)
+		}
 	}
 	return c.getPull()
 }

@@ -2,7 +2,7 @@ package judge
 
 import (
 	"context"
-	"errors"
+	"strings"
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/config"
@@ -16,7 +16,7 @@ import (
 func (r *Remote) lookUp(ctx context.Context, snapshot *inputs.Snapshot, input *inputs.Input, settings *config.Settings) bool {
 	states := map[string]inputs.RawUpstream{}
 	for _, blocker := range input.Blockers {
-		if state, err := r.Upstream(ctx, blocker.Target, settings); err == nil {
+		if state, err := r.Upstream(ctx, input.Repository, blocker.Target, settings); err == nil {
 			states[blocker.Target] = state
 		}
 	}
@@ -29,17 +29,18 @@ func (r *Remote) lookUp(ctx context.Context, snapshot *inputs.Snapshot, input *i
 	return len(states)+len(snapshot.Releases) > 0
 }
 
-// Upstream returns the state of a blocker's target. It logs a failure, once.
-func (r *Remote) Upstream(ctx context.Context, name string, settings *config.Settings) (inputs.RawUpstream, error) {
-	return r.upstream.get(name, func() (state inputs.RawUpstream, err error) {
-		if state, err = r.resolve(ctx, name, settings); err != nil {
+// Upstream returns the state of a blocker's target, for a pull request of the
+// repository home. It logs a failure, once.
+func (r *Remote) Upstream(ctx context.Context, home, name string, settings *config.Settings) (inputs.RawUpstream, error) {
+	return r.upstream.get(home+" "+name, func() (state inputs.RawUpstream, err error) {
+		if state, err = r.resolve(ctx, home, name, settings); err != nil {
 			r.Log.Warnf("look up %s: %v", name, err)
 		}
 		return state, err
 	})
 }
 
-func (r *Remote) resolve(ctx context.Context, name string, settings *config.Settings) (inputs.RawUpstream, error) {
+func (r *Remote) resolve(ctx context.Context, home, name string, settings *config.Settings) (inputs.RawUpstream, error) {
 	wanted, err := target.Parse(name, "")
 	if err != nil {
 		return inputs.RawUpstream{}, err
@@ -51,10 +52,17 @@ func (r *Remote) resolve(ctx context.Context, name string, settings *config.Sett
 	if err != nil {
 		return inputs.RawUpstream{}, err
 	}
-	if wanted.Kind == target.Tag {
-		return inputs.RawUpstream{}, errors.ErrUnsupported
+	switch ref := (github.PullRef{Repo: repo, Number: wanted.Number}); {
+	case wanted.Kind == target.Issue && strings.EqualFold(wanted.Repository, home):
+		return r.Client.MergeState(ctx, ref) // a fix needs no release to reach its own repository
+	case wanted.Kind == target.Issue:
+		return r.Client.Upstream(ctx, ref)
 	}
-	return r.Client.Upstream(ctx, github.PullRef{Repo: repo, Number: wanted.Number})
+	tag, err := r.Client.FindTag(ctx, repo, wanted.First)
+	if tag == "" {
+		return inputs.RawUpstream{State: "open"}, err
+	}
+	return inputs.RawUpstream{State: "merged", ReleasedIn: &tag}, nil
 }
 
 func (r *Remote) index(settings *config.Settings) *depsdev.Client {

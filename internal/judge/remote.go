@@ -32,6 +32,7 @@ type Remote struct {
 	policies memo[string, *Policy]
 	upstream memo[string, inputs.RawUpstream]
 	indexes  memo[string, *depsdev.Client]
+	closed   memo[string, []Close]
 }
 
 // memo does the work for each key once, also when asked from several goroutines.
@@ -163,6 +164,9 @@ func (r *Remote) subject(ctx context.Context, pull *github.Pull, policy *Policy,
 	}
 	// What to look up elsewhere shows only in the Input.
 	input := inputs.Build(snapshot, policy.Engine.InputOptions())
+	if r.addCloses(ctx, pull, snapshot, input) {
+		input = inputs.Build(snapshot, policy.Engine.InputOptions())
+	}
 	if r.lookUp(ctx, snapshot, input, policy.Settings) {
 		input = inputs.Build(snapshot, policy.Engine.InputOptions())
 	}

@@ -13,6 +13,8 @@ const (
 	WakeWorkflow = "regate-wake"
 	// Marker is the first line of regate's comment and of its approvals.
 	Marker = "<!-- regate -->"
+	// ClosedLabel is how regate finds the pull requests that it closed for a blocker.
+	ClosedLabel = "regate/blocked"
 )
 
 // Check reports whether a status or a required check of that name is regate's.

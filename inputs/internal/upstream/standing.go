@@ -78,7 +78,7 @@ func compatible(ecosystem, other string) bool {
 // repeats, and returns the number of the latest.
 func (l *ledger) inherit(facts Facts) (latest int) {
 	for _, closed := range slices.SortedFunc(slices.Values(facts.Closes), func(x, y Close) int { return cmp.Compare(x.Number, y.Number) }) {
-		if closed.Number >= facts.Number || !closed.repeatedBy(facts) {
+		if closed.Number >= facts.Number || !closed.RepeatedBy(facts.Branch, facts.Updates) {
 			continue
 		}
 		latest = closed.Number
@@ -92,16 +92,19 @@ func (l *ledger) inherit(facts Facts) (latest int) {
 	return latest
 }
 
-// repeatedBy is true if the pull request takes one of the same packages, by a
+// RepeatedBy is true if a pull request takes one of the same packages, by a
 // breaking step, to the same release line or beyond. A group's harmless members
-// and a patch of the old line are other updates, even on the same branch.
-func (c Close) repeatedBy(facts Facts) bool {
-	if len(facts.Updates) == 0 || len(c.Updates) == 0 {
-		return c.Branch != "" && c.Branch == facts.Branch
+// and a patch of the old line are other updates, even on the same branch. So is
+// one that starts from that line: the closed update has landed some other way.
+func (c Close) RepeatedBy(branch string, updates []Update) bool {
+	if len(updates) == 0 || len(c.Updates) == 0 {
+		return c.Branch != "" && c.Branch == branch
 	}
-	for _, now := range facts.Updates {
+	for _, now := range updates {
 		for _, then := range c.Updates {
-			if now.Breaking && samePackage(now, then.Ecosystem, then.Name) && reachesLine(now.To, then.To) {
+			before, known := reachesLine(now.From, then.To)
+			after, _ := reachesLine(now.To, then.To)
+			if now.Breaking && samePackage(now, then.Ecosystem, then.Name) && after && (!before || !known) {
 				return true
 			}
 		}
@@ -109,14 +112,16 @@ func (c Close) repeatedBy(facts Facts) bool {
 	return false
 }
 
-func reachesLine(now, then string) bool {
+// reachesLine says yes if it cannot tell. Nor is the answer known for a
+// pre-release, since a step to or from one can start and end on the same line.
+func reachesLine(now, then string) (reaches, known bool) {
 	x, readable := target.Lowest(now)
 	y, alsoReadable := target.Lowest(then)
 	if !readable || !alsoReadable {
-		return true
+		return true, false
 	}
 	significant := max(0, slices.IndexFunc(y.Numbers, func(n int) bool { return n > 0 }))
-	return slices.Compare(x.Numbers, y.Numbers[:significant+1]) >= 0
+	return slices.Compare(x.Numbers, y.Numbers[:significant+1]) >= 0, !x.Prerelease() && !y.Prerelease()
 }
 
 func samePackage(u Update, ecosystem, name string) bool {

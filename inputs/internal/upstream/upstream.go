@@ -57,8 +57,8 @@ type Facts struct {
 
 // Update is a dependency update of the pull request.
 type Update struct {
-	Name, Ecosystem, To string
-	Breaking            bool
+	Name, Ecosystem, From, To string
+	Breaking                  bool
 }
 
 // Text is a comment, a review's text or the description.

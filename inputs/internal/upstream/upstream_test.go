@@ -175,9 +175,13 @@ func TestInheritance(t *testing.T) {
 		change func(*Facts)
 		want   string
 	}{
-		"the same version":        {to("eslint", "9.1.0", true), inherited},
-		"the same line":           {to("eslint", "^9.0.0", true), inherited},
-		"a later major":           {to("eslint", "10.0.0", true), inherited},
+		"the same version":  {to("eslint", "9.1.0", true), inherited},
+		"the same line":     {to("eslint", "^9.0.0", true), inherited},
+		"a later major":     {to("eslint", "10.0.0", true), inherited},
+		"from that line on": {func(f *Facts) { f.Updates = []Update{{Name: "eslint", From: "9.0.0", To: "10.0.0", Breaking: true}} }, ""},
+		"from its pre-release": {func(f *Facts) {
+			f.Updates = []Update{{Name: "eslint", From: "9.0.0-rc.1", To: "9.1.0", Breaking: true}}
+		}, inherited},
 		"an earlier major":        {to("eslint", "8.57.0", true), ""},
 		"a patch of the old line": {to("eslint", "8.57.1", false), ""},
 		"the same 0.x line":       {to("lib", "0.27.0", true), inherited},

@@ -13,12 +13,12 @@ package regate.rules.upstream.blocked
 import data.regate.lib
 import data.regate.lib.deps
 
-close contains {"message": _message(blocker), "url": blocker.url, "remedy": _after_close} if {
+close contains object.union(_finding(blocker), {"remedy": _after_close}) if {
 	some blocker in _standing
 	_closes(blocker)
 }
 
-hold contains object.union_n([{"message": _message(blocker), "url": blocker.url}, _needs_a_person(blocker), _parking(blocker)]) if {
+hold contains object.union_n([_finding(blocker), _needs_a_person(blocker), _parking(blocker)]) if {
 	some blocker in _standing
 	not _closes(blocker)
 }
@@ -41,6 +41,8 @@ warn contains {
 	some attempt in input.unclear_blockers
 	attempt.source == "prose"
 }
+
+_finding(blocker) := {"message": _message(blocker), "url": blocker.url, "blocker": blocker.target}
 
 _standing contains blocker if {
 	some blocker in input.blockers
@@ -71,7 +73,7 @@ _concerns(blocker, update) if update.name in blocker.updates
 # The decision keeps a reopened pull request open, and one with unknown facts.
 default _after_close := "Wait for the release, or comment `/regate unblock` to go on without it."
 
-_after_close := "regate will bring this update back when the release is out. To overrule it, comment `/regate unblock` and reopen it." if {
+_after_close := "regate will bring this update back when the release is out. To have it back now, comment `/regate unblock`." if {
 	input.pr.reopened_by == ""
 	input.unknown == []
 }
@@ -88,6 +90,9 @@ _needs_a_person(blocker) := {
 } else := {}
 
 _parking(blocker) := {"labels": ["stop-updating"]} if _parked(blocker)
+
+# Left closed, these would wait for ever.
+else := {"reopen": true} if blocker.state in {"closed", "unadopted"}
 
 else := {}
 

@@ -37,7 +37,8 @@ test_an_unreleased_blocker_closes_a_breaking_update if {
 	_effects({}, {}) == {"hold": set(), "close": {{
 		"message": "waits for example/plugin#12, which is still open (maintainer said so on 2026-03-09)",
 		"url": "https://forge.example/1",
-		"remedy": "regate will bring this update back when the release is out. To overrule it, comment `/regate unblock` and reopen it.",
+		"remedy": "regate will bring this update back when the release is out. To have it back now, comment `/regate unblock`.",
+		"blocker": "example/plugin#12",
 	}}}
 }
 
@@ -65,7 +66,7 @@ test_anything_less_is_held[name] if {
 		"a setting about the group's patch": [{"source": "settings", "updates": ["left-pad"]}, {}],
 		"the same repository": [{"same_repository": true}, {}],
 	}
-	object.keys(_only_hold(blocker, changes)) == {"message", "url"}
+	object.keys(_only_hold(blocker, changes)) == {"message", "url", "blocker"}
 }
 
 test_closing_can_be_turned_off if _only_hold({}, {}) with data.config.upstream.close as false
@@ -76,18 +77,21 @@ test_a_target_closed_unmerged_needs_a_person if {
 	finding := _only_hold({"state": "closed"}, {})
 	contains(finding.message, "closed without being merged")
 	finding.pending == false
+	finding.reopen
 }
 
 test_an_unadopted_release_is_named_and_not_parked if {
 	finding := _only_hold({"state": "unadopted", "released_in": "v3.0.0", "behind": ["plugin"], "earlier_close": 5}, {})
 	finding.remedy == "Update plugin to v3.0.0 or later in this pull request."
 	not "labels" in object.keys(finding)
+	finding.reopen
 }
 
 test_an_update_closed_before_is_parked[state] if {
 	some state in ["open", "merged", "closed", "unknown"]
 	finding := _only_hold({"source": "inherited", "earlier_close": 5, "state": state}, {})
 	finding.labels == ["stop-updating"]
+	not "reopen" in object.keys(finding)
 	endswith(finding.message, "; parked, since #5 was closed for the same update")
 }
 

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regate-dev/regate/internal/gate"
+)
+
+func (a *app) blockedCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "blocked [OWNER/REPO]",
+		Short: "List the pull requests that wait for upstream",
+		Long: `List each pull request that a blocker holds, or for which regate has parked or
+closed it, with how far that blocker has come. It writes nothing.`,
+		Args: arguments(0, 1),
+	}
+	a.policyFlags(cmd)
+	a.formatFlag(cmd, "text", "json", "markdown")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		repo, err := a.repository(ctx, args)
+		if err != nil {
+			return err
+		}
+		client, err := a.client(ctx)
+		if err != nil {
+			return err
+		}
+		g := gate.New(client, a.log())
+		g.Override = a.paths
+		waits, err := g.Blocked(ctx, repo)
+		if len(waits) > 0 {
+			return errors.Join(err, table(a, gate.WaitRows(waits), waits))
+		}
+		if err == nil {
+			g.Log.Infof("no pull request of %s waits for upstream", repo)
+		}
+		return err
+	}
+	return cmd
+}

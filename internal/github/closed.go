@@ -1,0 +1,105 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/own"
+)
+
+// This file holds what it takes to find a closed pull request, and to bring it back.
+
+const (
+	closedPulls = `states: [CLOSED], labels: ["` + own.ClosedLabel + `"], orderBy: {field: CREATED_AT, direction: ASC}`
+	closedField = " closed: pullRequests(first: 100, " + closedPulls + ") { nodes { number } }"
+	// laterPages bounds Later to the newest 500 pull requests.
+	laterPages = 5
+)
+
+func (n *repoNode) closed() []int {
+	if n.Closed == nil {
+		return nil
+	}
+	return convert(n.Closed, func(h headNode) int { return h.Number })
+}
+
+// ClosedOutlines is Outlines for the closed, unmerged pull requests that have
+// the label own.ClosedLabel.
+func (c *Client) ClosedOutlines(ctx context.Context, repo Repo) ([]*Pull, error) {
+	return c.outlines(ctx, repo, "closed", closedPulls, nil)
+}
+
+// Later returns the pull requests, in any state, that were opened after one,
+// newest first and 500 at most. Each snapshot has the pull request, the names of
+// its first hundred files, and the event that last closed it.
+func (c *Client) Later(ctx context.Context, ref PullRef) (later []inputs.Snapshot, err error) {
+	list := connection{"Repository", "pullRequests", "orderBy: {field: CREATED_AT, direction: DESC}",
+		"number state title body headRefName baseRefName author " + actorFields + fileList.first(100) +
+			" timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { __typename ... on ClosedEvent { " + eventFields + " } } }"}
+	cursor := ""
+	for range laterPages {
+		var answer struct{ List page[*pullNode] }
+		if err := c.queryRepo(ctx, ref.Repo, "Later", "list: "+list.after(cursor), &answer); err != nil {
+			return nil, failed(err, "list the pull requests after "+ref.String(), "pull-requests: read")
+		}
+		for _, n := range answer.List.Nodes {
+			if n.Number <= ref.Number {
+				return later, nil
+			}
+			later = append(later, n.snapshot())
+		}
+		if cursor = answer.List.PageInfo.EndCursor; !answer.List.PageInfo.HasNextPage {
+			break
+		}
+	}
+	return later, nil
+}
+
+// BaseChanges returns how those of the paths that are files at the merge base
+// have changed on the base branch since. It needs a Pull from Gather.
+func (c *Client) BaseChanges(ctx context.Context, p *Pull, paths []string) (files []inputs.RawFile, err error) {
+	if p.MergeBase == "" || p.BaseTip == "" || p.MergeBase == p.BaseTip || len(paths) == 0 {
+		return nil, nil
+	}
+	before, err := c.ReadFiles(ctx, p.Ref.Repo, p.MergeBase, paths...)
+	if err != nil {
+		return nil, err
+	}
+	after, err := c.ReadFiles(ctx, p.Ref.Repo, p.BaseTip, paths...)
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		file := inputs.RawFile{Filename: path, Status: "modified"}
+		if _, ok := after[path]; !ok {
+			file.Status = "removed"
+		}
+		if setPatch(&file, before[path], after[path]); file.Patch != "" && before[path] != nil {
+			files = append(files, file)
+		}
+	}
+	return files, err
+}
+
+// ClosedBy returns the account that last closed the pull request, if the timeline shows one.
+func ClosedBy(snapshot *inputs.Snapshot) inputs.RawUser {
+	for _, event := range slices.Backward(snapshot.Timeline) {
+		if event.Event == "closed" {
+			return event.Actor
+		}
+	}
+	return inputs.RawUser{}
+}
+
+// maxTitle is GitHub's limit, in characters.
+const maxTitle = 256
+
+// AppendToTitle renames a pull request, unless its title ends in suffix already.
+func (c *Client) AppendToTitle(ctx context.Context, ref PullRef, title, suffix string) error {
+	if strings.HasSuffix(title, suffix) {
+		return nil
+	}
+	title = fmt.Sprintf("%.*s%s", maxTitle-len(suffix), title, suffix)
+	return failed(c.rest(ctx, http.MethodPatch, ref.path(""), vars{"title": title}, nil), "rename "+ref.String(), writePulls)
+}
