@@ -32,6 +32,9 @@ for which nothing has changed are read in bulk and left alone.`,
 }
 
 func (c *acting) sweep(ctx context.Context, repo github.Repo) error {
+	if c.budget < gate.MinBudget {
+		return usageError{fmt.Errorf("--budget is too small to judge one pull request; give at least %d", gate.MinBudget)}
+	}
 	g, err := c.gate(ctx, repo)
 	if err != nil {
 		return err

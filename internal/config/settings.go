@@ -96,7 +96,7 @@ type Blocked struct {
 type Merge struct {
 	Auto          autoMode `json:"auto" jsonschema:"Which allowed pull requests regate merges itself: safe updates and those labelled automerge, all, or none."`
 	Method        method   `json:"method" jsonschema:"How to merge. auto is the first that the repository allows of squash, merge and rebase."`
-	Approve       bool     `json:"approve" jsonschema:"Approve a pull request that a rule allows when GitHub's wish for a review is all that holds it."`
+	Approve       bool     `json:"approve" jsonschema:"Approve a safe update, or whatever else an allow with auto covers, when GitHub's wish for a review is all that holds it."`
 	CommitTitle   Template `json:"commit_title" jsonschema:"The merge commit's title; GitHub's own if empty."`
 	CommitMessage Template `json:"commit_message" jsonschema:"The merge commit's body; GitHub's own if empty."`
 	UpdateBranch  bool     `json:"update_branch" jsonschema:"Merge the base into a head that must be up to date and is not."`

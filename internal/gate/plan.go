@@ -11,6 +11,7 @@ import (
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/judge"
 	"github.com/regate-dev/regate/internal/own"
 )
 
@@ -47,7 +48,11 @@ func (p *pass) makePlan(ctx context.Context) (err error) {
 	case p.Decision.Verdict == engine.VerdictClose:
 		p.final = actClose
 	case p.Decision.AutoMerge && p.Status.State == stateSuccess:
-		p.planMerge()
+		if free, err := p.freeToMerge(ctx); err != nil {
+			return err
+		} else if free {
+			p.planMerge()
+		}
 	}
 	if len(p.Pull.SharesHead) > 0 {
 		p.Status.Description = shared // or each would overwrite the other's
@@ -121,12 +126,37 @@ func (p *pass) planReview() {
 	}
 }
 
+// freeToMerge reports whether merging the pull request would harm no other.
+func (p *pass) freeToMerge(ctx context.Context) (_ bool, err error) {
+	// GitHub would merge a stack's lower pull requests too, with no way to pin their
+	// heads. In a stack made by hand, the one below would get a new head to review.
+	pr, below := p.Input.PR, p.Pull.Below
+	if len(below) == 0 && pr.BaseRef != pr.DefaultBranch && !pr.TrustedBot {
+		if below, err = p.Client.FindByBranch(ctx, p.Ref.Repo, p.Ref.Repo.Owner, pr.BaseRef); err != nil {
+			return false, err
+		}
+	}
+	if len(below) > 0 {
+		p.Status.Description = fmt.Sprintf("May merge, after #%d below it in the stack", below[len(below)-1].Number)
+		return false, nil
+	}
+	if !slices.ContainsFunc(p.Input.Files, editsPolicy) {
+		return true, nil
+	}
+	source, err := p.proposed(ctx, *p.Result)
+	if err == nil {
+		_, err = engine.Load(source)
+	}
+	if err != nil && !judge.Passing(err) {
+		p.hindrance = "It is not merged, because its settings or policies could not be loaded, and would then hold every pull request: " + err.Error()
+		return false, nil
+	}
+	return true, err
+}
+
 func (p *pass) planMerge() {
 	pull, settings := p.Pull, p.Settings.Merge
 	switch {
-	case len(pull.Below) > 0:
-		// Merging it would take those along, with no way to pin their heads.
-		p.Status.Description = fmt.Sprintf("May merge, after #%d below it in the stack", pull.Below[len(pull.Below)-1].Number)
 	case pull.Queued:
 		p.Status.Description = "May merge: in the merge queue"
 	case pull.HasQueue && p.ejected():

@@ -247,7 +247,7 @@ func TestASharedHeadGetsTheWorseStatus(t *testing.T) {
 	copied := w.repo.Open(githubtest.PR{Head: safe.Head(), Fork: true})
 	w.settle(safe, "status")
 	w.settle(copied, "")
-	w.expectStatus(safe, "pending", "#2: reviews.required")
+	w.expectStatus(safe, "pending", "#2, at this commit: reviews.required")
 
 	copied.Close("maintainer")
 	if w.sweep(100); !safe.Merged() {
@@ -360,4 +360,23 @@ func TestAWaiverDoesNotCoverACommitThatWasCheckedInAdvance(t *testing.T) {
 	w.Advance(time.Hour)
 	w.run(pull)
 	w.expectStatus(pull, "pending", "reviews.required")
+}
+
+func TestAStackMadeByHandWaitsToo(t *testing.T) {
+	w := newWorld(t, "merge: {auto: approved}")
+	upper := w.open(githubtest.PR{Base: w.change().Branch(), Files: githubtest.Files{"upper": "x"}})
+	upper.Approve("reviewer")
+	w.settle(upper, "status")
+	w.expectStatus(upper, "success", "after #1 below it")
+}
+
+func TestSettingsThatDoNotLoadAreNotMerged(t *testing.T) {
+	w := newWorld(t, "merge: {auto: approved}")
+	for _, c := range [][2]string{{"merge: {auot: off}", "status comment"}, {"merge: {auto: off}", "status merge"}} {
+		pull := w.open(githubtest.PR{Files: githubtest.Files{".github/regate.yml": c[0]}})
+		pull.Approve("reviewer")
+		if result := w.settle(pull, c[1]); pull.Merged() == strings.Contains(result.Obstacle, `unknown key "merge.auot"`) {
+			t.Errorf("%s: %q", c[0], result.Obstacle)
+		}
+	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/actions"
+	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/githubtest"
 )
 
@@ -63,14 +64,20 @@ func TestAMergeThatHadToWaitLooksAgain(t *testing.T) {
 
 func TestGreenIsWithdrawnWithoutGraphQL(t *testing.T) {
 	w := newWorld(t, "")
-	pull := w.change()
-	pull.Approve("reviewer")
-	w.run(pull)
+	named, other, held := w.change(), w.change(), w.change()
+	named.Approve("reviewer")
+	other.Approve("reviewer")
+	w.sweep(400)
 	w.Fail(githubtest.Fault{Match: "query", Times: githubtest.Always})
-	if _, err := w.gate().Handle(t.Context(), w.repo.Name(), actions.Event{SHA: pull.Head(), ByCommit: true}); err == nil {
-		t.Error("it does not fail")
+	if _, err := w.gate().Handle(t.Context(), w.repo.Name(), actions.Event{SHA: named.Head(), ByCommit: true}); err == nil {
+		t.Error("the run does not fail")
 	}
-	w.expectStatus(pull, "error", "regate failed")
+	w.expectStatus(named, "error", "regate failed")
+	if _, err := w.gate().Sweep(t.Context(), gate.Sweep{Repo: w.repo.Name(), Budget: 400}); err == nil {
+		t.Error("the sweep does not fail")
+	}
+	w.expectStatus(other, "error", "regate failed")
+	w.expectStatus(held, "pending", "")
 }
 
 func TestASweepLooksAgainWhereTheOutlineCannotTell(t *testing.T) {

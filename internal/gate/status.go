@@ -55,7 +55,7 @@ func worstStatus(results []Result) github.Status {
 	}
 	worst := slices.MinFunc(results, func(x, y Result) int { return cmp.Or(rank(x)-rank(y), x.Ref.Number-y.Ref.Number) })
 	status := statusOf(worst.Decision)
-	return newStatus(status.State, fmt.Sprintf("#%d: %s", worst.Ref.Number, status.Description))
+	return newStatus(status.State, fmt.Sprintf("#%d, at this commit: %s", worst.Ref.Number, status.Description))
 }
 
 // ownStatus finds regate's status in a list that is newest first.
@@ -116,11 +116,12 @@ func (g *Gate) withdraw(ctx context.Context, result *Result, head string) {
 func (g *Gate) postError(ctx context.Context, result *Result, sha string, onlyGreen bool) {
 	status := newStatus(stateError, "regate failed: "+result.Err.Error())
 	statuses, err := g.Client.Statuses(ctx, result.Ref.Repo, sha)
-	switch shown := ownStatus(statuses).State; {
-	case shown == stateError: // GitHub keeps only 1,000 statuses, and a lasting failure would use them up
+	switch shown := ownStatus(statuses); {
+	// GitHub keeps only 1,000 statuses, and a lasting failure would use them up.
+	case shown.State == stateError && (shown.Description == status.Description || len(statuses) >= 100):
 		result.Status = status
 		return
-	case onlyGreen && err == nil && shown != stateSuccess:
+	case onlyGreen && err == nil && shown.State != stateSuccess:
 		return
 	}
 	_ = g.post(ctx, result, sha, status) // the result lists a failure among its actions

@@ -29,6 +29,9 @@ const (
 // runCost is a generous count of the requests of one Run that records and merges.
 const runCost = 30
 
+// MinBudget is the least with which a sweep gets to judge anything.
+const MinBudget = runCost + 10
+
 // Sweep runs the gate on each open pull request that has changed since its
 // status was posted, or for which the time or the policy has. The results are
 // in the order of the pull requests' numbers. The error is that of listing them.
@@ -47,6 +50,9 @@ func (g *Gate) Sweep(ctx context.Context, s Sweep) ([]Result, error) {
 		return left
 	}
 	pulls, listErr := g.Client.Outlines(ctx, s.Repo, report.Progress(log, "read"))
+	if listErr != nil && len(pulls) == 0 {
+		return g.withdrawAll(ctx, s, listErr), listErr
+	}
 
 	// Green statuses that may be wrong come first, and actions that have failed before last.
 	var results []Result
@@ -88,6 +94,21 @@ func (g *Gate) Sweep(ctx context.Context, s Sweep) ([]Result, error) {
 	}
 	slices.SortFunc(results, func(x, y Result) int { return x.Ref.Number - y.Ref.Number })
 	return results, cmp.Or(listErr, reviveErr)
+}
+
+// withdrawAll follows a listing that failed: no green status can be vouched for.
+func (g *Gate) withdrawAll(ctx context.Context, s Sweep, cause error) (results []Result) {
+	heads, _ := g.Client.OpenHeads(ctx, s.Repo) // cause is the news
+	for _, head := range heads[:min(len(heads), s.Budget/2)] {
+		result := Result{Ref: github.PullRef{Repo: s.Repo, Number: head.Number}, Err: cause}
+		if !g.DryRun {
+			g.postError(ctx, &result, head.SHA, true)
+		}
+		if result.Err = nil; len(result.Actions) > 0 {
+			results = append(results, result)
+		}
+	}
+	return results
 }
 
 func skipped(pull *github.Pull, why string) Result {

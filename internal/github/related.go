@@ -64,6 +64,18 @@ func (c *Client) RecentlyEnded(ctx context.Context, repo Repo) ([]Ended, error) 
 	}), failed(err, "list the closed pull requests of "+repo.String(), "pull-requests: read")
 }
 
+// OpenHeads lists the open pull requests through REST, for when GraphQL has failed.
+func (c *Client) OpenHeads(ctx context.Context, repo Repo) (heads []Head, err error) {
+	pulls, err := getAll[struct {
+		Number int
+		Head   shaField
+	}](ctx, c, repo.path("pulls"), 100*maxPages)
+	for _, pull := range pulls {
+		heads = append(heads, Head{pull.Number, pull.Head.SHA})
+	}
+	return heads, failed(err, "list the open pull requests of "+repo.String(), "pull-requests: read")
+}
+
 // Statuses returns a commit's newest hundred statuses, newest first. Like HeadOf
 // it is REST, which has a rate limit and outages of its own.
 func (c *Client) Statuses(ctx context.Context, repo Repo, sha string) (statuses []inputs.RawStatus, err error) {

@@ -148,3 +148,10 @@ func (c *call) removeLabel() reply {
 	}
 	return reply{http.StatusOK, each(c.pull.labels, labelJSON)}
 }
+
+// listPulls lists the open ones, newest first.
+func (c *call) listPulls() reply {
+	open := slices.DeleteFunc(slices.Clone(c.repo.pulls), func(p *Pull) bool { return p.closed })
+	slices.Reverse(open)
+	return reply{http.StatusOK, paginate(c, open, pullJSON)}
+}

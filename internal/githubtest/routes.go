@@ -17,6 +17,7 @@ type route struct {
 const repoPath = "/repos/{owner}/{repo}"
 
 var routes = []route{
+	{"GET", "/pulls", "pull-requests: read", (*call).listPulls},
 	{"GET", "/pulls/{pull_number}", "pull-requests: read", (*call).getPull},
 	{"PATCH", "/pulls/{pull_number}", "pull-requests: write", (*call).updatePull},
 	{"GET", "/pulls/{pull_number}/files", "pull-requests: read", (*call).listFiles},

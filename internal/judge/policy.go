@@ -117,9 +117,9 @@ func fallback(source engine.Source, cause error) (*Policy, error) {
 	return &Policy{Engine: compiled, Settings: settings, Broken: cause}, nil
 }
 
-// passing reports whether an error says nothing about the repository: the same
+// Passing reports whether an error says nothing about the repository: the same
 // request may well work later.
-func passing(err error) bool {
+func Passing(err error) bool {
 	return slices.ContainsFunc([]error{github.ErrTransient, github.ErrRateLimited, context.Canceled, context.DeadlineExceeded},
 		func(kind error) bool { return errors.Is(err, kind) })
 }

@@ -41,7 +41,7 @@ type memo[K comparable, V any] struct{ results sync.Map }
 func (m *memo[K, V]) get(key K, work func() (V, error)) (V, error) {
 	once, _ := m.results.LoadOrStore(key, sync.OnceValues(work))
 	value, err := once.(func() (V, error))()
-	if passing(err) {
+	if Passing(err) {
 		m.results.Delete(key) // one failed request must not fail all that follow
 	}
 	return value, err
@@ -62,7 +62,7 @@ func (r *Remote) Policy(ctx context.Context, files github.Config) (*Policy, erro
 		if err == nil {
 			policy, err = load(source)
 		}
-		if err == nil || overridden || passing(err) {
+		if err == nil || overridden || Passing(err) {
 			return policy, err
 		}
 		return fallback(source, err)
@@ -111,7 +111,7 @@ func (r *Remote) datePush(ctx context.Context, s *Subject) error {
 		return nil //nolint:nilerr // a fork that is gone has no name, and takes no more pushes
 	}
 	pushed, err := r.Client.PushedAt(ctx, fork, pr.HeadRef, pr.HeadSHA)
-	if passing(err) {
+	if Passing(err) {
 		return err
 	}
 	// A private fork does not answer, and the first check must do.
@@ -139,7 +139,7 @@ func (r *Remote) Outline(ctx context.Context, pull *github.Pull) (Subject, error
 func (r *Remote) addFiles(ctx context.Context, pull *github.Pull, settings *config.Settings) error {
 	// Only a bot's diff must be seen whole, to be proved against its updates.
 	if settings.TrustsBot(pull.Snapshot.PullRequest.User.Login) {
-		if err := r.Client.FillPatches(ctx, pull, func(string) bool { return true }); passing(err) {
+		if err := r.Client.FillPatches(ctx, pull, func(string) bool { return true }); Passing(err) {
 			return err
 		} else if err != nil {
 			r.Log.Warn(err)

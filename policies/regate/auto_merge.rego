@@ -1,5 +1,6 @@
 package regate
 
+import data.regate.effects
 import data.regate.lib
 
 default _auto_merge := false
@@ -17,9 +18,7 @@ _auto_merge_wanted if data.config.merge.auto == "approved"
 
 _auto_merge_wanted if {
 	data.config.merge.auto == "safe"
-	some finding in _findings
-	finding.effect == "allow"
-	finding.auto == true
+	effects.allowed_unseen
 }
 
 _auto_merge_wanted if {
@@ -40,3 +39,15 @@ _auto_merge_wanted if {
 }
 
 _label := [label | some label in input.labels; lower(label.name) == "automerge"; lib.writer(label.permission)][0]
+
+_notes contains {
+	"rule": "regate.automerge",
+	"effect": "warn",
+	"message": "the label automerge does not count: no writer set it, or somebody else may have pushed since",
+	"remedy": "Have a writer take the label off and set it again.",
+} if {
+	_verdict == "merge"
+	data.config.merge.auto == "safe"
+	lib.has_label("automerge")
+	not _auto_merge_wanted
+}

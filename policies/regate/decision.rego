@@ -94,7 +94,7 @@ _reasons_to_stay_open contains "a rule is malformed" if {
 	not effects.readable(raised[3])
 }
 
-# These explain a hold, and never change the verdict.
+# These explain the verdict, and never change it.
 _notes contains {
 	"rule": "regate.default",
 	"effect": "hold",

@@ -115,4 +115,9 @@ test_the_automerge_label[name] if {
 	_decide(fixture.but(_approved, changes)).auto_merge == want
 }
 
+test_a_label_that_does_not_count_is_explained if {
+	label := fixture.but(fixture.label("automerge", "triager"), {"permission": "triage"})
+	["regate.automerge", "warn"] in _effects(_decide(fixture.but(_approved, {"labels": [label], "pr": {"labels": ["automerge"]}})))
+}
+
 _push(permission, clock) := {"permission": permission, "pushed_at": sprintf("2026-03-10T%s:00Z", [clock])}

@@ -4,7 +4,16 @@ package regate.effects
 
 # METADATA
 # description: Whether some rule in force allows the pull request.
-allowed if {
+allowed if count(_allows) > 0
+
+# METADATA
+# description: Whether one does so with auto, as safe to merge with nobody looking.
+allowed_unseen if {
+	some element in _allows
+	element.auto == true
+}
+
+_allows contains element if {
 	some group, name, element
 	data.regate.rules[group][name].allow[element]
 	readable(element)

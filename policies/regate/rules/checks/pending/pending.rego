@@ -17,6 +17,7 @@ hold contains sprintf("waiting for %s", [lib.list(_unfinished)]) if count(_unfin
 hold contains {
 	"message": sprintf("the required check %s has not reported", [name]),
 	"remedy": "Wait for it. If it never starts, look at its workflow's triggers and path filters.",
+	"quiet": _early,
 } if {
 	some name in _missing
 }
@@ -34,6 +35,7 @@ hold contains {
 hold contains {
 	"message": "no check has succeeded",
 	"remedy": "Wait for CI. If none runs for this change, comment `/regate waive checks.pending REASON`.",
+	"quiet": _early,
 } if {
 	count(_unfinished) == 0
 	not "success" in _states
@@ -44,6 +46,14 @@ hold contains {
 	"until": lib.after(input.pr.pushed_at, data.config.checks.settle),
 } if {
 	lib.age(input.pr.pushed_at) < lib.seconds(data.config.checks.settle)
+}
+
+# After an hour with nothing running, CI is not coming, and that is worth a comment.
+default _early := true
+
+_early := false if {
+	count(_unfinished) == 0
+	lib.age(input.pr.pushed_at) > 3600
 }
 
 _states contains check.state if some check in lib.checks

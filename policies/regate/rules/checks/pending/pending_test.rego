@@ -16,6 +16,12 @@ test_a_missing_required_check_is_held if {
 
 test_some_check_must_succeed if _held({"checks": [fixture.check("docs", "skipped")]}) == {"no check has succeeded"}
 
+test_ci_that_does_not_come_is_worth_a_comment[pushed] if {
+	some pushed, quiet in {"2026-03-10T11:30:00Z": true, "2026-03-10T10:30:00Z": false}
+	some finding in pending.hold with input as fixture.pull({"checks": [], "pr": {"pushed_at": pushed}})
+	finding.quiet == quiet
+}
+
 test_skipped_passes if count(_held(fixture.but(_skipped, {"required_checks": ["docs"]}))) == 0
 
 test_skipped_does_not_do_under_checks_required if {

@@ -4,7 +4,7 @@
 #   Holds, until approved, a change to protected_paths or to regate's own
 #   settings, policies and workflows, renames included.
 # custom:
-#   remedy: Have a writer who did not work on it approve it.
+#   remedy: Have a writer who did not work on it approve it. If there is none, comment `/regate waive pr.protected_paths REASON`.
 #   pending: true
 package regate.rules.pr.protected_paths
 

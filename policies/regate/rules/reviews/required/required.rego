@@ -16,10 +16,18 @@ hold contains concat("; ", array.flatten([_need, _whose, sort(_uncounted)])) if 
 
 hold contains {
 	"message": concat("; ", array.flatten(["the branch rules on GitHub want a review", _whose])),
-	"approve": data.config.merge.approve,
+	"approve": _may_approve,
 } if {
 	effects.allowed
 	input.pr.review_decision == "review_required"
+}
+
+# regate's approval stands in for nobody's on a change that people are to review.
+default _may_approve := false
+
+_may_approve if {
+	data.config.merge.approve
+	effects.allowed_unseen
 }
 
 _need := "it is approved, but the settings do not enforce reviews.approved" if lib.approved

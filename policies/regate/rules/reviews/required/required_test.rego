@@ -38,6 +38,14 @@ test_github_can_want_a_review_of_an_allowed_one if {
 	file := fixture.but(fixture.file("a.go"), {"owners": ["reviewer"], "owner_logins": ["reviewer"]})
 	pull := fixture.pull({"files": [file], "reviews": [fixture.approval], "pr": {"review_decision": "review_required"}})
 	required.hold == {{"message": "the branch rules on GitHub want a review", "approve": false}} with input as pull
+		with data.config.merge.approve as true
+}
+
+test_regate_may_approve_only_what_is_safe if {
+	some finding in required.hold with input as fixture.pull({"pr": {"review_decision": "review_required"}})
+		with data.config.merge.approve as true
+		with data.regate.rules.team.mine as {"allow": {{"message": "safe", "auto": true}}}
+	finding.approve
 }
 
 test_an_allowed_one_passes if count(_held({"reviews": [fixture.approval]})) == 0
