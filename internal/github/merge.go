@@ -95,7 +95,7 @@ type asyncResult struct {
 }
 
 // MergeAsync is Merge for a stacked pull request. It also merges every open pull
-// request below, and pins none of their heads. It returns "" without an error if
+// request below, and pins none of their heads. It fails with ErrBlocked if
 // GitHub queued the pull request instead.
 func (c *Client) MergeAsync(ctx context.Context, ref PullRef, m Merge) (string, error) {
 	if m.SHA == "" {
@@ -113,7 +113,10 @@ func (c *Client) MergeAsync(ctx context.Context, ref PullRef, m Merge) (string, 
 			err = c.get(ctx, ref.path("/merge-async/"+url.PathEscape(result.Details.UUID)), &result)
 		}
 	}
-	if err == nil && result.Status != "merged" && result.Status != "enqueued" {
+	if err == nil && result.Status == "enqueued" {
+		return "", failed(&Error{Kind: ErrBlocked, Message: "it was put in the merge queue instead"}, "merge "+ref.String(), "")
+	}
+	if err == nil && result.Status != "merged" {
 		err = &Error{Kind: ErrBlocked, Message: c.transport.clean(result.Details.Message)}
 	}
 	sha := result.Details.SHA
