@@ -39,7 +39,9 @@ func (p *pass) decide(ctx context.Context) (err error) {
 	if p.Decision, err = p.Engine.Decide(ctx, p.Input); err != nil || len(given) == 0 {
 		return err
 	}
-	without, err := p.Engine.Decide(ctx, inputs.Build(&p.Pull.Snapshot, p.Engine.InputOptions()))
+	bare := *p.Snapshot // with what was looked up, which the Pull's lacks
+	bare.Reports = p.Pull.Snapshot.Reports
+	without, err := p.Engine.Decide(ctx, inputs.Build(&bare, p.Engine.InputOptions()))
 	if slices.ContainsFunc(p.Decision.Findings, func(f engine.Finding) bool {
 		return f.Blocks() && !slices.ContainsFunc(without.Findings, func(other engine.Finding) bool { return other.Rule == f.Rule && other.Message == f.Message })
 	}) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/depsdev/depsdevtest"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/githubtest"
@@ -287,4 +288,15 @@ func TestAnUpdateParkedForChurnStaysParked(t *testing.T) {
 	w.pull.Unlabel("maintainer", "stop-updating")
 	w.sweeps()
 	w.expect(w.pull, "open")
+}
+
+func TestACleanReportFileIsNotBlamedForABlocker(t *testing.T) {
+	w := newWait(t, dependabotLogin, "")
+	g := w.gate()
+	g.Reports = []inputs.RawReport{{Name: "lint.sarif", Content: `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": []}]}`}}
+	g.Run(t.Context(), w.pull.Ref(), "")
+	w.release().sweeps()
+	w.pull.Approve("reviewer")
+	w.run(w.pull)
+	w.expectStatus(w.pull, "success", "")
 }
