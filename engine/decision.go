@@ -27,7 +27,11 @@ const (
 type Decision struct {
 	Verdict Verdict `json:"verdict"`
 	// AutoMerge is whether regate itself merges it. It implies VerdictMerge.
-	AutoMerge  bool   `json:"auto_merge"`
+	AutoMerge bool `json:"auto_merge"`
+	// Priority and Alone are for the merge queue: the highest priority of any
+	// finding, and whether any wants the pull request tested by itself.
+	Priority   int    `json:"priority,omitzero"`
+	Alone      bool   `json:"alone,omitzero"`
 	Repository string `json:"repository"`
 	Number     int    `json:"number"`
 	HeadSHA    string `json:"head_sha"`
@@ -52,6 +56,10 @@ type Finding struct {
 	Labels []string `json:"labels,omitzero"`
 	// Auto marks an allow that is safe to merge with nobody looking.
 	Auto bool `json:"auto,omitzero"`
+	// Priority moves the pull request ahead in the merge queue, or back if it is
+	// negative. Alone keeps it out of other pull requests' batches.
+	Priority int  `json:"priority,omitzero"`
+	Alone    bool `json:"alone,omitzero"`
 	// Pending marks a hold that time, CI or a review will release.
 	Pending bool `json:"pending,omitzero"`
 	// Quiet marks a finding that is no reason to comment.

@@ -18,6 +18,7 @@ import (
 type (
 	version    int
 	count      int
+	size       int
 	glob       string
 	login      string
 	address    string
@@ -59,6 +60,20 @@ func (v *version) check() error {
 func (c *count) check() error {
 	if *c < 0 {
 		return errors.New("write 0 or more")
+	}
+	return nil
+}
+
+func (s *size) check() error {
+	if *s < 1 || *s > 50 {
+		return errors.New("write a number from 1 to 50")
+	}
+	return nil
+}
+
+func (q *Queue) check() error {
+	if q.Timeout.Value() == 0 || q.StartTimeout.Value() == 0 {
+		return errors.New("with a timeout of 0 no batch could pass; write one such as 2h")
 	}
 	return nil
 }

@@ -23,6 +23,7 @@ type Settings struct {
 	ProtectedPaths []glob         `json:"protected_paths" jsonschema:"Paths whose change always needs an approval."`
 	ReleaseNotes   bool           `json:"release_notes" jsonschema:"Require a release-note block in people's descriptions."`
 	Merge          Merge          `json:"merge" jsonschema:"When and how regate merges."`
+	Queue          Queue          `json:"queue" jsonschema:"The merge queue, which tests pull requests in batches."`
 	Rules          Rules          `json:"rules" jsonschema:"Which rules are in force."`
 	Custom         map[string]any `json:"custom" jsonschema:"Free for your own rules, at data.config.custom."`
 
@@ -118,6 +119,16 @@ type Freeze struct {
 	From   date   `json:"from" jsonschema:"Its first day, or its start as 2026-12-20T18:00."`
 	To     date   `json:"to" jsonschema:"Its last day, or its end as 2027-01-04T08:00."`
 	Reason string `json:"reason,omitzero" jsonschema:"Why, for the people who read the finding."`
+}
+
+// Queue is the queue section.
+type Queue struct {
+	Enabled      bool     `json:"enabled" jsonschema:"Queue the pull requests that regate would merge, and test them together first."`
+	BatchSize    size     `json:"batch_size" jsonschema:"The most pull requests in one CI run."`
+	Retries      count    `json:"retries" jsonschema:"How many more runs a pull request, or the base, gets after it has failed alone."`
+	Timeout      Duration `json:"timeout" jsonschema:"How long a batch's checks may take before it counts as failed."`
+	StartTimeout Duration `json:"start_timeout" jsonschema:"How long to wait for a batch's first check before pausing the queue."`
+	HeadOnly     []glob   `json:"head_only" jsonschema:"Checks that run only on pull requests, and so do not count for a batch even if they are required."`
 }
 
 // Rules is the rules section.

@@ -85,9 +85,14 @@ func (c *Client) moveBranch(ctx context.Context, repo Repo, branch, sha string, 
 // "" if the branch contains sha already. It fails with ErrConflict.
 func (c *Client) MergeInto(ctx context.Context, repo Repo, branch, sha, message string) (string, error) {
 	var commit shaField
-	err := c.rest(ctx, http.MethodPost, repo.path("merges"), vars{"base": branch, "head": sha, "commit_message": message}, &commit)
+	err := c.mergeInto(ctx, repo, branch, sha, message, &commit)
+	return commit.SHA, err
+}
+
+func (c *Client) mergeInto(ctx context.Context, repo Repo, branch, sha, message string, commit any) error {
+	err := c.rest(ctx, http.MethodPost, repo.path("merges"), vars{"base": branch, "head": sha, "commit_message": message}, commit)
 	if e := answerOf(err); e.Status == http.StatusConflict && e.says("conflict") {
 		e.Kind = ErrConflict
 	}
-	return commit.SHA, failed(err, "merge "+sha+" into "+branch, writeContents)
+	return failed(err, "merge "+sha+" into "+branch, writeContents)
 }

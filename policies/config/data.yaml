@@ -42,6 +42,13 @@ merge:
   timezone: UTC
   windows: []
   freezes: []
+queue:
+  enabled: false
+  batch_size: 8
+  retries: 0
+  timeout: 2h
+  start_timeout: 10m
+  head_only: []
 rules:
   disable: []
   warn: []

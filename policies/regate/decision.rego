@@ -8,7 +8,7 @@ import data.regate.waivers
 #   Any close wins, then any hold, then any allow gives merge. With none of
 #   them it is a hold.
 # entrypoint: true
-decision := {"verdict": _verdict, "auto_merge": _auto_merge, "findings": _findings | _notes}
+decision := object.union({"verdict": _verdict, "auto_merge": _auto_merge, "findings": _findings | _notes}, _queueing)
 
 default _verdict := "hold"
 
@@ -67,7 +67,7 @@ else := {
 	"remedy": "Make each element of the set a string, or an object with a message.",
 }
 
-_enforced(finding, mode) := _warning(finding) if mode == "warn"
+_enforced(finding, mode) := object.remove(_warning(finding), ["priority", "alone"]) if mode == "warn"
 
 else := object.union(_warning(finding), {"waiver": waivers.granted[finding.rule]}) if {
 	finding.effect in {"hold", "close"}

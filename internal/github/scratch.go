@@ -1,0 +1,67 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"net/http"
+)
+
+// Scratch merges commits on a branch that starts no CI. Another run may be using
+// the same branch: what that spoils fails with ErrMoved.
+type Scratch struct {
+	client       *Client
+	repo         Repo
+	branch, base string
+	tip, tree    string
+}
+
+const scratchMessage = "Put a batch together [skip ci]"
+
+// NewScratch starts the branch anew with the files of base.
+func (c *Client) NewScratch(ctx context.Context, repo Repo, branch string, base Commit) (*Scratch, error) {
+	s := &Scratch{client: c, repo: repo, branch: branch, base: base.SHA, tree: base.Tree}
+	// To push base itself would run its CI once more.
+	var err error
+	if s.tip, err = s.Squash(ctx, scratchMessage); err != nil {
+		return nil, err
+	}
+	return s, c.ResetBranch(ctx, repo, branch, s.tip)
+}
+
+// Merge adds a commit and returns the tree so far. After ErrConflict, others can still be added.
+func (s *Scratch) Merge(ctx context.Context, sha string) (string, error) {
+	var merge struct {
+		SHA     string
+		Commit  struct{ Tree shaField }
+		Parents []shaField
+	}
+	err := s.client.mergeInto(ctx, s.repo, s.branch, sha, scratchMessage, &merge)
+	moved := &Error{Kind: ErrMoved, Message: "another run is using " + s.branch}
+	switch {
+	case err == nil && merge.SHA != "" && (len(merge.Parents) == 0 || merge.Parents[0].SHA != s.tip):
+		return "", moved
+	case err == nil && merge.SHA != "":
+		s.tip, s.tree = merge.SHA, merge.Commit.Tree.SHA
+		return s.tree, nil
+	case err != nil && !errors.Is(err, ErrConflict) && !errors.Is(err, ErrNotFound):
+		return "", err
+	}
+	// These answers do not say what the branch was at.
+	if tip, err := s.client.Tip(ctx, s.repo, s.branch); err != nil {
+		return "", err
+	} else if tip != s.tip {
+		return "", moved
+	}
+	return s.tree, err
+}
+
+// Squash returns a new commit, on no branch, with the tree so far and base as
+// its one parent. So a [skip ci] in a merged commit is not pushed with it.
+func (s *Scratch) Squash(ctx context.Context, message string) (string, error) {
+	var commit shaField
+	err := s.client.rest(ctx, http.MethodPost, s.repo.path("git/commits"), vars{"message": message, "tree": s.tree, "parents": []string{s.base}}, &commit)
+	if err == nil && commit.SHA == "" {
+		err = missing(nil, "the commit")
+	}
+	return commit.SHA, failed(err, "make a staging commit", writeContents)
+}

@@ -1,0 +1,105 @@
+package queue
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Place is where a member stands, as people are told.
+type Place struct {
+	Base string `json:"base"`
+	Pull
+	// Place counts from 1. It is 0 for a member that is out.
+	Place    int  `json:"place"`
+	Priority int  `json:"priority"`
+	Alone    bool `json:"alone"`
+	// State is waiting, testing, landing, paused or out.
+	State string `json:"state"`
+	// Batch and Commit are those of the batch that it is in.
+	Batch  int    `json:"batch,omitzero"`
+	Commit string `json:"commit,omitzero"`
+	// Detail is a few words on the state.
+	Detail string `json:"detail,omitzero"`
+	// Problem is a sentence on what a person must do, and URL is its evidence.
+	Problem string `json:"problem,omitzero"`
+	URL     string `json:"url,omitzero"`
+}
+
+// Places lists the members of the queue of base in the order of their turns, and then those that are out.
+func (s State) Places(base string) (places []Place) {
+	q := s[base]
+	if q == nil {
+		return nil
+	}
+	var order []Pull
+	if q.Batch != nil {
+		order = q.Batch.Pulls()
+	}
+	suspects := q.suspects().Pulls
+	for _, pull := range slices.Concat(suspects, q.waiting()) {
+		if !slices.Contains(order, pull) {
+			order = append(order, pull)
+		}
+	}
+	for i, pull := range order {
+		if q.allWaiting([]Pull{pull}) {
+			m := q.Member(pull.Number)
+			place := Place{Base: base, Pull: pull, Place: i + 1, Priority: m.Priority, Alone: m.Alone, State: "waiting"}
+			q.describe(&place, m, slices.Contains(suspects, pull))
+			places = append(places, place)
+		}
+	}
+	for _, m := range q.Members {
+		if m.Out.Cause != "" {
+			place := Place{Base: base, Pull: m.Pull, Priority: m.Priority, Alone: m.Alone, State: "out", URL: m.Out.URL}
+			place.Detail, place.Problem = m.Out.words(base)
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+func (q *Queue) describe(p *Place, m *Member, suspect bool) {
+	switch b := q.Batch; {
+	case q.Pause != nil:
+		p.State, p.URL = "paused", q.Pause.URL
+		p.Detail, p.Problem = q.Pause.words(p.Base)
+	case b == nil:
+	case slices.Contains(b.Pulls(), m.Pull):
+		p.State, p.Batch, p.Commit = "testing", b.ID, b.Commit
+		p.Detail = fmt.Sprintf("in batch %d (PRs %s)", b.ID, List(b.Pulls()))
+		if !b.Passed.IsZero() {
+			p.State = "landing"
+		}
+	case suspect && len(b.Members) == 0:
+		p.Detail = fmt.Sprintf("its batch failed, so batch %d tests the base alone", b.ID)
+	case suspect:
+		p.Detail = "its batch failed and is being split"
+	case m.ConflictsWith == b.ID:
+		p.Detail = fmt.Sprintf("it conflicts with batch %d and waits for the next", b.ID)
+	}
+}
+
+func (o Out) words(base string) (detail, problem string) {
+	const retry = "comment `/regate retry` to queue it again."
+	switch o.Cause {
+	case CauseConflict:
+		return "it conflicts with the base", fmt.Sprintf("It conflicts with `%s`, so the queue cannot test it. Rebase it, or merge `%[1]s` into it.", base)
+	case CauseRefused:
+		return "GitHub refused it", fmt.Sprintf("GitHub would not let the queue %s. Once that is put right, %s", o.Why, retry)
+	default:
+		return "it failed a run of its own", fmt.Sprintf("Merged alone into `%s`, it failed in the queue: %s. Push a fix, or %s", base, o.Why, retry)
+	}
+}
+
+func (p *Pause) words(base string) (detail, problem string) {
+	const retry = "comment `/regate retry` on a queued pull request."
+	switch p.Cause {
+	case CauseNoCI:
+		return "paused, as no CI ran", fmt.Sprintf("The queue is paused: %s on `%s%s`. Have CI run on pushes to `%[2]s**`. If that takes no change to `%[3]s`, then %s", p.Why, StagingPrefix, base, retry)
+	case CauseRefused:
+		return "paused, as GitHub refused a push", fmt.Sprintf("The queue is paused: GitHub would not let it %s. Once that is put right, %s", p.Why, retry)
+	default:
+		return "paused, as the base is red", fmt.Sprintf("The queue is paused, because `%s` fails by itself: %s. Merge a fix by hand, or %s", base, p.Why, retry)
+	}
+}

@@ -1,0 +1,298 @@
+package queue
+
+import (
+	"slices"
+	"time"
+)
+
+// Outcome is what the policy makes of a commit's checks.
+type Outcome string
+
+// The outcomes. Any other counts as pending.
+const (
+	Passed   Outcome = "passed"
+	Failed   Outcome = "failed"
+	TimedOut Outcome = "timed_out"
+	// Unreported turns into NoCI when nothing has reported for too long.
+	Unreported Outcome = "unreported"
+	NoCI       Outcome = "no_ci"
+	Pending    Outcome = "pending"
+)
+
+// Result is an outcome with its evidence.
+type Result struct {
+	Outcome  Outcome
+	Why, URL string
+}
+
+// Red reports whether the run is over and has not passed.
+func (r Result) Red() bool { return r.Outcome == Failed || r.Outcome == TimedOut }
+
+// Facts are all that a plan depends on beside the queue.
+type Facts struct {
+	Now                time.Time
+	BatchSize, Retries int
+	// Commit and Tree are the base's tip. Base is the outcome of its own checks,
+	// which matters only after a failure.
+	Commit, Tree string
+	Base         Outcome
+	// Batch is the result of the queue's batch, if it has one.
+	Batch Result
+}
+
+// Action is what a step asks for.
+type Action int
+
+// The actions.
+const (
+	// Wait until the facts change.
+	Wait Action = iota
+	// Test stages the first Size of Pulls that merge cleanly, and calls [Queue.Start].
+	Test
+	// Land merges the first of Pulls and calls [Queue.Merged]. The others are to follow.
+	Land
+)
+
+// Step is what to do next. After it, plan again.
+type Step struct {
+	Action Action
+	Pulls  []Pull
+	Size   int
+}
+
+// trust is what is known of the base's tree. It decides when a run is spent on the base alone.
+type trust string
+
+const (
+	trustNone trust = ""
+	// trustLanded passed as a batch, and trustProven by itself.
+	trustLanded trust = "landed"
+	trustProven trust = "proven"
+	// trustSpent has had a member blamed. It may have gone bad since it passed.
+	trustSpent trust = "spent"
+	// trustDoubted follows a timeout or a red base, and lasts until a run passes.
+	trustDoubted trust = "doubted"
+)
+
+// maxFailures bounds the state while the base stands still and heads keep failing.
+const maxFailures = 32
+
+// Plan returns the queue after the facts, and the next step. It leaves its argument as it is.
+func Plan(before *Queue, f Facts) (*Queue, Step) {
+	q := before.Clone()
+	q.followBase(f)
+	if q.Batch != nil {
+		q.followBatch(f)
+	}
+	switch {
+	case q.Pause != nil:
+		return q, Step{}
+	case q.Batch == nil:
+		return q, q.choose(f)
+	case !q.Batch.Passed.IsZero():
+		return q, Step{Action: Land, Pulls: q.Batch.Left()}
+	}
+	return q, Step{}
+}
+
+func (q *Queue) followBase(f Facts) {
+	if q.Pause != nil && (q.Pause.Commit != f.Commit || len(q.Members) == 0) {
+		q.resume("the base has moved")
+		q.Batch = nil
+	}
+	if q.Tree == f.Tree {
+		return
+	}
+	q.Tree, q.BaseFailures = f.Tree, 0
+	if q.Trust != trustDoubted {
+		q.Trust = trustNone
+	}
+	// A failure on another base still says where to look, but blames nobody.
+	q.Failures = slices.DeleteFunc(q.Failures, func(failure Failure) bool { return !q.allWaiting(failure.Pulls) })
+	for i := range q.Failures {
+		q.Failures[i].Runs = 0
+	}
+	for i, m := range q.Members {
+		if m.Out.Cause == CauseConflict {
+			q.readmit(&q.Members[i], "the base has changed")
+		}
+	}
+}
+
+func (q *Queue) followBatch(f Facts) {
+	b, result := q.Batch, f.Batch
+	left := b.Left()
+	begun := len(left) < len(b.Members) && !b.Passed.IsZero()
+	if q.Pause != nil {
+		if result.Outcome != Passed && (q.Pause.Cause != CauseNoCI || result.Outcome == NoCI) {
+			return
+		}
+		q.resume("CI has reported")
+	}
+	switch {
+	case begun && len(left) == 0:
+		q.finish(f)
+	case len(b.Members) > 0 && len(left) == 0, !q.allWaiting(left):
+		q.drop(begun, "a member has left or changed")
+	case b.Expects() != f.Tree:
+		if result.Red() && !begun && len(left) > 0 {
+			q.remember(Failure{Pulls: left})
+		}
+		q.drop(begun, "the base has moved")
+	case begun: // to stop now would leave a tree that never passed
+	case result.Outcome == Passed:
+		q.pass(f)
+	case result.Red() && len(b.Members) == 0:
+		q.failBase(f)
+	case result.Red():
+		q.fail(result)
+	case result.Outcome == NoCI:
+		q.Halt(Pause{Cause: CauseNoCI, Why: result.Why, Commit: f.Commit})
+	default:
+		b.Passed = time.Time{} // a check may be running again
+	}
+}
+
+func (q *Queue) finish(f Facts) {
+	b := q.Batch
+	q.Batch = nil
+	last := b.Members[len(b.Members)-1]
+	if last.Landed != last.Tree {
+		q.note(KindUntested, b.Pulls(), "batch %d landed as the tree %s, but %s was tested", b.ID, last.Landed, last.Tree)
+		return
+	}
+	q.note("queue-land", b.Pulls(), "batch %d landed as the tested tree %s", b.ID, last.Tree)
+	if f.Tree == last.Tree {
+		q.Trust = trustLanded
+	}
+}
+
+func (q *Queue) drop(begun bool, why string) {
+	b := q.Batch
+	q.Batch = nil
+	if begun {
+		q.note(KindUntested, b.Pulls(), "batch %d stopped before PRs %s, since %s; the base is at a tree that was not tested", b.ID, List(b.Left()), why)
+	} else {
+		q.note("queue-drop", b.Pulls(), "batch %d: %s", b.ID, why)
+	}
+}
+
+func (q *Queue) pass(f Facts) {
+	b := q.Batch
+	switch {
+	case len(b.Members) == 0:
+		q.note("queue-pass", q.suspects().Pulls, "batch %d, the base alone", b.ID)
+		q.Batch, q.Trust, q.BaseFailures = nil, trustProven, 0
+	case b.Passed.IsZero():
+		q.note("queue-pass", b.Pulls(), "batch %d", b.ID)
+		b.Passed, q.Trust = f.Now, trustNone
+	}
+}
+
+func (q *Queue) fail(result Result) {
+	pulls := q.Batch.Left()
+	q.note("queue-fail", pulls, "batch %d: %s %s", q.Batch.ID, result.Why, result.URL)
+	failure := Failure{Pulls: pulls, Why: result.Why, URL: result.URL}
+	if len(pulls) == len(q.Batch.Members) { // else some were merged by hand
+		failure.Runs = 1
+	}
+	q.remember(failure)
+	q.Batch = nil
+	// Timeouts are slow to narrow down, and more often CI's fault than a member's.
+	if result.Outcome == TimedOut && q.Trust != trustProven {
+		q.Trust = trustDoubted
+	}
+}
+
+func (q *Queue) remember(failure Failure) {
+	q.Failures = slices.DeleteFunc(q.Failures, func(f Failure) bool {
+		same := slices.Equal(f.Pulls, failure.Pulls)
+		if same {
+			failure.Runs += f.Runs
+		}
+		return same
+	})
+	q.Failures = append(q.Failures[max(0, len(q.Failures)+1-maxFailures):], failure)
+}
+
+// failBase keeps the batch through the pause, so that running its checks again can end that.
+func (q *Queue) failBase(f Facts) {
+	q.note("queue-fail", q.suspects().Pulls, "batch %d, the base alone: %s %s", q.Batch.ID, f.Batch.Why, f.Batch.URL)
+	q.Trust = trustDoubted
+	if q.BaseFailures++; q.BaseFailures <= f.Retries {
+		q.Batch = nil
+		return
+	}
+	q.Failures = nil
+	for i, m := range q.Members {
+		if m.Out.Cause == CauseFailed && m.Out.Tree == q.Tree {
+			q.readmit(&q.Members[i], "the base fails by itself")
+		}
+	}
+	q.Halt(Pause{Cause: CauseFailed, Why: f.Batch.Why, URL: f.Batch.URL, Commit: f.Commit})
+}
+
+// suspects is the smallest failure whose pull requests all still wait. It is zero if there is none.
+func (q *Queue) suspects() (smallest Failure) {
+	for _, f := range q.Failures {
+		if q.allWaiting(f.Pulls) && (smallest.Pulls == nil || len(f.Pulls) <= len(smallest.Pulls)) {
+			smallest = f
+		}
+	}
+	return smallest
+}
+
+// choose searches a failure for its first culprit. A half that passes lands, and
+// the other half is then known to fail without a run. Once a culprit is out,
+// nothing is known of those behind it, so they start a full batch again.
+func (q *Queue) choose(f Facts) Step {
+	suspects := q.suspects()
+	guilty := len(suspects.Pulls) == 1 && suspects.Runs > f.Retries
+	switch {
+	case suspects.Pulls == nil:
+		return q.fill(f.BatchSize)
+	case q.doubtsBase(f.Base, guilty):
+		return Step{Action: Test}
+	case guilty:
+		q.PutOut(suspects.Pulls[0].Number, CauseFailed, suspects.Why, suspects.URL)
+		q.Trust = trustSpent
+		return q.choose(f)
+	}
+	half := max(1, min(len(suspects.Pulls)/2, f.BatchSize))
+	return Step{Action: Test, Pulls: suspects.Pulls[:half], Size: half}
+}
+
+// doubtsBase reports whether the base must pass alone before the search goes
+// on. Its own red checks do not settle that: they may be a deployment's.
+func (q *Queue) doubtsBase(own Outcome, blaming bool) bool {
+	switch q.Trust {
+	case trustProven:
+		return false
+	case trustLanded:
+		return blaming && own == Failed
+	case trustSpent:
+		return blaming || own == Failed
+	case trustNone:
+		return own == Failed || (blaming && own != Passed)
+	default:
+		return true
+	}
+}
+
+// fill offers as many again as a batch holds, to take the places of those that conflict.
+func (q *Queue) fill(size int) Step {
+	var pulls []Pull
+	for _, m := range q.Members {
+		switch {
+		case m.Out.Cause != "":
+		case m.Alone && pulls == nil:
+			return Step{Action: Test, Pulls: []Pull{m.Pull}, Size: 1}
+		case !m.Alone && len(pulls) < 2*size:
+			pulls = append(pulls, m.Pull)
+		}
+	}
+	if pulls == nil {
+		return Step{}
+	}
+	return Step{Action: Test, Pulls: pulls, Size: size}
+}

@@ -1,0 +1,59 @@
+package regate.batch_test
+
+import data.regate.batch
+import data.regate.fixture
+
+_test := fixture.check("test", "success")
+
+_staged(checks, time, more) := fixture.pull(object.union(
+	{"checks": checks, "pr": {"pushed_at": sprintf("2026-03-10T%sZ", [time])}},
+	more,
+))
+
+test_outcomes[name] if {
+	some name, [checks, time, more, outcome] in {
+		"green": [[_test], "11:00:00", {}, "passed"],
+		"green late": [[_test], "01:00:00", {}, "passed"],
+		"red while others run": [[fixture.check("a", "failure"), fixture.check("b", "pending")], "11:59:59", {}, "failed"],
+		"running": [[fixture.check("a", "pending")], "10:00:01", {}, "pending"],
+		"running too long": [[fixture.check("a", "pending")], "10:00:00", {}, "timed_out"],
+		"none yet": [[], "11:50:01", {}, "unreported"],
+		"none at all": [[], "11:50:00", {}, "no_ci"],
+		"only ignored": [[fixture.check("tide", "success")], "11:00:00", {}, "no_ci"],
+		"only skipped": [[fixture.check("a", "skipped")], "11:00:00", {}, "pending"],
+		"required missing": [[_test], "11:00:00", {"required_checks": ["cla"]}, "pending"],
+		"unknown": [[_test], "01:00:00", {"unknown": [{"what": "required_checks", "why": "refused"}]}, "pending"],
+	}
+	result := batch.result with input as _staged(checks, time, more)
+	result.outcome == outcome
+}
+
+test_a_failure_has_its_link if {
+	check := fixture.but(fixture.check("a", "failure"), {"url": "https://ci.example/1"})
+	result := batch.result with input as _staged([check], "11:00:00", {})
+	result == {"outcome": "failed", "why": "CI / a failed", "url": "https://ci.example/1"}
+}
+
+test_a_young_commit_waits_for_more_checks if {
+	result := batch.result with input as _staged([_test], "11:59:30", {})
+	result == {"outcome": "pending", "until": "2026-03-10T12:00:30Z"}
+}
+
+test_a_required_check_may_not_be_skipped if {
+	result := batch.result with input as _staged([_test, fixture.check("a", "skipped")], "11:00:00", {})
+		with data.config.checks.required as ["a"]
+	result.outcome == "failed"
+}
+
+test_head_only_checks_do_not_count if {
+	checks := [_test, fixture.check("title", "failure")]
+	result := batch.result with input as _staged(checks, "11:00:00", {"required_checks": ["cla"]})
+		with data.config.checks.required as ["dco"]
+		with data.config.queue.head_only as ["cla", "dco", "title"]
+	result.outcome == "passed"
+}
+
+test_turning_the_rules_off_passes_nothing if {
+	result := batch.result with input as _staged([], "11:59:00", {}) with data.config.rules.disable as ["checks.*"]
+	result.outcome == "unreported"
+}
