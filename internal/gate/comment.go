@@ -63,7 +63,7 @@ func (p *pass) wantedComments() []string {
 	if !needed && len(p.comments) == 0 {
 		return nil
 	}
-	return []string{strings.TrimSpace(github.FitComment(own.Head(p.memory) + report.Comment(p.Decision.Verdict, findings, p.obstacle()) + p.revivalWords()))}
+	return []string{strings.TrimSpace(github.FitComment(own.Head(p.memory) + report.Comment(p.Decision.Verdict, findings, p.obstacle()) + p.revivalWords() + p.queueLink()))}
 }
 
 func (p *pass) setComment(ctx context.Context) error {

@@ -28,6 +28,11 @@ func (g *Gate) Handle(ctx context.Context, repo github.Repo, event actions.Event
 		// The commit may be some pull request's head, with a status that this event outdates.
 		g.postError(ctx, &Result{Ref: github.PullRef{Repo: repo}, Err: err}, event.SHA, true)
 	}
+	// CI's news of a staging commit is an event about no pull request.
+	if err == nil && !event.ReadOnly && (len(numbers) > 0 || event.ByCommit) {
+		g.reportsFor = numbers
+		return g.advanceQueues(ctx, repo, results, false, func() int { return runCost })
+	}
 	return results, err
 }
 

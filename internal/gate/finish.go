@@ -62,6 +62,9 @@ func (p *pass) merge(ctx context.Context) error {
 		values["release_note"] = notes[0].Text
 	}
 	request := github.Merge{SHA: pr.HeadSHA, Method: p.method(), Title: settings.CommitTitle.Fill(values), Message: settings.CommitMessage.Fill(values)}
+	if err := p.prepareLanding(ctx, &request, values); err != nil {
+		return err
+	}
 	send := p.Client.Merge
 	if p.Pull.Stacked {
 		send = p.Client.MergeAsync

@@ -32,6 +32,12 @@ type Gate struct {
 	// Fault is an error in setting the gate up, such as a bad signing key. Each
 	// run fails with it, and so withdraws its pull request's status.
 	Fault error
+
+	// queues is nil until read. landing is set while a batch's member is being
+	// merged. reportsFor are the pull requests that Reports describe.
+	queues     *storedQueues
+	landing    *landing
+	reportsFor []int
 }
 
 // New returns a gate that records nothing.
@@ -54,6 +60,8 @@ type Result struct {
 	// Skipped says why it was not judged.
 	Skipped string
 	Err     error
+
+	queueing queueing
 }
 
 // Verdict is the decision's or, for a pull request that a sweep passed over, its status's.

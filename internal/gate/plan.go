@@ -54,6 +54,9 @@ func (p *pass) makePlan(ctx context.Context) (err error) {
 			p.planMerge()
 		}
 	}
+	if err := p.planQueue(ctx); err != nil {
+		return err
+	}
 	if len(p.Pull.SharesHead) > 0 {
 		p.Status.Description = shared // or each would overwrite the other's
 	}

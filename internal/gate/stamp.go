@@ -35,10 +35,14 @@ func (g *Gate) factsDigest(ctx context.Context, pull *github.Pull) (string, erro
 	if err != nil {
 		return "", err
 	}
+	place, err := g.queueFacts(ctx, pull, outline.Settings.Queue.Enabled)
+	if err != nil {
+		return "", err
+	}
 	// What comments say is in the Input as commands, reports and blockers.
 	input := *outline.Input
 	input.Now, input.Comments = time.Time{}, nil
-	return digest(input, decision, pull.MergeState == "behind", pull.Methods, pull.HasQueue, pull.Queued, pull.Below, pull.SharesHead), nil
+	return digest(input, decision, pull.MergeState == "behind", pull.Methods, pull.HasQueue, pull.Queued, pull.Below, pull.SharesHead, place), nil
 }
 
 func digest(values ...any) string {
@@ -67,7 +71,7 @@ func (p *pass) stampStatus() {
 	switch {
 	case len(p.Pull.SharesHead) > 0:
 		stamp = "" // one status cannot vouch for several pull requests
-	case p.unfinished(), p.unseen, p.Pull.Queued, p.mayChangeUnseen():
+	case p.unfinished(), p.unseen, p.Pull.Queued, p.queueing.due, p.mayChangeUnseen():
 		stamp = retryStamp(p.facts, p.Status.State)
 	}
 	p.Status.TargetURL = cmp.Or(p.RunURL, p.Input.PR.URL)

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"slices"
 
@@ -34,7 +35,8 @@ const MinBudget = runCost + 10
 
 // Sweep runs the gate on each open pull request that has changed since its
 // status was posted, or for which the time or the policy has. The results are
-// in the order of the pull requests' numbers. The error is that of listing them.
+// in the order of the pull requests' numbers. The error is that of listing them,
+// or of advancing the merge queues, which comes last.
 func (g *Gate) Sweep(ctx context.Context, s Sweep) ([]Result, error) {
 	log := cmp.Or(s.Log, io.Discard)
 	judged := report.Progress(log, "judged")
@@ -92,8 +94,9 @@ func (g *Gate) Sweep(ctx context.Context, s Sweep) ([]Result, error) {
 			results = append(results, g.run(ctx, ref, "", false))
 		}
 	}
+	results, queueErr := g.advanceQueues(ctx, s.Repo, results, listErr == nil, left)
 	slices.SortFunc(results, func(x, y Result) int { return x.Ref.Number - y.Ref.Number })
-	return results, cmp.Or(listErr, reviveErr)
+	return results, errors.Join(cmp.Or(listErr, reviveErr), queueErr)
 }
 
 // withdrawAll follows a listing that failed: no green status can be vouched for.

@@ -117,6 +117,11 @@ func (c *Client) MergeGroup(ctx context.Context, repo Repo, base string, number 
 	return numbers[:slices.Index(numbers, number)+1], nil
 }
 
+// Now reads the client's clock.
+func (c *Client) Now() time.Time {
+	return c.now()
+}
+
 // Sleep waits on the client's clock.
 func (c *Client) Sleep(ctx context.Context, d time.Duration) error {
 	return c.sleep(ctx, d)

@@ -22,7 +22,9 @@ else := {"outcome": "no_ci", "why": sprintf("no check has started in %s", [data.
 	_older_than(data.config.queue.start_timeout)
 }
 
-else := {"outcome": "unreported"} if _nothing_reported
+else := {"outcome": "unreported"} if {
+	_nothing_reported
+}
 
 # Only checks.settle is left, and no event will mark its end.
 else := {"outcome": "pending", "until": max({wait.until | some wait in _waits})} if {

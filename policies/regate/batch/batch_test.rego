@@ -5,13 +5,13 @@ import data.regate.fixture
 
 _test := fixture.check("test", "success")
 
-_staged(checks, time, more) := fixture.pull(object.union(
-	{"checks": checks, "pr": {"pushed_at": sprintf("2026-03-10T%sZ", [time])}},
+_staged(checks, pushed, more) := fixture.pull(object.union(
+	{"checks": checks, "pr": {"pushed_at": sprintf("2026-03-10T%sZ", [pushed])}},
 	more,
 ))
 
 test_outcomes[name] if {
-	some name, [checks, time, more, outcome] in {
+	some name, [checks, pushed, more, outcome] in {
 		"green": [[_test], "11:00:00", {}, "passed"],
 		"green late": [[_test], "01:00:00", {}, "passed"],
 		"red while others run": [[fixture.check("a", "failure"), fixture.check("b", "pending")], "11:59:59", {}, "failed"],
@@ -24,7 +24,7 @@ test_outcomes[name] if {
 		"required missing": [[_test], "11:00:00", {"required_checks": ["cla"]}, "pending"],
 		"unknown": [[_test], "01:00:00", {"unknown": [{"what": "required_checks", "why": "refused"}]}, "pending"],
 	}
-	result := batch.result with input as _staged(checks, time, more)
+	result := batch.result with input as _staged(checks, pushed, more)
 	result.outcome == outcome
 }
 

@@ -1,0 +1,169 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/queue"
+)
+
+// judgeSurely gives GitHub a little time to work out what it has not yet.
+func (a *advance) judgeSurely(ctx context.Context, number int) (r Result, err error) {
+	for attempt := 0; ; attempt++ {
+		if r, err = a.judge(ctx, number); err != nil || r.Err != nil || !r.unsure() || attempt == 2 {
+			return r, err
+		}
+		if err := a.Client.Sleep(ctx, 5*time.Second<<attempt); err != nil {
+			return r, err
+		}
+	}
+}
+
+// vouch reports whether this run has decided the pull request auto_merge at that
+// head. CI gives a staging commit the repository's secrets, so no other is staged.
+func (a *advance) vouch(ctx context.Context, base string, pull queue.Pull) (ok bool, err error) {
+	r, judged := a.latest[pull.Number]
+	if !judged || r.unsure() || !r.queueing.wanted || r.Input.PR.HeadSHA != pull.Head {
+		if r, err = a.judgeSurely(ctx, pull.Number); err != nil {
+			return false, err
+		}
+	}
+	q := a.state[base]
+	if r.unsure() {
+		q.Leave(pull.Number, "it cannot be judged")
+	}
+	m := q.Member(pull.Number)
+	return m != nil && m.Pull == pull, nil
+}
+
+// stage puts a batch together and starts its CI run.
+func (a *advance) stage(ctx context.Context, s *sight, step queue.Step) (more bool, err error) {
+	q, branch := a.state[s.base], queue.ScratchPrefix+s.base
+	var batch queue.Batch
+	var conflicts []queue.Pull
+	scratch, err := a.Client.NewScratch(ctx, a.repo, branch, s.tip)
+	if err != nil {
+		return false, a.pauseIfRefused(s, err)
+	}
+	for _, pull := range step.Pulls {
+		if len(batch.Members) == step.Size {
+			break
+		}
+		if ok, err := a.vouch(ctx, s.base, pull); err != nil {
+			return false, err
+		} else if !ok {
+			continue
+		}
+		// Judging it may have shown that it now wants a batch of its own.
+		if q.Member(pull.Number).Alone && step.Size > 1 {
+			continue
+		}
+		switch tree, err := scratch.Merge(ctx, pull.Head); {
+		case err == nil:
+			batch.Members = append(batch.Members, queue.Staged{Pull: pull, Tree: tree})
+		case errors.Is(err, github.ErrConflict) && len(batch.Members) > 0:
+			conflicts = append(conflicts, pull)
+		case errors.Is(err, github.ErrConflict):
+			q.PutOut(pull.Number, queue.CauseConflict, "with "+s.tip.SHA, "")
+		case errors.Is(err, github.ErrRefused):
+			q.PutOut(pull.Number, queue.CauseRefused, err.Error(), "")
+		default:
+			return false, err
+		}
+	}
+	if more = len(batch.Members) == 0 && len(step.Pulls) > 0; !more {
+		if err := a.start(ctx, s, scratch, batch, conflicts); err != nil {
+			return false, err
+		}
+	}
+	if err := a.Client.DeleteBranch(ctx, a.repo, branch); err != nil {
+		a.Log.Warn(err)
+	}
+	return more, nil
+}
+
+func (a *advance) start(ctx context.Context, s *sight, scratch *github.Scratch, batch queue.Batch, conflicts []queue.Pull) (err error) {
+	q := a.state[s.base]
+	// A pull request's own words could turn CI off. The batch's number makes a retry a new commit.
+	message := fmt.Sprintf("Test batch %d: the base alone", q.Batches+1)
+	if len(batch.Members) > 0 {
+		message = fmt.Sprintf("Test batch %d: PRs %s", q.Batches+1, queue.List(batch.Pulls()))
+	}
+	if batch.Commit, err = scratch.Squash(ctx, message); err != nil {
+		return err
+	}
+	batch.Started = a.Client.Now().UTC()
+	q.Start(batch, conflicts)
+	return a.push(ctx, s)
+}
+
+// push saves the batch first, so that of two runs only one spends a CI run.
+func (a *advance) push(ctx context.Context, s *sight) error {
+	if err := a.save(ctx); err != nil {
+		return err
+	}
+	return a.pauseIfRefused(s, a.Client.ResetBranch(ctx, a.repo, queue.StagingPrefix+s.base, a.state[s.base].Batch.Commit))
+}
+
+func (a *advance) pauseIfRefused(s *sight, err error) error {
+	if !errors.Is(err, github.ErrRefused) {
+		return err
+	}
+	a.state[s.base].Halt(queue.Pause{Cause: queue.CauseRefused, Why: err.Error(), Commit: s.Commit})
+	return nil
+}
+
+// land merges the next member of a batch that has passed. Before the first it
+// judges them all, since to stop half way leaves a tree that was not tested.
+func (a *advance) land(ctx context.Context, s *sight, step queue.Step) (more bool, err error) {
+	q := a.state[s.base]
+	if key := "verified " + q.Batch.Commit; !a.done[key] {
+		for _, pull := range step.Pulls {
+			if r, err := a.judgeSurely(ctx, pull.Number); err != nil || r.unsure() {
+				return err == nil && a.giveUp(s, pull), err
+			}
+		}
+		a.done[key] = true
+		return true, nil
+	}
+	if len(step.Pulls) == len(q.Batch.Members) {
+		if err := a.save(ctx); err != nil {
+			return false, err
+		}
+	}
+	pull := step.Pulls[0]
+	a.landing = &landing{Pull: pull, base: s.base, tip: s.Commit, batch: q.Batch.Pulls()}
+	defer func() { a.landing = nil }()
+	r, err := a.judgeSurely(ctx, pull.Number)
+	refusal := slices.IndexFunc(r.Actions, func(action audit.Action) bool { return action.Kind == actMerge && action.Error != "" })
+	switch {
+	case err != nil:
+		return false, err
+	case r.mergeCommit() != "":
+	case r.unsure():
+		return a.giveUp(s, pull), nil
+	case refusal < 0 || !r.queueing.wanted || r.Input.PR.HeadSHA != pull.Head:
+	case a.first("refused", pull.Head):
+		// It may be no more than GitHub catching up with the merge before.
+		return true, a.Client.Sleep(ctx, 10*time.Second)
+	default:
+		q.PutOut(pull.Number, queue.CauseRefused, r.Actions[refusal].Error, "")
+	}
+	return true, nil
+}
+
+// giveUp reports whether a member that cannot be judged has held up its batch
+// for too long, and then removes it. Until then the next run tries again.
+func (a *advance) giveUp(s *sight, pull queue.Pull) bool {
+	q := a.state[s.base]
+	if a.Client.Now().Sub(q.Batch.Passed) >= s.Settings.Queue.Timeout.Value() {
+		q.Leave(pull.Number, "it cannot be judged")
+	}
+	m := q.Member(pull.Number)
+	return m == nil || m.Pull != pull
+}
