@@ -115,6 +115,26 @@ var cases = []struct {
 		w.write(".github/dependabot.yml", "updates: [{package-ecosystem: github-actions}]")
 	}, want("warn merging: workflows: write")},
 
+	{"regate's queue", (*world).useQueue, want(appUnknown)},
+	{"a queue with nothing set up", func(w *world) { w.write(settingsFile, "queue: {enabled: true}") }, want(
+		"fail queue: App's token", "fail queue: regate/queue/**", "fail queue: required check test")},
+	{"a queue whose CI is not followed", func(w *world) {
+		w.useQueue()
+		w.write(".github/workflows/batch.yml", "name: Batch\non: {push: {branches: ['regate/queue/**']}}\njobs: {all: {}}\n")
+	}, want(appUnknown, "fail queue: `- Batch`")},
+	{"a queue with a check for heads only", func(w *world) {
+		w.useQueue()
+		w.require("title")
+		w.pull.Check("title", "success")
+		w.write(ciFile, "name: CI\non: pull_request\njobs: {test: {}, title: {}}\n")
+		w.write(settingsFile, "queue: {enabled: true, head_only: [title]}")
+	}, want(appUnknown, "fail queue: regate/queue/**", "fail queue: required check test")},
+	{"a queue that must be up to date", func(w *world) { w.useQueue(); w.rules.UpToDate = true }, want(appUnknown, "fail queue: no batch can land")},
+	{"a guarded staging branch", func(w *world) {
+		w.useQueue()
+		w.Protect("regate/queue/main", githubtest.Rules{Reviews: 1})
+	}, want(appUnknown, "unknown queue: regate/queue/main")},
+
 	{"a guarded audit branch", func(w *world) { w.Protect("regate/audit", githubtest.Rules{Reviews: 1}) }, want("fail audit: forbids commits")},
 	{"one that only cannot be rewritten", func(w *world) { w.Protect("regate/audit", githubtest.Rules{}) }, nil},
 }

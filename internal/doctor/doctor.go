@@ -53,6 +53,7 @@ var checks = []struct {
 	{"checks", false, (*exam).requiredChecks},
 	{"reviews", true, (*exam).reviews},
 	{"merging", true, (*exam).merging},
+	{"queue", true, (*exam).queue},
 	{"audit", true, (*exam).audit},
 }
 

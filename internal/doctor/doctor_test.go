@@ -83,6 +83,12 @@ func (w *world) with(input string) {
 
 func (w *world) useApp() { w.with("token: ${{ steps.app.outputs.token }}") }
 
+func (w *world) useQueue() {
+	w.useApp()
+	w.write(settingsFile, "queue: {enabled: true}")
+	w.edit(ciFile, "pull_request", "{pull_request: {}, push: {branches: ['regate/queue/**']}}")
+}
+
 func (w *world) require(names ...string) {
 	w.rules.RequiredChecks = append(w.rules.RequiredChecks, names...)
 }

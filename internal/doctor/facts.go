@@ -33,9 +33,11 @@ type facts struct {
 	dependabot string
 
 	rules, auditRules optional[github.BranchRules]
-	recent            optional[[]github.RecentPull]
-	disabled          optional[map[string]string]
-	actionsSettings   optional[github.ActionsSettings]
+	// queueRules are those of the queue's own branches, if it is on.
+	queueRules      map[string]optional[github.BranchRules]
+	recent          optional[[]github.RecentPull]
+	disabled        optional[map[string]string]
+	actionsSettings optional[github.ActionsSettings]
 }
 
 // optional is a fact that the token may not reach.
@@ -62,6 +64,7 @@ func gather(ctx context.Context, remote *judge.Remote, repo github.Repo) (*facts
 	}
 	f.rules = maybe(client.ReadBranchRules(ctx, repo, setup, setup.DefaultBranch))
 	f.auditRules = maybe(client.ReadBranchRules(ctx, repo, setup, audit.Branch))
+	f.queueRules = f.readQueueRules(ctx, client)
 	f.recent = maybe(client.RecentPulls(ctx, repo, setup.DefaultBranch, sample))
 	f.disabled = maybe(client.DisabledWorkflows(ctx, repo))
 	f.actionsSettings = maybe(client.ReadActionsSettings(ctx, repo))

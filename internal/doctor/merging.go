@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/github"
 )
 
 // This file checks that GitHub will accept regate's writes.
@@ -54,7 +55,7 @@ func (e *exam) merging() string {
 	if slices.Contains(rules.Types, "update") {
 		e.note(Unknown, "See that regate's App is on that ruleset's bypass list.", "whether regate may merge: a ruleset restricts updates of %s", e.DefaultBranch)
 	}
-	if rules.UpToDate && !e.settings.Merge.UpdateBranch && !e.hasQueue() {
+	if rules.UpToDate && !e.settings.Merge.UpdateBranch && !e.hasQueue() && !e.settings.Queue.Enabled {
 		e.note(Warn, "Set merge.update_branch: true with an App's token, or drop that rule.", "%s wants branches up to date, so after each merge the others wait for a rebase", e.DefaultBranch)
 	}
 	if e.gate.usesWorkflowToken() {
@@ -96,10 +97,7 @@ func (e *exam) audit() string {
 	if !e.auditsHere() {
 		return ""
 	}
-	rules := e.auditRules.value
-	guarded := len(rules.Checks)+rules.Approvals > 0 || slices.ContainsFunc(rules.Types, func(kind string) bool {
-		return slices.Contains([]string{"creation", "update", "pull_request", "merge_queue", "required_deployments"}, kind)
-	})
+	guarded := forbidsCommits(e.auditRules.value)
 	switch {
 	case guarded && e.gate.usesWorkflowToken():
 		e.note(Fail, "Leave that branch out of the rule.", "a branch rule forbids commits to %s, and regate does not act without a record", audit.Branch)
@@ -109,4 +107,10 @@ func (e *exam) audit() string {
 		e.note(Unknown, "", "whether regate may commit to %s: %v", audit.Branch, e.auditRules.err)
 	}
 	return "no branch rule keeps the records from " + audit.Branch
+}
+
+func forbidsCommits(rules github.BranchRules) bool {
+	return len(rules.Checks)+rules.Approvals > 0 || slices.ContainsFunc(rules.Types, func(kind string) bool {
+		return slices.Contains([]string{"creation", "update", "pull_request", "merge_queue", "required_deployments"}, kind)
+	})
 }

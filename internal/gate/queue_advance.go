@@ -166,7 +166,7 @@ func (a *advance) pretend(ctx context.Context, step queue.Step) error {
 // judge runs the gate on a pull request, and tells the queues of the result.
 func (a *advance) judge(ctx context.Context, number int) (Result, error) {
 	// The job's report files are about the pull request of its event.
-	if reports := a.Reports; !slices.Contains(a.reportsFor, number) {
+	if reports := a.Reports; len(reports) > 0 && !slices.Contains(a.reportsFor, number) {
 		a.Reports = nil
 		defer func() { a.Reports = reports }()
 	}

@@ -18,7 +18,7 @@ func TestABatchLandsAfterOneRun(t *testing.T) {
 	pulls = append(pulls, w.proposeAs(githubtest.PR{
 		Title: "Add c [skip ci]", Message: "Add c [skip ci]", Body: "```release-note\nAdds c.\n```", Files: githubtest.Files{"c": "c\n"}, Fork: true,
 	}), w.propose("d"))
-	w.sweep(1000)
+	w.sweep()
 	w.expectMerged(pulls)
 	w.expectStatus(pulls[1], "success", "May merge: place 2 in the queue; in batch 1 (PRs 1, 2, 3)")
 	w.expectStatus(pulls[3], "success", "May merge: place 4 in the queue")
@@ -57,7 +57,7 @@ func TestACulpritStaysOutUntilAPushOrARetry(t *testing.T) {
 	w.store = t.TempDir()
 	pulls := w.proposeAll("a", "bad", "c", "d")
 	w.report(w.tip().SHA, "success")
-	w.sweep(1000)
+	w.sweep()
 	w.drain()
 	w.expectRuns("1, 2, 3, 4 | 1, 2 | 1 | 2 | 3, 4")
 	w.expectMerged(pulls, 1, 3, 4)
@@ -119,10 +119,10 @@ func TestWhatChangesUnderABatchIsTestedAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newQueueWorld(t, "")
 			pulls := w.proposeAll("a", "b", "c")
-			w.sweep(1000)
+			w.sweep()
 			c.change(w, pulls[1]) // and its event is lost
 			w.drain()
-			w.sweep(1000)
+			w.sweep()
 			w.drain()
 			w.expectRuns(c.runs)
 			w.expectMerged(pulls, c.merged...)
@@ -139,7 +139,7 @@ func TestTheBaseMovesDuringALanding(t *testing.T) {
 	w := newQueueWorld(t, "")
 	w.store = t.TempDir()
 	pulls := w.proposeAll("a", "b")
-	w.sweep(1000)
+	w.sweep()
 	w.BeforeOnce("/pulls/1/merge", func() { w.repo.Commit("main", adding("x")) })
 	w.drain()
 	w.expectRuns("1, 2 | 2")
@@ -151,12 +151,12 @@ func TestTheBaseMovesDuringALanding(t *testing.T) {
 func TestALandingWaitsForMergeability(t *testing.T) {
 	w := newQueueWorld(t, "")
 	pulls := w.proposeAll("a", "b")
-	w.sweep(1000)
+	w.sweep()
 	w.BeforeOnce("/pulls/1/merge", func() { pulls[1].DelayMergeability(1000) })
 	w.drain()
 	w.expectMerged(pulls, 1)
 	pulls[1].DelayMergeability(0)
-	w.sweep(1000)
+	w.sweep()
 	w.expectMerged(pulls, 1, 2)
 	w.expectRuns("1, 2")
 }
@@ -164,7 +164,7 @@ func TestALandingWaitsForMergeability(t *testing.T) {
 func TestAConflictWaitsForTheNextBatch(t *testing.T) {
 	w := newQueueWorld(t, "batch_size: 2")
 	pulls := w.proposeAll("a", "a", "c")
-	w.sweep(1000)
+	w.sweep()
 	w.expectStatus(pulls[1], "success", "place 3 in the queue; it conflicts with batch 1 and waits for the next")
 	w.drain()
 	w.expectRuns("1, 3")
@@ -176,7 +176,7 @@ func TestRegoOrdersTheQueue(t *testing.T) {
 	w := newQueueWorld(t, "", rule(`warn contains {"message": "urgent", "priority": 5} if input.pr.number == 3
 warn contains {"message": "risky", "alone": true} if input.pr.number == 2`))
 	w.proposeAll("a", "b", "c", "d")
-	w.sweep(1000)
+	w.sweep()
 	w.drain()
 	w.expectRuns("3, 1, 4 | 2")
 }
@@ -185,7 +185,7 @@ func TestARedBasePausesTheQueue(t *testing.T) {
 	w := newQueueWorld(t, "")
 	w.report(w.repo.Commit("main", adding("bad")), "failure")
 	pulls := w.proposeAll("a", "b")
-	w.sweep(1000)
+	w.sweep()
 	w.drain()
 	w.expectStatus(pulls[1], "success", "paused, as the base is red")
 	w.expectComment(pulls[0], "`main` fails by itself")
@@ -194,7 +194,7 @@ func TestARedBasePausesTheQueue(t *testing.T) {
 	w.expectRest()
 
 	w.repo.Commit("main", githubtest.Commit{Files: githubtest.Files{"bad": githubtest.Deleted}})
-	w.sweep(1000)
+	w.sweep()
 	w.drain()
 	w.expectRuns("1, 2 | the base alone | 1, 2")
 	w.expectMerged(pulls, 1, 2)
@@ -205,7 +205,7 @@ func TestTheQueueSaysWhenNoCIRuns(t *testing.T) {
 	pull := w.propose("a")
 	w.event(pull)
 	w.Advance(11 * time.Minute)
-	w.sweep(1000)
+	w.sweep()
 	w.expectComment(pull, "Have CI run on pushes to `regate/queue/**`")
 	w.expectRest()
 	w.drain() // it was only slow
@@ -222,7 +222,7 @@ func TestARequiredCheckThatNeverRunsOnABatch(t *testing.T) {
 		for range 2 {
 			w.drain()
 			w.Advance(2 * time.Hour)
-			w.sweep(1000)
+			w.sweep()
 		}
 		if pull.Merged() != merges {
 			t.Errorf("%q: merged: %t", settings, pull.Merged())
@@ -280,7 +280,7 @@ func TestOtherBranchRules(t *testing.T) {
 	w = newQueueWorld(t, "")
 	w.repo.Protect("main", githubtest.Rules{RequiredChecks: []string{"regate"}, UpToDate: true})
 	pulls := w.proposeAll("a", "b")
-	w.sweep(1000)
+	w.sweep()
 	w.drain()
 	w.expectMerged(pulls, 1)
 	w.expectComment(pulls[1], "no batch can land whole")
@@ -301,7 +301,7 @@ func TestADryRunOfTheQueueWritesNothing(t *testing.T) {
 		}
 	}
 	dry("status queue-join queue-test")
-	w.sweep(1000)
+	w.sweep()
 	dry("")
 	w.finishRun()
 	w.Advance(time.Hour)
@@ -320,7 +320,7 @@ func TestADamagedStateStopsOnlyTheQueue(t *testing.T) {
 	w.expectStatus(other, "pending", "reviews.required")
 
 	w.repo.SetBranch(queue.StateBranch, "")
-	w.sweep(1000)
+	w.sweep()
 	w.drain()
 	w.expectMerged([]*githubtest.Pull{pull, other}, 1)
 }

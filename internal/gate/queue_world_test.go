@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/judge"
 	"github.com/regate-dev/regate/internal/queue"
 )
 
@@ -20,6 +22,8 @@ type queueWorld struct {
 	// started are the commits that CI was started on, of which it has finished the first few.
 	started  []string
 	finished int
+	// remote is shared by all runs, to compile the policy only once.
+	remote *judge.Remote
 }
 
 func newQueueWorld(t githubtest.TB, settings string, more ...githubtest.Files) *queueWorld {
@@ -34,6 +38,23 @@ func newQueueWorld(t githubtest.TB, settings string, more ...githubtest.Files) *
 		}
 	})
 	return w
+}
+
+func (w *queueWorld) gate() *gate.Gate {
+	g := w.world.gate()
+	w.remote = cmp.Or(w.remote, g.Remote)
+	g.Remote = w.remote
+	return g
+}
+
+func (w *queueWorld) sweep() []gate.Result {
+	w.t.Helper()
+	w.ClearLog()
+	results, err := w.gate().Sweep(context.Background(), gate.Sweep{Repo: w.repo.Name(), Budget: 1000})
+	if err != nil {
+		w.t.Fatalf("sweep: %v", err)
+	}
+	return results
 }
 
 // propose opens an approved, green pull request. A file named bad… fails CI on a staging commit.
@@ -145,7 +166,7 @@ func (w *queueWorld) expectMerged(pulls []*githubtest.Pull, numbers ...int) {
 // expectRest expects a sweep to judge nothing and to write nothing.
 func (w *queueWorld) expectRest() {
 	w.t.Helper()
-	for _, result := range w.sweep(1000) {
+	for _, result := range w.sweep() {
 		if result.Skipped != gate.SkippedUnchanged {
 			w.t.Errorf("a sweep judged %s: %+v", result.Ref, result.Actions)
 		}

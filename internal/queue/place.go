@@ -3,6 +3,8 @@ package queue
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // Place is where a member stands, as people are told.
@@ -102,4 +104,34 @@ func (p *Pause) words(base string) (detail, problem string) {
 	default:
 		return "paused, as the base is red", fmt.Sprintf("The queue is paused, because `%s` fails by itself: %s. Merge a fix by hand, or %s", base, p.Why, retry)
 	}
+}
+
+// Rows makes a table of places, with a heading.
+func Rows(places []Place) [][]string {
+	rows := [][]string{{"BASE", "PLACE", "PR", "HEAD", "PRIORITY", "STATE", "DETAIL"}}
+	for _, p := range places {
+		place, priority := "-", strconv.Itoa(p.Priority)
+		if p.Place > 0 {
+			place = strconv.Itoa(p.Place)
+		}
+		if p.Alone {
+			priority += ", alone"
+		}
+		rows = append(rows, []string{p.Base, place, strconv.Itoa(p.Number), fmt.Sprintf("%.7s", p.Head), priority, p.State, p.Detail})
+	}
+	return rows
+}
+
+// Problems lists what people must do, each once.
+func Problems(places []Place) (problems []string) {
+	for _, p := range places {
+		problem := strings.TrimSpace(p.Problem + " " + p.URL)
+		if p.Place == 0 {
+			problem = fmt.Sprintf("#%d: %s", p.Number, problem)
+		}
+		if problem != "" && !slices.Contains(problems, problem) {
+			problems = append(problems, problem)
+		}
+	}
+	return problems
 }

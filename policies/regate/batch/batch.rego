@@ -18,13 +18,11 @@ else := {"outcome": "passed"} if {
 }
 
 else := {"outcome": "no_ci", "why": sprintf("no check has started in %s", [data.config.queue.start_timeout])} if {
-	_nothing_reported
+	_holds.checks == set()
 	_older_than(data.config.queue.start_timeout)
 }
 
-else := {"outcome": "unreported"} if {
-	_nothing_reported
-}
+else := {"outcome": "unreported"} if _holds.checks == set()
 
 # Only checks.settle is left, and no event will mark its end.
 else := {"outcome": "pending", "until": max({wait.until | some wait in _waits})} if {
@@ -55,8 +53,6 @@ else := element.message
 
 _older_than(duration) if lib.age(input.pr.pushed_at) >= lib.seconds(duration)
 
-_nothing_reported if _holds.checks == set()
-
 _failures contains failure if some failure in _holds.failed
 
 _failures contains wait if {
@@ -66,15 +62,16 @@ _failures contains wait if {
 
 _waits := _holds.pending
 
+# A check in queue.head_only is neither required nor counted.
 _holds := holds if {
-	narrowed := object.union(input, {
-		"checks": [check | some check in input.checks; not _head_only(check.name)],
-		"required_checks": [name | some name in input.required_checks; not _head_only(name)],
+	by_branch := [name | some name in input.required_checks; not _head_only(name)]
+	settings := object.union(data.config.checks, {
+		"required": [name | some name in data.config.checks.required; not _head_only(name)],
+		"ignore": array.concat(data.config.checks.ignore, data.config.queue.head_only),
 	})
-	required := [name | some name in data.config.checks.required; not _head_only(name)]
 
 	# regal ignore:with-outside-test-context
-	holds := _as_for_a_head with input as narrowed with data.config.checks.required as required
+	holds := _as_for_a_head with input.required_checks as by_branch with data.config.checks as settings
 }
 
 _as_for_a_head := {
