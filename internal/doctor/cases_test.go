@@ -121,7 +121,7 @@ var cases = []struct {
 	{"a queue whose CI is not followed", func(w *world) {
 		w.useQueue()
 		w.write(".github/workflows/batch.yml", "name: Batch\non: {push: {branches: ['regate/queue/**']}}\njobs: {all: {}}\n")
-	}, want(appUnknown, "fail queue: `- Batch`")},
+	}, want(appUnknown, "fail triggers: `- Batch`")},
 	{"a queue with a check for heads only", func(w *world) {
 		w.useQueue()
 		w.require("title")

@@ -68,7 +68,9 @@ func (e *exam) testsBatches() {
 		e.note(Unknown, "Have your CI build the branches "+queue.StagingPrefix+"**.", "whether CI outside Actions runs on a push to %s", staging)
 	}
 	for _, w := range testers {
-		e.follow(Fail, w.Name, "each batch waits for the next sweep")
+		if !w.IsCI(e.DefaultBranch) { // the check triggers has the others
+			e.follow(Fail, w.Name, "each batch waits for the next sweep")
+		}
 	}
 	for _, name := range slices.Concat(e.rules.value.Checks, config.Strings(e.settings.Checks.Required)) {
 		if own.Check(name) || slices.ContainsFunc(config.Strings(e.settings.Queue.HeadOnly), func(glob string) bool { return matchesName(glob, name) }) {

@@ -53,9 +53,10 @@ func TestEveryBatchLeavesATreeThatPassedAndEveryGoodPullRequestLands(t *testing.
 }
 
 func (c *chaos) play() {
+	second := c.world.gate() // a client makes one write at a time
 	c.Before(func(r githubtest.Request) {
 		if r.Write && c.overtake.Add(-1) == 0 {
-			c.attempt(actions.Event{SHA: c.tip().SHA, ByCommit: true})
+			_, _ = second.Sweep(context.Background(), gate.Sweep{Repo: c.repo.Name(), Budget: 1000})
 		}
 	})
 	for _, i := range c.random.Perm(len(proposals)) {

@@ -24,12 +24,12 @@ func TestABatchLandsAfterOneRun(t *testing.T) {
 	w.expectStatus(pulls[3], "success", "May merge: place 4 in the queue")
 	w.expectComment(pulls[1], "")
 	w.expectRest()
-	t.Logf("an idle sweep makes %d requests", len(w.Requests()))
+	if n := len(w.Requests()); n > 14 {
+		t.Errorf("an idle sweep makes %d requests", n)
+	}
 
 	tested := w.finishRun()
-	w.ClearLog()
 	w.ciEvent(tested)
-	t.Logf("landing makes %d requests and %d writes", len(w.Requests()), len(w.Writes()))
 	w.expectMerged(pulls, 1, 2, 3)
 	if w.tip().Tree != w.repo.Log(tested)[0].Tree {
 		t.Error("main is not at the tested tree")

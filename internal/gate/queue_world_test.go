@@ -181,7 +181,7 @@ func (w *queueWorld) steps(pull *githubtest.Pull) string {
 	var kinds []string
 	for _, step := range w.history(pull) {
 		for _, done := range step.Done {
-			if kind, ok := strings.CutPrefix(done.Kind, "queue-"); ok || kind == "merge" {
+			if kind, ok := strings.CutPrefix(done.Kind, "queue-"); ok || (kind == "merge" && done.Error == "") {
 				kinds = append(kinds, kind)
 			}
 		}
