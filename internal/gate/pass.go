@@ -168,7 +168,7 @@ func (p *pass) stillCurrent(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return facts == p.facts && sameStatus(ownStatus(pull.Snapshot.Statuses), p.Status) &&
+	return facts == p.facts && p.landsOn(pull) && sameStatus(ownStatus(pull.Snapshot.Statuses), p.Status) &&
 		slices.Equal(ownComments(pull).bodies(), p.comments.bodies()), nil
 }
 

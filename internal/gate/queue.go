@@ -62,17 +62,17 @@ func (p *pass) planQueue(ctx context.Context) error {
 	p.final = ""
 	switch q := stored.state[base]; {
 	case startsNoCI(p.Pull):
-		p.describe("May merge, but the queue needs an App's token")
+		p.Status.Description = "May merge, but the queue needs an App's token"
 		p.hindrance = "The queue cannot test it, because pushes made with `GITHUB_TOKEN` start no CI. Give regate a GitHub App's token, or set `queue.enabled: false`."
 	case stored.damage != nil:
-		p.describe("May merge, but the queue cannot be read")
+		p.Status.Description = "May merge, but the queue cannot be read"
 		p.hindrance = stored.damage.Error() + "."
 	case q == nil || !q.Has(member):
 		p.queueing.wanted, p.queueing.due = true, true
-		p.describe("May merge: joining the queue")
+		p.Status.Description = "May merge: joining the queue"
 	default:
 		p.queueing.wanted = true
-		p.describe(p.queueing.shown.Description)
+		p.Status.Description = github.FitDescription(p.queueing.shown.Description)
 		p.hindrance = p.queueing.shown.Problem
 	}
 	if l := p.landing; l != nil && p.queueing.wanted && l.Pull == member.Pull && l.base == base && l.tip == p.Pull.BaseTip {
@@ -81,11 +81,9 @@ func (p *pass) planQueue(ctx context.Context) error {
 	return nil
 }
 
-// describe leaves alone a status that several pull requests share.
-func (p *pass) describe(words string) {
-	if len(p.Pull.SharesHead) == 0 {
-		p.Status.Description = github.FitDescription(words)
-	}
+// landsOn reports whether the base is still where a member that is about to merge needs it.
+func (p *pass) landsOn(pull *github.Pull) bool {
+	return p.landing == nil || p.final != actMerge || p.landing.tip == pull.BaseTip
 }
 
 // queueLink ends the comment of a member whose problem has evidence.

@@ -135,7 +135,7 @@ func (a *advance) recordEvents(ctx context.Context) error {
 
 func (a *advance) recordFor(ctx context.Context, pull queue.Pull, actions []audit.Action) error {
 	steps, err := a.Store.History(ctx, a.repo.String(), pull.Number)
-	if err != nil && !errors.Is(err, audit.ErrNoStore) {
+	if err != nil && !errors.Is(err, audit.ErrNoStore) && !errors.Is(err, audit.ErrDamaged) {
 		return err
 	}
 	steps = slices.DeleteFunc(steps, func(s audit.Step) bool { return s.Pull.HeadSHA != pull.Head })

@@ -60,39 +60,9 @@ func (c *Client) DeleteBranch(ctx context.Context, repo Repo, branch string) err
 
 // ResetBranch points a branch at sha by force, and creates it if need be.
 func (c *Client) ResetBranch(ctx context.Context, repo Repo, branch, sha string) error {
-	err := c.moveBranch(ctx, repo, branch, sha, true)
+	err := c.rest(ctx, http.MethodPatch, repo.path("git/refs/heads/%s", escapeRef(branch)), vars{"sha": sha, "force": true}, nil)
 	if answerOf(err).says("reference does not exist") || errors.Is(err, ErrNotFound) {
 		return c.CreateBranch(ctx, repo, branch, sha)
 	}
 	return failed(err, "reset the branch "+branch, writeContents)
-}
-
-// FastForward moves a branch to sha. It fails with ErrMoved unless sha contains
-// the branch's tip.
-func (c *Client) FastForward(ctx context.Context, repo Repo, branch, sha string) error {
-	err := c.moveBranch(ctx, repo, branch, sha, false)
-	if e := answerOf(err); e.Status == http.StatusConflict || e.says("fast forward", "fast-forward") {
-		e.Kind = ErrMoved
-	}
-	return failed(err, "fast-forward the branch "+branch, writeContents)
-}
-
-func (c *Client) moveBranch(ctx context.Context, repo Repo, branch, sha string, force bool) error {
-	return c.rest(ctx, http.MethodPatch, repo.path("git/refs/heads/%s", escapeRef(branch)), vars{"sha": sha, "force": force}, nil)
-}
-
-// MergeInto merges the commit sha into a branch and returns the merge commit, or
-// "" if the branch contains sha already. It fails with ErrConflict.
-func (c *Client) MergeInto(ctx context.Context, repo Repo, branch, sha, message string) (string, error) {
-	var commit shaField
-	err := c.mergeInto(ctx, repo, branch, sha, message, &commit)
-	return commit.SHA, err
-}
-
-func (c *Client) mergeInto(ctx context.Context, repo Repo, branch, sha, message string, commit any) error {
-	err := c.rest(ctx, http.MethodPost, repo.path("merges"), vars{"base": branch, "head": sha, "commit_message": message}, commit)
-	if e := answerOf(err); e.Status == http.StatusConflict && e.says("conflict") {
-		e.Kind = ErrConflict
-	}
-	return failed(err, "merge "+sha+" into "+branch, writeContents)
 }

@@ -35,7 +35,11 @@ func (s *Scratch) Merge(ctx context.Context, sha string) (string, error) {
 		Commit  struct{ Tree shaField }
 		Parents []shaField
 	}
-	err := s.client.mergeInto(ctx, s.repo, s.branch, sha, scratchMessage, &merge)
+	err := s.client.rest(ctx, http.MethodPost, s.repo.path("merges"), vars{"base": s.branch, "head": sha, "commit_message": scratchMessage}, &merge)
+	if e := answerOf(err); e.Status == http.StatusConflict && e.says("conflict") {
+		e.Kind = ErrConflict
+	}
+	err = failed(err, "merge "+sha+" into "+s.branch, writeContents)
 	moved := &Error{Kind: ErrMoved, Message: "another run is using " + s.branch}
 	switch {
 	case err == nil && merge.SHA != "" && (len(merge.Parents) == 0 || merge.Parents[0].SHA != s.tip):

@@ -98,24 +98,28 @@ func TestBranches(t *testing.T) {
 	ok(t, w.client.ResetBranch(ctx, repo, branch, base))
 	fails(t, w.client.CreateBranch(ctx, repo, branch, base), github.ErrMoved, "exists")
 	fails(t, w.client.CreateBranch(ctx, repo, "regate", base), github.ErrRefused, "rename")
-	merged, err := w.client.MergeInto(ctx, repo, branch, w.pr.Head(), "Stage 1")
+	tip, err := w.client.Commit(ctx, repo, base)
 	ok(t, err)
-	read, err := w.client.Commit(ctx, repo, merged)
+	scratch, err := w.client.NewScratch(ctx, repo, branch, tip)
 	ok(t, err)
-	equal(t, "merge", read, github.Commit{SHA: w.repo.Tip(branch), Tree: w.repo.Log(w.pr.Head())[0].Tree, Message: "Stage 1", Parents: []string{base, w.pr.Head()}})
-	again, err := w.client.MergeInto(ctx, repo, branch, w.pr.Head(), "Stage 1")
-	equal(t, "already contained", []any{again, err == nil}, []any{"", true})
-	_, err = w.client.MergeInto(ctx, repo, branch, rival.Head(), "Stage 2")
+	want := w.repo.Log(w.pr.Head())[0].Tree
+	for range 2 {
+		tree, err := scratch.Merge(ctx, w.pr.Head())
+		ok(t, err)
+		equal(t, "tree", tree, want)
+	}
+	_, err = scratch.Merge(ctx, rival.Head())
 	fails(t, err, github.ErrConflict, "409")
-	_, err = w.client.MergeInto(ctx, repo, "absent", rival.Head(), "Stage 2")
-	fails(t, err, github.ErrNotFound, "")
+	staged, err := scratch.Squash(ctx, "Stage")
+	ok(t, err)
+	equal(t, "squashed", w.repo.Log(staged)[0], github.Commit{SHA: staged, Tree: want, Message: "Stage", Parents: []string{base}})
 
-	fails(t, w.client.FastForward(ctx, repo, branch, rival.Head()), github.ErrMoved, "422")
-	w.repo.Protect("main", rules{RequiredChecks: []string{"test"}})
-	fails(t, w.client.FastForward(ctx, repo, "main", merged), github.ErrRefused, `"test" is expected`)
-	w.repo.Check(merged, githubtest.Check{Name: "test", State: "success"})
-	ok(t, w.client.FastForward(ctx, repo, "main", merged))
-	equal(t, "a head that the base reaches is merged", w.pr.Merged(), true)
+	// Another run has the branch, so that a merge works, conflicts, is contained, or finds no branch.
+	for _, other := range []string{base, rival.Head(), w.pr.Head(), ""} {
+		w.repo.SetBranch(branch, other)
+		_, err = scratch.Merge(ctx, w.pr.Head())
+		fails(t, err, github.ErrMoved, "another run")
+	}
 
 	ok(t, w.client.ResetBranch(ctx, repo, branch, base))
 	equal(t, "reset", w.repo.Tip(branch), base)

@@ -22,6 +22,7 @@ else := {"outcome": "no_ci", "why": sprintf("no check has started in %s", [data.
 	_older_than(data.config.queue.start_timeout)
 }
 
+# regal ignore:default-over-else
 else := {"outcome": "unreported"} if _holds.checks == set()
 
 # Only checks.settle is left, and no event will mark its end.
