@@ -82,7 +82,7 @@ func (a *advance) findWitness(ctx context.Context, s *sight) (ok bool, err error
 			return false, err
 		}
 	}
-	if s.Policy, err = a.Gate.Policy(ctx, s.witness.Config); err != nil || startsNoCI(s.witness) {
+	if s.Policy, err = a.Policy(ctx, s.witness.Config); err != nil || startsNoCI(s.witness) {
 		return false, err
 	}
 	switch {

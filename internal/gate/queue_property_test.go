@@ -84,7 +84,8 @@ func (c *chaos) play() {
 		if c.finished == len(c.started) {
 			return
 		}
-		for c.runCI() != "" {
+		for c.finished < len(c.started) {
+			c.runCI()
 		}
 	}
 	c.t.Fatalf("the queue does not come to rest: %s", c.state().Encode())

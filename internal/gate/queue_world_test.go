@@ -109,7 +109,7 @@ func (w *queueWorld) finishRun() string {
 	return sha
 }
 
-func (w *queueWorld) handle(event actions.Event) []gate.Result {
+func (w *queueWorld) handle(event actions.Event) {
 	w.t.Helper()
 	results, err := w.gate().Handle(context.Background(), w.repo.Name(), event)
 	for _, result := range results {
@@ -120,17 +120,16 @@ func (w *queueWorld) handle(event actions.Event) []gate.Result {
 	if err != nil {
 		w.t.Fatalf("handle: %v", err)
 	}
-	return results
 }
 
-func (w *queueWorld) event(pull *githubtest.Pull) []gate.Result {
+func (w *queueWorld) event(pull *githubtest.Pull) {
 	w.t.Helper()
-	return w.handle(actions.Event{Numbers: []int{pull.Number()}})
+	w.handle(actions.Event{Numbers: []int{pull.Number()}})
 }
 
-func (w *queueWorld) ciEvent(sha string) []gate.Result {
+func (w *queueWorld) ciEvent(sha string) {
 	w.t.Helper()
-	return w.handle(actions.Event{SHA: sha, ByCommit: true})
+	w.handle(actions.Event{SHA: sha, ByCommit: true})
 }
 
 // drain lets CI's events alone drive the queue until it rests.
