@@ -49,7 +49,7 @@ func TestEverySettingHasADefaultAndADescription(t *testing.T) {
 
 func TestFilesThatSayNothingGiveTheDefaults(t *testing.T) {
 	want := asJSON(t, Defaults())
-	for _, file := range []string{"", "# later\n", "---\n", "\ufeffversion: 1\r\ndeps:\r\n", "---\nversion: 1\n...\n", "version: 1\n---\n", `{"merge": {}}`, "custom:\n"} {
+	for _, file := range []string{"", "# later\n", "---\n", "\ufeffversion: 1\r\ndeps:\r\n", "---\nversion: 1\n...\n", "version: 1\n---\n", `{"merge": {}}`, "reviews:\n\u00a0\u00a0required:\u00a0'1'", "custom:\n"} {
 		if got := asJSON(t, load(t, file)); got != want {
 			t.Errorf("%q gives %s", file, got)
 		}
@@ -97,6 +97,8 @@ func TestErrorsNameTheLineAndTheFix(t *testing.T) {
 		"reviews:\n  required: 2\n labels: []":                   `check the indent`,
 		"reviews: {required: 1}\nreviews: {labels: []}":          `regate.yml:2: reviews is already set on line 1`,
 		"reviews: {required: two}":                               `reviews.required is "two": write a whole number`,
+		"```yaml\nversion: 1\n```":                               "regate.yml:1: remove the lines",
+		"reviews: {required: ''}":                                `write a whole number`,
 		"reviews: {required: 1.5}":                               `write a whole number`,
 		"reviews: {required: -1}":                                `write 0 or more`,
 		"reviews:\n  required:":                                  `regate.yml:2: reviews.required has no value`,

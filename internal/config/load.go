@@ -38,7 +38,8 @@ func (s *Settings) Apply(name string, data []byte) error {
 	if err := limit.Settings.Check(name, int64(len(data))); err != nil {
 		return err
 	}
-	data = text.Decode(data)
+	// Text pasted from a web page has no-break spaces, which YAML takes for letters.
+	data = bytes.ReplaceAll(text.Decode(data), []byte("\u00a0"), []byte(" "))
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	applied := false
 	for {
@@ -72,6 +73,7 @@ var (
 	}{
 		{regexp.MustCompile(`^[^#]*[\[,]\s*([\w.-]+\[bot\])`), `quote "%s": inside a [list], YAML takes its brackets for another list`},
 		{regexp.MustCompile(`^[^#"']*(?:[\[,]|[-:] )\s*([*@>][^\s,\]}]*[^\s,\]}-])`), `quote "%s": YAML gives its first character a meaning`},
+		{regexp.MustCompile("^(```)"), `remove the lines that start with %s: they are Markdown's`},
 		{regexp.MustCompile(`^ *()\t`), `%sindent with spaces, not tabs`},
 	}
 )

@@ -147,8 +147,9 @@ func (r *reader) scalar(path string, node *yaml.Node, into reflect.Value) error 
 	case node.Kind != yaml.ScalarNode:
 		return r.errorf(node, "%s must be %s; quote text that has a colon or starts with a bracket", path, want)
 	case into.Kind() != reflect.String:
-		if node.Tag == "!!float" || node.Decode(into.Addr().Interface()) != nil {
-			return r.errorf(node, "%s is %q: write %s, without quotes", path, node.Value, want)
+		unquoted := yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}
+		if tag := unquoted.ShortTag(); tag == "!!float" || tag == "!!null" || unquoted.Decode(into.Addr().Interface()) != nil {
+			return r.errorf(node, "%s is %q: write %s", path, node.Value, want)
 		}
 		return nil
 	}
