@@ -43,7 +43,7 @@ func (e *exam) queue() string {
 	}
 	for _, branch := range slices.Sorted(maps.Keys(e.queueRules)) {
 		rules := e.queueRules[branch]
-		rewritten := branch != queue.StateBranch && slices.Contains(rules.value.Types, "non_fast_forward")
+		rewritten := branch != queue.StateBranch && (slices.Contains(rules.value.Types, "non_fast_forward") || slices.Contains(rules.value.Types, "deletion"))
 		switch {
 		case rules.err != nil:
 			e.note(Unknown, "", "whether regate may push to %s: %v", branch, rules.err)

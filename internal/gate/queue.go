@@ -19,6 +19,9 @@ type queueing struct {
 	// wanted means that it belongs in the queue, and due that the stored queue does not yet agree.
 	wanted, due bool
 	shown       notice
+	// listed is its head in the stored queues, if the pass looked.
+	looked bool
+	listed string
 }
 
 // notice is what a member is told. It is zero for any other pull request.
@@ -51,7 +54,7 @@ func (p *pass) planQueue(ctx context.Context) error {
 		return err
 	}
 	member, base := p.member(), p.Input.PR.BaseRef
-	p.queueing.shown = stored.notices[member.Number]
+	p.queueing = queueing{shown: stored.notices[member.Number], looked: true, listed: listedHead(stored.state, member.Number)}
 	if p.final != actMerge {
 		p.queueing.due = !startsNoCI(p.Pull) && !p.unsure() && len(mustLeave(stored.state, member.Pull)) > 0
 		if p.hindrance != "" && p.Pull.MergeState == "behind" {
@@ -148,6 +151,16 @@ func (r *Result) unsure() bool {
 		return true
 	}
 	return r.Input.PR.State == "open" && !r.queueing.wanted && (r.Input.PR.Mergeability == "unknown" || len(r.Input.Unknown) > 0)
+}
+
+// listedHead is empty for a pull request that is in no queue.
+func listedHead(state queue.State, number int) string {
+	for _, base := range state.Bases() {
+		if m := state[base].Member(number); m != nil {
+			return m.Head
+		}
+	}
+	return ""
 }
 
 // mustLeave lists the queues that an open pull request leaves when it is held.

@@ -38,6 +38,9 @@ const (
 	maxTurns  = 200
 )
 
+// vanished is why a pull request leaves that GitHub has deleted or hidden, as it does a spammer's.
+const vanished = "GitHub no longer has it"
+
 // advanceQueues brings the queues in line with the results, and takes each as far
 // as it can go. It returns the results with those of the members that it dealt
 // with. With all, the results are of every open pull request.
@@ -90,10 +93,8 @@ func (a *advance) round(ctx context.Context, all bool) (again bool, err error) {
 		return false, stored.damage
 	}
 	a.state = stored.state.Clone()
-	for _, r := range a.heard {
-		if err := a.apply(ctx, r); err != nil {
-			return false, err
-		}
+	if err := a.catchUp(ctx, stored.state); err != nil {
+		return false, err
 	}
 	for _, number := range slices.Sorted(maps.Keys(stored.notices)) {
 		if all && a.resultOf(number) == nil {
@@ -111,13 +112,29 @@ func (a *advance) round(ctx context.Context, all bool) (again bool, err error) {
 			trouble = errors.Join(trouble, fmt.Errorf("the queue of %s: %w", base, err))
 		}
 	}
-	if err = a.save(ctx); err == nil {
-		err = a.recordEvents(ctx)
-	}
-	if err == nil && !a.DryRun {
+	if err = a.saveAndRecord(ctx); err == nil && !a.DryRun {
 		err = a.show(ctx)
 	}
 	return !a.DryRun && a.unsaved(), errors.Join(trouble, err)
+}
+
+// catchUp applies what this run has heard. Where another run has changed a pull
+// request's entry since, that one may have known better, so it is judged again.
+func (a *advance) catchUp(ctx context.Context, stored queue.State) (err error) {
+	heard := a.heard
+	a.heard = nil
+	for _, r := range heard {
+		if q := r.queueing; q.looked && q.listed != listedHead(stored, r.Ref.Number) {
+			_, err = a.judge(ctx, r.Ref.Number)
+		} else {
+			a.heard = append(a.heard, r)
+			err = a.apply(ctx, r)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *advance) advanceBase(ctx context.Context, base string) error {
@@ -191,6 +208,11 @@ func (a *advance) judge(ctx context.Context, number int) (Result, error) {
 // apply makes a pull request join, leave or count as merged.
 func (a *advance) apply(ctx context.Context, r Result) error {
 	if r.Input == nil {
+		if errors.Is(r.Err, github.ErrNotFound) {
+			for _, q := range a.state {
+				q.Leave(r.Ref.Number, vanished)
+			}
+		}
 		return nil
 	}
 	member, pr := r.member(), r.Input.PR

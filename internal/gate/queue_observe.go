@@ -27,8 +27,8 @@ type sight struct {
 // something right first, and then says whether to look again.
 func (a *advance) observe(ctx context.Context, base string) (_ *sight, again bool, err error) {
 	s, q := &sight{base: base}, a.state[base]
-	if ok, err := a.findWitness(ctx, s); err != nil || !ok {
-		return nil, s.witness == nil || !startsNoCI(s.witness), err
+	if ok, again, err := a.findWitness(ctx, s); err != nil || !ok {
+		return nil, again, err
 	}
 	tip, err := a.Client.Tip(ctx, a.repo, base)
 	if err != nil || tip == "" { // GitHub closes the pull requests into a deleted branch
@@ -63,7 +63,7 @@ func (a *advance) observe(ctx context.Context, base string) (_ *sight, again boo
 }
 
 // findWitness reads the settings and the branch rules through one of the queue's pull requests.
-func (a *advance) findWitness(ctx context.Context, s *sight) (ok bool, err error) {
+func (a *advance) findWitness(ctx context.Context, s *sight) (ok, again bool, err error) {
 	q := a.state[s.base]
 	var candidates []queue.Pull
 	for _, m := range q.Members {
@@ -74,38 +74,48 @@ func (a *advance) findWitness(ctx context.Context, s *sight) (ok bool, err error
 	}
 	if len(candidates) == 0 {
 		q.Batch, q.Pause = nil, nil
-		return false, nil
+		return false, false, nil
 	}
 	number := candidates[0].Number
 	if s.witness = a.latest[number].Pull; s.witness == nil {
-		if s.witness, err = a.Client.Outline(ctx, github.PullRef{Repo: a.repo, Number: number}); err != nil {
-			return false, err
-		}
+		s.witness, err = a.Client.Outline(ctx, github.PullRef{Repo: a.repo, Number: number})
 	}
-	if s.Policy, err = a.Policy(ctx, s.witness.Config); err != nil || startsNoCI(s.witness) {
-		return false, err
+	switch gone := errors.Is(err, github.ErrNotFound); {
+	case gone && q.Member(number) == nil:
+		q.Drop("a member has left")
+		return false, true, nil
+	case gone:
+		q.Leave(number, vanished)
+		return false, true, nil
+	case err != nil:
+		return false, false, err
+	}
+	// The settings that stand in for broken ones have no queue, which is no reason to empty it.
+	if s.Policy, err = a.Policy(ctx, s.witness.Config); err != nil || s.Broken != nil || startsNoCI(s.witness) {
+		return false, false, err
 	}
 	switch {
 	case q.Member(number) == nil:
-		return true, nil
 	case s.witness.Snapshot.PullRequest.State != "open" || s.witness.Snapshot.PullRequest.Base.Ref != s.base:
 		r, err := a.judge(ctx, number) // and so it leaves
-		return false, errors.Join(err, r.Err)
+		return false, true, errors.Join(err, r.Err)
 	case !s.Settings.Queue.Enabled || s.witness.HasQueue:
 		for _, pull := range candidates {
 			q.Leave(pull.Number, "regate's queue is no longer in use for "+s.base)
 		}
-	default:
-		return true, nil
+		return false, true, nil
 	}
-	return false, nil
+	return true, false, nil
 }
 
 func (a *advance) observeBatch(ctx context.Context, s *sight) (ok, again bool, err error) {
 	q := a.state[s.base]
 	b := q.Batch
 	result, err := a.judgeCommit(ctx, s, b.Commit, b.Started)
-	if err != nil {
+	if errors.Is(err, github.ErrNotFound) { // GitHub may prune a commit that is on no branch
+		q.Drop("its commit is gone")
+		return false, true, nil
+	} else if err != nil {
 		return false, false, err
 	}
 	s.Batch = queue.Result{Outcome: queue.Outcome(result.Outcome), Why: result.Why, URL: result.URL}
@@ -116,14 +126,19 @@ func (a *advance) observeBatch(ctx context.Context, s *sight) (ok, again bool, e
 		a.Log.Infof("waiting %v for more checks to start on batch %d", wait.Round(time.Second), b.ID)
 		return false, true, a.Client.Sleep(ctx, wait)
 	}
-	if silent := s.Batch.Outcome == queue.Unreported || s.Batch.Outcome == queue.NoCI; silent && q.Pause == nil {
-		// A run may have been killed between noting the batch and pushing it.
-		if tip, err := a.Client.Tip(ctx, a.repo, queue.StagingPrefix+s.base); err != nil {
-			return false, false, err
-		} else if tip != b.Commit {
-			b.Started = s.Now
-			return false, false, a.push(ctx, s)
-		}
+	silent := s.Batch.Outcome == queue.Unreported || s.Batch.Outcome == queue.NoCI
+	if q.Pause != nil || b.Begun() || (!silent && !s.Batch.Red()) {
+		return true, false, nil
+	}
+	switch tip, err := a.Client.Tip(ctx, a.repo, queue.StagingPrefix+s.base); {
+	case err != nil:
+		return false, false, err
+	case silent && tip != b.Commit: // a run was killed between noting the batch and pushing it
+		b.Started = s.Now
+		return false, false, a.push(ctx, s)
+	case tip != b.Commit && tip != "": // CI may have cancelled the batch for that push, or built that instead
+		q.Drop("another commit was pushed over it")
+		return false, true, nil
 	}
 	return true, false, nil
 }

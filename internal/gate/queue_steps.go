@@ -104,10 +104,25 @@ func (a *advance) start(ctx context.Context, s *sight, scratch *github.Scratch, 
 
 // push saves the batch first, so that of two runs only one spends a CI run.
 func (a *advance) push(ctx context.Context, s *sight) error {
-	if err := a.save(ctx); err != nil {
+	if err := a.saveAndRecord(ctx); err != nil {
 		return err
 	}
-	return a.pauseIfRefused(s, a.Client.ResetBranch(ctx, a.repo, queue.StagingPrefix+s.base, a.state[s.base].Batch.Commit))
+	batch, branch := a.state[s.base].Batch, queue.StagingPrefix+s.base
+	tip, err := a.Client.Tip(ctx, a.repo, branch)
+	if err != nil || tip == batch.Commit {
+		return err
+	}
+	// A path filter sees what a push changes on its branch. Over the last batch
+	// that leaves out the members which both have, and so their tests. On a new
+	// branch it is the whole batch. The base alone would be no change there,
+	// whereas over the failed batch it starts the workflows which that did.
+	if tip != "" && len(batch.Members) > 0 {
+		err = a.Client.DeleteBranch(ctx, a.repo, branch)
+	}
+	if err == nil {
+		err = a.Client.ResetBranch(ctx, a.repo, branch, batch.Commit)
+	}
+	return a.pauseIfRefused(s, err)
 }
 
 func (a *advance) pauseIfRefused(s *sight, err error) error {
@@ -131,8 +146,8 @@ func (a *advance) land(ctx context.Context, s *sight, step queue.Step) (more boo
 		a.done[key] = true
 		return true, nil
 	}
-	if len(step.Pulls) == len(q.Batch.Members) {
-		if err := a.save(ctx); err != nil {
+	if !q.Batch.Begun() {
+		if err := a.saveAndRecord(ctx); err != nil {
 			return false, err
 		}
 	}
@@ -147,7 +162,12 @@ func (a *advance) land(ctx context.Context, s *sight, step queue.Step) (more boo
 	case r.mergeCommit() != "":
 	case r.unsure():
 		return a.giveUp(s, pull), nil
-	case refusal < 0 || !r.queueing.wanted || r.Input.PR.HeadSHA != pull.Head:
+	case !r.queueing.wanted || r.Input.PR.HeadSHA != pull.Head:
+	case refusal < 0: // the base has moved, or two of GitHub's answers do not yet agree on its tip
+		if !a.first("unmoved", pull.Head, s.Commit) {
+			return false, fmt.Errorf("GitHub does not yet show #%d on the base's tip %s; the next run goes on with the landing", pull.Number, s.Commit)
+		}
+		return true, a.Client.Sleep(ctx, 10*time.Second)
 	case a.first("refused", pull.Head):
 		// It may be no more than GitHub catching up with the merge before.
 		return true, a.Client.Sleep(ctx, 10*time.Second)

@@ -108,11 +108,11 @@ func stateMessage(news []queue.Event) string {
 	return strings.Join(lines, "\n")
 }
 
-// recordEvents moves the events from the state, where they were stored with the
-// step itself, to the audit store. A run that is killed on the way loses none.
-func (a *advance) recordEvents(ctx context.Context) error {
-	if a.Store == nil || a.DryRun {
-		return nil
+// saveAndRecord stores the events with the step itself, and then moves them to
+// the audit store. A run that is killed on the way loses none.
+func (a *advance) saveAndRecord(ctx context.Context) error {
+	if err := a.save(ctx); err != nil || a.Store == nil || a.DryRun {
+		return err
 	}
 	actions := map[queue.Pull][]audit.Action{}
 	for _, base := range a.state.Bases() {

@@ -39,7 +39,7 @@ func TestABatchLandsAfterOneRun(t *testing.T) {
 	if !strings.HasSuffix(strings.TrimSpace(w.tip().Message), want) {
 		t.Errorf("the message is %q, want %q", w.tip().Message, want)
 	}
-	if got := w.steps(pulls[2]); got != "join test merge pass land" {
+	if got := w.steps(pulls[2]); got != "join test pass merge land" {
 		t.Errorf("the records have %q", got)
 	}
 	w.expectStatus(pulls[3], "success", "place 1 in the queue; in batch 2 (PRs 4)")

@@ -121,31 +121,34 @@ func (q *Queue) followBase(f Facts) {
 
 func (q *Queue) followBatch(f Facts) {
 	b, result := q.Batch, f.Batch
-	left := b.Left()
-	begun := len(left) < len(b.Members) && !b.Passed.IsZero()
+	left, begun := b.Left(), b.Begun()
 	if q.Pause != nil {
 		if result.Outcome != Passed && (q.Pause.Cause != CauseNoCI || result.Outcome == NoCI) {
 			return
 		}
 		q.resume("CI has reported")
+		// The time for which CI was away is not the batch's.
+		if result.Outcome == Pending || result.Outcome == TimedOut {
+			b.Started, result = f.Now, Result{Outcome: Pending}
+		}
 	}
 	switch {
 	case begun && len(left) == 0:
 		q.finish(f)
+	case result.Red() && !begun && len(left) > 0 && b.Expects() == f.Tree:
+		q.fail(result) // also if a member has left: it may come back
 	case len(b.Members) > 0 && len(left) == 0, !q.allWaiting(left):
-		q.drop(begun, "a member has left or changed")
+		q.Drop("a member has left or changed")
 	case b.Expects() != f.Tree:
 		if result.Red() && !begun && len(left) > 0 {
 			q.remember(Failure{Pulls: left})
 		}
-		q.drop(begun, "the base has moved")
+		q.Drop("the base has moved")
 	case begun: // to stop now would leave a tree that never passed
 	case result.Outcome == Passed:
 		q.pass(f)
-	case result.Red() && len(b.Members) == 0:
-		q.failBase(f)
 	case result.Red():
-		q.fail(result)
+		q.failBase(f)
 	case result.Outcome == NoCI:
 		q.Halt(Pause{Cause: CauseNoCI, Why: result.Why, Commit: f.Commit})
 	default:
@@ -167,10 +170,11 @@ func (q *Queue) finish(f Facts) {
 	}
 }
 
-func (q *Queue) drop(begun bool, why string) {
+// Drop gives up the batch, and blames nobody.
+func (q *Queue) Drop(why string) {
 	b := q.Batch
 	q.Batch = nil
-	if begun {
+	if b.Begun() {
 		q.note(KindUntested, b.Pulls(), "batch %d stopped before PRs %s, since %s; the base is at a tree that was not tested", b.ID, List(b.Left()), why)
 	} else {
 		q.note("queue-drop", b.Pulls(), "batch %d: %s", b.ID, why)
@@ -259,6 +263,10 @@ func (q *Queue) choose(f Facts) Step {
 		return q.choose(f)
 	}
 	half := max(1, min(len(suspects.Pulls)/2, f.BatchSize))
+	// Since the failure, a member may have been told to go alone.
+	if i := slices.IndexFunc(suspects.Pulls[:half], func(p Pull) bool { return q.Member(p.Number).Alone }); i >= 0 {
+		half = max(1, i)
+	}
 	return Step{Action: Test, Pulls: suspects.Pulls[:half], Size: half}
 }
 

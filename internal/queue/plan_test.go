@@ -145,3 +145,32 @@ func TestDecode(t *testing.T) {
 		t.Errorf("%s, %v", got, err)
 	}
 }
+
+func TestAFailureCountsThoughAMemberWasAway(t *testing.T) {
+	w := newWorld(failing(2)).join(1, 2)
+	w.step()
+	w.Leave(1, "frozen")
+	w.Leave(2, "frozen")
+	w.drain().join(1, 2).drain().expect(t, "[[1 2] [1] [2]]", "[1]", "[2]")
+}
+
+func TestASplitLetsMembersGoAlone(t *testing.T) {
+	w := newWorld(failing(4)).join(1, 4)
+	w.step()
+	for number := 1; number <= 2; number++ {
+		m := member(number)
+		m.Alone = true
+		w.Join(m)
+	}
+	w.drain().expect(t, "[[1 2 3 4] [1] [2] [3] [4]]", "[1 2 3]", "[4]")
+}
+
+func TestThePauseForCIDoesNotTimeABatchOut(t *testing.T) {
+	w := newWorld(func([]int) queue.Outcome { return queue.NoCI }).join(1, 1).drain()
+	w.facts.Now, w.facts.Batch.Outcome = time.Unix(1e6, 0), queue.TimedOut
+	w.step()
+	w.expect(t, "[[1]]", "[]", "[]")
+	if w.Pause != nil || w.Batch == nil || !w.Batch.Started.Equal(w.facts.Now) {
+		t.Errorf("the batch is %+v, and the pause %+v", w.Batch, w.Pause)
+	}
+}

@@ -302,6 +302,11 @@ func (b *Batch) Left() (pulls []Pull) {
 	return pulls
 }
 
+// Begun reports whether the batch has passed and some of it has landed.
+func (b *Batch) Begun() bool {
+	return !b.Passed.IsZero() && len(b.Left()) < len(b.Members)
+}
+
 // Expects is the tree that the base must have for the batch to go on. It is ""
 // once a member has been merged out of turn.
 func (b *Batch) Expects() string {

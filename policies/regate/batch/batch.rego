@@ -33,18 +33,20 @@ else := {"outcome": "pending", "until": max({wait.until | some wait in _waits})}
 	}
 }
 
-else := {"outcome": "timed_out", "why": sprintf("timed out after %s: %s", [data.config.queue.timeout, _why(_waits)])} if {
+else := {
+	"outcome": "timed_out",
+	"why": sprintf("timed out after %s: %s", [data.config.queue.timeout, _why(_waits)]),
+	"url": _first_url({check | some check in _holds.checks; check.state == "pending"}),
+} if {
 	input.unknown == []
 	_older_than(data.config.queue.timeout)
 }
 
 else := _result("pending", _waits | {fact.why | some fact in input.unknown})
 
-_result(outcome, elements) := {
-	"outcome": outcome,
-	"why": _why(elements),
-	"url": array.concat([element.url | some element in elements; element.url != ""], [""])[0],
-}
+_result(outcome, elements) := {"outcome": outcome, "why": _why(elements), "url": _first_url(elements)}
+
+_first_url(elements) := array.concat([element.url | some element in elements; element.url != ""], [""])[0]
 
 _why(elements) := concat("; ", {_message(element) | some element in elements})
 

@@ -1,0 +1,136 @@
+package gate_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/regate-dev/regate/internal/actions"
+	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/queue"
+)
+
+func TestAPathFilterSeesTheWholeOfEachBatch(t *testing.T) {
+	w := newQueueWorld(t, "")
+	var over []bool
+	w.OnPush(func(push githubtest.Push) {
+		if push.StartsCI && push.Branch == queue.StagingPrefix+"main" {
+			over = append(over, push.Before != "")
+		}
+	})
+	w.proposeAll("bad", "b")
+	w.sweep()
+	w.drain()
+	w.expectRuns("1, 2 | 1 | the base alone | 2")
+	if got := fmt.Sprint(over); got != "[false false true false]" {
+		t.Errorf("pushed over the batch before: %s", got)
+	}
+}
+
+func TestABatchIsOnRecordBeforeItIsPushed(t *testing.T) {
+	w := newQueueWorld(t, "")
+	w.store = t.TempDir()
+	pull, got := w.propose("a"), ""
+	w.BeforeOnce("heads/"+queue.StagingPrefix+"main", func() { got = w.steps(pull) })
+	w.sweep()
+	if got != "join test" {
+		t.Errorf("the records had %q", got)
+	}
+}
+
+func TestARunThatWasPushedOverBlamesNobody(t *testing.T) {
+	w := newQueueWorld(t, "")
+	w.report(w.tip().SHA, "success")
+	pull := w.propose("a")
+	w.sweep()
+	sha := w.nextRun()
+	w.repo.Commit(queue.StagingPrefix+"main", githubtest.Commit{Message: "Stray [skip ci]", Files: githubtest.Files{"x": "x\n"}})
+	w.report(sha, "cancelled")
+	w.ciEvent(sha)
+	w.drain()
+	w.expectMerged([]*githubtest.Pull{pull}, 1)
+}
+
+func TestATimeoutLinksToTheRunThatHung(t *testing.T) {
+	w := newQueueWorld(t, "")
+	pull := w.propose("a")
+	w.sweep()
+	w.report(w.nextRun(), "in_progress")
+	w.Advance(3 * time.Hour)
+	w.sweep()
+	w.drain()
+	w.expectComment(pull, "timed out after 2h")
+	w.expectComment(pull, "[The run that failed](http")
+}
+
+func TestWhatGitHubNoLongerHasDoesNotStopTheQueue(t *testing.T) {
+	for name, change := range map[string]func(*queue.Queue){
+		"the first member": func(q *queue.Queue) { q.Join(queue.Member{Pull: queue.Pull{Number: 99, Head: "a"}, Priority: 1}) },
+		"a member that is out": func(q *queue.Queue) {
+			q.Join(queue.Member{Pull: queue.Pull{Number: 99, Head: "a"}, Priority: -1, Out: queue.Out{Cause: queue.CauseFailed}})
+		},
+		"the batch's commit": func(q *queue.Queue) { q.Batch.Commit = strings.Repeat("1", 40) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newQueueWorld(t, "")
+			pull := w.propose("a")
+			w.sweep()
+			state := w.state()
+			change(state["main"])
+			w.repo.Commit(queue.StateBranch, githubtest.Commit{Message: "[skip ci]", Files: githubtest.Files{queue.StateFile: string(state.Encode())}})
+			sha := w.finishRun()
+			_, _ = w.gate().Handle(t.Context(), w.repo.Name(), actions.Event{SHA: sha, ByCommit: true}) // it may say what is gone
+			w.drain()
+			w.expectMerged([]*githubtest.Pull{pull}, 1)
+			w.sweep()
+			w.expectRest()
+		})
+	}
+}
+
+func TestBrokenSettingsDoNotEmptyTheQueue(t *testing.T) {
+	w := newQueueWorld(t, "")
+	w.proposeAll("a")
+	w.sweep()
+	w.repo.Commit("main", githubtest.Commit{Files: githubtest.Files{".github/regate.yml": "queue: ["}})
+	w.ciEvent(w.finishRun())
+	if members := w.state()["main"].Members; len(members) != 1 {
+		t.Errorf("the members are %+v", members)
+	}
+}
+
+func TestASlowRunDoesNotUndoAFasterOne(t *testing.T) {
+	w := newQueueWorld(t, "")
+	w.proposeAll("a", "b")
+	first := w.propose("c")
+	first.Label("reviewer", "hold")
+	faster := w.world.gate()
+	// The slow run has seen the hold, and goes on to another pull request.
+	w.BeforeOnce("/statuses/"+w.propose("d").Head(), func() {
+		first.Unlabel("reviewer", "hold")
+		if _, err := faster.Handle(t.Context(), w.repo.Name(), actions.Event{Numbers: []int{3}}); err != nil {
+			t.Error(err)
+		}
+	})
+	w.sweep()
+	w.drain()
+	w.expectRuns("3 | 1, 2, 4")
+}
+
+func TestALandingThatMakesNoHeadwayStops(t *testing.T) {
+	w := newQueueWorld(t, "")
+	pull := w.propose("a")
+	w.sweep()
+	sha := w.finishRun()
+	w.Fail(githubtest.Fault{Match: "/pulls/1/merge", Times: githubtest.Always, Status: http.StatusConflict, Message: "Head branch was modified"})
+	w.ClearLog()
+	_, _ = w.gate().Handle(t.Context(), w.repo.Name(), actions.Event{SHA: sha, ByCommit: true})
+	if n := len(w.Requests()); n > 150 {
+		t.Errorf("it made %d requests", n)
+	}
+	w.Heal()
+	w.sweep()
+	w.expectMerged([]*githubtest.Pull{pull}, 1)
+}
