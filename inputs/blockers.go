@@ -99,7 +99,7 @@ func (b *builder) writersTexts() (texts []upstream.Text) {
 func (raw RawClose) close() upstream.Close {
 	closed := upstream.Close{Number: raw.Number, Branch: raw.Branch}
 	for _, u := range raw.Updates {
-		closed.Updates = append(closed.Updates, upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, To: u.To})
+		closed.Updates = append(closed.Updates, upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: u.To})
 	}
 	for _, b := range raw.Blockers {
 		closed.Blockers = append(closed.Blockers, Blocker{Target: b.Target, Source: b.Source, By: b.By, URL: b.URL, Since: b.Since.UTC(), Reason: b.Reason})

@@ -14,7 +14,7 @@ type Release struct {
 	Ecosystem        string    `json:"ecosystem" jsonschema:"The update's ecosystem."`
 	Name             string    `json:"name" jsonschema:"The update's name; the new one for a replacement."`
 	To               string    `json:"to" jsonschema:"The update's new version or requirement, as the bot wrote it."`
-	Status           string    `json:"status" jsonschema:"found, not_found (private, or too new to be indexed), unsupported (the index does not cover its kind) or failed."`
+	Status           string    `json:"status" enum:"found,not_found,unsupported,failed" jsonschema:"found, not_found (private, or too new to be indexed), unsupported (the index does not cover its kind) or failed."`
 	Problem          string    `json:"problem" jsonschema:"Why the look-up failed; else empty."`
 	Version          string    `json:"version" jsonschema:"The version that was found: for a range, the highest that it allows."`
 	PublishedAt      time.Time `json:"published_at" jsonschema:"When it was published; the year 1 if that is not known."`

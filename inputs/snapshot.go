@@ -48,7 +48,7 @@ type Snapshot struct {
 	// the key out.
 	Upstream map[string]RawUpstream `json:"upstream,omitzero"`
 	// EarlierCloses are the repository's pull requests that regate closed for a
-	// blocker, and that nobody has reopened or unblocked since.
+	// blocker, and that nobody has reopened since, with the blockers that still stand.
 	EarlierCloses []RawClose `json:"earlier_closes,omitzero"`
 	// Releases describes the updates' new versions.
 	Releases []Release `json:"releases,omitzero"`

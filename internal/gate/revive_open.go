@@ -65,7 +65,8 @@ func (p *pass) planWait(ctx context.Context, earlier memory) error {
 		p.memory.Waiting = new(p.Input.AsClose())
 	case waited != nil:
 		p.memory.Revived.Words = p.waitIsOver(*waited)
-		if p.rebase = waited.HeadSHA == p.Input.PR.HeadSHA && p.final != actMerge && p.final != actEnqueue && p.final != actClose && p.untouched(); p.rebase {
+		ending := slices.Contains([]string{actMerge, actEnqueue, actClose}, p.final)
+		if p.rebase = waited.HeadSHA == p.Input.PR.HeadSHA && !ending && !p.waived() && p.untouched(); p.rebase {
 			p.memory.Revived.Head = waited.HeadSHA
 		}
 	case !waits(p.Decision):
@@ -80,6 +81,11 @@ func (p *pass) planWait(ctx context.Context, earlier memory) error {
 	outline, err := p.Outline(ctx, p.Pull)
 	p.unseen = err == nil && len(outline.Input.Blockers) < len(p.Input.Blockers)
 	return err
+}
+
+// waived reports whether a blocker is only waived. A rebase would end the waiver, and close the pull request again.
+func (p *pass) waived() bool {
+	return slices.ContainsFunc(p.Decision.Findings, func(f engine.Finding) bool { return f.Blocker != "" && f.Waiver != nil })
 }
 
 // untouched reports whether the branch is all the bot's. Its rebase would discard anyone else's commits.

@@ -77,7 +77,6 @@ func TestWhatBringsAClosedUpdateBack(t *testing.T) {
 	for words, change := range map[string]func(*wait){
 		"is released in v3.1.0":           func(w *wait) { w.release() },
 		"no longer blocks it":             func(w *wait) { w.pull.Comment("reviewer", "/regate unblock") },
-		"no longer blocks it. The":        func(w *wait) { w.pull.Comment("reviewer", "/regate waive upstream.blocked we forked it") },
 		"was closed without being merged": func(w *wait) { w.fix.Close("maintainer") },
 		"is released in v3.1.0. The": func(w *wait) {
 			w.release().pull.EditComment(ownComments(w.pull)[0].ID, "maintainer", "<!-- regate -->\nSoon.")
@@ -85,6 +84,10 @@ func TestWhatBringsAClosedUpdateBack(t *testing.T) {
 		"The wait is over": func(w *wait) {
 			// A patch of the old line is not the update.
 			w.release().repo.Commit("main", githubtest.Commit{Files: githubtest.Files{"p0/requirements.txt": "lib0==1.2.1\n"}})
+		},
+		"The wait is": func(w *wait) {
+			w.release().raise("2.1.0", "p0").Close("stale[bot]")
+			w.repo.SetBranch(w.pull.Branch(), "")
 		},
 		"wait is over": func(w *wait) { w.release().raise("2.1.0", "p0").Close(w.bot); w.repo.SetBranch(w.pull.Branch(), "") },
 	} {
@@ -126,6 +129,12 @@ func TestWhatIsLeftClosedForGood(t *testing.T) {
 			w.repo.SetBranch(w.pull.Branch(), w.pull.Head())
 			w.pull.Reopen("maintainer")
 			w.pull.Close("maintainer")
+		},
+		"told Dependabot to ignore": func(w *wait) { w.pull.Comment("maintainer", "@dependabot ignore this major version") },
+		"was turned down in #2": func(w *wait) {
+			again := w.raise("2.1.0", "p0")
+			again.Comment("maintainer", "@dependabot ignore this major version")
+			again.Close(w.bot)
 		},
 		"turned down in #2":        func(w *wait) { w.raise("2.1.0", "p0").Close("maintainer") },
 		"#2 has brought":           func(w *wait) { w.raise("3.0.0", "p0").Merge("maintainer") },

@@ -34,11 +34,11 @@ func (c *Client) ClosedOutlines(ctx context.Context, repo Repo) ([]*Pull, error)
 }
 
 // Later returns the pull requests, in any state, that were opened after one,
-// newest first and 500 at most. Each snapshot has the pull request, the names of
-// its first hundred files, and the event that last closed it.
+// newest first and 500 at most. Each snapshot has the pull request, its labels,
+// the names of its first hundred files, and the event that last closed it.
 func (c *Client) Later(ctx context.Context, ref PullRef) (later []inputs.Snapshot, err error) {
 	list := connection{"Repository", "pullRequests", "orderBy: {field: CREATED_AT, direction: DESC}",
-		"number state title body headRefName baseRefName author " + actorFields + fileList.first(100) +
+		"number state title body headRefName baseRefName author " + actorFields + labelList.first(100) + " " + fileList.first(100) +
 			" timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { __typename ... on ClosedEvent { " + eventFields + " } } }"}
 	cursor := ""
 	for range laterPages {

@@ -103,12 +103,23 @@ func (c *Client) upstream(ctx context.Context, ref PullRef, released bool) (inpu
 	return inputs.RawUpstream{State: "merged", ReleasedIn: release}, nil
 }
 
+// stableSince takes tags for releases where a project makes none, or has stopped
+// making them. Elsewhere a tag without a release is one that is still being built.
+func (c *Client) stableSince(ctx context.Context, repo Repo, since time.Time) (versions, error) {
+	releases, err := c.versionsSince(ctx, repo, releaseList, since)
+	if err != nil || len(releases.tags) > 0 {
+		return releases, err
+	}
+	tags, err := c.versionsSince(ctx, repo, tagList, since, releases.unstable...)
+	if err == nil && !releases.before.IsZero() && tags.before.Sub(releases.before) <= clockSkew {
+		return releases, nil
+	}
+	return tags, err
+}
+
 func (c *Client) firstRelease(ctx context.Context, repo Repo, commit fix) (*string, error) {
 	since := commit.CommittedDate.Add(-clockSkew)
-	found, err := c.versionsSince(ctx, repo, releaseList, since)
-	if err == nil && !found.anyStable {
-		found, err = c.versionsSince(ctx, repo, tagList, since)
-	}
+	found, err := c.stableSince(ctx, repo, since)
 	if err != nil {
 		return nil, err
 	}
@@ -166,11 +177,13 @@ func (v versionNode) date() time.Time {
 
 // versions holds the stable tags since some time, oldest first, and the others seen.
 type versions struct {
-	tags, unstable    []string
-	anyStable, cutOff bool
+	tags, unstable []string
+	// before is the date of the newest stable one seen that is older.
+	before time.Time
+	cutOff bool
 }
 
-func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, since time.Time) (versions, error) {
+func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, since time.Time, unstable ...string) (versions, error) {
 	var found versions
 	var recent []versionNode
 	for pages, cursor := 1, ""; ; pages++ {
@@ -187,12 +200,14 @@ func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, 
 				continue // a draft, or a tag of no commit
 			}
 			reached = v.date().Before(since)
-			if v.IsDraft || v.IsPrerelease || unstableTag.MatchString(v.Name) || list == tagList && !versionTag.MatchString(v.Name) {
+			if v.IsDraft || v.IsPrerelease || slices.Contains(unstable, v.Name) || unstableTag.MatchString(v.Name) || list == tagList && !versionTag.MatchString(v.Name) {
 				found.unstable = append(found.unstable, v.Name)
 				continue
 			}
-			if found.anyStable = true; !reached {
+			if !reached {
 				recent = append(recent, v)
+			} else if v.date().After(found.before) {
+				found.before = v.date()
 			}
 		}
 		more := answer.List.PageInfo.HasNextPage && !reached

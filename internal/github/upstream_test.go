@@ -114,3 +114,24 @@ func TestFailedLookUpIsNeverUnreleased(t *testing.T) {
 	_, err = w.client.Upstream(t.Context(), w.pr.Ref())
 	fails(t, err, github.ErrRefused, "not searched")
 }
+
+func TestTagsCountOnlyWhereReleasesHaveStopped(t *testing.T) {
+	const month = 30 * 24 * time.Hour
+	for stopped, want := range map[bool]string{true: "merged in v1.2.0", false: "merged"} {
+		w := worldOn(t, githubtest.New(t))
+		w.repo.Release(release{Tag: "v1.0.0"})
+		w.Advance(month)
+		if stopped {
+			w.repo.Tag("v1.1.0", w.repo.Commit("main", commit{}))
+		}
+		w.Advance(month)
+		w.repo.Tag("v1.2.0", w.pr.Merge("maintainer"))
+		equal(t, fmt.Sprint("stopped: ", stopped), w.upstream(w.pr.Ref()), want)
+	}
+}
+
+func TestTheTagOfAPreReleaseIsNotStable(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Release(release{Tag: "v0.5.0", At: w.pr.Merge("maintainer"), Prerelease: true})
+	equal(t, "state", w.upstream(w.pr.Ref()), "merged")
+}

@@ -73,7 +73,8 @@ func CloseOf(pull *github.Pull, input *inputs.Input) Close {
 	i := slices.IndexFunc(pull.Snapshot.Comments, func(c inputs.RawComment) bool { return c.User.Login == closer.Login && own.Text(c.Body) })
 	// Under another token, as in a maintainer's terminal, regate is known by its comment.
 	trusted := closer.Type == "Bot" || slices.Contains([]string{"admin", "maintain", "write"}, pull.Snapshot.Permissions[closer.Login])
-	if closer.Login != pull.Viewer && (i < 0 || !trusted) {
+	// regate never closes what a person has reopened, so that close is another's, even under its own account.
+	if input.PR.ReopenedBy != "" || closer.Login != pull.Viewer && (i < 0 || !trusted) {
 		return Close{Pull: pull}
 	}
 	var memory Memory
@@ -90,7 +91,8 @@ func CloseOf(pull *github.Pull, input *inputs.Input) Close {
 // addCloses fills the snapshot's EarlierCloses where the pull request could
 // repeat one of them, and reports whether the snapshot has changed.
 func (r *Remote) addCloses(ctx context.Context, pull *github.Pull, snapshot *inputs.Snapshot, input *inputs.Input) bool {
-	mayRepeat := len(input.Updates) == 0 || slices.ContainsFunc(input.Updates, func(u inputs.Update) bool { return u.Breaking })
+	// A user's rule can close any update for a blocker, and must be able to see that it did so before.
+	mayRepeat := len(input.Updates) == 0 || len(input.Blockers) > 0 || slices.ContainsFunc(input.Updates, func(u inputs.Update) bool { return u.Breaking })
 	if !input.PR.TrustedBot || !mayRepeat || input.PR.State == "merged" || (len(pull.Closed) > 0 && pull.Closed[0] >= pull.Ref.Number) {
 		return false
 	}

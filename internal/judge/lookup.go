@@ -2,6 +2,7 @@ package judge
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/regate-dev/regate/inputs"
@@ -58,7 +59,21 @@ func (r *Remote) resolve(ctx context.Context, home, name string, settings *confi
 	case wanted.Kind == target.Issue:
 		return r.Client.Upstream(ctx, ref)
 	}
-	tag, err := r.Client.FindTag(ctx, repo, wanted.First)
+	return r.tagState(ctx, repo, wanted)
+}
+
+func (r *Remote) tagState(ctx context.Context, repo github.Repo, wanted target.Target) (inputs.RawUpstream, error) {
+	anyVersion, hopeless := wanted, false
+	anyVersion.Operator, anyVersion.Version = ">=", "0"
+	tag, err := r.Client.FindTag(ctx, repo, func(tags []string) (string, bool) {
+		_, whole := anyVersion.First(tags)
+		hopeless = hopeless || len(tags) > 0 && !whole
+		return wanted.First(tags)
+	})
+	if tag == "" && err == nil && hopeless {
+		// To call that unreleased would close a pull request that nothing brings back.
+		return inputs.RawUpstream{}, errors.New("its tags name only parts of the repository; wait for the package instead, as in npm:NAME>=1.2")
+	}
 	if tag == "" {
 		return inputs.RawUpstream{State: "open"}, err
 	}

@@ -31,6 +31,7 @@ var (
 	prerelease = lazy.New(`(?i)(?:^|[^a-z])(?:alpha|beta|rc|cr|dev|pre|preview|snapshot|next|canary|nightly|milestone|ea|[abm]\d+)(?:$|[^a-z])|\d{14}-`)
 	commitID   = lazy.New(`^[0-9a-f]{7,64}$`)
 	numbers    = lazy.New(`\d+(?:\.\d+)*`)
+	upperBound = lazy.New(`<(=?)\s*v?(\d+(?:\.\d+)*)`)
 	firstBound = lazy.New(`^[\s=^~>]*([^\s,|<>]+)`)
 )
 
@@ -58,6 +59,24 @@ func Lowest(requirement string) (Version, bool) {
 		}
 	}
 	return Version{}, false
+}
+
+// Highest reads how far a requirement reaches: 5 for ">=4,<6", and 9 for
+// "^8 || ^9". Without an upper bound it is the Lowest of the last alternative.
+func Highest(requirement string) (Version, bool) {
+	last := requirement[strings.LastIndex(requirement, "|")+1:]
+	m := upperBound().FindStringSubmatch(last)
+	if m == nil {
+		return Lowest(last)
+	}
+	v, ok := ParseVersion(m[2])
+	for i, n := range slices.Backward(v.Numbers) {
+		if n > 0 && m[1] == "" {
+			v.Numbers[i]--
+			break
+		}
+	}
+	return v, ok
 }
 
 // Prerelease reports whether the suffix marks one; -alpine and .Final do not.

@@ -24,7 +24,7 @@ type Update struct {
 	From          string   `json:"from" jsonschema:"The old version, range or digest, as the bot wrote it, or else as the diff has it. Empty for a new dependency."`
 	To            string   `json:"to" jsonschema:"The new version, range or digest, likewise. Empty for a removal."`
 	Version       string   `json:"version" jsonschema:"The one new release, without operators; empty where that cannot be told, as for a digest or a wide range."`
-	Type          string   `json:"type" jsonschema:"major, minor, patch, digest, pin, lockfile, replacement, downgrade, removal or unknown: the riskier of the bot's word and the versions' own."`
+	Type          string   `json:"type" enum:"major,minor,patch,digest,pin,lockfile,replacement,downgrade,removal,unknown" jsonschema:"major, minor, patch, digest, pin, lockfile, replacement, downgrade, removal or unknown: the riskier of the bot's word and the versions' own."`
 	Breaking      bool     `json:"breaking" jsonschema:"True for a major, a 0.x minor, a 0.0.x step and a step to or from a pre-release."`
 	Announced     bool     `json:"announced" jsonschema:"Whether a trusted bot listed it; false for one seen only in the diff."`
 	Ecosystem     string   `json:"ecosystem" jsonschema:"actions, ansible, bazel, cargo, cocoapods, composer, docker, git, go, helm, hex, maven, nix, npm, nuget, pre-commit, pub, pypi, rubygems, swift or terraform; empty if it is not known."`
@@ -32,7 +32,7 @@ type Update struct {
 	Manifest      string   `json:"manifest" jsonschema:"The first manifest in which it changes, else the first lock file; empty if the diff does not show it."`
 	Files         []string `json:"files" jsonschema:"Every manifest and lock file in which it changes."`
 	Direct        bool     `json:"direct" jsonschema:"False if the bot or go.mod calls it indirect, or it is seen only in a lock file that does not show it to be direct."`
-	Scope         string   `json:"scope" jsonschema:"development if the bot or the manifest says that it is only for that; else production."`
+	Scope         string   `json:"scope" enum:"production,development" jsonschema:"development if the bot or the manifest says that it is only for that; else production."`
 	Group         string   `json:"group" jsonschema:"The bot's name for the group that it is in; else empty."`
 	ReplacedBy    string   `json:"replaced_by" jsonschema:"The new name, for a replacement; else empty."`
 	Security      bool     `json:"security" jsonschema:"Whether the bot marks the pull request as a security update."`

@@ -20,7 +20,7 @@ func (l *ledger) read(t Text) {
 		switch name := strings.ToLower(words[0]); {
 		case name == "unblock":
 			if !t.Description {
-				l.unblock(words[1:])
+				l.unblock(t, words)
 			}
 		case blocks(name):
 			l.block(t, words)
@@ -55,10 +55,7 @@ func (l *ledger) block(t Text, words []string) {
 		err = fmt.Errorf("%s is this pull request, which cannot wait for itself", l.self)
 	}
 	if err != nil {
-		l.unclear = append(l.unclear, Unclear{
-			Source: byCommand, Text: short("/regate " + strings.Join(words, " ")), Problem: text.Line(err.Error()),
-			By: t.Author, URL: t.URL, Since: t.Written,
-		})
+		l.refuse(t, words, err)
 		return
 	}
 	// A command corrects what was unclear before it, but not its own comment's other lines.
@@ -70,14 +67,30 @@ func (l *ledger) block(t Text, words []string) {
 
 // unblock lifts the blockers that it names, or all if it names none. With a
 // target that cannot be read it lifts none.
-func (l *ledger) unblock(args []string) {
+func (l *ledger) unblock(t Text, words []string) {
+	args := words[1:]
 	if len(args) == 0 || !resemblesTarget(args[0]) && !strings.Contains(args[0], "/") {
 		l.standing, l.unclear = nil, nil
 		return
 	}
-	targets, _, _ := parseTargets(args, l.home)
+	targets, _, err := parseTargets(args, l.home)
+	if err != nil {
+		if len(l.standing) > 0 {
+			l.refuse(t, words, err)
+		}
+		return
+	}
+	// It corrects an earlier unblock only: a mistyped blocked-by still means to hold.
+	l.unclear = slices.DeleteFunc(l.unclear, func(u Unclear) bool { return strings.HasPrefix(strings.ToLower(u.Text), "/regate unblock") })
 	l.standing = slices.DeleteFunc(l.standing, func(e entry) bool {
 		return slices.ContainsFunc(targets, func(t target.Target) bool { return same(t, e.target) })
+	})
+}
+
+func (l *ledger) refuse(t Text, words []string, problem error) {
+	l.unclear = append(l.unclear, Unclear{
+		Source: byCommand, Text: short("/regate " + strings.Join(words, " ")), Problem: text.Line(problem.Error()),
+		By: t.Author, URL: t.URL, Since: t.Written,
 	})
 }
 

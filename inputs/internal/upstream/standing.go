@@ -55,11 +55,23 @@ func (l *ledger) applySettings(facts Facts) {
 
 func (s Setting) covers(u Update) bool {
 	// An update whose ecosystem is not known may be of the one that is meant.
-	if !matches(s.Match, u.Name) || !compatible(s.Ecosystem, u.Ecosystem) {
+	if !s.names(u) || !compatible(s.Ecosystem, u.Ecosystem) {
 		return false
 	}
 	versions, err := target.ParseRange(s.Versions)
 	return err != nil || versions.Admits(u.To)
+}
+
+// names allows for the spellings that an ecosystem takes for one name.
+func (s Setting) names(u Update) bool {
+	switch {
+	case matches(s.Match, u.Name):
+		return true
+	case u.Ecosystem == "pypi":
+		name, _, _ := strings.Cut(u.Name, "[")
+		return matches(fold(s.Match), fold(name))
+	}
+	return u.Ecosystem == "docker" && matches(s.Match, strings.TrimPrefix(strings.TrimPrefix(u.Name, "docker.io/"), "library/"))
 }
 
 // matches follows the settings' other globs of names: letter case is ignored,
@@ -104,7 +116,9 @@ func (c Close) RepeatedBy(branch string, updates []Update) bool {
 		for _, then := range c.Updates {
 			before, known := reachesLine(now.From, then.To)
 			after, _ := reachesLine(now.To, then.To)
-			if now.Breaking && samePackage(now, then.Ecosystem, then.Name) && after && (!before || !known) {
+			// The very same step repeats it whatever its versions seem to say, or it could be closed for ever.
+			identical := now.From == then.From && now.To == then.To
+			if now.Breaking && samePackage(now, then.Ecosystem, then.Name) && after && (!before || !known || identical) {
 				return true
 			}
 		}
@@ -115,8 +129,8 @@ func (c Close) RepeatedBy(branch string, updates []Update) bool {
 // reachesLine says yes if it cannot tell. Nor is the answer known for a
 // pre-release, since a step to or from one can start and end on the same line.
 func reachesLine(now, then string) (reaches, known bool) {
-	x, readable := target.Lowest(now)
-	y, alsoReadable := target.Lowest(then)
+	x, readable := target.Highest(now)
+	y, alsoReadable := target.Highest(then)
 	if !readable || !alsoReadable {
 		return true, false
 	}

@@ -13,23 +13,23 @@ import (
 // Blocker is something that the pull request is declared to wait for.
 type Blocker struct {
 	Target         string    `json:"target" jsonschema:"What it waits for: owner/repo#N, or a release such as npm:NAME>=2.31 or github:owner/repo>=1.4."`
-	Kind           string    `json:"kind" jsonschema:"issue for an issue or a pull request, package for a release in a registry, or tag for a release on GitHub."`
+	Kind           string    `json:"kind" enum:"issue,package,tag" jsonschema:"issue for an issue or a pull request, package for a release in a registry, or tag for a release on GitHub."`
 	SameRepository bool      `json:"same_repository" jsonschema:"Whether the target is in this repository."`
-	Source         string    `json:"source" jsonschema:"How it was declared: command, prose, settings, or inherited from a pull request that regate closed."`
+	Source         string    `json:"source" enum:"command,prose,settings,inherited" jsonschema:"How it was declared: command, prose, settings, or inherited from a pull request that regate closed."`
 	By             string    `json:"by" jsonschema:"The login that declared it; empty for settings."`
 	URL            string    `json:"url" jsonschema:"The page where it was declared; empty for settings."`
 	Since          time.Time `json:"since" jsonschema:"When it was declared; for settings, when the pull request was opened."`
 	Reason         string    `json:"reason" jsonschema:"The words after the command's target, the sentence, or the setting's reason."`
 	Updates        []string  `json:"updates" jsonschema:"The names of the updates that a setting's blocker is about; empty for one that is about the whole pull request."`
 	EarlierClose   int       `json:"earlier_close" jsonschema:"The number of a pull request for the same update that regate has closed, or 0."`
-	State          string    `json:"state" jsonschema:"unknown (not looked up), open (for a release: not out), closed (unmerged), merged (but in no stable release), released, or unadopted (released, but this pull request updates that project to an earlier version)."`
+	State          string    `json:"state" enum:"unknown,open,closed,merged,released,unadopted" jsonschema:"unknown (not looked up), open (for a release: not out), closed (unmerged), merged (but in no stable release), released, or unadopted (released, but this pull request updates that project to an earlier version)."`
 	ReleasedIn     string    `json:"released_in" jsonschema:"The first stable release that will do; empty unless the state is released or unadopted."`
 	Behind         []string  `json:"behind" jsonschema:"The names of the updates that stop short of released_in; empty unless the state is unadopted."`
 }
 
-// Unclear is an attempt to declare a blocker that names no usable target.
+// Unclear is an attempt to declare or lift a blocker that names no usable target.
 type Unclear struct {
-	Source  string    `json:"source" jsonschema:"command for a malformed /regate blocked-by, settings for a malformed entry of upstream.blocked, or prose for a sentence that says the change waits but links to no other repository."`
+	Source  string    `json:"source" enum:"command,settings,prose" jsonschema:"command for a malformed /regate blocked-by or unblock, settings for a malformed entry of upstream.blocked, or prose for a sentence that says the change waits but links to no other repository."`
 	Text    string    `json:"text" jsonschema:"The command or the sentence, shortened."`
 	Problem string    `json:"problem" jsonschema:"What is wrong with a command, and how to write it; empty for prose."`
 	Target  string    `json:"target" jsonschema:"The issue or pull request of this repository that a sentence names; else empty."`

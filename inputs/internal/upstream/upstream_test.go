@@ -57,7 +57,9 @@ func TestDeclarations(t *testing.T) {
 		{"", []string{block + "a/b#1", "Blocked by c/d#2", block, "/regate unblock"}},
 		{"", []string{block + "a/b#1", "/regate unblock note: we dropped the plugin"}},
 		{"command=c/d#2", []string{block + "a/b#1 c/d#2", "/regate unblock a/b#1 it is out"}},
-		{"command=a/b#1", []string{block + "a/b#1", "/regate unblock a/b#one"}},
+		{"command=a/b#1 command?", []string{block + "a/b#1", "/regate unblock a/b#one"}},
+		{"", []string{block + "a/b#1", "/regate unblock a/b#one", "/regate unblock a/b#1"}},
+		{"command?", []string{block + "a/b#1", block + "c/d", "/regate unblock a/b#1"}},
 		{"command=c/d#2", []string{block + "a/b#1", "/regate unblock\n" + block + "c/d#2"}},
 		{"command=a/b#1", []string{block + "a/b#1", "Blocked by c/d#2", "This is no longer blocked."}},
 		{"prose=c/d#2", []string{"Blocked by a/b#1 and c/d#2", "No longer waiting for a/b#1."}},
@@ -208,6 +210,36 @@ func TestInheritance(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestWhichStepsRepeatAClosedOne(t *testing.T) {
+	for steps, want := range map[[4]string]bool{
+		{">=4,<5", ">=4,<6", ">=4,<5", ">=4,<6"}:             true,
+		{">=4,<5", ">=4,<6", "<5,>=4.1", "<7,>=4.1"}:         true,
+		{">=4,<5", ">=4,<6", ">=4,<6", ">=4,<7"}:             false,
+		{"<0.7", "<0.8", "<0.7", "<=0.7.2"}:                  true,
+		{"^8", "^8 || ^9", "^8.1", "^8.1 || ^9"}:             true,
+		{"^8", "^8 || ^9", "^8 || ^9", "^8 || ^9 || ^10"}:    false,
+		{"5.0.0", "4.2.0", "5.0.0", "4.2.0"}:                 true,
+		{"1.2-jdk17", "1.2-jdk21", "1.2-jdk17", "1.2-jdk21"}: true,
+	} {
+		closed := Close{Updates: []Update{{Name: "lib", From: steps[0], To: steps[1]}}}
+		if got := closed.RepeatedBy("", []Update{{Name: "lib", From: steps[2], To: steps[3], Breaking: true}}); got != want {
+			t.Errorf("%q: got %v", steps, got)
+		}
+	}
+}
+
+func TestASettingMatchesAnySpelling(t *testing.T) {
+	for update, want := range map[Update]bool{
+		{Ecosystem: "pypi", Name: "My_Lib[extra]"}:              true,
+		{Ecosystem: "docker", Name: "docker.io/library/my-lib"}: true,
+		{Ecosystem: "npm", Name: "my_lib"}:                      false,
+	} {
+		if got := (Setting{Match: "my-lib"}).covers(update); got != want {
+			t.Errorf("%+v: got %v", update, got)
 		}
 	}
 }
