@@ -56,13 +56,16 @@ func arrivals(updates []Update) (found []upstream.Update) {
 }
 
 // AsClose returns what a later snapshot's EarlierCloses is to hold once this
-// pull request is closed. Of the updates it keeps the breaking ones: a group's
-// harmless members were not what it waited for.
+// pull request is closed. Of the updates it keeps the breaking ones, if there
+// are any: a group's harmless members were not what it waited for.
 func (in *Input) AsClose() RawClose {
 	raw := RawClose{Number: in.PR.Number, HeadSHA: in.PR.HeadSHA, Branch: in.PR.HeadRef}
-	counted := slices.DeleteFunc(slices.Clone(in.Updates), func(u Update) bool { return !u.Breaking || !u.Announced && !u.Direct })
+	counted := slices.DeleteFunc(slices.Clone(in.Updates), func(u Update) bool { return !u.Announced && !u.Direct })
+	if slices.ContainsFunc(counted, func(u Update) bool { return u.Breaking }) {
+		counted = slices.DeleteFunc(counted, func(u Update) bool { return !u.Breaking })
+	}
 	for _, u := range arrivals(counted) {
-		raw.Updates = append(raw.Updates, RawUpdate{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: u.To})
+		raw.Updates = append(raw.Updates, RawUpdate{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: u.To, Compatible: !u.Breaking})
 	}
 	for _, b := range in.Blockers {
 		raw.Blockers = append(raw.Blockers, RawBlocker{Target: b.Target, Source: b.Source, By: b.By, URL: b.URL, Since: b.Since, Reason: b.Reason})
@@ -97,9 +100,9 @@ func (b *builder) writersTexts() (texts []upstream.Text) {
 }
 
 func (raw RawClose) close() upstream.Close {
-	closed := upstream.Close{Number: raw.Number, Branch: raw.Branch}
+	closed := upstream.Close{Number: raw.Number, Branch: raw.Branch, Dropped: raw.Dropped}
 	for _, u := range raw.Updates {
-		closed.Updates = append(closed.Updates, upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: u.To})
+		closed.Updates = append(closed.Updates, upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: u.To, Breaking: !u.Compatible})
 	}
 	for _, b := range raw.Blockers {
 		closed.Blockers = append(closed.Blockers, Blocker{Target: b.Target, Source: b.Source, By: b.By, URL: b.URL, Since: b.Since.UTC(), Reason: b.Reason})

@@ -282,6 +282,9 @@ type RawClose struct {
 	Branch   string       `json:"branch"`
 	Updates  []RawUpdate  `json:"updates"`
 	Blockers []RawBlocker `json:"blockers"`
+	// Dropped is set if its bot closed it instead, as when a newer version is out.
+	// It hands on its blockers, but is no reason to park its successor.
+	Dropped bool `json:"dropped,omitzero"`
 }
 
 // RawUpdate is an update of a pull request that regate closed.
@@ -290,6 +293,8 @@ type RawUpdate struct {
 	Ecosystem string `json:"ecosystem,omitzero"`
 	From      string `json:"from,omitzero"`
 	To        string `json:"to"`
+	// Compatible is set for one that is not breaking.
+	Compatible bool `json:"compatible,omitzero"`
 }
 
 // RawBlocker is what such a pull request waited for.

@@ -37,7 +37,7 @@ func (g *Gate) Blocked(ctx context.Context, repo github.Repo) (found []Wait, err
 	err = errors.Join(err, closedErr)
 	var pulls []*github.Pull
 	for _, closed := range closes {
-		if closed.Update != nil && !succeeded(closed, open) {
+		if closed.Update != nil && !closed.Update.Dropped && !succeeded(closed, open) {
 			pulls = append(pulls, closed.Pull)
 		}
 	}

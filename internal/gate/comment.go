@@ -59,6 +59,9 @@ func (p *pass) wantedComments() []string {
 	findings := slices.DeleteFunc(slices.Clone(p.Decision.Findings), func(f engine.Finding) bool {
 		return f.Effect == engine.EffectAllow || (f.Quiet && len(f.Labels) == 0)
 	})
+	if p.closesForBlocker() {
+		findings = aboutTheWait(findings)
+	}
 	needed := p.obstacle() != "" || slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.Blocks() || f.Remedy != "" })
 	if !needed && len(p.comments) == 0 {
 		return nil

@@ -36,6 +36,17 @@ func waits(d engine.Decision) bool {
 	return slices.ContainsFunc(d.Findings, func(f engine.Finding) bool { return f.Blocks() && f.Blocker != "" && !f.Reopen })
 }
 
+// blocked reports whether a blocker holds the pull request, even one that waiting will not clear.
+func blocked(d engine.Decision) bool {
+	return slices.ContainsFunc(d.Findings, func(f engine.Finding) bool { return f.Blocks() && f.Blocker != "" })
+}
+
+// stays reports whether a closed pull request is to be left as it is. One that
+// its bot dropped is kept for as long as it has a blocker to hand on.
+func stays(update *inputs.RawClose, d engine.Decision) bool {
+	return waits(d) || update.Dropped && blocked(d)
+}
+
 // doubt returns a fact for want of which a blocker may only seem to be gone.
 // Reports are none: their artifacts expire while the pull request waits.
 func doubt(input *inputs.Input) (inputs.Unknown, bool) {
@@ -72,6 +83,9 @@ func (g *Gate) reviveAll(ctx context.Context, repo github.Repo, open []*github.P
 		return nil, nil
 	}
 	closes, err := g.Closes(ctx, repo, closedIndex(open))
+	// The dropped ones come last, so that their heirs can still name the release.
+	dropped := func(c judge.Close) bool { return c.Update != nil && c.Update.Dropped }
+	closes = slices.Concat(slices.DeleteFunc(slices.Clone(closes), dropped), slices.DeleteFunc(slices.Clone(closes), func(c judge.Close) bool { return !dropped(c) }))
 	for _, closed := range closes {
 		switch {
 		case ctx.Err() != nil:
@@ -102,7 +116,7 @@ func (g *Gate) due(ctx context.Context, closed judge.Close, open []*github.Pull)
 		return false
 	}
 	_, decision, err := g.decideOutline(ctx, closed.Pull)
-	return err != nil || !waits(decision)
+	return err != nil || !stays(closed.Update, decision)
 }
 
 // succeeded reports whether a closed pull request has made way for one that is still open.
@@ -122,7 +136,7 @@ func (g *Gate) decideOutline(ctx context.Context, pull *github.Pull) (*inputs.In
 // revive is the rest of the pass over a pull request that is no longer open. It
 // reports whether it has reopened it.
 func (p *pass) revive(ctx context.Context) (again bool, err error) {
-	if p.Input.PR.State != "closed" || !p.labelled(own.ClosedLabel) {
+	if p.Input.PR.State != "closed" || !p.labelled(own.ClosedLabel) && !p.labelled(own.HeldLabel) {
 		return false, nil
 	}
 	if fact, ok := doubt(p.Input); ok {
@@ -134,12 +148,12 @@ func (p *pass) revive(ctx context.Context) (again bool, err error) {
 	}
 	update := judge.CloseOf(p.Pull, p.Input).Update
 	switch {
-	case update == nil:
+	case update != nil && stays(update, decision):
+		p.Skipped = "it is closed, and still waits"
+		return false, p.answer(ctx, decision, update)
+	case update == nil, update.Dropped:
 		p.Skipped = "somebody else closed it"
 		return false, p.retire(ctx, decision, "")
-	case waits(decision):
-		p.Skipped = "it is closed, and still waits"
-		return false, nil
 	}
 	p.memory = p.comments.memory()
 	if p.memory.Waiting == nil {
@@ -165,6 +179,26 @@ func (p *pass) revive(ctx context.Context) (again bool, err error) {
 		return false, p.retire(ctx, decision, p.staysClosed())
 	}
 	return p.reopen(ctx, decision)
+}
+
+// answer shows what the commands given since the close have made of the wait.
+func (p *pass) answer(ctx context.Context, decision engine.Decision, update *inputs.RawClose) error {
+	if update.Dropped || !slices.ContainsFunc(p.Input.Commands, func(c inputs.Command) bool { return c.CreatedAt.After(p.Pull.ClosedAt) }) {
+		return nil
+	}
+	p.memory = p.comments.memory()
+	p.memory.Waiting = update
+	if err := p.recordRevival(ctx, decision); err != nil {
+		return err
+	}
+	return p.say(ctx, "**regate** keeps this pull request closed.\n\n"+report.Findings(aboutTheWait(decision.Findings)), false)
+}
+
+// aboutTheWait leaves out the other rules' holds: nothing that they ask for brings a closed pull request back.
+func aboutTheWait(findings []engine.Finding) []engine.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f engine.Finding) bool {
+		return f.Effect != engine.EffectClose && !slices.ContainsFunc(findings, func(other engine.Finding) bool { return other.Blocker != "" && other.Rule == f.Rule })
+	})
 }
 
 func (p *pass) staysClosed() string {
@@ -250,7 +284,15 @@ func (p *pass) forget(ctx context.Context) error {
 	if err := p.flushActions(ctx); err != nil {
 		return err
 	}
-	return p.write(actUnlabel, own.ClosedLabel, noCommit(func() error { return p.Client.RemoveLabel(ctx, p.Ref, own.ClosedLabel) }))
+	for _, name := range []string{own.HeldLabel, own.ClosedLabel} {
+		if !p.labelled(name) {
+			continue
+		}
+		if err := p.write(actUnlabel, name, noCommit(func() error { return p.Client.RemoveLabel(ctx, p.Ref, name) })); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // say replaces the comment of a closed pull request. An edit notifies nobody,

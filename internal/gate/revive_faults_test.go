@@ -134,13 +134,14 @@ func TestRevivalsKeepToTheBudget(t *testing.T) {
 	}
 }
 
-func TestAnOrdinaryPullRequestIgnoresEarlierCloses(t *testing.T) {
+func TestEarlierClosesCostAnOrdinaryPullRequestLittle(t *testing.T) {
 	w := newWait(t, dependabotLogin, "merge: {auto: 'off'}").closed()
 	w.pulls = 1
-	for _, pull := range []*githubtest.Pull{w.change(), w.update("1.3.0")} {
+	// A bot's takes one more look, at what it may inherit.
+	for more, pull := range []*githubtest.Pull{w.change(), w.update("1.3.0")} {
 		w.run(pull)
 		w.ClearLog()
-		if trips := w.RoundTrips(func() { w.run(pull) }); trips > 2 || len(w.Requests()) > 5 {
+		if trips := w.RoundTrips(func() { w.run(pull) }); trips > 2+2*more || len(w.Requests()) > 5+2*more {
 			t.Errorf("%d round trips: %v", trips, w.Requests())
 		}
 	}

@@ -36,6 +36,8 @@ type revival struct {
 	Words string `json:"words"`
 	// Head is the commit that wants a rebase, if any.
 	Head string `json:"head,omitzero"`
+	// At is when a release ended the wait, if one did.
+	At time.Time `json:"at,omitzero"`
 }
 
 // waitPlan is the part of plan that is about blockers.
@@ -48,8 +50,8 @@ type waitPlan struct {
 // planWait follows the rest of the plan, which it may correct.
 func (p *pass) planWait(ctx context.Context, earlier memory) error {
 	waited, indexed := earlier.Waiting, p.labelled(own.ClosedLabel)
-	if indexed && github.ClosedBy(p.Snapshot).Login == p.Pull.Viewer {
-		waited = cmp.Or(waited, new(p.Input.AsClose())) // somebody has edited the comment
+	if indexed && github.ClosedBy(p.Snapshot).Login != "" {
+		waited = cmp.Or(waited, new(p.Input.AsClose())) // the comment is edited, or another account's
 		if err := p.recordReopening(ctx); err != nil {
 			return err
 		}
@@ -65,13 +67,19 @@ func (p *pass) planWait(ctx context.Context, earlier memory) error {
 		p.memory.Waiting = new(p.Input.AsClose())
 	case waited != nil:
 		p.memory.Revived.Words = p.waitIsOver(*waited)
+		if slices.ContainsFunc(p.Input.Blockers, func(b inputs.Blocker) bool { return b.ReleasedIn != "" }) {
+			p.memory.Revived.At = p.releaseSeenAt()
+		}
+		p.awaitEvidence()
 		ending := slices.Contains([]string{actMerge, actEnqueue, actClose}, p.final)
 		if p.rebase = waited.HeadSHA == p.Input.PR.HeadSHA && !ending && !p.waived() && p.untouched(); p.rebase {
 			p.memory.Revived.Head = waited.HeadSHA
 		}
 	case !waits(p.Decision):
 		p.memory.Revived = earlier.Revived
+		p.awaitEvidence()
 	}
+	p.planHeldLabel(unsure)
 	if indexed && !p.closesForBlocker() {
 		p.unlabel = append(p.unlabel, own.ClosedLabel)
 	}
@@ -81,6 +89,48 @@ func (p *pass) planWait(ctx context.Context, earlier memory) error {
 	outline, err := p.Outline(ctx, p.Pull)
 	p.unseen = err == nil && len(outline.Input.Blockers) < len(p.Input.Blockers)
 	return err
+}
+
+// releaseSeenAt is the time of regate's reopening, so that a second attempt finds the same, or else now.
+func (p *pass) releaseSeenAt() time.Time {
+	if p.labelled(own.ClosedLabel) {
+		return p.lastEvent("reopened")
+	}
+	return p.Input.Now
+}
+
+// awaitEvidence keeps an update from merging on checks and approvals that are
+// all older than the release that it waited for.
+func (p *pass) awaitEvidence() {
+	at := p.memory.Revived.At
+	fresh := at.IsZero() || p.retriedSince(at) ||
+		slices.ContainsFunc(p.Input.Checks, func(c inputs.Check) bool { return c.State == "success" && !c.StartedAt.Before(at) }) ||
+		slices.ContainsFunc(p.Input.Reviews, func(r inputs.Review) bool {
+			return r.State == "approved" && writes(r.Permission) && r.Author != p.Pull.Viewer && !r.SubmittedAt.Before(at)
+		})
+	if !fresh && (p.final == actMerge || p.final == actEnqueue) {
+		p.final = ""
+		p.hindrance = "Its checks are older than the release that it waited for. It merges after a new check or approval, or a comment `/regate retry`."
+	}
+}
+
+func writes(permission string) bool {
+	return slices.Contains([]string{"admin", "maintain", "write"}, permission)
+}
+
+// planHeldLabel marks a bot's pull request that has a blocker of its own, since
+// the bot may replace it at any time and its successor must find it.
+func (p *pass) planHeldLabel(unsure bool) {
+	wanted := p.Input.PR.TrustedBot && p.final != actClose && slices.ContainsFunc(p.Input.Blockers, func(b inputs.Blocker) bool {
+		return (b.Source == "command" || b.Source == "prose") &&
+			slices.ContainsFunc(p.Decision.Findings, func(f engine.Finding) bool { return f.Blocks() && f.Blocker == b.Target })
+	})
+	switch has := p.labelled(own.HeldLabel); {
+	case wanted && !has:
+		p.label = append(p.label, own.HeldLabel)
+	case has && !wanted && !unsure:
+		p.unlabel = append(p.unlabel, own.HeldLabel)
+	}
 }
 
 // waived reports whether a blocker is only waived. A rebase would end the waiver, and close the pull request again.
@@ -114,7 +164,11 @@ func (p *pass) waitIsOver(waited inputs.RawClose) string {
 			news = append(news, blocker.Target+" no longer blocks it")
 		}
 	}
-	return "The wait is over: " + report.Escape(cmp.Or(strings.Join(news, "; "), "nothing blocks it any more")) + "."
+	lead := "The wait is over: "
+	if slices.ContainsFunc(p.Input.Blockers, func(b inputs.Blocker) bool { return b.State == "closed" }) {
+		lead = "Waiting will not help: "
+	}
+	return lead + report.Escape(cmp.Or(strings.Join(news, "; "), "nothing blocks it any more")) + "."
 }
 
 // revivalWords is the paragraph that ends the comment after a wait, or "".

@@ -94,7 +94,7 @@ func (p *pass) ignoredIn(ctx context.Context, number int, closed inputs.RawClose
 func turnedOff(input *inputs.Input, closed inputs.RawClose) (ignored bool) {
 	for _, comment := range input.Comments {
 		words := strings.Fields(strings.ToLower(comment.Body))
-		if len(words) < 3 || words[0] != "@dependabot" || !slices.Contains([]string{"admin", "maintain", "write"}, comment.Permission) {
+		if len(words) < 3 || words[0] != "@dependabot" || !writes(comment.Permission) {
 			continue
 		}
 		named := func(u inputs.RawUpdate) bool { return strings.EqualFold(u.Name, words[2]) }

@@ -94,10 +94,14 @@ func TestWhatBringsAClosedUpdateBack(t *testing.T) {
 		w := newWait(t, renovateLogin, "").closed()
 		change(w)
 		w.run(w.pull)
-		w.expect(w.pull, "open", "rebase")
+		labels := []string{"rebase"}
+		if w.fix.State().State == "closed" {
+			labels = append(labels, "regate/held")
+		}
+		w.expect(w.pull, "open", labels...)
 		w.expectComment(w.pull, words)
 		w.sweeps()
-		w.expect(w.pull, "open", "rebase")
+		w.expect(w.pull, "open", labels...)
 	}
 }
 
@@ -106,7 +110,9 @@ func TestWhatLeavesItWaiting(t *testing.T) {
 	for _, change := range []func(*wait){
 		func(w *wait) { w.pull.Comment("stranger", "/regate unblock") },
 		func(w *wait) { w.release().plugin.Configure(func(s *githubtest.Settings) { s.Hidden = true }) },
-		func(w *wait) { w.release().pull.Comment("maintainer", "/regate blocked-by github:example/plugin>=4") },
+		func(w *wait) {
+			w.release().pull.Comment("maintainer", "Blocked by "+w.plugin.Open(githubtest.PR{}).Ref().String())
+		},
 		func(w *wait) { w.Fail(githubtest.Fault{Field: "comments", Times: githubtest.Always}) },
 		func(w *wait) { w.release().Fail(githubtest.Fault{Match: "query Later", Times: githubtest.Always}) },
 	} {
@@ -163,7 +169,7 @@ func TestAPersonsReopeningIsRespected(t *testing.T) {
 	w.repo.SetBranch(w.pull.Branch(), w.pull.Head())
 	w.pull.Reopen("maintainer")
 	w.sweeps()
-	w.expect(w.pull, "open")
+	w.expect(w.pull, "open", "regate/held")
 
 	// A rebase would discard this commit.
 	w.pull.Push(githubtest.Commit{Author: "maintainer", Files: githubtest.Files{"shim.py": "\n"}})
@@ -227,7 +233,7 @@ func TestAReleaseOfThePackageItselfMustBeAdopted(t *testing.T) {
 	w.closed().idles()
 	index.Publish("pypi", "lib0", depsdevtest.Version{Version: "2.0.1"})
 	w.sweeps()
-	w.expect(w.pull, "open", "rebase")
+	w.expect(w.pull, "open", "rebase", "regate/held")
 	w.expectComment(w.pull, "Update lib0 to 2.0.1 or later")
 }
 

@@ -14,7 +14,7 @@ import (
 // This file holds what it takes to find a closed pull request, and to bring it back.
 
 const (
-	closedPulls = `states: [CLOSED], labels: ["` + own.ClosedLabel + `"], orderBy: {field: CREATED_AT, direction: ASC}`
+	closedPulls = `states: [CLOSED], labels: ["` + own.ClosedLabel + `", "` + own.HeldLabel + `"], orderBy: {field: CREATED_AT, direction: ASC}`
 	closedField = " closed: pullRequests(first: 100, " + closedPulls + ") { nodes { number } }"
 	// laterPages bounds Later to the newest 500 pull requests.
 	laterPages = 5
@@ -28,7 +28,7 @@ func (n *repoNode) closed() []int {
 }
 
 // ClosedOutlines is Outlines for the closed, unmerged pull requests that have
-// the label own.ClosedLabel.
+// the label own.ClosedLabel or own.HeldLabel.
 func (c *Client) ClosedOutlines(ctx context.Context, repo Repo) ([]*Pull, error) {
 	return c.outlines(ctx, repo, "closed", closedPulls, nil)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/target"
 )
 
 const (
@@ -22,6 +23,8 @@ const (
 	versionPages = 5
 	// clockSkew allows for a tagged commit that is dated before its ancestor.
 	clockSkew = 24 * time.Hour
+	// seriesLife is how long after its last version a series of tags is taken to go on.
+	seriesLife = 365 * 24 * time.Hour
 )
 
 // fix is the commit that resolved an issue or a pull request.
@@ -186,6 +189,7 @@ type versions struct {
 func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, since time.Time, unstable ...string) (versions, error) {
 	var found versions
 	var recent []versionNode
+	whole := false
 	for pages, cursor := 1, ""; ; pages++ {
 		var answer struct{ List *page[versionNode] }
 		if err := c.queryRepo(ctx, repo, "Versions", "list: "+list.after(cursor), &answer); err != nil {
@@ -204,6 +208,9 @@ func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, 
 				found.unstable = append(found.unstable, v.Name)
 				continue
 			}
+			if ofWhole(repo, v.Name) && v.date().After(since.Add(-seriesLife)) {
+				whole = true
+			}
 			if !reached {
 				recent = append(recent, v)
 			} else if v.date().After(found.before) {
@@ -219,7 +226,15 @@ func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, 
 	slices.Reverse(recent)
 	slices.SortStableFunc(recent, func(a, b versionNode) int { return a.date().Compare(b.date()) })
 	for _, v := range recent {
-		found.tags = append(found.tags, v.Name)
+		// Beside a living series for the whole project, docs@1.0.1 does not release its fixes.
+		if !whole || ofWhole(repo, v.Name) {
+			found.tags = append(found.tags, v.Name)
+		}
 	}
 	return found, nil
+}
+
+func ofWhole(repo Repo, tag string) bool {
+	v, ok := target.ParseVersion(tag)
+	return ok && v.OfWhole(repo.String())
 }

@@ -135,3 +135,13 @@ func TestTheTagOfAPreReleaseIsNotStable(t *testing.T) {
 	w.repo.Release(release{Tag: "v0.5.0", At: w.pr.Merge("maintainer"), Prerelease: true})
 	equal(t, "state", w.upstream(w.pr.Ref()), "merged")
 }
+
+func TestAPartsReleaseCountsOnlyWithoutASeriesForTheWhole(t *testing.T) {
+	for days, want := range map[time.Duration]string{30: "merged", 400: "merged in docs@1.0.1"} {
+		w := worldOn(t, githubtest.New(t))
+		w.repo.Release(release{Tag: "v1.0.0"})
+		w.Advance(days * 24 * time.Hour)
+		w.repo.Release(release{Tag: "docs@1.0.1", At: w.pr.Merge("maintainer")})
+		equal(t, "state", w.upstream(w.pr.Ref()), want)
+	}
+}

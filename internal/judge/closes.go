@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
@@ -20,10 +21,10 @@ type Memory struct {
 	Successor int `json:"successor,omitzero"`
 }
 
-// Close is a closed pull request with the label [own.ClosedLabel].
+// Close is a closed pull request with the label [own.ClosedLabel] or [own.HeldLabel].
 type Close struct {
 	Pull *github.Pull
-	// Update is nil unless regate closed it.
+	// Update is nil unless regate closed it, or its bot dropped it.
 	Update *inputs.RawClose
 	// Successor is that of its Memory.
 	Successor int
@@ -70,6 +71,13 @@ func hidesBlockers(fact inputs.Unknown) bool {
 // remembered, since an outline shows no diff.
 func CloseOf(pull *github.Pull, input *inputs.Input) Close {
 	closer := github.ClosedBy(&pull.Snapshot)
+	update := input.AsClose()
+	if !slices.ContainsFunc(input.PR.Labels, func(l string) bool { return strings.EqualFold(l, own.ClosedLabel) }) {
+		if update.Dropped = input.PR.TrustedBot && (closer.Login == input.PR.Author || closer.Type == "Bot"); update.Dropped {
+			return Close{Pull: pull, Update: &update}
+		}
+		return Close{Pull: pull}
+	}
 	i := slices.IndexFunc(pull.Snapshot.Comments, func(c inputs.RawComment) bool { return c.User.Login == closer.Login && own.Text(c.Body) })
 	// Under another token, as in a maintainer's terminal, regate is known by its comment.
 	trusted := closer.Type == "Bot" || slices.Contains([]string{"admin", "maintain", "write"}, pull.Snapshot.Permissions[closer.Login])
@@ -81,7 +89,6 @@ func CloseOf(pull *github.Pull, input *inputs.Input) Close {
 	if comments := pull.Snapshot.Comments; i >= 0 && cmp.Or(comments[i].EditedBy, closer.Login) == closer.Login {
 		memory = own.Recall[Memory](text.Clean(comments[i].Body))
 	}
-	update := input.AsClose()
 	if memory.Waiting != nil && memory.Waiting.HeadSHA == update.HeadSHA {
 		update.Updates = memory.Waiting.Updates
 	}
@@ -91,9 +98,7 @@ func CloseOf(pull *github.Pull, input *inputs.Input) Close {
 // addCloses fills the snapshot's EarlierCloses where the pull request could
 // repeat one of them, and reports whether the snapshot has changed.
 func (r *Remote) addCloses(ctx context.Context, pull *github.Pull, snapshot *inputs.Snapshot, input *inputs.Input) bool {
-	// A user's rule can close any update for a blocker, and must be able to see that it did so before.
-	mayRepeat := len(input.Updates) == 0 || len(input.Blockers) > 0 || slices.ContainsFunc(input.Updates, func(u inputs.Update) bool { return u.Breaking })
-	if !input.PR.TrustedBot || !mayRepeat || input.PR.State == "merged" || (len(pull.Closed) > 0 && pull.Closed[0] >= pull.Ref.Number) {
+	if !input.PR.TrustedBot || input.PR.State == "merged" || (len(pull.Closed) > 0 && pull.Closed[0] >= pull.Ref.Number) {
 		return false
 	}
 	closes, err := r.Closes(ctx, pull.Ref.Repo, pull.Closed)

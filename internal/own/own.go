@@ -15,6 +15,8 @@ const (
 	Marker = "<!-- regate -->"
 	// ClosedLabel is how regate finds the pull requests that it closed for a blocker.
 	ClosedLabel = "regate/blocked"
+	// HeldLabel is how it finds those that a blocker held until their bot closed them.
+	HeldLabel = "regate/held"
 )
 
 // Check reports whether a status or a required check of that name is regate's.

@@ -46,7 +46,7 @@ var (
 		` (hold|holding) (off|back|until|for|on (for|until|with)|`+self+`) `, ` (sit|sits|sitting) (tight|for|until|on `+self+`) `,
 		` (park|parking|postpone|postponing|defer|deferring|delay|delaying|pause|pausing|shelve|shelving|blocking) (`+self+`|until) `,
 		` (put|putting|keep|keeping|leave|leaving|mark|marking) (`+self+` )?(\S+ )?(on hold|as blocked|(open|draft|unmerged) until) `,
-		` (stay|staying|stays|remain|remains|stick|sticking) (on|at|with|open|in draft|a draft) _ until `,
+		` (stay|staying|stays|remain|remains|stick|sticking) (on|at|with|open|in draft|a draft) _ until `, ` (stay|staying|remain|stick|sticking) (on|at|with) \S+ (for now )?(because of|due to) § `,
 		` (keep|keeping) _3 (old|current|previous|v?\d\S*) _3 until `,
 		` (close|closing|skip|skipping|ignore|ignoring|not)( this| it| one| for now)* until `,
 		` pending (on |upstream |: )?§ `, ` pending _3 (`+delivery+`|merge|resolution) `,
@@ -56,7 +56,7 @@ var (
 	)
 	// explicit names both sides itself: "we cannot take this until".
 	explicit = phrase(
-		` (`+unable+`|not|no point|no sense) _3 `+advance+` _ (until|before|unless) `,
+		` (`+unable+`|not|no point|no sense) _3 (`+advance+`|rebasing|retrying) _ (until|before|unless) `,
 		` `+unable+` _3 `+advance+` _ (yet|without|because|due to|while|as long as|for now|right now|at the moment) `,
 		` (not (\S+ )?(possible|ready|feasible|viable|an option)|impossible|no-go) _ (until|as long as) `, ` (nothing|not much|little) _3 (do|done|happen|move) _ (until|before §) `,
 		`^ (: )?until § _3 `+arrive+` (a release )?$`, ` not (mergeable|ready|possible) _3 (because of|due to|without) § `,
@@ -65,7 +65,7 @@ var (
 		` (draft|off the table|out of reach|hands are tied|back burner|nothing to do) _3 (until|pending|while we wait) `,
 		` (merge|land|take|revisit|reopen|upgrade|update|bump|retry|rebase) (`+self+` )?(only |again )?(once|after|when) _ `+arrive+` `,
 		` (like|want|prefer|rather) _3 § _3 `+arrive+` first `,
-		` ((has to|have to|needs? to|must|should) (\S+ ){0,2}?(`+arrive+`|come|happen|mov~|bump~|get|migrat~|port|adopt|allow|accept|(drop|lift|relax|widen|raise|add) (its|their|support))|(needs?|requires?) (§|(\S+ ){0,3}?`+delivery+`)) _ _ `+
+		` ((has to|have to|needs? to|must|should) (\S+ ){0,2}?(`+arrive+`|come|happen|mov~|bump~|get|migrat~|port|adopt|allow|accept|(drop|lift|relax|widen|raise|add) (its|their|support))|(needs?|requires?) (§|(that|it) (fixed|released|merged|resolved)|(\S+ ){0,3}?`+delivery+`)) _ _ `+
 			`(first (`+pause+`|§ |and |for |otherwise )|beforehand |before ((`+self+`|we|i) _3 (`+advance+`|possible|ready|works?)|merging|upgrading|updating|bumping|landing) )`,
 		` before ((`+self+`|we) (can )?(be )?`+advance+`|merging|upgrading) _ (has to|have to|needs?|must) `,
 		` first (, )?(\S+ ){0,2}?(needs?|have to|has to|must) (§ |(\S+ ){0,2}?`+arrive+` )`,
@@ -93,6 +93,8 @@ var (
 	// ahead says that the change can go on all the same.
 	ahead = phrase(
 		` (anyway|anyways|regardless|nevertheless|nonetheless|work-?arounds?|work(ed|ing|s)? around|never mind|nevermind|nvm|scratch that|ignore that) `,
+		`^ but (\S+ ){1,2}(works|is fine|is ok|is okay|is safe|is unaffected)( fine)? $`, `^ but we do not (use|ship|need|run|support|target|care|rely) `,
+		`^ so we (want|need|should take|should merge) this( (asap|now|soon|in))? $`, ` § , which (was|has been|got|is) (already )?(released|published|shipped) `,
 		` (not|no) _3 (affect~|matter|concern|relevant|apply|necessary|a problem|an issue|a blocker|block~|use (it|that|this)) `,
 		`(^ (so |but )?|[,:] | am | are )(merging|approving|landing) (this |it )?(now |as is |for now |$)`,
 		` (ready|fine|good|ok|okay|safe|mergeable) (to (go|merge) )?(now|as is|as it is) `,
@@ -109,7 +111,7 @@ var (
 	approving = phrase(` (/?lgtm|looks good|/?approved?|approving|merging|overrides?|fine|instead|harmless|in favou?r of|force|pinned it|warnings?) `)
 	// cleared says that the wait is over, unless it is qualified.
 	cleared = phrase(
-		`(^|^ (so|but)|[,:]| (this|it|we|pr) (is|are)) (now )?(no longer (blocked|waiting|on hold)|not (blocked|waiting|on hold) _ anymore|unblocked|unblocking) `,
+		`(^|^ (so|but)|[,:]| (this|it|we|(this|the|our) pr) (is|are)|^ pr is) (now )?(no longer (blocked|waiting|on hold)|not (blocked|waiting|on hold) _ anymore|unblocked|unblocking) `,
 		` § is (no longer a blocker|not a blocker anymore) `, ` no longer (need|have) to wait `, `^ /unhold `, `^ /hold cancel `,
 	)
 	qualified = phrase(` (once|when|until|unless|soon|will|requires?|needs|hope~) `)
@@ -151,6 +153,8 @@ var (
 		` (once|after|when|until) (this|we|i)( pr| one| change)? (is |gets |has |have )?(merg~|land~|in|goes|released?|ships?|do) `,
 		` § (can|will|should|is not) _ (once|after|when|until|before|without) (this|we) `,
 		` (they|their|users|downstream|consumers|people|others) _3 `+unable+` `,
+		// What is wrong is the old version, or some feature.
+		` (the|our) (old|current|previous|existing) (version|release|one) (does|is|can) not `, `^ \S+ support (is|remains) (still )?pending `,
 		// Only the tidying up waits.
 		` (remov~|drop~|revert~|delet~|re-?enabl~|unpin~|undo|clean~|simplif~|get rid) _ (once|after|when|until|before) `,
 		` ((§|`+arrive+`) to|can|can not|will) (remove|drop|revert|delete|re-?enable|unpin|undo|clean|simplify) `,
@@ -189,6 +193,6 @@ var (
 	pointer = phrase(` (see|cf|ref|refs|xref|per|track~|upstream|issue|ticket|thread|bug|fix(es)?|pr|patch|progress|status|details|context|reason|because|due|follow|watch~|subscribe~|` +
 		`open|opened|filed|adds|added|reported|unmerged|unreleased|pending|support~|working on|namely|specifically|that is|here|discussion|fail~|break~|broken|crash~|hits?|hitting|(runs?|running|ran) into) `)
 	// anaphor refers back to a link: "until that is fixed".
-	anaphor = phrase(` (until|for|on|once|after|when) (that|it|those|them|then) `)
+	anaphor = phrase(` (until|for|on|once|after|when|needs?) (that|it|those|them|then) `)
 	bare    = phrase(`^( (§|[-,;:\()]|and|also|plus|both))* $`)
 )

@@ -8,8 +8,16 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/prose"
+	"github.com/regate-dev/regate/internal/lazy"
 	"github.com/regate-dev/regate/internal/target"
 	"github.com/regate-dev/regate/internal/text"
+)
+
+var (
+	// qualifier, after unblock, is a name, a number or a condition: its writer does not mean "all, now".
+	qualifier = lazy.New(`(?i)[/@\d]|\w[-_.]\w|^(once|when|after|if|until|only)$`)
+	// misplaced is a blocked-by that does not start its line, or is addressed as other bots are.
+	misplaced = lazy.New(`(?i)(?:^|\s)[/@]regate blocked-by (\S+)`)
 )
 
 // read applies a text. Where it has a command about blockers, that is what its
@@ -32,11 +40,31 @@ func (l *ledger) read(t Text) {
 	if commanded || t.Automated {
 		return
 	}
+	l.noteMisplaced(t)
 	for _, statement := range prose.Waits(t.Body, l.home) {
 		if statement.Over {
 			l.retract(statement.Refs)
 		} else {
 			l.hear(t, statement)
+		}
+	}
+}
+
+func (l *ledger) noteMisplaced(t Text) {
+	if !strings.Contains(t.Body, "regate") {
+		return
+	}
+	for _, paragraph := range prose.Paragraphs(t.Body) {
+		m := misplaced().FindStringSubmatch(prose.WithoutCode(paragraph))
+		if m == nil {
+			continue
+		}
+		if named, err := target.Parse(unwrap(m[1]), l.home); err == nil && len(l.standing) == 0 {
+			l.forgetHint()
+			l.unclear = append(l.unclear, Unclear{
+				Source: byProse, Text: short(m[0]), Problem: "a command must start its line, with /regate", Target: named.String(),
+				By: t.Author, URL: t.URL, Since: t.Written,
+			})
 		}
 	}
 }
@@ -69,11 +97,18 @@ func (l *ledger) block(t Text, words []string) {
 // target that cannot be read it lifts none.
 func (l *ledger) unblock(t Text, words []string) {
 	args := words[1:]
-	if len(args) == 0 || !resemblesTarget(args[0]) && !strings.Contains(args[0], "/") {
+	if len(args) == 0 || !resemblesTarget(args[0]) && !qualifier().MatchString(args[0]) {
 		l.standing, l.unclear = nil, nil
 		return
 	}
 	targets, _, err := parseTargets(args, l.home)
+	named := func(other target.Target) bool {
+		return slices.ContainsFunc(targets, func(t target.Target) bool { return same(t, other) })
+	}
+	stands := func(e entry) bool { return named(e.target) }
+	if err == nil && len(l.standing) > 0 && !slices.ContainsFunc(l.standing, stands) && !slices.ContainsFunc(l.lifted, named) {
+		err = fmt.Errorf("it waits for %s, not for %s", l.standing[0].target, targets[0])
+	}
 	if err != nil {
 		if len(l.standing) > 0 {
 			l.refuse(t, words, err)
@@ -82,9 +117,7 @@ func (l *ledger) unblock(t Text, words []string) {
 	}
 	// It corrects an earlier unblock only: a mistyped blocked-by still means to hold.
 	l.unclear = slices.DeleteFunc(l.unclear, func(u Unclear) bool { return strings.HasPrefix(strings.ToLower(u.Text), "/regate unblock") })
-	l.standing = slices.DeleteFunc(l.standing, func(e entry) bool {
-		return slices.ContainsFunc(targets, func(t target.Target) bool { return same(t, e.target) })
-	})
+	l.standing, l.lifted = slices.DeleteFunc(l.standing, stands), append(l.lifted, targets...)
 }
 
 func (l *ledger) refuse(t Text, words []string, problem error) {

@@ -70,7 +70,8 @@ func ofProject(u Update, t target.Target, release target.Version) bool {
 		return short == fold(path.Base(release.Prefix))
 	}
 	hosted := strings.Contains("/"+onGitHub(name)+"/", "/"+repository+"/")
-	return hosted || short == fold(path.Base(repository)) && !strings.HasPrefix(name, "github.com/") && !strings.HasPrefix(name, "@types/")
+	// A monorepo's packages share its version and have its name for their scope.
+	return hosted || strings.HasPrefix(name, "@"+path.Base(repository)+"/") || short == fold(path.Base(repository)) && !strings.HasPrefix(name, "github.com/") && !strings.HasPrefix(name, "@types/")
 }
 
 // onGitHub turns the well-known vanity paths of Go modules into owner/repo.

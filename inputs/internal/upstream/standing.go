@@ -20,12 +20,14 @@ type Setting struct {
 	By, Reason string
 }
 
-// Close is a pull request that regate closed.
+// Close is a pull request that was closed while it waited.
 type Close struct {
 	Number   int
 	Branch   string
 	Updates  []Update
 	Blockers []Blocker
+	// Dropped is set unless regate closed it.
+	Dropped bool
 }
 
 func (l *ledger) applySettings(facts Facts) {
@@ -87,13 +89,15 @@ func compatible(ecosystem, other string) bool {
 }
 
 // inherit takes over the blockers of each closed pull request that this one
-// repeats, and returns the number of the latest.
+// repeats, and returns the number of the latest that regate closed.
 func (l *ledger) inherit(facts Facts) (latest int) {
 	for _, closed := range slices.SortedFunc(slices.Values(facts.Closes), func(x, y Close) int { return cmp.Compare(x.Number, y.Number) }) {
 		if closed.Number >= facts.Number || !closed.RepeatedBy(facts.Branch, facts.Updates) {
 			continue
 		}
-		latest = closed.Number
+		if !closed.Dropped {
+			latest = closed.Number
+		}
 		for _, b := range closed.Blockers {
 			// The settings speak for themselves, so that removing an entry lifts it.
 			if named, err := target.Parse(b.Target, l.home); err == nil && b.Source != bySettings {
@@ -108,17 +112,18 @@ func (l *ledger) inherit(facts Facts) (latest int) {
 // breaking step, to the same release line or beyond. A group's harmless members
 // and a patch of the old line are other updates, even on the same branch. So is
 // one that starts from that line: the closed update has landed some other way.
+// Where the closed update was not breaking, its version takes the line's place.
 func (c Close) RepeatedBy(branch string, updates []Update) bool {
 	if len(updates) == 0 || len(c.Updates) == 0 {
 		return c.Branch != "" && c.Branch == branch
 	}
 	for _, now := range updates {
 		for _, then := range c.Updates {
-			before, known := reachesLine(now.From, then.To)
-			after, _ := reachesLine(now.To, then.To)
+			before, known := reachesLine(now.From, then)
+			after, _ := reachesLine(now.To, then)
 			// The very same step repeats it whatever its versions seem to say, or it could be closed for ever.
 			identical := now.From == then.From && now.To == then.To
-			if now.Breaking && samePackage(now, then.Ecosystem, then.Name) && after && (!before || !known || identical) {
+			if (now.Breaking || !then.Breaking) && samePackage(now, then.Ecosystem, then.Name) && after && (!before || !known || identical) {
 				return true
 			}
 		}
@@ -128,11 +133,14 @@ func (c Close) RepeatedBy(branch string, updates []Update) bool {
 
 // reachesLine says yes if it cannot tell. Nor is the answer known for a
 // pre-release, since a step to or from one can start and end on the same line.
-func reachesLine(now, then string) (reaches, known bool) {
+func reachesLine(now string, then Update) (reaches, known bool) {
 	x, readable := target.Highest(now)
-	y, alsoReadable := target.Highest(then)
+	y, alsoReadable := target.Highest(then.To)
 	if !readable || !alsoReadable {
 		return true, false
+	}
+	if !then.Breaking {
+		return x.Compare(y) >= 0, true
 	}
 	significant := max(0, slices.IndexFunc(y.Numbers, func(n int) bool { return n > 0 }))
 	return slices.Compare(x.Numbers, y.Numbers[:significant+1]) >= 0, !x.Prerelease() && !y.Prerelease()

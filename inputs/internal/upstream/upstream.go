@@ -15,7 +15,7 @@ type Blocker struct {
 	Target         string    `json:"target" jsonschema:"What it waits for: owner/repo#N, or a release such as npm:NAME>=2.31 or github:owner/repo>=1.4."`
 	Kind           string    `json:"kind" enum:"issue,package,tag" jsonschema:"issue for an issue or a pull request, package for a release in a registry, or tag for a release on GitHub."`
 	SameRepository bool      `json:"same_repository" jsonschema:"Whether the target is in this repository."`
-	Source         string    `json:"source" enum:"command,prose,settings,inherited" jsonschema:"How it was declared: command, prose, settings, or inherited from a pull request that regate closed."`
+	Source         string    `json:"source" enum:"command,prose,settings,inherited" jsonschema:"How it was declared: command, prose, settings, or inherited from an earlier pull request for the same update."`
 	By             string    `json:"by" jsonschema:"The login that declared it; empty for settings."`
 	URL            string    `json:"url" jsonschema:"The page where it was declared; empty for settings."`
 	Since          time.Time `json:"since" jsonschema:"When it was declared; for settings, when the pull request was opened."`
@@ -31,8 +31,8 @@ type Blocker struct {
 type Unclear struct {
 	Source  string    `json:"source" enum:"command,settings,prose" jsonschema:"command for a malformed /regate blocked-by or unblock, settings for a malformed entry of upstream.blocked, or prose for a sentence that says the change waits but links to no other repository."`
 	Text    string    `json:"text" jsonschema:"The command or the sentence, shortened."`
-	Problem string    `json:"problem" jsonschema:"What is wrong with a command, and how to write it; empty for prose."`
-	Target  string    `json:"target" jsonschema:"The issue or pull request of this repository that a sentence names; else empty."`
+	Problem string    `json:"problem" jsonschema:"What is wrong with a command, and how to write it; for prose, empty unless it holds a command that does not start its line."`
+	Target  string    `json:"target" jsonschema:"The issue or pull request of this repository that a sentence names, or a misplaced command's target; else empty."`
 	By      string    `json:"by" jsonschema:"The login that wrote it."`
 	URL     string    `json:"url" jsonschema:"The page where it was written."`
 	Since   time.Time `json:"since" jsonschema:"When it was written."`
@@ -49,7 +49,7 @@ type Facts struct {
 	// Texts are those of writers, oldest first.
 	Texts    []Text
 	Settings []Setting
-	// Closes are the pull requests that regate closed.
+	// Closes are the pull requests that were closed while they waited.
 	Closes []Close
 	// States has what was looked up, by target in lower case.
 	States map[string]State
@@ -111,6 +111,8 @@ type ledger struct {
 	self     target.Target
 	standing []entry
 	unclear  []Unclear
+	// lifted are the targets that an unblock has named.
+	lifted []target.Target
 }
 
 type entry struct {

@@ -64,6 +64,17 @@ func TestDeclarations(t *testing.T) {
 		{"command=a/b#1", []string{block + "a/b#1", "Blocked by c/d#2", "This is no longer blocked."}},
 		{"prose=c/d#2", []string{"Blocked by a/b#1 and c/d#2", "No longer waiting for a/b#1."}},
 
+		{"command=a/b#1 command?", []string{block + "a/b#1", "/regate unblock 13"}},
+		{"command=a/b#1 command?", []string{block + "a/b#1", "/regate unblock eslint-plugin-import"}},
+		{"command=a/b#1 command?", []string{block + "a/b#1", "/regate unblock once the plugin is out"}},
+		{"command=a/b#1 command?", []string{block + "a/b#1", "/regate unblock a/b#13"}},
+		{"", []string{block + "a/b#1", "/regate unblock a/b#1", "/regate unblock a/b#1"}},
+		{"command=c/d#2", []string{block + "a/b#1 c/d#2", "/regate unblock a/b#1", "/regate unblock a/b#1"}},
+		{"prose=a/b#1", []string{"Blocked by a/b#1", "The docs PR is unblocked now."}},
+		{"prose?a/b#1", []string{"Sigh. " + block + "a/b#1"}},
+		{"prose?a/b#1", []string{"@regate blocked-by a/b#1"}},
+		{"prose?a/b#1", []string{"- " + block + "a/b#1"}},
+		{"", []string{"Try `" + block + "a/b#1`", "> " + block + "a/b#1"}},
 		{"command?", []string{block + "the plugin"}},
 		{"command?", []string{block + "a/b#1 npm:c@3"}},
 		{"command?", []string{block + "#7"}},
@@ -113,6 +124,7 @@ func TestStates(t *testing.T) {
 		{"a/b#1", merged("sdk/v1.2.0"), "go github.com/a/b/sdk v1.1.0", "unadopted"},
 		{"a/b#1", merged("sdk/v1.2.0"), "go github.com/a/b v0.1.0", "released"},
 		{"a/b#1", merged("@a/core@2.1.0"), "npm @a/core ^2.0.0", "unadopted"},
+		{"babel/babel#1", merged("v7.3.0"), "npm @babel/core 7.2.0", "unadopted"},
 		{"a/my-plugin#1", merged("3.1.0"), "pypi My_Plugin ==3.0.2", "unadopted"},
 		{"a/b#1", merged("v4.2.0"), "actions a/b v4", "released"},
 		{"a/b#1", merged("v4.2.0"), "actions a/b 0123abc", "unadopted"},
@@ -200,7 +212,7 @@ func TestInheritance(t *testing.T) {
 		facts := pull()
 		facts.Closes = []Close{{
 			Number: 5, Branch: facts.Branch,
-			Updates:  []Update{{Name: "eslint", To: "9.1.0"}, {Name: "lib", To: "v0.27.3"}, {Name: "left-pad", To: "1.3.1"}},
+			Updates:  []Update{{Name: "eslint", To: "9.1.0", Breaking: true}, {Name: "lib", To: "v0.27.3", Breaking: true}, {Name: "left-pad", To: "1.3.1", Breaking: true}},
 			Blockers: []Blocker{{Target: "a/b#1", Source: byProse}, {Target: "c/d#2", Source: bySettings}},
 		}}
 		c.change(&facts)
@@ -225,7 +237,7 @@ func TestWhichStepsRepeatAClosedOne(t *testing.T) {
 		{"5.0.0", "4.2.0", "5.0.0", "4.2.0"}:                 true,
 		{"1.2-jdk17", "1.2-jdk21", "1.2-jdk17", "1.2-jdk21"}: true,
 	} {
-		closed := Close{Updates: []Update{{Name: "lib", From: steps[0], To: steps[1]}}}
+		closed := Close{Updates: []Update{{Name: "lib", From: steps[0], To: steps[1], Breaking: true}}}
 		if got := closed.RepeatedBy("", []Update{{Name: "lib", From: steps[2], To: steps[3], Breaking: true}}); got != want {
 			t.Errorf("%q: got %v", steps, got)
 		}

@@ -3,7 +3,7 @@
 # description: |
 #   Closes a trusted bot's verified, breaking update while a blocker is confirmed
 #   as unreleased. Holds any other pull request with a standing blocker, and parks
-#   an update that was closed before. Holds on a malformed blocked-by command, and
+#   an update that was closed before. Holds on a malformed command, and
 #   warns of a sentence that says the change waits but names no other repository.
 # custom:
 #   remedy: Wait for it, or comment `/regate unblock` to go on without it.
@@ -34,7 +34,7 @@ hold contains {
 }
 
 warn contains {
-	"message": sprintf("%s seems to say that this waits, but links to nothing in another repository: %s", [attempt.by, attempt.text]),
+	"message": sprintf("%s seems to say that this waits, but %s: %s", [attempt.by, _lack(attempt), attempt.text]),
 	"url": attempt.url,
 	"remedy": sprintf("To hold it until then, comment `/regate blocked-by %s`.", [_suggestion(attempt)]),
 } if {
@@ -73,13 +73,13 @@ _concerns(blocker, update) if update.name in blocker.updates
 # The decision keeps a reopened pull request open, and one with unknown facts.
 default _after_close := "Wait for the release, or comment `/regate unblock` to go on without it."
 
-_after_close := "regate will bring this update back when the release is out. To have it back now, comment `/regate unblock`." if {
+_after_close := "regate will bring this update back when the release is out. To have it back now, comment `/regate unblock`. To drop it, remove the label `regate/blocked`." if {
 	input.pr.reopened_by == ""
 	input.unknown == []
 }
 
 _needs_a_person(blocker) := {
-	"remedy": "Comment `/regate unblock`, and then `/regate blocked-by TARGET` if something else took its place.",
+	"remedy": "If it is fixed all the same, comment `/regate unblock`. If something else took its place, add `/regate blocked-by TARGET`.",
 	"pending": false,
 } if {
 	blocker.state == "closed"
@@ -87,6 +87,9 @@ _needs_a_person(blocker) := {
 	blocker.state == "unadopted"
 } else := {"remedy": "regate looks again on its next run. If the target is wrong or private, comment `/regate unblock`."} if {
 	blocker.state == "unknown"
+} else := {"remedy": sprintf("regate lets it go on when the release is out. Or comment `/regate unblock`: here, or on #%d to cover the bot's later ones too.", [blocker.earlier_close])} if {
+	blocker.earlier_close > 0
+	blocker.source == "inherited"
 } else := {}
 
 _parking(blocker) := {"labels": ["stop-updating"]} if _parked(blocker)
@@ -105,3 +108,7 @@ _parked(blocker) if {
 _suggestion(attempt) := attempt.target if attempt.target != ""
 
 else := "OWNER/REPO#N"
+
+_lack(attempt) := attempt.problem if attempt.problem != ""
+
+else := "links to nothing in another repository"

@@ -37,7 +37,7 @@ test_an_unreleased_blocker_closes_a_breaking_update if {
 	_effects({}, {}) == {"hold": set(), "close": {{
 		"message": "waits for example/plugin#12, which is still open (maintainer said so on 2026-03-09)",
 		"url": "https://forge.example/1",
-		"remedy": "regate will bring this update back when the release is out. To have it back now, comment `/regate unblock`.",
+		"remedy": "regate will bring this update back when the release is out. To have it back now, comment `/regate unblock`. To drop it, remove the label `regate/blocked`.",
 		"blocker": "example/plugin#12",
 	}}}
 }
@@ -118,3 +118,9 @@ test_prose_without_a_link_only_warns[named] if {
 }
 
 test_missing_input_is_left_to_pr_incomplete if count(((blocked.close | blocked.hold) | blocked.warn)) == 0 with input as {}
+
+test_a_misplaced_command_says_why if {
+	pull := fixture.pull({"unclear_blockers": [fixture.but(_attempt, {"problem": "it is misplaced"})]})
+	some finding in blocked.warn with input as pull
+	contains(finding.message, "but it is misplaced")
+}
