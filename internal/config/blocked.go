@@ -7,8 +7,9 @@ import (
 
 // The kinds of value in upstream.blocked.
 type (
-	blocker  string
-	versions string
+	blocker   string
+	versions  string
+	ecosystem string
 )
 
 func (b *blocker) check() error {
@@ -28,7 +29,7 @@ func (v *versions) check() error {
 func (u Upstream) packages() (packages []inputs.BlockedPackage) {
 	for _, entry := range u.Blocked {
 		packages = append(packages, inputs.BlockedPackage{
-			Match: string(entry.Match), Ecosystem: entry.Ecosystem, Versions: string(entry.Versions),
+			Match: string(entry.Match), Ecosystem: string(entry.Ecosystem), Versions: string(entry.Versions),
 			By: string(entry.By), Reason: entry.Reason,
 		})
 	}

@@ -43,6 +43,7 @@ type checker interface {
 var choices = map[reflect.Type][]string{
 	reflect.TypeFor[updateType](): {"major", "minor", "patch", "digest", "pin", "lockfile", "replacement", "downgrade", "removal"},
 	reflect.TypeFor[scope]():      {"production", "development"},
+	reflect.TypeFor[ecosystem]():  strings.Fields("actions ansible bazel cargo cocoapods composer docker git go helm hex maven nix npm nuget pre-commit pub pypi rubygems swift terraform"),
 	reflect.TypeFor[lintScope]():  {"all", "changed_files", "changed_lines"},
 	reflect.TypeFor[severity]():   {"error", "warning", "note"},
 	reflect.TypeFor[autoMode]():   {"safe", "approved", "off"},

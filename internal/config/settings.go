@@ -43,7 +43,7 @@ type Deps struct {
 // Package is an entry of deps.packages.
 type Package struct {
 	Match     glob         `json:"match,omitzero" jsonschema:"The names that it is for; any if left out."`
-	Ecosystem string       `json:"ecosystem,omitzero" jsonschema:"The ecosystem that it is for, such as npm; any if left out."`
+	Ecosystem ecosystem    `json:"ecosystem,omitzero" jsonschema:"The ecosystem that it is for, such as npm; any if left out."`
 	Scope     scope        `json:"scope,omitzero" jsonschema:"The dependencies that it is for; both if left out."`
 	AutoMerge []updateType `json:"auto_merge" jsonschema:"The types of update that need no review."`
 }
@@ -86,11 +86,11 @@ type Upstream struct {
 
 // Blocked is an entry of upstream.blocked.
 type Blocked struct {
-	Match     glob     `json:"match" jsonschema:"The names of the dependencies that wait."`
-	Ecosystem string   `json:"ecosystem,omitzero" jsonschema:"Their ecosystem; any if left out."`
-	Versions  versions `json:"versions,omitzero" jsonschema:"The new versions that wait, such as >=9; any if left out."`
-	By        blocker  `json:"by" jsonschema:"What they wait for, as in /regate blocked-by."`
-	Reason    string   `json:"reason,omitzero" jsonschema:"Why, for the people who read the finding."`
+	Match     glob      `json:"match" jsonschema:"The names of the dependencies that wait."`
+	Ecosystem ecosystem `json:"ecosystem,omitzero" jsonschema:"Their ecosystem; any if left out."`
+	Versions  versions  `json:"versions,omitzero" jsonschema:"The new versions that wait, such as >=9; any if left out."`
+	By        blocker   `json:"by" jsonschema:"What they wait for, as in /regate blocked-by."`
+	Reason    string    `json:"reason,omitzero" jsonschema:"Why, for the people who read the finding."`
 }
 
 // Merge is the merge section.

@@ -41,7 +41,7 @@ func TestAWaitKilledAtAnyWriteIsCompletedByTheNextSweep(t *testing.T) {
 				w.Heal()
 				w.sweeps()
 				state, comments := pull.State(), ownComments(pull)
-				_, words, _ := strings.Cut(comments[0].Body, "-->\n<!--")
+				words := comments[0].Body[strings.LastIndex(comments[0].Body, "-->"):] // the memory holds a time
 				trail := w.trail(pull)
 				return fmt.Sprintln(state.State, state.Title, state.Labels, len(comments), words, pull.Status("regate").Description,
 					w.pull.State().Labels, strings.Contains(trail, "reopen?"), strings.Contains(trail, " reopen")), seen
