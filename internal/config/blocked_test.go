@@ -21,10 +21,10 @@ func TestBlockedReachesTheInputOptions(t *testing.T) {
 
 func TestMalformedBlockedIsRejectedWithItsLine(t *testing.T) {
 	for rest, want := range map[string][2]string{
-		"      by: npm:plugin@2\n":                {"regate.yml:4:", "npm:plugin>=2"},
-		"      by: example/plugin #12\n":          {"regate.yml:4:", "example/plugin#N"},
-		"      by: a/b#1\n      versions: nine\n": {"regate.yml:5:", `">=9"`},
-		"      by: a/b#1\n      ecosystem: nmp\n": {"regate.yml:5:", "npm"},
+		"      by: npm:plugin@2\n":                 {"regate.yml:4:", "npm:plugin>=2"},
+		"      by: example/plugin #12\n":           {"regate.yml:4:", "example/plugin#N"},
+		"      by: a/b#1\n      versions: nine\n":  {"regate.yml:5:", `">=9"`},
+		"      by: a/b#1\n      ecosystem: pypy\n": {"regate.yml:5:", "pypi"},
 	} {
 		err := Defaults().Apply("regate.yml", []byte(blockedEntry+rest))
 		if err == nil || !strings.HasPrefix(err.Error(), want[0]) || !strings.Contains(err.Error(), want[1]) {

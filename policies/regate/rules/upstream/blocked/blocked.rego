@@ -73,7 +73,10 @@ _concerns(blocker, update) if update.name in blocker.updates
 # The decision keeps a reopened pull request open, and one with unknown facts.
 default _after_close := "Wait for the release, or comment `/regate unblock` to go on without it."
 
-_after_close := "regate will bring this update back when the release is out. To have it back now, comment `/regate unblock`. To drop it, remove the label `regate/blocked`." if {
+_after_close := concat(" ", [
+	"regate will bring this update back when the release is out.",
+	"To have it back now, comment `/regate unblock`. To drop it, remove the label `regate/blocked`.",
+]) if {
 	input.pr.reopened_by == ""
 	input.unknown == []
 }
@@ -87,7 +90,7 @@ _needs_a_person(blocker) := {
 	blocker.state == "unadopted"
 } else := {"remedy": "regate looks again on its next run. If the target is wrong or private, comment `/regate unblock`."} if {
 	blocker.state == "unknown"
-} else := {"remedy": sprintf("regate lets it go on when the release is out. Or comment `/regate unblock`: here, or on #%d to cover the bot's later ones too.", [blocker.earlier_close])} if {
+} else := {"remedy": sprintf("Wait for the release, or comment `/regate unblock`: here, or on #%d to free later ones too.", [blocker.earlier_close])} if {
 	blocker.earlier_close > 0
 	blocker.source == "inherited"
 } else := {}

@@ -37,7 +37,10 @@ test_an_unreleased_blocker_closes_a_breaking_update if {
 	_effects({}, {}) == {"hold": set(), "close": {{
 		"message": "waits for example/plugin#12, which is still open (maintainer said so on 2026-03-09)",
 		"url": "https://forge.example/1",
-		"remedy": "regate will bring this update back when the release is out. To have it back now, comment `/regate unblock`. To drop it, remove the label `regate/blocked`.",
+		"remedy": concat(" ", [
+			"regate will bring this update back when the release is out.",
+			"To have it back now, comment `/regate unblock`. To drop it, remove the label `regate/blocked`.",
+		]),
 		"blocker": "example/plugin#12",
 	}}}
 }
