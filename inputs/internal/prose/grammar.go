@@ -76,6 +76,7 @@ var (
 		` (the|only|main|last|remaining|current|a|one|another|upstream) (blockers?|hold-?up|prerequisite|showstopper|blocking (issue|pr|bug|change)) `,
 		`^ (blockers?|prerequisites?|blocking( issues?)?) (: |$|is |are )`, ` § is (still )?(blocking|(required|needed) (first|for `+self+`)|in the way) `,
 		` (all that (remains|is left|is missing)|(only|last) (thing|piece|step|bit|part) (\S+ ){0,2}?(missing|left|remaining|needed)|(remaining|missing) piece) _3 is `,
+		` § _3 (that|which) we need (first|before (we|this) (can )?(be )?`+advance+`) `,
 		` next step is for _3 to `+arrive+` `, ` (we are|this is) (still |only |just )?missing _3 `+delivery+` `,
 	)
 	// obstacle leaves the wait implied, so the text must also show that it is temporary.
@@ -94,6 +95,7 @@ var (
 	ahead = phrase(
 		` (anyway|anyways|regardless|nevertheless|nonetheless|work-?arounds?|work(ed|ing|s)? around|never mind|nevermind|nvm|scratch that|ignore that) `,
 		`^ but (\S+ ){1,2}(works|is fine|is ok|is okay|is safe|is unaffected)( fine)? $`, `^ but we do not (use|ship|need|run|support|target|care|rely) `,
+		` this (pr|one|change|bump) (only (touches|changes|affects|updates|bumps)|is (only |just )?(for |to )?v?\d\S* $)`,
 		`^ so we (want|need|should take|should merge) this( (asap|now|soon|in))? $`, ` § , which (was|has been|got|is) (already )?(released|published|shipped) `,
 		` (not|no) _3 (affect~|matter|concern|relevant|apply|necessary|a problem|an issue|a blocker|block~|use (it|that|this)) `,
 		`(^ (so |but )?|[,:] | am | are )(merging|approving|landing) (this |it )?(now |as is |for now |$)`,
@@ -155,6 +157,11 @@ var (
 		` (they|their|users|downstream|consumers|people|others) _3 `+unable+` `,
 		// What is wrong is the old version, or some feature.
 		` (the|our) (old|current|previous|existing) (version|release|one) (does|is|can) not `, `^ \S+ support (is|remains) (still )?pending `,
+		// A later change waits, or someone else says so.
+		`^ (but )?(the|a|any) (next|following|future|later) (\S+ )?(major|minor|upgrade|update|bump|step|one) (is|will|has|needs|must|depends|requires) (\S+ ){0,2}(wait|blocked|§|on) `,
+		` § (, )?for (the|a) (next|following|later) (major|upgrade|bump|step|one) `,
+		`^ (but )?(dropping|removing|enabling|re-enabling|reverting|deleting|unpinning|cleaning|documenting) `, ` (says|reads|claims) : `,
+		` § (makes no sense|is pointless|is not worth) `,
 		// Only the tidying up waits.
 		` (remov~|drop~|revert~|delet~|re-?enabl~|unpin~|undo|clean~|simplif~|get rid) _ (once|after|when|until|before) `,
 		` ((§|`+arrive+`) to|can|can not|will) (remove|drop|revert|delete|re-?enable|unpin|undo|clean|simplify) `,

@@ -90,7 +90,7 @@ _needs_a_person(blocker) := {
 	blocker.state == "unadopted"
 } else := {"remedy": "regate looks again on its next run. If the target is wrong or private, comment `/regate unblock`."} if {
 	blocker.state == "unknown"
-} else := {"remedy": sprintf("Wait for the release, or comment `/regate unblock`: here, or on #%d to free later ones too.", [blocker.earlier_close])} if {
+} else := {"remedy": sprintf("Wait, or comment `/regate unblock`: here, or on #%d to free later ones too.", [blocker.earlier_close])} if {
 	blocker.earlier_close > 0
 	blocker.source == "inherited"
 } else := {}

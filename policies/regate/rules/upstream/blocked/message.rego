@@ -17,7 +17,7 @@ _progress(blocker) := "is not released yet" if {
 _states := {
 	"open": "is still open",
 	"merged": "is merged but in no stable release yet",
-	"closed": "was closed without being merged",
+	"closed": "was closed without being merged or linked to a fix",
 }
 
 _origin(blocker) := sprintf("upstream.blocked lists %s", [lib.list(blocker.updates)]) if {
