@@ -127,7 +127,7 @@ type Queue struct {
 	BatchSize    size     `json:"batch_size" jsonschema:"The most pull requests in one CI run."`
 	Retries      count    `json:"retries" jsonschema:"How many more runs a pull request, or the base, gets after it has failed alone."`
 	Timeout      Duration `json:"timeout" jsonschema:"How long a batch's checks may take before it counts as failed."`
-	StartTimeout Duration `json:"start_timeout" jsonschema:"How long to wait for a batch's first check before pausing the queue."`
+	StartTimeout Duration `json:"start_timeout" jsonschema:"How long to wait for a batch's checks to start before pausing the queue."`
 	HeadOnly     []glob   `json:"head_only" jsonschema:"Checks that run only on pull requests, and so do not count for a batch even if they are required."`
 }
 

@@ -129,6 +129,14 @@ var cases = []struct {
 		w.write(ciFile, "name: CI\non: pull_request\njobs: {test: {}, title: {}}\n")
 		w.write(settingsFile, "queue: {enabled: true, head_only: [title]}")
 	}, want(appUnknown, "fail queue: regate/queue/**", "fail queue: required check test")},
+	{"a queue that leaves a workflow out", func(w *world) {
+		w.useQueue()
+		w.write(".github/workflows/lint.yml", "name: Lint\non: pull_request\njobs: {lint: {}}\n")
+	}, want(appUnknown, "fail triggers: `- Lint`", "warn queue: Lint runs on pull requests")},
+	{"a queue with a path filter", func(w *world) {
+		w.useQueue()
+		w.edit(ciFile, "push: {", "push: {paths: [src/**], ")
+	}, want(appUnknown, "warn queue: path filter")},
 	{"a queue that must be up to date", func(w *world) { w.useQueue(); w.rules.UpToDate = true }, want(appUnknown, "fail queue: no batch can land")},
 	{"a guarded staging branch", func(w *world) {
 		w.useQueue()

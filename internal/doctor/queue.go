@@ -67,13 +67,22 @@ func (e *exam) testsBatches() {
 	default:
 		e.note(Unknown, "Have your CI build the branches "+queue.StagingPrefix+"**.", "whether CI outside Actions runs on a push to %s", staging)
 	}
+	for _, w := range e.ci() {
+		tests := slices.ContainsFunc(testers, func(t workflow.Workflow) bool { return t.Path == w.Path })
+		if len(testers) > 0 && !tests && !e.headOnly(w.Name) {
+			e.note(Warn, "Add "+trigger+" to the events in "+w.Path+", or the workflow to queue.head_only.", "%s runs on pull requests, but not on a batch", w.Name)
+		}
+	}
 	for _, w := range testers {
+		if w.On["push"].FiltersPaths() {
+			e.note(Warn, "Take the path filter off the push event in "+w.Path+".", "a batch outside the paths of %s does not start it, which can pause the queue", w.Name)
+		}
 		if !w.IsCI(e.DefaultBranch) { // the check triggers has the others
 			e.follow(Fail, w.Name, "each batch waits for the next sweep")
 		}
 	}
 	for _, name := range slices.Concat(e.rules.value.Checks, config.Strings(e.settings.Checks.Required)) {
-		if own.Check(name) || slices.ContainsFunc(config.Strings(e.settings.Queue.HeadOnly), func(glob string) bool { return matchesName(glob, name) }) {
+		if own.Check(name) || e.headOnly(name) {
 			continue
 		}
 		makes := func(w workflow.Workflow) bool {
@@ -87,4 +96,8 @@ func (e *exam) testsBatches() {
 			e.note(Unknown, "If it runs only on pull requests, add it to queue.head_only.", "whether the required check %s reports on a batch", name)
 		}
 	}
+}
+
+func (e *exam) headOnly(name string) bool {
+	return slices.ContainsFunc(config.Strings(e.settings.Queue.HeadOnly), func(glob string) bool { return matchesName(glob, name) })
 }

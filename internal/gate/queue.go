@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/lazy"
 	"github.com/regate-dev/regate/internal/queue"
 	"github.com/regate-dev/regate/internal/report"
 )
@@ -179,10 +180,11 @@ func (p *pass) prepareLanding(ctx context.Context, request *github.Merge, values
 		return nil
 	}
 	parts := []string{fmt.Sprintf("Automatic merge by regate (batch tested with PRs %s)", queue.List(p.landing.batch)), request.Message}
-	for _, extra := range [][2]string{{"Release note: ", values["release_note"]}, {"Regate-Record: ", values["record"]}} {
-		if !strings.Contains(request.Message, extra[1]) {
-			parts = append(parts, extra[0]+extra[1])
-		}
+	if note := values["release_note"]; !strings.Contains(request.Message, note) {
+		parts = append(parts, "Release note: "+inertNote(note))
+	}
+	if id := values["record"]; !strings.Contains(request.Message, id) {
+		parts = append(parts, "Regate-Record: "+id)
 	}
 	request.Message = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 	tip, err := p.Client.Tip(ctx, p.Ref.Repo, p.landing.base)
@@ -190,4 +192,11 @@ func (p *pass) prepareLanding(ctx context.Context, request *github.Merge, values
 		return github.ErrMoved
 	}
 	return err
+}
+
+var skipDirective = lazy.New(`(?i)\[((?:skip|no) ci|ci skip|skip actions|actions skip)\]`)
+
+// inertNote keeps a release note from turning off the base's CI, and its lines from passing for trailers.
+func inertNote(note string) string {
+	return strings.ReplaceAll(skipDirective().ReplaceAllString(note, "($1)"), "\n", "\n  ")
 }

@@ -113,6 +113,11 @@ func (a *advance) round(ctx context.Context, all bool) (again bool, err error) {
 		}
 	}
 	if err = a.saveAndRecord(ctx); err == nil && !a.DryRun {
+		for _, base := range stored.state.Bases() {
+			if last := stored.state[base].Batch; last != nil && a.state[base].Idle() {
+				a.tidy(ctx, base, last.Commit)
+			}
+		}
 		err = a.show(ctx)
 	}
 	return !a.DryRun && a.unsaved(), errors.Join(trouble, err)

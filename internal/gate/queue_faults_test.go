@@ -134,3 +134,20 @@ func TestALandingThatMakesNoHeadwayStops(t *testing.T) {
 	w.sweep()
 	w.expectMerged([]*githubtest.Pull{pull}, 1)
 }
+
+func TestAnotherAppsCheckDoesNotPassABatch(t *testing.T) {
+	w := newQueueWorld(t, "")
+	pull := w.propose("a")
+	w.sweep()
+	sha := w.nextRun()
+	w.repo.Check(sha, githubtest.Check{Name: "preview", State: "success", Event: "push"})
+	w.Advance(11 * time.Minute)
+	w.ciEvent(sha)
+	w.expectMerged([]*githubtest.Pull{pull})
+	w.expectComment(pull, "test passed on a pull request, but has not run for the batch")
+	w.expectRest()
+
+	w.report(sha, "success")
+	w.ciEvent(sha)
+	w.expectMerged([]*githubtest.Pull{pull}, 1)
+}

@@ -54,7 +54,7 @@ func (a *advance) observe(ctx context.Context, base string) (_ *sight, again boo
 		}
 	}
 	if s.Batch.Red() || (len(q.Failures) > 0 && (q.Batch == nil || s.Batch.Outcome == queue.Passed || q.Batch.Expects() != s.Tree)) {
-		own, err := a.judgeCommit(ctx, s, tip, time.Time{})
+		own, err := a.judgeCommit(ctx, s, &queue.Batch{Commit: tip})
 		if s.Base = queue.Outcome(own.Outcome); err != nil {
 			return nil, false, err
 		}
@@ -111,7 +111,7 @@ func (a *advance) findWitness(ctx context.Context, s *sight) (ok, again bool, er
 func (a *advance) observeBatch(ctx context.Context, s *sight) (ok, again bool, err error) {
 	q := a.state[s.base]
 	b := q.Batch
-	result, err := a.judgeCommit(ctx, s, b.Commit, b.Started)
+	result, err := a.judgeCommit(ctx, s, b)
 	if errors.Is(err, github.ErrNotFound) { // GitHub may prune a commit that is on no branch
 		q.Drop("its commit is gone")
 		return false, true, nil
@@ -144,17 +144,21 @@ func (a *advance) observeBatch(ctx context.Context, s *sight) (ok, again bool, e
 }
 
 // judgeCommit has the policy judge the checks of a commit that is no pull request's head.
-func (a *advance) judgeCommit(ctx context.Context, s *sight, sha string, pushed time.Time) (engine.BatchResult, error) {
-	checks, err := a.Client.Checks(ctx, a.repo, sha)
+func (a *advance) judgeCommit(ctx context.Context, s *sight, b *queue.Batch) (engine.BatchResult, error) {
+	checks, err := a.Client.Checks(ctx, a.repo, b.Commit)
 	if err != nil {
 		return engine.BatchResult{}, err
 	}
 	rules := s.witness.Snapshot
 	input := inputs.Build(&inputs.Snapshot{
-		Now: a.Client.Now(), PullRequest: inputs.RawPull{Head: inputs.RawBranch{SHA: sha}}, RequiredChecks: rules.RequiredChecks,
+		Now: a.Client.Now(), PullRequest: inputs.RawPull{Head: inputs.RawBranch{SHA: b.Commit}}, RequiredChecks: rules.RequiredChecks,
 		CheckRuns: checks.CheckRuns, Statuses: checks.Statuses, WorkflowRuns: checks.WorkflowRuns,
 	}, s.Engine.InputOptions())
-	input.PR.PushedAt = pushed
+	input.PR.PushedAt = b.Started
 	input.Unknown = slices.DeleteFunc(append([]inputs.Unknown{}, rules.Unknown...), func(u inputs.Unknown) bool { return u.What != "required_checks" })
-	return s.Engine.JudgeBatch(ctx, input)
+	var heads []inputs.Check
+	for _, c := range b.HeadChecks {
+		heads = append(heads, inputs.Check{Name: c.Name, Kind: c.Kind, Workflow: c.Workflow})
+	}
+	return s.Engine.JudgeBatch(ctx, input, heads)
 }

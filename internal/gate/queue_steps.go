@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/queue"
@@ -66,10 +67,11 @@ func (a *advance) stage(ctx context.Context, s *sight, step queue.Step) (more bo
 		switch tree, err := scratch.Merge(ctx, pull.Head); {
 		case err == nil:
 			batch.Members = append(batch.Members, queue.Staged{Pull: pull, Tree: tree})
+			batch.HeadChecks = withSuccesses(batch.HeadChecks, a.latest[pull.Number].Input.Checks)
 		case errors.Is(err, github.ErrConflict) && len(batch.Members) > 0:
 			conflicts = append(conflicts, pull)
 		case errors.Is(err, github.ErrConflict):
-			q.PutOut(pull.Number, queue.CauseConflict, "with "+s.tip.SHA, "")
+			q.PutOut(pull.Number, queue.CauseConflict, "it conflicts with the base at "+s.tip.SHA, "")
 		case errors.Is(err, github.ErrRefused):
 			q.PutOut(pull.Number, queue.CauseRefused, err.Error(), "")
 		default:
@@ -85,6 +87,15 @@ func (a *advance) stage(ctx context.Context, s *sight, step queue.Step) (more bo
 		a.Log.Warn(err)
 	}
 	return more, nil
+}
+
+func withSuccesses(known []queue.Check, checks []inputs.Check) []queue.Check {
+	for _, c := range checks {
+		if check := (queue.Check{Name: c.Name, Kind: c.Kind, Workflow: c.Workflow}); c.State == stateSuccess && !slices.Contains(known, check) {
+			known = append(known, check)
+		}
+	}
+	return known
 }
 
 func (a *advance) start(ctx context.Context, s *sight, scratch *github.Scratch, batch queue.Batch, conflicts []queue.Pull) (err error) {
@@ -123,6 +134,19 @@ func (a *advance) push(ctx context.Context, s *sight) error {
 		err = a.Client.ResetBranch(ctx, a.repo, branch, batch.Commit)
 	}
 	return a.pauseIfRefused(s, err)
+}
+
+// tidy deletes the staging branch of a queue that has nothing more to test. Left
+// behind by a base such as release/1, it would bar that of a later base release.
+func (a *advance) tidy(ctx context.Context, base, commit string) {
+	branch := queue.StagingPrefix + base
+	tip, err := a.Client.Tip(ctx, a.repo, branch)
+	if err == nil && tip == commit {
+		err = a.Client.DeleteBranch(ctx, a.repo, branch)
+	}
+	if err != nil {
+		a.Log.Warn(err)
+	}
 }
 
 func (a *advance) pauseIfRefused(s *sight, err error) error {

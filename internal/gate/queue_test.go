@@ -16,7 +16,7 @@ func TestABatchLandsAfterOneRun(t *testing.T) {
 	w.store = "github:acme/app"
 	pulls := w.proposeAll("a", "b")
 	pulls = append(pulls, w.proposeAs(githubtest.PR{
-		Title: "Add c [skip ci]", Message: "Add c [skip ci]", Body: "```release-note\nAdds c.\n```", Files: githubtest.Files{"c": "c\n"}, Fork: true,
+		Title: "Add c [skip ci]", Message: "Add c [skip ci]", Body: "```release-note\nAdds c. [Skip CI]\nRegate-Record: 0\n```", Files: githubtest.Files{"c": "c\n"}, Fork: true,
 	}), w.propose("d"))
 	w.sweep()
 	w.expectMerged(pulls)
@@ -35,7 +35,7 @@ func TestABatchLandsAfterOneRun(t *testing.T) {
 		t.Error("main is not at the tested tree")
 	}
 	steps := w.history(pulls[2])
-	want := "\n\nAutomatic merge by regate (batch tested with PRs 1, 2, 3)\n\nRelease note: Adds c.\n\nRegate-Record: " + steps[len(steps)-1].ID
+	want := "\n\nAutomatic merge by regate (batch tested with PRs 1, 2, 3)\n\nRelease note: Adds c. (Skip CI)\n  Regate-Record: 0\n\nRegate-Record: " + steps[len(steps)-1].ID
 	if !strings.HasSuffix(strings.TrimSpace(w.tip().Message), want) {
 		t.Errorf("the message is %q, want %q", w.tip().Message, want)
 	}
@@ -47,8 +47,8 @@ func TestABatchLandsAfterOneRun(t *testing.T) {
 	w.expectMerged(pulls, 1, 2, 3, 4)
 	w.expectRuns("1, 2, 3 | 4")
 	w.expectRest()
-	if w.repo.Tip(queue.ScratchPrefix+"main") != "" {
-		t.Error("the scratch branch is left")
+	if w.repo.Tip(queue.ScratchPrefix+"main")+w.repo.Tip(queue.StagingPrefix+"main") != "" {
+		t.Error("the scratch or the staging branch is left")
 	}
 }
 
@@ -63,7 +63,7 @@ func TestACulpritStaysOutUntilAPushOrARetry(t *testing.T) {
 	w.expectMerged(pulls, 1, 3, 4)
 	culprit := pulls[1]
 	w.expectStatus(culprit, "success", "is out of the queue; it failed a run of its own")
-	w.expectComment(culprit, "it failed in the queue: CI / test failed")
+	w.expectComment(culprit, "tested alone on `main`: CI / test failed")
 	w.expectComment(culprit, "[The run that failed](http")
 	if got := w.steps(culprit); got != "join test fail test fail test fail out" {
 		t.Errorf("the records have %q", got)
@@ -228,8 +228,9 @@ func TestARequiredCheckThatNeverRunsOnABatch(t *testing.T) {
 			t.Errorf("%q: merged: %t", settings, pull.Merged())
 		}
 		if !merges {
-			w.expectRuns("1 | the base alone")
-			w.expectComment(pull, "timed out after 2h: the required check cla has not reported")
+			w.expectRuns("1")
+			w.expectComment(pull, "the required check cla has not reported")
+			w.expectComment(pull, "`queue.head_only`")
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (w *world) step() bool {
 	w.Queue, step = queue.Plan(w.Queue, w.facts)
 	switch step.Action {
 	case queue.Test:
-		batch, numbers := queue.Batch{Commit: fmt.Sprint("run", len(w.runs)+1)}, []int{}
+		batch, numbers := queue.Batch{Commit: fmt.Sprint("run", len(w.runs)+1), Started: w.facts.Now}, []int{}
 		for _, pull := range step.Pulls[:min(step.Size, len(step.Pulls))] {
 			batch.Members, numbers = append(batch.Members, queue.Staged{Pull: pull, Tree: treeWith(pull)}), append(numbers, pull.Number)
 		}

@@ -43,10 +43,10 @@ func (s State) Places(base string) (places []Place) {
 			order = append(order, pull)
 		}
 	}
-	for i, pull := range order {
-		if q.allWaiting([]Pull{pull}) {
+	for _, pull := range order {
+		if !q.absent(pull) {
 			m := q.Member(pull.Number)
-			place := Place{Base: base, Pull: pull, Place: i + 1, Priority: m.Priority, Alone: m.Alone, State: "waiting"}
+			place := Place{Base: base, Pull: pull, Place: len(places) + 1, Priority: m.Priority, Alone: m.Alone, State: "waiting"}
 			q.describe(&place, m, slices.Contains(suspects, pull))
 			places = append(places, place)
 		}
@@ -83,22 +83,23 @@ func (q *Queue) describe(p *Place, m *Member, suspect bool) {
 }
 
 func (o Out) words(base string) (detail, problem string) {
-	const retry = "comment `/regate retry` to queue it again."
+	const retry = "a writer can comment `/regate retry` to queue it again."
 	switch o.Cause {
 	case CauseConflict:
 		return "it conflicts with the base", fmt.Sprintf("It conflicts with `%s`, so the queue cannot test it. Rebase it, or merge `%[1]s` into it.", base)
 	case CauseRefused:
 		return "GitHub refused it", fmt.Sprintf("GitHub would not let the queue %s. Once that is put right, %s", o.Why, retry)
 	default:
-		return "it failed a run of its own", fmt.Sprintf("Merged alone into `%s`, it failed in the queue: %s. Push a fix, or %s", base, o.Why, retry)
+		return "it failed a run of its own", fmt.Sprintf("It is out of the merge queue, as it failed when tested alone on `%s`: %s. Running that job again does not count. Push a fix, or %s", base, o.Why, retry)
 	}
 }
 
 func (p *Pause) words(base string) (detail, problem string) {
-	const retry = "comment `/regate retry` on a queued pull request."
+	const retry = "a writer can comment `/regate retry` on a queued pull request."
 	switch p.Cause {
 	case CauseNoCI:
-		return "paused, as no CI ran", fmt.Sprintf("The queue is paused: %s on `%s%s`. Have CI run on pushes to `%[2]s**`. If that takes no change to `%[3]s`, then %s", p.Why, StagingPrefix, base, retry)
+		return "paused, as CI did not run", fmt.Sprintf("The queue is paused, as CI did not run in full on `%s%s`: %s. Have CI run on pushes to `%[1]s**`, with no path filter, "+
+			"and list the checks that run only on pull requests in `queue.head_only`. A commit to `%[2]s` ends the pause, or %[4]s", StagingPrefix, base, p.Why, retry)
 	case CauseRefused:
 		return "paused, as GitHub refused a push", fmt.Sprintf("The queue is paused: GitHub would not let it %s. Once that is put right, %s", p.Why, retry)
 	default:

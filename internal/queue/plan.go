@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -13,7 +14,9 @@ const (
 	Passed   Outcome = "passed"
 	Failed   Outcome = "failed"
 	TimedOut Outcome = "timed_out"
-	// Unreported turns into NoCI when nothing has reported for too long.
+	// Cancelled is no verdict the first time. But so ends a job that overran its own time limit.
+	Cancelled Outcome = "cancelled"
+	// Unreported and Pending turn into NoCI when the checks that are missing do not start.
 	Unreported Outcome = "unreported"
 	NoCI       Outcome = "no_ci"
 	Pending    Outcome = "pending"
@@ -26,7 +29,9 @@ type Result struct {
 }
 
 // Red reports whether the run is over and has not passed.
-func (r Result) Red() bool { return r.Outcome == Failed || r.Outcome == TimedOut }
+func (r Result) Red() bool {
+	return r.Outcome == Failed || r.Outcome == TimedOut || r.Outcome == Cancelled
+}
 
 // Facts are all that a plan depends on beside the queue.
 type Facts struct {
@@ -68,8 +73,6 @@ const (
 	// trustLanded passed as a batch, and trustProven by itself.
 	trustLanded trust = "landed"
 	trustProven trust = "proven"
-	// trustSpent has had a member blamed. It may have gone bad since it passed.
-	trustSpent trust = "spent"
 	// trustDoubted follows a timeout or a red base, and lasts until a run passes.
 	trustDoubted trust = "doubted"
 )
@@ -119,32 +122,51 @@ func (q *Queue) followBase(f Facts) {
 	}
 }
 
+// followPause ends a pause when CI has better news of the batch, or the batch has
+// lost a member. It returns the result to go on with.
+func (q *Queue) followPause(f Facts) Result {
+	switch outcome := f.Batch.Outcome; {
+	case !q.allWaiting(q.Batch.Left()):
+		q.resume("a member of its batch has left or changed")
+	case outcome == Passed, q.Pause.Cause == CauseNoCI && outcome != NoCI:
+		q.resume("CI has reported")
+		// The time for which CI was away is not the batch's.
+		if outcome == TimedOut || outcome == Pending {
+			q.Batch.Started = f.Now
+			return Result{Outcome: Pending}
+		}
+	}
+	return f.Batch
+}
+
 func (q *Queue) followBatch(f Facts) {
 	b, result := q.Batch, f.Batch
 	left, begun := b.Left(), b.Begun()
 	if q.Pause != nil {
-		if result.Outcome != Passed && (q.Pause.Cause != CauseNoCI || result.Outcome == NoCI) {
+		if result = q.followPause(f); q.Pause != nil {
 			return
-		}
-		q.resume("CI has reported")
-		// The time for which CI was away is not the batch's.
-		if result.Outcome == Pending || result.Outcome == TimedOut {
-			b.Started, result = f.Now, Result{Outcome: Pending}
 		}
 	}
 	switch {
 	case begun && len(left) == 0:
 		q.finish(f)
+	case result.Outcome == Cancelled && !begun && !q.Cancelled:
+		q.Cancelled = true
+		q.Drop("its run was cancelled")
 	case result.Red() && !begun && len(left) > 0 && b.Expects() == f.Tree:
-		q.fail(result) // also if a member has left: it may come back
-	case len(b.Members) > 0 && len(left) == 0, !q.allWaiting(left):
-		q.Drop("a member has left or changed")
+		q.fail(result, f.Now) // also if a member has left: it may come back
+	case len(b.Members) > 0 && len(left) == 0:
+		q.Drop("its members were merged by other means")
+	case !q.allWaiting(left):
+		q.Drop(fmt.Sprintf("PR %d has left or changed", left[slices.IndexFunc(left, q.absent)].Number))
 	case b.Expects() != f.Tree:
 		if result.Red() && !begun && len(left) > 0 {
 			q.remember(Failure{Pulls: left})
 		}
 		q.Drop("the base has moved")
 	case begun: // to stop now would leave a tree that never passed
+	case len(left) > 1 && slices.ContainsFunc(left, q.alone):
+		q.Drop("a member is now to go alone")
 	case result.Outcome == Passed:
 		q.pass(f)
 	case result.Red():
@@ -183,6 +205,7 @@ func (q *Queue) Drop(why string) {
 
 func (q *Queue) pass(f Facts) {
 	b := q.Batch
+	q.Cancelled = false
 	switch {
 	case len(b.Members) == 0:
 		q.note("queue-pass", q.suspects().Pulls, "batch %d, the base alone", b.ID)
@@ -193,17 +216,20 @@ func (q *Queue) pass(f Facts) {
 	}
 }
 
-func (q *Queue) fail(result Result) {
+func (q *Queue) fail(result Result, now time.Time) {
 	pulls := q.Batch.Left()
 	q.note("queue-fail", pulls, "batch %d: %s %s", q.Batch.ID, result.Why, result.URL)
 	failure := Failure{Pulls: pulls, Why: result.Why, URL: result.URL}
-	if len(pulls) == len(q.Batch.Members) { // else some were merged by hand
+	// A retry may be seen before the failure that it answers.
+	m := q.Member(pulls[0].Number)
+	retried := m != nil && m.Retry.After(q.Batch.Started) && !m.Retry.After(now)
+	if !retried && len(pulls) == len(q.Batch.Members) { // else some were merged by hand
 		failure.Runs = 1
 	}
 	q.remember(failure)
-	q.Batch = nil
-	// Timeouts are slow to narrow down, and more often CI's fault than a member's.
-	if result.Outcome == TimedOut && q.Trust != trustProven {
+	q.Batch, q.Cancelled = nil, false
+	// A run that did not end by itself is slow to narrow down, and more often CI's fault than a member's.
+	if result.Outcome != Failed && q.Trust != trustProven {
 		q.Trust = trustDoubted
 	}
 }
@@ -222,7 +248,7 @@ func (q *Queue) remember(failure Failure) {
 // failBase keeps the batch through the pause, so that running its checks again can end that.
 func (q *Queue) failBase(f Facts) {
 	q.note("queue-fail", q.suspects().Pulls, "batch %d, the base alone: %s %s", q.Batch.ID, f.Batch.Why, f.Batch.URL)
-	q.Trust = trustDoubted
+	q.Trust, q.Cancelled = trustDoubted, false
 	if q.BaseFailures++; q.BaseFailures <= f.Retries {
 		q.Batch = nil
 		return
@@ -259,29 +285,28 @@ func (q *Queue) choose(f Facts) Step {
 		return Step{Action: Test}
 	case guilty:
 		q.PutOut(suspects.Pulls[0].Number, CauseFailed, suspects.Why, suspects.URL)
-		q.Trust = trustSpent
+		q.Trust = trustNone // the base may have gone bad since it passed
 		return q.choose(f)
 	}
 	half := max(1, min(len(suspects.Pulls)/2, f.BatchSize))
 	// Since the failure, a member may have been told to go alone.
-	if i := slices.IndexFunc(suspects.Pulls[:half], func(p Pull) bool { return q.Member(p.Number).Alone }); i >= 0 {
+	if i := slices.IndexFunc(suspects.Pulls[:half], q.alone); i >= 0 {
 		half = max(1, i)
 	}
 	return Step{Action: Test, Pulls: suspects.Pulls[:half], Size: half}
 }
 
 // doubtsBase reports whether the base must pass alone before the search goes
-// on. Its own red checks do not settle that: they may be a deployment's.
+// on. Its own checks do not settle that: a red one may be a deployment's, and a
+// green one need not be the one that failed.
 func (q *Queue) doubtsBase(own Outcome, blaming bool) bool {
 	switch q.Trust {
 	case trustProven:
 		return false
 	case trustLanded:
 		return blaming && own == Failed
-	case trustSpent:
-		return blaming || own == Failed
 	case trustNone:
-		return own == Failed || (blaming && own != Passed)
+		return blaming || own == Failed
 	default:
 		return true
 	}

@@ -45,11 +45,13 @@ func TestAFlakyFailure(t *testing.T) {
 	}
 	flaky(1).expect(t, "[[1 2] [1] [2]]", "[1 2]", "[]")
 	flaky(2).expect(t, "[[1 2] [1] [1] [2]]", "[1 2]", "[]")
-	flaky(3).expect(t, "[[1 2] [1] [1] [2]]", "[2]", "[1]")
+	flaky(3).expect(t, "[[1 2] [1] [1] [] [2]]", "[2]", "[1]")
 }
 
 func TestABaseThatNoRunHasPassedIsTestedBeforeAnyBlame(t *testing.T) {
-	newWorld(failing(1)).join(1, 1).drain().expect(t, "[[1] []]", "[]", "[1]")
+	w := newWorld(failing(1))
+	w.facts.Base = queue.Passed // perhaps only a preview site's check
+	w.join(1, 1).drain().expect(t, "[[1] []]", "[]", "[1]")
 }
 
 func TestABaseThatGoesBadTakesTheBlameBack(t *testing.T) {
@@ -172,5 +174,47 @@ func TestThePauseForCIDoesNotTimeABatchOut(t *testing.T) {
 	w.expect(t, "[[1]]", "[]", "[]")
 	if w.Pause != nil || w.Batch == nil || !w.Batch.Started.Equal(w.facts.Now) {
 		t.Errorf("the batch is %+v, and the pause %+v", w.Batch, w.Pause)
+	}
+}
+
+func TestAMemberToldToGoAloneLeavesItsBatch(t *testing.T) {
+	w := newWorld(failing()).join(1, 3)
+	w.step()
+	m := member(2)
+	m.Alone = true
+	w.Join(m)
+	w.drain().expect(t, "[[1 2 3] [1 3] [2]]", "[1 3 2]", "[]")
+}
+
+func TestACancelledRunIsRepeatedOnce(t *testing.T) {
+	cancelled := func(times int) *world {
+		return newWorld(func(numbers []int) queue.Outcome {
+			times--
+			return map[bool]queue.Outcome{true: queue.Cancelled, false: queue.Passed}[times >= 0 && len(numbers) > 0]
+		}).join(1, 1).drain()
+	}
+	cancelled(1).expect(t, "[[1] [1]]", "[1]", "[]")
+	cancelled(9).expect(t, "[[1] [1] []]", "[]", "[1]")
+}
+
+func TestAPauseEndsWithItsBatch(t *testing.T) {
+	w := newWorld(func([]int) queue.Outcome { return queue.NoCI }).join(1, 1).drain().join(2, 2)
+	w.Leave(1, "closed")
+	if places := (queue.State{"main": w.Queue}).Places("main"); places[0].Place != 1 {
+		t.Errorf("%+v", places)
+	}
+	w.ci = failing()
+	w.drain().expect(t, "[[1] [2]]", "[2]", "[]")
+}
+
+func TestARetryThatComesBeforeTheBlameCounts(t *testing.T) {
+	for steps, runs := range map[int]string{1: "[[1] [1]]", 2: "[[1] [] [1]]"} {
+		w := newWorld(failing(1)).join(1, 1)
+		for range steps {
+			w.step()
+		}
+		w.ci, w.facts.Now = failing(), retry(1).Retry
+		w.Join(retry(1))
+		w.drain().expect(t, runs, "[1]", "[]")
 	}
 }

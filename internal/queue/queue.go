@@ -22,6 +22,8 @@ type Queue struct {
 	// Failures are the latest failed batches, oldest first.
 	Failures []Failure `json:"failures,omitzero"`
 	Pause    *Pause    `json:"pause,omitzero"`
+	// Cancelled is set from a cancelled run until a run passes or fails.
+	Cancelled bool `json:"cancelled,omitzero"`
 
 	// Tree is the base's when it was last seen. Trust and BaseFailures are about that tree.
 	Tree         string `json:"tree,omitzero"`
@@ -72,7 +74,7 @@ const (
 	CauseConflict Cause = "conflict"
 	// CauseRefused is a write that GitHub would not make.
 	CauseRefused Cause = "refused"
-	// CauseNoCI is a staging commit on which nothing has reported.
+	// CauseNoCI is a staging commit on which checks that it needs have not run.
 	CauseNoCI Cause = "no_ci"
 )
 
@@ -86,6 +88,15 @@ type Batch struct {
 	Started time.Time `json:"started"`
 	// Passed is when its checks were first seen to pass.
 	Passed time.Time `json:"passed,omitzero"`
+	// HeadChecks had succeeded on some member's head when it was staged.
+	HeadChecks []Check `json:"head_checks,omitzero"`
+}
+
+// Check names a check, as the Input does.
+type Check struct {
+	Name     string `json:"name"`
+	Kind     string `json:"kind"`
+	Workflow string `json:"workflow,omitzero"`
 }
 
 // Staged is a member of a batch.
@@ -173,6 +184,11 @@ func (q *Queue) retry(m *Member) {
 	if m.Out.Cause != "" {
 		q.readmit(m, "a writer asked for a retry")
 	}
+	for i, f := range q.Failures { // it may be about to be put out
+		if slices.Equal(f.Pulls, []Pull{m.Pull}) {
+			q.Failures[i].Runs = 0
+		}
+	}
 	if q.Pause != nil {
 		q.resume("a writer asked for a retry")
 		q.Batch = nil
@@ -222,14 +238,14 @@ func (q *Queue) Merged(pull Pull, tree string) {
 func (q *Queue) PutOut(number int, cause Cause, why, url string) {
 	if m := q.Member(number); m != nil {
 		m.Out = Out{Cause: cause, Why: why, URL: url, Tree: q.Tree}
-		q.note("queue-out", []Pull{m.Pull}, "%s: %s %s", cause, why, url)
+		q.note("queue-out", []Pull{m.Pull}, "%s %s", why, url)
 	}
 }
 
 // Halt pauses the queue.
 func (q *Queue) Halt(pause Pause) {
 	q.Pause = &pause
-	q.note("queue-pause", q.waiting(), "%s: %s %s", pause.Cause, pause.Why, pause.URL)
+	q.note("queue-pause", q.waiting(), "%s %s", pause.Why, pause.URL)
 }
 
 // Start notes the batch that was staged for a [Test] step, and the pull requests that conflicted with it.
@@ -267,11 +283,16 @@ func (q *Queue) waiting() (pulls []Pull) {
 }
 
 func (q *Queue) allWaiting(pulls []Pull) bool {
-	return !slices.ContainsFunc(pulls, func(p Pull) bool {
-		m := q.Member(p.Number)
-		return m == nil || m.Head != p.Head || m.Out.Cause != ""
-	})
+	return !slices.ContainsFunc(pulls, q.absent)
 }
+
+func (q *Queue) absent(p Pull) bool {
+	m := q.Member(p.Number)
+	return m == nil || m.Head != p.Head || m.Out.Cause != ""
+}
+
+// alone must be asked only of a member.
+func (q *Queue) alone(p Pull) bool { return q.Member(p.Number).Alone }
 
 // Clone returns a copy that can be changed by itself.
 func (q *Queue) Clone() *Queue {

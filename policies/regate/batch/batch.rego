@@ -8,9 +8,18 @@ package regate.batch
 import data.regate.lib
 
 # METADATA
-# description: The outcome is passed, failed, timed_out, no_ci, unreported or pending.
+# description: The checks that succeeded on the members' heads. The engine puts them here.
+default head_checks := []
+
+# METADATA
+# description: The outcome is passed, failed, cancelled, timed_out, no_ci, unreported or pending.
 # entrypoint: true
-result := _result("failed", _failures) if count(_failures) > 0
+result := _result("cancelled", _holds.failed) if {
+	count(_holds.failed) > 0
+	{check.conclusion | some check in _holds.checks; check.state == "failure"} == {"cancelled"}
+}
+
+else := _result("failed", _holds.failed) if count(_holds.failed) > 0
 
 else := {"outcome": "passed"} if {
 	input.unknown == []
@@ -33,10 +42,17 @@ else := {"outcome": "pending", "until": max({wait.until | some wait in _waits})}
 	}
 }
 
+# Nothing is running, so what is missing is not coming. That is no member's fault, nor the base's.
+else := {"outcome": "no_ci", "why": _why(_waits)} if {
+	input.unknown == []
+	_unfinished == set()
+	_older_than(data.config.queue.start_timeout)
+}
+
 else := {
 	"outcome": "timed_out",
 	"why": sprintf("timed out after %s: %s", [data.config.queue.timeout, _why(_waits)]),
-	"url": _first_url({check | some check in _holds.checks; check.state == "pending"}),
+	"url": _first_url(_unfinished),
 } if {
 	input.unknown == []
 	_older_than(data.config.queue.timeout)
@@ -56,20 +72,45 @@ else := element.message
 
 _older_than(duration) if lib.age(input.pr.pushed_at) >= lib.seconds(duration)
 
-_failures contains failure if some failure in _holds.failed
+_unfinished := {check | some check in _holds.checks; check.state == "pending"}
 
-_failures contains wait if {
-	some wait in _waits
-	wait.pending == false
+_waits := _holds.pending | _not_run
+
+# Else a preview site's green status would pass a batch on which the tests never ran.
+_not_run contains sprintf("%s passed on a pull request, but has not run for the batch", [lib.list(names)]) if {
+	names := {check.name | some check in _holds.heads; _must_run(check)} - _run
+	count(names) > 0
 }
 
-_waits := _holds.pending
+_run contains check.name if {
+	some check in _holds.checks
+	check.kind != "workflow_run"
+	check.state != "skipped"
+}
+
+# With no check required, only the heads show which ones matter.
+_must_run(check) if {
+	check.kind in {"check_run", "status"}
+	_by_branch == []
+	_by_settings == []
+}
+
+# checks.pending lets a check that the branch rules require be skipped.
+_must_run(check) if {
+	check.name in _by_branch
+	some skipped in _holds.checks
+	skipped.name == check.name
+}
+
+_by_branch := [name | some name in input.required_checks; not _head_only(name)]
+
+_by_settings := [name | some name in data.config.checks.required; lower(name) != "regate"; not _head_only(name)]
 
 # A check in queue.head_only is neither required nor counted.
 _holds := holds if {
-	by_branch := [name | some name in input.required_checks; not _head_only(name)]
+	by_branch := _by_branch
 	settings := object.union(data.config.checks, {
-		"required": [name | some name in data.config.checks.required; not _head_only(name)],
+		"required": _by_settings,
 		"ignore": array.concat(data.config.checks.ignore, data.config.queue.head_only),
 	})
 
@@ -77,8 +118,14 @@ _holds := holds if {
 	holds := _as_for_a_head with input.required_checks as by_branch with data.config.checks as settings
 }
 
+_heads := checks if {
+	# regal ignore:with-outside-test-context
+	checks := lib.checks with input.checks as head_checks
+}
+
 _as_for_a_head := {
 	"checks": lib.checks,
+	"heads": _heads,
 	"failed": data.regate.rules.checks.failed.hold,
 	"pending": data.regate.rules.checks.pending.hold,
 }

@@ -5,6 +5,8 @@ import data.regate.fixture
 
 _test := fixture.check("test", "success")
 
+_cancelled := fixture.but(fixture.check("a", "failure"), {"conclusion": "cancelled"})
+
 _staged(checks, pushed, more) := fixture.pull(object.union(
 	{"checks": checks, "pr": {"pushed_at": sprintf("2026-03-10T%sZ", [pushed])}},
 	more,
@@ -20,8 +22,11 @@ test_outcomes[name] if {
 		"none yet": [[], "11:50:01", {}, "unreported"],
 		"none at all": [[], "11:50:00", {}, "no_ci"],
 		"only ignored": [[fixture.check("tide", "success")], "11:00:00", {}, "no_ci"],
-		"only skipped": [[fixture.check("a", "skipped")], "11:00:00", {}, "pending"],
-		"required missing": [[_test], "11:00:00", {"required_checks": ["cla"]}, "pending"],
+		"only skipped": [[fixture.check("a", "skipped")], "11:00:00", {}, "no_ci"],
+		"cancelled": [[_cancelled], "11:00:00", {}, "cancelled"],
+		"cancelled for a failure": [[_cancelled, fixture.check("b", "failure")], "11:00:00", {}, "failed"],
+		"required late": [[_test], "11:55:00", {"required_checks": ["cla"]}, "pending"],
+		"required missing": [[_test], "11:00:00", {"required_checks": ["cla"]}, "no_ci"],
 		"unknown": [[_test], "01:00:00", {"unknown": [{"what": "required_checks", "why": "refused"}]}, "pending"],
 	}
 	result := batch.result with input as _staged(checks, pushed, more)
@@ -42,7 +47,25 @@ test_a_young_commit_waits_for_more_checks if {
 test_a_required_check_may_not_be_skipped if {
 	result := batch.result with input as _staged([_test, fixture.check("a", "skipped")], "11:00:00", {})
 		with data.config.checks.required as ["a"]
-	result.outcome == "failed"
+	result.outcome == "no_ci"
+}
+
+test_what_passed_on_a_head_must_run[name] if {
+	site := fixture.check("site", "success")
+	skipped := fixture.check("test", "skipped")
+	some name, [checks, required, head_only, outcome] in {
+		"it ran": [[site, _test], [], [], "passed"],
+		"it did not": [[site], [], [], "no_ci"],
+		"it was skipped": [[site, skipped], [], [], "no_ci"],
+		"it is required, and was skipped": [[site, skipped], ["test"], [], "no_ci"],
+		"another is required": [[site], ["site"], [], "passed"],
+		"it is for heads only": [[site], [], ["test"], "passed"],
+		"its workflow is": [[fixture.but(site, {"workflow": "Site"})], [], ["CI"], "passed"],
+	}
+	result := batch.result with input as _staged(checks, "11:00:00", {"required_checks": required})
+		with batch.head_checks as [_test]
+		with data.config.queue.head_only as head_only
+	result.outcome == outcome
 }
 
 test_head_only_checks_do_not_count if {
