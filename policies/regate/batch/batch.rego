@@ -26,7 +26,10 @@ else := {"outcome": "passed"} if {
 	count(_waits) == 0
 }
 
-else := {"outcome": "no_ci", "why": sprintf("no check has started in %s", [data.config.queue.start_timeout])} if {
+# regal ignore:default-over-else
+else := _undecided
+
+_undecided := {"outcome": "no_ci", "why": sprintf("no check has started in %s", [data.config.queue.start_timeout])} if {
 	_holds.checks == set()
 	_older_than(data.config.queue.start_timeout)
 }
@@ -72,7 +75,10 @@ else := element.message
 
 _older_than(duration) if lib.age(input.pr.pushed_at) >= lib.seconds(duration)
 
-_unfinished := {check | some check in _holds.checks; check.state == "pending"}
+_unfinished contains check if {
+	some check in _holds.checks
+	check.state == "pending"
+}
 
 _waits := _holds.pending | _not_run
 
@@ -108,14 +114,13 @@ _by_settings := [name | some name in data.config.checks.required; lower(name) !=
 
 # A check in queue.head_only is neither required nor counted.
 _holds := holds if {
-	by_branch := _by_branch
 	settings := object.union(data.config.checks, {
 		"required": _by_settings,
 		"ignore": array.concat(data.config.checks.ignore, data.config.queue.head_only),
 	})
 
 	# regal ignore:with-outside-test-context
-	holds := _as_for_a_head with input.required_checks as by_branch with data.config.checks as settings
+	holds := _as_for_a_head with input.required_checks as _by_branch with data.config.checks as settings
 }
 
 _heads := checks if {
