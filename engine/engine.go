@@ -129,8 +129,8 @@ func newBundle(settings *config.Settings, policies []File) Bundle {
 	return Bundle{Builtin: builtinFiles(), Policies: policies, Config: document}
 }
 
-// build compiles a bundle. The checks are skipped for what has passed them
-// before: the built-in policies in their tests, and a stored bundle on its day.
+// build compiles a bundle. With check, its policies are held to the shape of a
+// rule and to the schemas, which a stored bundle was on its day.
 func build(bundle Bundle, check bool) (*Engine, error) {
 	e := &Engine{bundle: bundle, digest: digest(bundle)}
 	var err error
@@ -142,19 +142,8 @@ func build(bundle Bundle, check bool) (*Engine, error) {
 		return nil, fmt.Errorf("read the stored settings: %w", err)
 	}
 	_ = json.Unmarshal(bundle.Config, &e.settings) // of another release's settings, what fits is kept
-	e.compiler = newCompiler()
-	if check {
-		if err := checkShapes(e.modules, bundle.Policies); err != nil {
-			return nil, err
-		}
-		addChecks(e.compiler, bundle.Policies, settings, nil)
-	} else if len(bundle.Policies) == 0 && slices.Equal(bundle.Builtin, builtinFiles()) {
-		// These stages only look for errors, and take a third of the time.
-		e.compiler.WithSkipStages(ast.StageCheckTypes, ast.StageCheckRecursion, ast.StageCheckRuleConflicts,
-			ast.StageCheckUndefinedFuncs, ast.StageCheckDeprecatedBuiltins, ast.StageCheckUnsafeBuiltins, ast.StageBuildRequiredCapabilities)
-	}
-	if e.compiler.Compile(e.modules); e.compiler.Failed() {
-		return nil, explainErrors(e.compiler.Errors)
+	if e.compiler, err = compile(e.modules, bundle, settings, check); err != nil {
+		return nil, err
 	}
 	e.rules = findRules(e.modules)
 	e.store = newStore(ast.Item(ast.StringTerm("config"), ast.NewTerm(settings)))
@@ -174,10 +163,6 @@ func build(bundle Bundle, check bool) (*Engine, error) {
 }
 
 var decisionRef = ast.Ref{ast.DefaultRootDocument, ast.StringTerm("regate"), ast.StringTerm("decision")}
-
-func newCompiler() *ast.Compiler {
-	return ast.NewCompiler().WithCapabilities(capabilities())
-}
 
 func newStore(documents ...[2]*ast.Term) storage.Store {
 	return inmem.NewFromASTObject(ast.NewObject(documents...))

@@ -12,7 +12,7 @@ import (
 func main() {
 	// This is never touched, so it takes no memory. The collector counts it all
 	// the same, and so does not run at all for an ordinary pull request.
-	ballast := make([]byte, 24<<20)
+	ballast := make([]byte, 32<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -220,11 +219,11 @@ func (p *pass) reopen(ctx context.Context, decision engine.Decision) (again bool
 	}
 	if err == nil || errors.Is(err, github.ErrMoved) {
 		err = p.write(actReopen, "", noCommit(func() error { return p.Client.Reopen(ctx, p.Ref) }))
-	} else if refusedForGood(err) {
+	} else if github.RefusedForGood(err) {
 		p.unrecorded = append(p.unrecorded, audit.Action{Kind: actReopen, Error: "its branch could not be restored"})
 	}
 	switch {
-	case refusedForGood(err):
+	case github.RefusedForGood(err):
 		return false, p.giveUp(ctx, err)
 	case err != nil:
 		return false, err
@@ -236,12 +235,6 @@ func (p *pass) reopen(ctx context.Context, decision engine.Decision) (again bool
 	return true, nil
 }
 
-// refusedForGood leaves out an expired token, which the next run will not have.
-func refusedForGood(err error) bool {
-	answer, ok := errors.AsType[*github.Error](err)
-	return ok && errors.Is(err, github.ErrRefused) && answer.Status != http.StatusUnauthorized
-}
-
 // giveUp gets the update raised afresh, or says how to, once GitHub has refused to reopen it.
 func (p *pass) giveUp(ctx context.Context, refusal error) error {
 	pr := p.Input.PR
@@ -251,7 +244,7 @@ func (p *pass) giveUp(ctx context.Context, refusal error) error {
 	case renovate:
 		// Renovate knows what was closed by its branch and its title.
 		err := p.write(actRename, "", noCommit(func() error { return p.Client.AppendToTitle(ctx, p.Ref, pr.Title, " - unblocked") }))
-		if err != nil && !refusedForGood(err) {
+		if err != nil && !github.RefusedForGood(err) {
 			return err
 		}
 		if next = "regate has renamed it, so that Renovate raises the update afresh."; err != nil {

@@ -149,3 +149,8 @@ func ends(err error) bool {
 func headMoved() error {
 	return &Error{Kind: ErrMoved, Message: "the head moved while the pull request was being read"}
 }
+
+// RefusedForGood leaves out an expired token, which the next run will not have.
+func RefusedForGood(err error) bool {
+	return errors.Is(err, ErrRefused) && !ends(err)
+}

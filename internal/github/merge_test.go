@@ -177,8 +177,8 @@ func TestNativeQueue(t *testing.T) {
 	ok(t, w.client.Enqueue(t.Context(), p))
 	ok(t, w.client.Enqueue(t.Context(), p))
 	equal(t, "queued", []bool{p.Queued, w.gather().Queued, w.pr.Merged()}, []bool{false, true, false})
-	sha, err := w.client.MergeAsync(t.Context(), w.pr.Ref(), github.Merge{SHA: w.pr.Head()})
-	equal(t, "asynchronously", []any{sha, err == nil}, []any{"", true})
+	_, err := w.client.MergeAsync(t.Context(), w.pr.Ref(), github.Merge{SHA: w.pr.Head()})
+	fails(t, err, github.ErrBlocked, "merge queue instead")
 	w.without("")
 	fails(t, w.client.Enqueue(t.Context(), p), github.ErrRefused, "`contents: write`")
 }

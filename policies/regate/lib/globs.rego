@@ -71,7 +71,9 @@ _below(pattern) := "" if regex.match(`[*?][^/]*$`, pattern)
 else := "(?:/.*)?"
 
 # Brackets stay literal: bots' logins and checks' names have them.
-_translate(pattern) := strings.replace_n(
+_translate(pattern) := pattern if regex.match(`^[\w /-]*$`, pattern)
+
+else := strings.replace_n(
 	{"\u0001": "(?:.*/)?", "\u0002": ".*", "*": "[^/]*", "?": "[^/]"},
 	replace(replace(_alternatives(regex.replace(pattern, `[.+^$()|\[\]\\]`, `\$0`)), "**/", "\u0001"), "**", "\u0002"),
 )

@@ -12,8 +12,11 @@ import data.regate.lib
 
 hold contains sprintf("it changes protected paths: %s", [lib.list(paths)]) if {
 	not lib.approved
-	paths := lib.changed(array.concat(_own, data.config.protected_paths))
+	paths := _own | lib.changed(data.config.protected_paths)
 	count(paths) > 0
 }
 
-_own := [".github/regate.{yml,yaml}", ".github/regate", ".github/workflows/regate{,-wake}.{yml,yaml}"]
+_own contains path if {
+	some path in lib.paths
+	regex.match(`^\.github/(regate(\.ya?ml$|/|$)|workflows/regate(-wake)?\.ya?ml$)`, path)
+}
