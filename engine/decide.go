@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/metrics"
 	"github.com/open-policy-agent/opa/v1/rego"
 
 	"github.com/regate-dev/regate/inputs"
@@ -92,7 +93,7 @@ func (e *Engine) evaluate(ctx context.Context, input ast.Value, options []rego.E
 		defer time.AfterFunc(watchEvery, func() { watchMemory(limited, stop) }).Stop()
 		defer stop(nil)
 	}
-	results, err := e.query.Eval(limited, append(options, rego.EvalParsedInput(input))...)
+	results, err := e.query.Eval(limited, append(options, rego.EvalParsedInput(input), rego.EvalMetrics(metrics.NoOp()))...)
 	switch {
 	case err != nil && limited.Err() != nil:
 		return Decision{}, context.Cause(limited)

@@ -19,29 +19,41 @@ func Each[T any](ctx context.Context, o *Opener, targets []string, work func(Sub
 		result T
 		err    error
 	}
+	type job struct {
+		target string
+		done   chan outcome
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	// The channel's size bounds how many targets are in memory at once.
-	started := make(chan chan outcome, 2*runtime.GOMAXPROCS(0))
+	// The channels' size bounds how many results are in memory at once.
+	workers := runtime.GOMAXPROCS(0)
+	jobs, started := make(chan job, 4*workers), make(chan chan outcome, 4*workers)
 	go func() {
+		defer close(jobs)
 		defer close(started)
 		for _, target := range targets {
-			done := make(chan outcome, 1)
+			j := job{target, make(chan outcome, 1)}
 			select {
-			case started <- done:
+			case started <- j.done:
+				jobs <- j
 			case <-ctx.Done():
 				return
 			}
-			go func() {
-				var out outcome
-				var subject Subject
-				if subject, out.err = o.Open(ctx, target); out.err == nil {
-					out.result, out.err = work(subject)
-				}
-				done <- out
-			}()
 		}
 	}()
+	// A goroutine for each target would spend a tenth of its time growing OPA's deep stack.
+	for range workers {
+		go func() {
+			for j := range jobs {
+				var out outcome
+				var subject Subject
+				if subject, out.err = o.Open(ctx, j.target); out.err == nil {
+					out.result, out.err = work(subject)
+				}
+				j.done <- out
+			}
+		}()
+	}
 	next := 0
 	for done := range started {
 		out := <-done
