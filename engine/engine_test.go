@@ -104,7 +104,7 @@ func TestLoadRefusesWhatWouldNeverFire(t *testing.T) {
 		header + `hold contains 1 if lower(input.pr.number)`:                                             `rule.rego:3: lower: invalid argument`,
 		header + `hold contains 1 if time.now_ns() > 0`:                                                  `rule.rego:3: undefined function time.now_ns; a policy has no clock`,
 		header + `hold contains 1 if rand.intn("a", 2) > 0`:                                              `undefined function rand.intn; it is not allowed`,
-		header + `hold contains 1 if count(data) > 0`: `recursive`,
+		header + `hold contains 1 if count(data) > 0`:                                                    `recursive`,
 		header + "hold contains 1 if a\na if not a":                                                      `is recursive`,
 		header + `hold contains 1 if http.send({})`:                                                      `undefined function http.send`,
 		header + `hold contains 1 if data.regate.decision`:                                               `a rule cannot read the decision`,
