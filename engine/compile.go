@@ -16,7 +16,12 @@ func newCompiler() *ast.Compiler {
 func compile(modules map[string]*ast.Module, bundle Bundle, settings ast.Value, check bool) (*ast.Compiler, error) {
 	checked := make(chan error, 1)
 	if check {
-		go func() { checked <- checkPolicies(modules, bundle.Policies, settings) }()
+		if err := checkShapes(modules, bundle.Policies); err != nil {
+			return nil, err
+		}
+		// Walking a module sorts its objects in place, so that ends before either compiler copies it.
+		subset := reachable(modules, bundle.Policies)
+		go func() { checked <- checkPolicies(subset, bundle.Policies, settings) }()
 	} else {
 		checked <- nil
 	}
@@ -36,28 +41,29 @@ func compile(modules map[string]*ast.Module, bundle Bundle, settings ast.Value, 
 	return compiler, nil
 }
 
-// checkPolicies compiles the policies strictly, together with the built-in ones that they can reach.
 func checkPolicies(modules map[string]*ast.Module, policies []File, settings ast.Value) error {
-	if err := checkShapes(modules, policies); err != nil {
-		return err
+	compiler := newCompiler()
+	addChecks(compiler, policies, settings, nil)
+	if compiler.Compile(modules); compiler.Failed() {
+		return explainErrors(compiler.Errors)
 	}
-	reachable, folder := map[string]*ast.Module{}, "regate/lib/"
+	return nil
+}
+
+// reachable returns the policies, together with the built-in ones that they can refer to.
+func reachable(modules map[string]*ast.Module, policies []File) map[string]*ast.Module {
+	subset, folder := map[string]*ast.Module{}, "regate/lib/"
 	for _, file := range policies {
-		if reachable[file.Name] = modules[file.Name]; reachesPastLibrary(modules[file.Name]) {
+		if subset[file.Name] = modules[file.Name]; reachesPastLibrary(modules[file.Name]) {
 			folder = ""
 		}
 	}
 	for _, file := range builtinFiles() {
 		if strings.HasPrefix(file.Name, folder) {
-			reachable[file.Name] = modules[file.Name]
+			subset[file.Name] = modules[file.Name]
 		}
 	}
-	compiler := newCompiler()
-	addChecks(compiler, policies, settings, nil)
-	if compiler.Compile(reachable); compiler.Failed() {
-		return explainErrors(compiler.Errors)
-	}
-	return nil
+	return subset
 }
 
 // reachesPastLibrary errs towards true: any use of data but for the settings and the library counts.

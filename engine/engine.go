@@ -141,6 +141,8 @@ func build(bundle Bundle, check bool) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the stored settings: %w", err)
 	}
+	// OPA sorts an object when it first walks it, and evaluations share these.
+	ast.WalkTerms(settings, func(*ast.Term) bool { return false })
 	_ = json.Unmarshal(bundle.Config, &e.settings) // of another release's settings, what fits is kept
 	if e.compiler, err = compile(e.modules, bundle, settings, check); err != nil {
 		return nil, err

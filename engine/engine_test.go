@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -238,6 +239,22 @@ func TestTheDigestFollowsTheContent(t *testing.T) {
 	digests := []string{moved.digest, load(t, "", rule).digest, load(t, "release_notes: true", rule).digest, load(t, "", "").digest}
 	if digests[0] != digests[1] || len(slices.Compact(slices.Sorted(slices.Values(digests)))) != 3 {
 		t.Error(digests)
+	}
+}
+
+func TestAnEngineDecidesFromManyGoroutines(t *testing.T) {
+	e := load(t, "custom: {z: 1, a: {y: 1, b: 2}}", header+`warn contains sprintf("%v", [object.union(data.config, {"z": {"y": 1, "b": 2}})])`)
+	input := inputs.Build(example(t, "group-blocked"), e.InputOptions())
+	decisions := make([]Decision, 8)
+	var group sync.WaitGroup
+	for i := range decisions {
+		group.Go(func() { decisions[i], _ = e.Decide(t.Context(), input) })
+	}
+	group.Wait()
+	for _, decision := range decisions {
+		if decision.Verdict != VerdictClose || !reflect.DeepEqual(decision, decisions[0]) {
+			t.Errorf("%+v", decision)
+		}
 	}
 }
 
