@@ -31,7 +31,7 @@ inputs:
       If empty, a release's tag after the `@` gives that release, and any other ref is built.
   checksum:
     description: The SHA-256 that the release's archive must have. The one in its `checksums.txt` if empty.
-  releases-url:
+  download-url:
     description: A mirror that serves the releases as `URL/TAG/FILE`. The action's own repository if empty.
 
 outputs:
@@ -60,7 +60,7 @@ runs:
         ACTION_REPOSITORY: ${{ github.action_repository }}
         WITH_VERSION: ${{ inputs.version }}
         WITH_CHECKSUM: ${{ inputs.checksum }}
-        WITH_RELEASES_URL: ${{ inputs.releases-url }}
+        WITH_DOWNLOAD_URL: ${{ inputs.download-url }}
 
     - name: Restore an earlier build
       id: cache

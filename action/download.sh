@@ -29,7 +29,7 @@ archive_name() {
 
 # download TAG runs in a scratch folder, and prints why it failed.
 download() {
-  local url=${WITH_RELEASES_URL:-$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download}
+  local url=${WITH_DOWNLOAD_URL:-$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download}
   local archive want=${WITH_CHECKSUM#sha256:} got
   url=${url%/}/$1
   archive=$(archive_name "$1")

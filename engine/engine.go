@@ -78,7 +78,10 @@ func Load(source Source) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e, e.checkRuleIDs(settings)
+	if err := e.checkRuleIDs(settings); err != nil {
+		return nil, err
+	}
+	return e, nil
 }
 
 // Fallback returns the engine for a source that failed to load with cause: the
@@ -95,6 +98,7 @@ func Fallback(source Source, cause error) (*Engine, error) {
 }
 
 // Restore compiles a stored bundle, to decide stored Inputs with [Engine.Replay].
+// It lacks the checks of [Load] against rules that never fire, so it is only for that.
 func Restore(bundle Bundle) (*Engine, error) {
 	return build(bundle, false)
 }

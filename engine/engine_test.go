@@ -75,6 +75,7 @@ func TestLoadRefusesWhatWouldNeverFire(t *testing.T) {
 		"package regate.rule.team.mine\nhold contains 1":                                                 `rule.rego:2: hold in package regate.rule.team.mine would never run`,
 		"package main\ndeny contains 1":                                                                  `rule.rego:2: deny in package main would never run`,
 		"package regate.lib\napproved if true":                                                           `package regate.lib is regate's own`,
+		"package regate.helpers\nx := 1":                                                                 `give helpers a package outside regate`,
 		"package config\nx := 1":                                                                         `package config is regate's own`,
 		header + `hold contains 1 if "x" in input.pr.lables`:                                             `rule.rego:3: input.pr has no "lables"; did you mean "labels"?`,
 		header + `hold contains 1 if not input.pr.drafty`:                                                `input.pr has no "drafty"`,

@@ -28,11 +28,11 @@ type Explanation struct {
 type Clause struct {
 	Effect Effect `json:"effect"`
 	Fired  bool   `json:"fired"`
-	// File, Line and Source are those of the clause's head if it fired, and else
-	// of the furthest condition that was not met. Source is empty if it never ran.
-	File   string `json:"file"`
-	Line   int    `json:"line"`
-	Source string `json:"source"`
+	// File, Line and Text are those of the clause's head if it fired, and else
+	// of the furthest condition that was not met. Text is empty if it never ran.
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Text string `json:"text"`
 	// Values are what that condition read, each as "input.pr.draft is false".
 	Values []string `json:"values"`
 }
@@ -72,7 +72,7 @@ func (e *Engine) clauses(ctx context.Context, module *ast.Module, trace *tracer,
 		at := place{rule.Location.File, rule.Location.Row}
 		clause := Clause{Effect: Effect(ruleName(rule)), Fired: trace.fired[at], File: at.file, Line: at.line, Values: []string{}}
 		if offset, ran := trace.failed[at]; clause.Fired {
-			clause.Source = source(rule.Head.Location)
+			clause.Text = source(rule.Head.Location)
 		} else if ran {
 			// A failure outside the body is in the head, where a value is undefined.
 			var node ast.Node = rule.Head
@@ -81,7 +81,7 @@ func (e *Engine) clauses(ctx context.Context, module *ast.Module, trace *tracer,
 					node = expr
 				}
 			}
-			clause.Line, clause.Source, clause.Values = node.Loc().Row, source(node.Loc()), e.values(ctx, module, node, input)
+			clause.Line, clause.Text, clause.Values = node.Loc().Row, source(node.Loc()), e.values(ctx, module, node, input)
 		}
 		clauses = append(clauses, clause)
 	}

@@ -23,13 +23,9 @@ func checkShapes(modules map[string]*ast.Module, policies []File) error {
 		own[packageName(module)] = append(own[packageName(module)], module)
 		noteNames(module, used)
 	}
-	taken := map[string]bool{}
-	for _, file := range builtinFiles() {
-		taken[packageName(modules[file.Name])] = true
-	}
 	for _, file := range policies {
 		module := modules[file.Name]
-		if err := checkPackage(module, taken); err != nil {
+		if err := checkPackage(module); err != nil {
 			return err
 		}
 		if err := checkEffects(module, own[packageName(module)], used); err != nil {
@@ -39,7 +35,7 @@ func checkShapes(modules map[string]*ast.Module, policies []File) error {
 	return nil
 }
 
-func checkPackage(module *ast.Module, taken map[string]bool) error {
+func checkPackage(module *ast.Module) error {
 	name, path, at := packageName(module), packagePath(module), module.Package.Location
 	inRules := len(path) >= 2 && path[0] == "regate" && path[1] == "rules"
 	switch {
@@ -49,7 +45,7 @@ func checkPackage(module *ast.Module, taken map[string]bool) error {
 		return errorAt(at, "the group %s is built in; use one of your own, such as regate.rules.team.%s", path[2], path[3])
 	case inRules && strings.ContainsAny(path[2]+path[3], ". *"):
 		return errorAt(at, "package %s cannot be written as an id; use letters, digits and _ in GROUP and NAME", name)
-	case taken[name], strings.HasPrefix(name, "regate.decision"), path[0] == "config", path[0] == "snapshots":
+	case !inRules && !slices.ContainsFunc(module.Rules, isEffectSet) && slices.Contains([]string{"regate", "config", "snapshots"}, path[0]):
 		return errorAt(at, "package %s is regate's own; name a rule regate.rules.GROUP.NAME, and give helpers a package outside regate", name)
 	}
 	return nil
@@ -63,7 +59,7 @@ func checkEffects(module *ast.Module, siblings []*ast.Module, used map[string]bo
 		name := ruleName(rule)
 		isSet := rule.Head.RuleKind() == ast.MultiValue && len(rule.Head.Ref()) == 1
 		switch {
-		case !isRule && looksLikeEffect(rule) && len(rule.Head.Args) == 0:
+		case !isRule && isEffectSet(rule):
 			return errorAt(rule.Location, "%s in package %s would never run; write %s in a package regate.rules.GROUP.NAME", name, packageName(module), asEffect(name))
 		case !isRule:
 		case isConftestName(name) && looksLikeEffect(rule) && (!used[name] || !strings.Contains(name, "_")):
@@ -83,6 +79,11 @@ func checkEffects(module *ast.Module, siblings []*ast.Module, used map[string]bo
 			packageName(module), asEffect("hold"), testSuffix)
 	}
 	return nil
+}
+
+// isEffectSet is what checkEffects refuses outside a rule, with a better message.
+func isEffectSet(rule *ast.Rule) bool {
+	return looksLikeEffect(rule) && len(rule.Head.Args) == 0
 }
 
 func looksLikeEffect(rule *ast.Rule) bool {

@@ -14,8 +14,8 @@ type (
 	Blocker = upstream.Blocker
 	// UnclearBlocker is an attempt to declare a blocker that names no usable target.
 	UnclearBlocker = upstream.Unclear
-	// BlockedPackage is an entry of the setting upstream.blocked.
-	BlockedPackage = upstream.Setting
+	// BlockerSetting is an entry of the setting upstream.blocked.
+	BlockerSetting = upstream.Setting
 )
 
 func (b *builder) blockers() {

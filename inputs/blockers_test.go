@@ -38,7 +38,7 @@ func TestABotWithAWritersAccount(t *testing.T) {
 			Blockers: []inputs.RawBlocker{{Target: "example/a#1", By: "maintainer"}},
 		}},
 	}
-	in := inputs.Build(snapshot, inputs.Options{Bots: []string{"robot"}, Blocked: []inputs.BlockedPackage{{Match: "eslint", Versions: ">=9", By: "npm:b>=2"}}})
+	in := inputs.Build(snapshot, inputs.Options{Bots: []string{"robot"}, Blocked: []inputs.BlockerSetting{{Match: "eslint", Versions: ">=9", By: "npm:b>=2"}}})
 	expectEach(t, in.Blockers, blockerLine, "example/a#1 inherited maintainer unknown", "npm:b>=2 settings  unknown")
 }
 

@@ -28,7 +28,7 @@ type Options struct {
 	// NeedThreads makes a snapshot without review threads incomplete.
 	NeedThreads bool
 	// Blocked are the packages whose updates wait for something.
-	Blocked []BlockedPackage
+	Blocked []BlockerSetting
 }
 
 // builder holds what the steps of Build share.

@@ -26,9 +26,9 @@ func (v *versions) check() error {
 	return err
 }
 
-func (u Upstream) packages() (packages []inputs.BlockedPackage) {
+func (u Upstream) packages() (packages []inputs.BlockerSetting) {
 	for _, entry := range u.Blocked {
-		packages = append(packages, inputs.BlockedPackage{
+		packages = append(packages, inputs.BlockerSetting{
 			Match: string(entry.Match), Ecosystem: string(entry.Ecosystem), Versions: string(entry.Versions),
 			By: string(entry.By), Reason: entry.Reason,
 		})

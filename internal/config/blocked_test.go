@@ -13,7 +13,7 @@ const blockedEntry = "upstream:\n  blocked:\n    - match: eslint\n"
 func TestBlockedReachesTheInputOptions(t *testing.T) {
 	settings := Defaults()
 	err := settings.Apply("regate.yml", []byte(blockedEntry+"      versions: 9\n      by: https://github.com/example/plugin/pull/12\n      reason: peers\n"))
-	want := []inputs.BlockedPackage{{Match: "eslint", Versions: "9", By: "example/plugin#12", Reason: "peers"}}
+	want := []inputs.BlockerSetting{{Match: "eslint", Versions: "9", By: "example/plugin#12", Reason: "peers"}}
 	if got := settings.InputOptions().Blocked; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}

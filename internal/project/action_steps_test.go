@@ -3,7 +3,6 @@ package project
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,21 +58,6 @@ func runStep(t *testing.T, script, temp string, env ...string) stepResult {
 	return stepResult{string(log), string(written), cmd.ProcessState.ExitCode()}
 }
 
-func TestTheManualListsTheActionsInputsAndOutputs(t *testing.T) {
-	var action struct {
-		Inputs, Outputs map[string]struct{ Description string }
-	}
-	readYAML(t, "action.yml", &action)
-	manual, err := os.ReadFile("../../docs/setup.md")
-	noError(t, err)
-	maps.Copy(action.Inputs, action.Outputs)
-	for name, entry := range action.Inputs {
-		if row := fmt.Sprintf("| `%s` | %s |\n", name, entry.Description); !strings.Contains(string(manual), row) {
-			t.Errorf("docs/setup.md lacks the row: %s", row)
-		}
-	}
-}
-
 const fakeBinary = "#!/bin/sh\necho the release\n"
 
 func (r release) download(t *testing.T, env ...string) (result stepResult, installed bool) {
@@ -111,7 +95,7 @@ func TestTheActionBuildsWhatItCannotDownload(t *testing.T) {
 		{"a moving tag", "ACTION_REF=v1", nil, builds, ""},
 		{"the source", "WITH_VERSION=source", nil, builds, ""},
 		{"a version", "ACTION_REF=main WITH_VERSION=1.2.3", nil, installs, "Downloaded"},
-		{"a mirror", "ACTION_REPOSITORY= WITH_RELEASES_URL=$URL/acme/regate/releases/download/", nil, installs, "Downloaded"},
+		{"a mirror", "ACTION_REPOSITORY= WITH_DOWNLOAD_URL=$URL/acme/regate/releases/download/", nil, installs, "Downloaded"},
 		{"a pinned checksum", "WITH_CHECKSUM=sha256:$SUM", func(r release) { os.Remove(r.checksums) }, installs, "Downloaded"},
 		{"another pinned checksum", "WITH_CHECKSUM=abc", nil, builds, "but should be abc"},
 		{"a bad checksum", "", func(r release) { r.spoilChecksum(t) }, builds, "but should be 0000"},

@@ -72,10 +72,10 @@ func (t Text) Explanations(d engine.Decision, title string, explanations []engin
 			switch {
 			case c.Fired:
 				t.printf("  at %s:%d: %s matched\n", Plain(c.File), c.Line, c.Effect)
-			case c.Source == "":
+			case c.Text == "":
 				t.printf("  at %s:%d: %s did not run\n", Plain(c.File), c.Line, c.Effect)
 			default:
-				t.printf("  at %s:%d: %s stopped at: %s\n", Plain(c.File), c.Line, c.Effect, Plain(c.Source))
+				t.printf("  at %s:%d: %s stopped at: %s\n", Plain(c.File), c.Line, c.Effect, Plain(c.Text))
 			}
 			for _, value := range c.Values {
 				t.detail("where " + value)

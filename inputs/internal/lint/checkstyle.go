@@ -20,7 +20,7 @@ func (c *checkstyle) token(r *Report, token xml.Token, depth int) {
 	case "file":
 		c.file = attribute(element, "name")
 	case "exception":
-		r.Fail("the tool crashed on %s", cmp.Or(clip(c.file, maxPath), "a file"))
+		r.fail("the tool crashed on %s", cmp.Or(clip(c.file, maxPath), "a file"))
 	case "error":
 		if !strings.EqualFold(severity, "ignore") {
 			r.add(Finding{

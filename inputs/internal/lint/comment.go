@@ -96,7 +96,7 @@ func (c Comment) summary(format, marker string, isHeading func(string) bool, rea
 	r := Report{Name: format, Format: format, Complete: true}
 	start, marked := slices.IndexFunc(c.own, isHeading), c.marked(marker)
 	if start < 0 {
-		r.Fail("the comment has %s's marker but no summary", format)
+		r.fail("the comment has %s's marker but no summary", format)
 		return r, marked
 	}
 	if before := strings.Join(c.own[:start], "\n"); leavesOpen(before, "blockquote") || leavesOpen(before, "pre") {

@@ -24,7 +24,7 @@ func readESLintWithMetadata(r *Report, decoder *json.Decoder) error {
 		return err
 	}
 	if doc.Results == nil {
-		r.Fail("it has no list of results")
+		r.fail("it has no list of results")
 	}
 	addESLint(r, doc.Results)
 	return nil
@@ -33,7 +33,7 @@ func readESLintWithMetadata(r *Report, decoder *json.Decoder) error {
 func addESLint(r *Report, files []eslintFile) {
 	for _, file := range files {
 		if file.Messages == nil {
-			r.Fail("a file has no list of messages")
+			r.fail("a file has no list of messages")
 		}
 		for _, m := range file.Messages {
 			f := Finding{Rule: m.RuleID, Message: m.Message, Path: file.FilePath, Line: m.Line.int(), endLine: m.EndLine.int(), anyLine: m.Fatal}

@@ -27,14 +27,14 @@ func readGolangCI(r *Report, decoder *json.Decoder) error {
 	switch {
 	case doc.Report == nil:
 		if doc.Issues == nil { // beside a Report, old versions write null for no issues
-			r.Fail("it has no list of issues")
+			r.fail("it has no list of issues")
 		}
 	case doc.Report.Error != "":
-		r.Fail("golangci-lint failed: %s", doc.Report.Error)
+		r.fail("golangci-lint failed: %s", doc.Report.Error)
 	default:
 		for _, warning := range doc.Report.Warnings {
 			if strings.HasPrefix(warning.Text, "Can't run linter") {
-				r.Fail("golangci-lint failed: %s", warning.Text)
+				r.fail("golangci-lint failed: %s", warning.Text)
 			}
 		}
 	}
@@ -53,9 +53,9 @@ func readGolangCILog(r *Report, log []byte) {
 	for line := range bytes.Lines(log) {
 		switch {
 		case bytes.Contains(line, []byte(`"Issues"`)):
-			r.Fail("it holds several runs with text between them")
+			r.fail("it holds several runs with text between them")
 		case bytes.Contains(line, []byte("level=error")), bytes.Contains(line, []byte("level=fatal")), bytes.HasPrefix(line, []byte("ERRO ")):
-			r.Fail("golangci-lint failed: %s", line)
+			r.fail("golangci-lint failed: %s", line)
 		}
 	}
 }

@@ -42,7 +42,7 @@ func readJSON(r *Report, data []byte) {
 		}
 	}
 	if format == "" && len(keys) > 0 {
-		r.Fail("%s: it is JSON with the keys %s", unknownFormat, strings.Join(keys[:min(len(keys), 5)], ", "))
+		r.fail("%s: it is JSON with the keys %s", unknownFormat, strings.Join(keys[:min(len(keys), 5)], ", "))
 	}
 }
 
@@ -58,7 +58,7 @@ func withinLimits(r *Report, data []byte) bool {
 		case quoted:
 		case c == '{', c == '[':
 			if open = append(open, c); len(open) > maxDepth {
-				r.Fail("the JSON is nested more than %d levels deep", maxDepth)
+				r.fail("the JSON is nested more than %d levels deep", maxDepth)
 				return false
 			}
 		case len(open) == 0:
@@ -66,7 +66,7 @@ func withinLimits(r *Report, data []byte) bool {
 			open = open[:len(open)-1]
 		case c == ',' && open[len(open)-1] == '[':
 			if items++; items > maxItems {
-				r.Fail("the JSON's lists have more than %d items", maxItems)
+				r.fail("the JSON's lists have more than %d items", maxItems)
 				return false
 			}
 		}
@@ -139,14 +139,14 @@ func failJSON(r *Report, data []byte, err error) {
 	var mismatch *json.UnmarshalTypeError
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		r.Fail("the JSON is cut off")
+		r.fail("the JSON is cut off")
 	case errors.As(err, &syntax):
 		before := data[:min(int(syntax.Offset), len(data))]
-		r.Fail("the JSON is damaged near line %d: %v", 1+bytes.Count(before, []byte("\n")), err)
+		r.fail("the JSON is damaged near line %d: %v", 1+bytes.Count(before, []byte("\n")), err)
 	case errors.As(err, &mismatch):
-		r.Fail("%s is a JSON %s, which %s does not allow", cmp.Or(mismatch.Field, "an entry"), mismatch.Value, r.Format)
+		r.fail("%s is a JSON %s, which %s does not allow", cmp.Or(mismatch.Field, "an entry"), mismatch.Value, r.Format)
 	default:
-		r.Fail("%v", err)
+		r.fail("%v", err)
 	}
 }
 

@@ -45,7 +45,7 @@ func (j *junit) token(r *Report, token xml.Token, depth int) {
 		}
 		if last := len(j.open) - 1; last >= 0 && j.open[last].depth == depth {
 			if suite := j.open[last]; suite.claimsFailure && suite.entries == j.cases+r.Errors {
-				r.Fail("%s failed and lists no tests", cmp.Or(suite.name, "a suite"))
+				r.fail("%s failed and lists no tests", cmp.Or(suite.name, "a suite"))
 			}
 			j.open = j.open[:last]
 		}
@@ -88,7 +88,7 @@ func (j *junit) endTest(r *Report) {
 		j.test.Message = cmp.Or(j.test.Message, "the test failed")
 		r.add(j.test)
 	} else if j.saysFailed {
-		r.Fail("the test %s is marked as failed and has no failure", j.test.Rule)
+		r.fail("the test %s is marked as failed and has no failure", j.test.Rule)
 	}
 	j.test, j.testDepth, j.textDepth, j.failed, j.saysFailed = Finding{}, 0, 0, false, false
 }
@@ -96,6 +96,6 @@ func (j *junit) endTest(r *Report) {
 func (j *junit) finish(r *Report) {
 	j.endTest(r)
 	if j.suites+j.cases+r.Errors == 0 {
-		r.Fail("it lists no tests; if it is a linter's, have that write SARIF or Checkstyle, which can show a clean run")
+		r.fail("it lists no tests; if it is a linter's, have that write SARIF or Checkstyle, which can show a clean run")
 	}
 }

@@ -77,7 +77,7 @@ func ParseFile(data []byte) (Report, bool) {
 	r := Report{Complete: true}
 	switch data = bytes.TrimSpace(data); {
 	case len(data) == 0:
-		r.Fail("the file is empty")
+		r.fail("the file is empty")
 	case data[0] == '{', data[0] == '[':
 		readJSON(&r, data)
 	default:
@@ -88,12 +88,12 @@ func ParseFile(data []byte) (Report, bool) {
 		if data[0] == '<' {
 			readXML(&r, data)
 		} else if reportStart().Match(data[:min(len(data), 1<<16)]) {
-			r.Fail("%s: other text comes before its JSON or XML", unknownFormat)
+			r.fail("%s: other text comes before its JSON or XML", unknownFormat)
 		}
 	}
 	if r.Format == "" {
 		r.Format = "unknown"
-		r.Fail(unknownFormat)
+		r.fail(unknownFormat)
 		return r, false
 	}
 	return r, true
@@ -107,8 +107,8 @@ func ParseComment(c Comment) (Report, bool) {
 	return readSuperLinter(c)
 }
 
-// Fail marks the report as not complete. The first reason is kept.
-func (r *Report) Fail(format string, args ...any) {
+// fail marks the report as not complete. The first reason is kept.
+func (r *Report) fail(format string, args ...any) {
 	if r.Problem == "" {
 		r.Complete, r.Problem = false, oneLine(fmt.Sprintf(format, args...), maxMessage)
 	}
@@ -116,7 +116,7 @@ func (r *Report) Fail(format string, args ...any) {
 
 func (r *Report) add(f Finding) {
 	if len(r.Findings) == maxFindings {
-		r.Fail("it has more than %d findings", maxFindings)
+		r.fail("it has more than %d findings", maxFindings)
 		return
 	}
 	f.Tool = cmp.Or(oneLine(f.Tool, maxName), r.Format)

@@ -58,7 +58,7 @@ func addMegaLinterStatus(r *Report, status string, updatedSources bool) {
 	case strings.Contains(status, "warning") && len(r.Findings) == 0:
 		r.add(Finding{Severity: severityWarning, Message: "MegaLinter warned without naming a linter"})
 	case status != "error" && status != "success" && !strings.Contains(status, "warning"):
-		r.Fail("it does not say whether MegaLinter passed")
+		r.fail("it does not say whether MegaLinter passed")
 	}
 }
 
@@ -116,7 +116,7 @@ func readMegaLinterComment(c Comment) (Report, bool) {
 			row.addTo(r)
 		}
 		if !c.marked(megaLinterMarker) && !anyStartsWith(c.lines, "See errors details in", "See detailed report") {
-			r.Fail("the summary is cut off")
+			r.fail("the summary is cut off")
 		}
 		addMegaLinterStatus(r, status, anyStartsWith(own, "MegaLinter failed because of FAIL_IF_UPDATED_SOURCES"))
 	})

@@ -30,7 +30,7 @@ func readRDJSON(r *Report, decoder *json.Decoder) error {
 		return err
 	}
 	if doc.Diagnostics == nil {
-		r.Fail("it has no list of diagnostics")
+		r.fail("it has no list of diagnostics")
 	}
 	for _, diagnostic := range doc.Diagnostics {
 		r.add(diagnostic.finding(doc.rdDefaults))

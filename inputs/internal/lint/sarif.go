@@ -106,12 +106,12 @@ func readSARIF(r *Report, decoder *json.Decoder) error {
 	err := decoder.Decode(&log)
 	switch {
 	case log.Version != "" && !strings.HasPrefix(string(log.Version), "2.1"):
-		r.Fail("it is SARIF %s, and regate reads 2.1.0", log.Version)
+		r.fail("it is SARIF %s, and regate reads 2.1.0", log.Version)
 		return err
 	case err != nil:
 		return err
 	case len(log.Runs) == 0 || slices.Contains(log.Runs, nil):
-		r.Fail("it records no run of a tool")
+		r.fail("it records no run of a tool")
 	}
 	for _, run := range log.Runs {
 		if run == nil {
@@ -136,16 +136,16 @@ func (run *sarifRun) checkFinished(r *Report) {
 		}
 		for _, note := range invocation.ToolExecutionNotifications {
 			if note.Level == "error" && note.Message.Text != "" {
-				r.Fail("%s did not finish: %s", tool, note.Message.Text)
+				r.fail("%s did not finish: %s", tool, note.Message.Text)
 			}
 		}
-		r.Fail("%s did not finish", tool)
+		r.fail("%s did not finish", tool)
 	}
 	if len(run.ExternalPropertyFileReferences.Results) > 0 {
-		r.Fail("%s keeps its results in another file", tool)
+		r.fail("%s keeps its results in another file", tool)
 	}
 	if run.Results == nil {
-		r.Fail("%s gave no list of results", tool)
+		r.fail("%s gave no list of results", tool)
 	}
 }
 

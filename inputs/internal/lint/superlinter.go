@@ -17,7 +17,7 @@ func readSuperLinter(c Comment) (Report, bool) {
 				r.add(Finding{Message: "Super-Linter failed without naming a language"})
 			}
 		case !strings.Contains(text, "All files and directories linted successfully"):
-			r.Fail("the summary is cut off")
+			r.fail("the summary is cut off")
 		}
 	})
 }

@@ -30,7 +30,7 @@ func readXML(r *Report, data []byte) {
 		}
 		if start, ok := token.(xml.StartElement); ok {
 			if depth++; depth > maxDepth {
-				r.Fail("the XML is nested more than %d levels deep", maxDepth)
+				r.fail("the XML is nested more than %d levels deep", maxDepth)
 				break
 			}
 			if depth == 1 {
@@ -39,7 +39,7 @@ func readXML(r *Report, data []byte) {
 					r.Format, reader = format, next
 				}
 				if next == nil || format != r.Format {
-					r.Fail("the XML has the unexpected root <%s>", start.Name.Local)
+					r.fail("the XML has the unexpected root <%s>", start.Name.Local)
 					break
 				}
 			}
@@ -90,11 +90,11 @@ func failXML(r *Report, err error) {
 	switch {
 	case errors.Is(err, io.EOF):
 	case !errors.As(err, &syntax):
-		r.Fail("the XML cannot be read: %v", err)
+		r.fail("the XML cannot be read: %v", err)
 	case strings.HasPrefix(syntax.Msg, "unexpected EOF"):
-		r.Fail("the XML is cut off")
+		r.fail("the XML is cut off")
 	default:
-		r.Fail("the XML is damaged at line %d: %s", syntax.Line, syntax.Msg)
+		r.fail("the XML is damaged at line %d: %s", syntax.Line, syntax.Msg)
 	}
 }
 

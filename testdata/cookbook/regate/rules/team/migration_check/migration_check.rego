@@ -4,7 +4,7 @@
 # custom:
 #   remedy: Wait for the check migrate, or start it.
 #   pending: true
-package regate.rules.team.migrations
+package regate.rules.team.migration_check
 
 import data.regate.lib
 
