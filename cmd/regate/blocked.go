@@ -20,11 +20,7 @@ closed it, with how far that blocker has come. It writes nothing.`,
 	a.formatFlag(cmd, "text", "json", "markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
-		repo, err := a.repository(ctx, args)
-		if err != nil {
-			return err
-		}
-		client, err := a.client(ctx)
+		client, repo, err := a.clientFor(ctx, args)
 		if err != nil {
 			return err
 		}

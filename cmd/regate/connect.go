@@ -39,6 +39,16 @@ func (a *app) repository(ctx context.Context, args []string) (github.Repo, error
 	return repo, nil
 }
 
+// clientFor finds the repository first, so that a usage error comes before a missing token.
+func (a *app) clientFor(ctx context.Context, args []string) (*github.Client, github.Repo, error) {
+	repo, err := a.repository(ctx, args)
+	if err != nil {
+		return nil, repo, err
+	}
+	client, err := a.client(ctx)
+	return client, repo, err
+}
+
 // log writes to standard error, in the form of regate's errors.
 func (a *app) log() logrus.FieldLogger {
 	return &logrus.Logger{Out: a.stderr, Formatter: logLine{}, Level: logrus.InfoLevel}

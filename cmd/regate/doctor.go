@@ -17,11 +17,7 @@ shows most. The exit code is 1 if anything must be fixed.`,
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			repo, err := a.repository(ctx, args)
-			if err != nil {
-				return err
-			}
-			client, err := a.client(ctx)
+			client, repo, err := a.clientFor(ctx, args)
 			if err != nil {
 				return err
 			}

@@ -16,11 +16,7 @@ are out. It writes nothing: run and sweep advance the queue.`,
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			repo, err := a.repository(ctx, args)
-			if err != nil {
-				return err
-			}
-			client, err := a.client(ctx)
+			client, repo, err := a.clientFor(ctx, args)
 			if err != nil {
 				return err
 			}
