@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/upstream"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 type (
@@ -82,7 +83,7 @@ func (raw RawClose) RepeatedBy(other *Input) bool {
 // writersTexts returns what the people with write permission wrote.
 func (b *builder) writersTexts() (texts []upstream.Text) {
 	automated := func(login string) bool {
-		return containsLogin(b.opts.Bots, login) || containsLogin(b.opts.ReportAuthors, login)
+		return text.ContainsFold(b.opts.Bots, login) || text.ContainsFold(b.opts.ReportAuthors, login)
 	}
 	if pr := b.in.PR; b.writer(pr.Author) && !b.snap.PullRequest.User.bot() && !automated(pr.Author) {
 		texts = append(texts, upstream.Text{Body: pr.Body, Author: pr.Author, URL: pr.URL, Written: pr.CreatedAt, Description: true})

@@ -121,7 +121,7 @@ func (b *builder) pullRequest() {
 	pr := PullRequest{
 		Number: raw.Number, URL: raw.HTMLURL, Title: raw.Title, Body: text.Clean(raw.Body),
 		State: cmp.Or(strings.ToLower(raw.State), "open"), Draft: raw.Draft,
-		Author: author, AuthorPermission: b.permission(author), TrustedBot: containsLogin(b.opts.Bots, author),
+		Author: author, AuthorPermission: b.permission(author), TrustedBot: text.ContainsFold(b.opts.Bots, author),
 		Mergeability: "unknown",
 		HeadSHA:      raw.Head.SHA, HeadRef: raw.Head.Ref, BaseRef: raw.Base.Ref, DefaultBranch: raw.Base.Repo.DefaultBranch,
 		Fork:           raw.Head.Repo.FullName == "" || !strings.EqualFold(raw.Head.Repo.FullName, raw.Base.Repo.FullName),

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // gitHubCommitter is the account under which GitHub makes and signs commits.
@@ -31,9 +33,5 @@ func (b *builder) writer(login string) bool {
 
 // reporter reports whether an account's comments can be reports.
 func (b *builder) reporter(user RawUser) bool {
-	return user.bot() || containsLogin(b.opts.ReportAuthors, user.Login)
-}
-
-func containsLogin(logins []string, login string) bool {
-	return slices.ContainsFunc(logins, func(other string) bool { return strings.EqualFold(other, login) })
+	return user.bot() || text.ContainsFold(b.opts.ReportAuthors, user.Login)
 }

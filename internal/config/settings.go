@@ -3,10 +3,8 @@
 package config
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // Settings are the defaults with the repository's files laid over them.
@@ -163,5 +161,5 @@ func Strings[S ~string](values []S) []string {
 
 // TrustsBot reports whether deps.bots has the login.
 func (s *Settings) TrustsBot(name string) bool {
-	return slices.ContainsFunc(s.Deps.Bots, func(bot login) bool { return strings.EqualFold(string(bot), name) })
+	return text.ContainsFold(s.Deps.Bots, name)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/judge"
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // plan is what a decision asks for that GitHub does not show yet.
@@ -83,24 +84,21 @@ func (p *plan) obstacle() string {
 
 // planLabels adds what findings ask for. It takes off what it set for a hold that has ended.
 func (p *pass) planLabels(setEarlier []string) {
-	has := func(labels []string, name string) bool {
-		return slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, name) })
-	}
 	var wanted []string
 	for _, finding := range p.Decision.Findings {
 		for _, name := range finding.Labels {
-			missing := !has(p.Input.PR.Labels, name)
-			if missing && !has(wanted, name) {
+			missing := !text.ContainsFold(p.Input.PR.Labels, name)
+			if missing && !text.ContainsFold(wanted, name) {
 				p.label = append(p.label, name)
 			}
-			if finding.Blocks() && (missing || has(setEarlier, name)) && !has(p.memory.Labels, name) {
+			if finding.Blocks() && (missing || text.ContainsFold(setEarlier, name)) && !text.ContainsFold(p.memory.Labels, name) {
 				p.memory.Labels = append(p.memory.Labels, name)
 			}
 			wanted = append(wanted, name)
 		}
 	}
 	for _, name := range setEarlier {
-		if !has(wanted, name) && has(p.Input.PR.Labels, name) {
+		if !text.ContainsFold(wanted, name) && text.ContainsFold(p.Input.PR.Labels, name) {
 			p.unlabel = append(p.unlabel, name)
 		}
 	}

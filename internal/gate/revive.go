@@ -14,6 +14,7 @@ import (
 	"github.com/regate-dev/regate/internal/judge"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // A pull request that is closed for a blocker gets the label own.ClosedLabel
@@ -58,7 +59,7 @@ func doubt(input *inputs.Input) (inputs.Unknown, bool) {
 }
 
 func (p *pass) labelled(name string) bool {
-	return slices.ContainsFunc(p.Input.PR.Labels, func(label string) bool { return strings.EqualFold(label, name) })
+	return text.ContainsFold(p.Input.PR.Labels, name)
 }
 
 func (p *pass) closesForBlocker() bool {

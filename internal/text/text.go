@@ -4,6 +4,7 @@ package text
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -62,6 +63,22 @@ func Shorten(s string, limit int) string {
 		return s
 	}
 	return string([]rune(s)[:limit-1]) + "…"
+}
+
+// ContainsFold reports whether the list has the name in any letter case, which
+// is how GitHub compares logins and labels.
+func ContainsFold[S ~string](list []S, name string) bool {
+	return slices.ContainsFunc(list, func(other S) bool { return strings.EqualFold(string(other), name) })
+}
+
+// FoldName returns a package's name in lower case, with - for each _ and dot.
+func FoldName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '.' {
+			return '-'
+		}
+		return r
+	}, strings.ToLower(name))
 }
 
 // Closest returns the candidate that word is most likely a misspelling of, or

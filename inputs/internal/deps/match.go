@@ -8,6 +8,7 @@ import (
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
 	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // mostCandidates keeps the cost linear when very many updates share a name or a version.
@@ -82,12 +83,7 @@ func actionRepository(change manifest.Change) string {
 // fold removes the differences in spelling that registries ignore.
 func fold(name string) string {
 	name, _, _ = strings.Cut(name, "[")
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '.' {
-			return '-'
-		}
-		return r
-	}, strings.ToLower(name))
+	return text.FoldName(name)
 }
 
 // nameKey is the last part of a name, which all its spellings share.

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/regate-dev/regate/internal/target"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 func (e entry) resolve(facts Facts) Blocker {
@@ -64,14 +65,14 @@ func ofProject(u Update, t target.Target, release target.Version) bool {
 		name = unversioned
 	}
 	repository := strings.ToLower(t.Repository)
-	short := fold(name[strings.LastIndexAny(name, "/:")+1:])
+	short := text.FoldName(name[strings.LastIndexAny(name, "/:")+1:])
 	if !release.OfWhole(repository) {
 		// A monorepo's tag names its part.
-		return short == fold(path.Base(release.Prefix))
+		return short == text.FoldName(path.Base(release.Prefix))
 	}
 	hosted := strings.Contains("/"+onGitHub(name)+"/", "/"+repository+"/")
 	// A monorepo's packages share its version and have its name for their scope.
-	return hosted || strings.HasPrefix(name, "@"+path.Base(repository)+"/") || short == fold(path.Base(repository)) && !strings.HasPrefix(name, "github.com/") && !strings.HasPrefix(name, "@types/")
+	return hosted || strings.HasPrefix(name, "@"+path.Base(repository)+"/") || short == text.FoldName(path.Base(repository)) && !strings.HasPrefix(name, "github.com/") && !strings.HasPrefix(name, "@types/")
 }
 
 // onGitHub turns the well-known vanity paths of Go modules into owner/repo.

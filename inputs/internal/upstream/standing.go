@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/regate-dev/regate/internal/target"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // Setting is an entry of upstream.blocked.
@@ -71,7 +72,7 @@ func (s Setting) names(u Update) bool {
 		return true
 	case u.Ecosystem == "pypi":
 		name, _, _ := strings.Cut(u.Name, "[")
-		return matches(fold(s.Match), fold(name))
+		return matches(text.FoldName(s.Match), text.FoldName(name))
 	}
 	return u.Ecosystem == "docker" && matches(s.Match, strings.TrimPrefix(strings.TrimPrefix(u.Name, "docker.io/"), "library/"))
 }
@@ -147,15 +148,5 @@ func reachesLine(now string, then Update) (reaches, known bool) {
 }
 
 func samePackage(u Update, ecosystem, name string) bool {
-	return compatible(ecosystem, u.Ecosystem) && fold(u.Name) == fold(name)
-}
-
-// fold ignores what PyPI and Cargo ignore in a name.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '.' {
-			return '-'
-		}
-		return r
-	}, strings.ToLower(name))
+	return compatible(ecosystem, u.Ecosystem) && text.FoldName(u.Name) == text.FoldName(name)
 }
