@@ -3,13 +3,14 @@ package config
 import (
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/target"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 // The kinds of value in upstream.blocked.
 type (
-	blocker   string
-	versions  string
-	ecosystem string
+	blocker      string
+	versionRange string
+	ecosystem    string
 )
 
 func (b *blocker) check() error {
@@ -21,8 +22,8 @@ func (b *blocker) check() error {
 	return err
 }
 
-func (v *versions) check() error {
-	_, err := target.ParseRange(string(*v))
+func (v *versionRange) check() error {
+	_, err := versions.ParseRange(string(*v))
 	return err
 }
 

@@ -84,11 +84,11 @@ type Upstream struct {
 
 // Blocked is an entry of upstream.blocked.
 type Blocked struct {
-	Match     glob      `json:"match" jsonschema:"The names of the dependencies that wait."`
-	Ecosystem ecosystem `json:"ecosystem,omitzero" jsonschema:"Their ecosystem; any if left out."`
-	Versions  versions  `json:"versions,omitzero" jsonschema:"The new versions that wait, such as >=9; any if left out."`
-	By        blocker   `json:"by" jsonschema:"What they wait for, as in /regate blocked-by."`
-	Reason    string    `json:"reason,omitzero" jsonschema:"Why, for the people who read the finding."`
+	Match     glob         `json:"match" jsonschema:"The names of the dependencies that wait."`
+	Ecosystem ecosystem    `json:"ecosystem,omitzero" jsonschema:"Their ecosystem; any if left out."`
+	Versions  versionRange `json:"versions,omitzero" jsonschema:"The new versions that wait, such as >=9; any if left out."`
+	By        blocker      `json:"by" jsonschema:"What they wait for, as in /regate blocked-by."`
+	Reason    string       `json:"reason,omitzero" jsonschema:"Why, for the people who read the finding."`
 }
 
 // Merge is the merge section.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/target"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 // Upstream returns the state of a target of the kind [target.Package]. A
@@ -24,16 +25,16 @@ func (c *Client) Upstream(ctx context.Context, t target.Target) (inputs.RawUpstr
 	if t.Kind != target.Package {
 		return inputs.RawUpstream{}, fmt.Errorf("look up %s: it is not a package", t)
 	}
-	versions, err := c.versions(ctx, t.Ecosystem, t.Name)
+	published, err := c.versions(ctx, t.Ecosystem, t.Name)
 	if err != nil {
 		return inputs.RawUpstream{}, fmt.Errorf("look up %s: %w", t, err)
 	}
-	if first, ok := t.First(versions); ok {
+	if first, ok := t.First(published); ok {
 		return inputs.RawUpstream{State: "merged", ReleasedIn: &first}, nil
 	}
-	if wanted, _ := target.ParseVersion(t.Version); t.Ecosystem == "go" && wanted.Numbers[0] > 1 {
-		major := "v" + strconv.Itoa(wanted.Numbers[0])
-		if prefix, suffix, _ := module.SplitPathVersion(t.Name); strings.TrimLeft(suffix, "/.") != major && !slices.ContainsFunc(versions, incompatible) {
+	if wanted, _ := versions.Parse(t.Version); t.Ecosystem == "go" && wanted.Numbers[0] > 1 {
+		major := "v" + strconv.FormatInt(wanted.Numbers[0], 10)
+		if prefix, suffix, _ := module.SplitPathVersion(t.Name); strings.TrimLeft(suffix, "/.") != major && !slices.ContainsFunc(published, incompatible) {
 			return inputs.RawUpstream{}, fmt.Errorf("look up %s: that version would be of another module, %s/%s", t, prefix, major)
 		}
 	}
@@ -111,7 +112,7 @@ func (c *Client) describe(ctx context.Context, r *inputs.Release, requirement st
 func (c *Client) find(ctx context.Context, ecosystem, name, requirement string) (version, error) {
 	named := strings.TrimPrefix(strings.TrimLeft(requirement, "=^~> "), "v")
 	pinned := strings.HasPrefix(requirement, "=") || named == strings.TrimPrefix(requirement, "v") && ecosystem != "cargo" && ecosystem != "npm"
-	if _, plain := target.ParseVersion(named); plain && !strings.HasSuffix(named, ".x") && (pinned || strings.Count(named, ".") >= 2) {
+	if _, plain := versions.ParseTag(named); plain && !strings.HasSuffix(named, ".x") && (pinned || strings.Count(named, ".") >= 2) {
 		if ecosystem == "go" {
 			named = "v" + named
 		}
@@ -122,12 +123,12 @@ func (c *Client) find(ctx context.Context, ecosystem, name, requirement string) 
 	if err != nil {
 		return version{}, fmt.Errorf("%q is neither a version nor a range", requirement)
 	}
-	versions, err := c.versions(ctx, ecosystem, name)
+	published, err := c.versions(ctx, ecosystem, name)
 	if err != nil {
 		return version{}, err
 	}
-	if versions = slices.DeleteFunc(versions, func(v string) bool { return !allowed.Match(v) }); len(versions) == 0 {
+	if published = slices.DeleteFunc(published, func(v string) bool { return !allowed.Match(v) }); len(published) == 0 {
 		return version{}, errNotFound
 	}
-	return c.version(ctx, ecosystem, name, slices.MaxFunc(versions, system.Compare))
+	return c.version(ctx, ecosystem, name, slices.MaxFunc(published, system.Compare))
 }

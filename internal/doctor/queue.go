@@ -10,6 +10,7 @@ import (
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/queue"
+	"github.com/regate-dev/regate/internal/text"
 	"github.com/regate-dev/regate/internal/workflow"
 )
 
@@ -86,7 +87,7 @@ func (e *exam) testsBatches() {
 			continue
 		}
 		makes := func(w workflow.Workflow) bool {
-			return e.makes(w, name, func(other string) bool { return strings.EqualFold(name, other) || matchesName(name, other) })
+			return e.makes(w, name, func(other string) bool { return strings.EqualFold(name, other) || text.MatchName(name, other) })
 		}
 		switch i := slices.IndexFunc(e.ci(), makes); {
 		case slices.ContainsFunc(testers, makes):
@@ -99,5 +100,5 @@ func (e *exam) testsBatches() {
 }
 
 func (e *exam) headOnly(name string) bool {
-	return slices.ContainsFunc(config.Strings(e.settings.Queue.HeadOnly), func(glob string) bool { return matchesName(glob, name) })
+	return slices.ContainsFunc(config.Strings(e.settings.Queue.HeadOnly), func(glob string) bool { return text.MatchName(glob, name) })
 }

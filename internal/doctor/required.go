@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/regate-dev/regate/internal/config"
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/text"
 	"github.com/regate-dev/regate/internal/workflow"
 )
 
@@ -54,7 +53,7 @@ func (e *exam) requiredChecks() string {
 	}
 	for _, glob := range slices.DeleteFunc(config.Strings(e.settings.Checks.Required), own.Check) {
 		names = append(names, glob)
-		e.reports(glob, "checks.required", func(other string) bool { return matchesName(glob, other) })
+		e.reports(glob, "checks.required", func(other string) bool { return text.MatchName(glob, other) })
 	}
 	if len(names) == 0 {
 		return "no other check is required, so regate waits for those that start"
@@ -129,10 +128,4 @@ func (f *facts) makes(w workflow.Workflow, name string, matches func(string) boo
 		}
 	}
 	return false
-}
-
-// matchesName is the policies' lib.matches_name: * also matches a slash, and brackets are literal.
-func matchesName(glob, name string) bool {
-	plain := strings.NewReplacer("/", "\x00", "[", "\x01", "]", "\x02", `\`, "\x03")
-	return doublestar.MatchUnvalidated(plain.Replace(strings.ToLower(glob)), plain.Replace(strings.ToLower(name)))
 }

@@ -14,8 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/text"
 )
@@ -80,12 +78,7 @@ func (p *Pull) unknownReports(err error) error {
 }
 
 func matchesAny(globs []string, name string) bool {
-	// A check's name, such as "lint / go", is no path: * must match its slashes.
-	flat := strings.NewReplacer("/", "\x00")
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		matched, _ := doublestar.Match(flat.Replace(glob), flat.Replace(name))
-		return matched || glob == name
-	})
+	return slices.ContainsFunc(globs, func(glob string) bool { return text.MatchName(glob, name) })
 }
 
 func (c *Client) findArtifacts(ctx context.Context, p *Pull, globs []string) ([]artifact, error) {

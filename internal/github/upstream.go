@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/regate-dev/regate/inputs"
-	"github.com/regate-dev/regate/internal/target"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 const (
@@ -57,7 +57,7 @@ func (c *Client) FindTag(ctx context.Context, repo Repo, pick func(tags []string
 	found, err := c.versionsSince(ctx, repo, tagList, time.Time{})
 	tag, ok := pick(found.tags)
 	if err == nil && ok {
-		var releases versions
+		var releases tagListing
 		releases, err = c.versionsSince(ctx, repo, releaseList, time.Time{})
 		tag, _ = pick(slices.DeleteFunc(found.tags, func(tag string) bool { return slices.Contains(releases.unstable, tag) }))
 	}
@@ -108,7 +108,7 @@ func (c *Client) upstream(ctx context.Context, ref PullRef, released bool) (inpu
 
 // stableSince takes tags for releases where a project makes none, or has stopped
 // making them. Elsewhere a tag without a release is one that is still being built.
-func (c *Client) stableSince(ctx context.Context, repo Repo, since time.Time) (versions, error) {
+func (c *Client) stableSince(ctx context.Context, repo Repo, since time.Time) (tagListing, error) {
 	releases, err := c.versionsSince(ctx, repo, releaseList, since)
 	if err != nil || len(releases.tags) > 0 {
 		return releases, err
@@ -159,9 +159,6 @@ var (
 
 	// versionTag matches v1.2.3, v4, 2026.03, pkg@1.2.3, chart-1.2.3, api/v0.4.0 and 5.1.Final.
 	versionTag = regexp.MustCompile(`(?i)(^v?\d+|(^|[^\d.])\d+([._]\d+)+)([.-](final|release|ga)|\.post\d+)?(\+[\w.-]+)?$`)
-	// unstableTag matches what projects publish without ticking "pre-release".
-	unstableTag = regexp.MustCompile(`(?i)(^v?|\d[._])\d+[._-]?((alpha|beta|rc|pre|preview|dev|next|canary|snapshot|nightly)([^a-z]|$)|[abm]\d+$)` +
-		`|\d\.\d+\.\d+-0\.|^(nightly|canary|snapshot|latest|edge|tip|continuous|dev)([._-]?v?\d|$)`)
 )
 
 // versionNode is a release or a tag.
@@ -178,16 +175,16 @@ func (v versionNode) date() time.Time {
 	return cmp.Or(v.Target.CommittedDate, v.Target.Target.CommittedDate)
 }
 
-// versions holds the stable tags since some time, oldest first, and the others seen.
-type versions struct {
+// tagListing holds the stable tags since some time, oldest first, and the others seen.
+type tagListing struct {
 	tags, unstable []string
 	// before is the date of the newest stable one seen that is older.
 	before time.Time
 	cutOff bool
 }
 
-func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, since time.Time, unstable ...string) (versions, error) {
-	var found versions
+func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, since time.Time, unstable ...string) (tagListing, error) {
+	var found tagListing
 	var recent []versionNode
 	whole := false
 	for pages, cursor := 1, ""; ; pages++ {
@@ -204,7 +201,7 @@ func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, 
 				continue // a draft, or a tag of no commit
 			}
 			reached = v.date().Before(since)
-			if v.IsDraft || v.IsPrerelease || slices.Contains(unstable, v.Name) || unstableTag.MatchString(v.Name) || list == tagList && !versionTag.MatchString(v.Name) {
+			if v.IsDraft || v.IsPrerelease || slices.Contains(unstable, v.Name) || versions.IsUnstableTag(v.Name) || list == tagList && !versionTag.MatchString(v.Name) {
 				found.unstable = append(found.unstable, v.Name)
 				continue
 			}
@@ -235,6 +232,6 @@ func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, 
 }
 
 func ofWhole(repo Repo, tag string) bool {
-	v, ok := target.ParseVersion(tag)
+	v, ok := versions.ParseTag(tag)
 	return ok && v.OfWhole(repo.String())
 }

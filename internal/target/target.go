@@ -13,6 +13,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/lazy"
 	"github.com/regate-dev/regate/internal/text"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 // Kind says where a target is looked up.
@@ -126,10 +127,10 @@ func (t Target) String() string {
 // among a repository's tag names or a package's versions. The tags of a
 // monorepo's other parts, such as tools/v2.0.0, never satisfy it.
 func (t Target) First(releases []string) (first string, ok bool) {
-	bound, _ := ParseVersion(t.Version)
-	var lowest Version
+	bound, _ := versions.Parse(t.Version)
+	var lowest versions.Version
 	for _, release := range releases {
-		v, readable := ParseVersion(release)
+		v, readable := versions.ParseTag(release)
 		// Only Maven gives stable releases a suffix: 33.0.0-jre, 6.4.0.Final.
 		if !readable || v.Prerelease() || v.Suffix != "" && t.Ecosystem != "maven" || !v.OfWhole(t.Repository) {
 			continue

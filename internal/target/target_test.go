@@ -68,43 +68,11 @@ func TestFirst(t *testing.T) {
 	}
 }
 
-func TestRange(t *testing.T) {
-	for _, c := range []struct {
-		versions string
-		in, out  []string
-	}{
-		{">=9", []string{"9.0.0", "v10", "^9.1.0", "==9.0", "9.0.0-rc.1", "9.1-alpine", "9.0.0.1", ">=8,<10", "<10,>=8", "^8 || ^9", "~> 9.1", "9.*"},
-			[]string{"8.57.1", ">=7, <9", "^7 || ^8", "9abcdef", "latest", ""}},
-		{">=0.27, <0.28", []string{"v0.27.3"}, []string{"v0.26.9", "v0.28.0"}},
-		{"9.x || 11", []string{"9.4.0", "11.2.0"}, []string{"10.0.0"}},
-	} {
-		r, err := ParseRange(c.versions)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for want, versions := range map[bool][]string{true: c.in, false: c.out} {
-			for _, version := range versions {
-				if r.Admits(version) != want {
-					t.Errorf("%q admits %q = %v", c.versions, version, !want)
-				}
-			}
-		}
-	}
-	for _, bad := range []string{"", "nine", ">=", "=>9", ">=10 <9", "[9,10)"} {
-		if _, err := ParseRange(bad); err == nil {
-			t.Errorf("ParseRange(%q) gave no error", bad)
-		}
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{"a/b#1", "npm:@a/b >= 1.2", "https://github.com/a/b/pull/1", ">=1, <2 || 3.x"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		if r, err := ParseRange(s); err == nil {
-			r.Admits(s)
-		}
 		parsed, err := Parse(s, "acme/widgets")
 		if err != nil {
 			return

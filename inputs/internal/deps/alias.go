@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
-	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/inputs/internal/diff"
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 var (
@@ -24,10 +24,10 @@ func (e *entry) isAbout(change manifest.Change) bool {
 	switch {
 	case change.Closed:
 		return change.Name == "" && strings.Contains(fold(change.Text), nameKey(e.Name)) || strings.Contains(change.Text, `"npm:`+e.Name+"@")
-	case version.IsHash(e.To):
+	case versions.IsHash(e.To):
 		return true
 	case change.Name != "" && !change.Doubtful:
-		return change.From != change.To && !version.IsHash(change.To) && e.isAlias(change)
+		return change.From != change.To && !versions.IsHash(change.To) && e.isAlias(change)
 	}
 	return e.isVariable(change)
 }

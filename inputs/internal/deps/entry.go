@@ -7,8 +7,8 @@ import (
 
 	"github.com/regate-dev/regate/inputs/internal/deps/announce"
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
-	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 // entry is an update, and the evidence for it so far.
@@ -20,7 +20,7 @@ type entry struct {
 	// sized is true if the bot gave commits, and the diff their versions.
 	sized bool
 	// least is the riskiest step that the diff shows for it.
-	least version.Step
+	least versions.Step
 	// commit is the one that an action or a hook is pinned to.
 	commit string
 	// declaredName is the manifest's spelling, which a title may have lost.
@@ -51,48 +51,48 @@ func (e *entry) take(change manifest.Change) {
 	case e.frozen(change):
 		e.sized = true
 		e.takeStep(change.From, change.To)
-	case version.IsHash(e.To) || version.IsDigest(e.To) && change.Digest != "":
+	case versions.IsHash(e.To) || versions.IsDigest(e.To) && change.Digest != "":
 		e.takeDigest(change)
-	case change.From != change.To && !version.IsHash(change.To):
+	case change.From != change.To && !versions.IsHash(change.To):
 		e.takeStep(e.within(change))
 	}
 }
 
 // takeDigest fills in the old digest, which titles and commit messages leave out.
 func (e *entry) takeDigest(change manifest.Change) {
-	old := cmp.Or(change.OldDigest, version.Commit(change.From), change.From)
+	old := cmp.Or(change.OldDigest, versions.Commit(change.From), change.From)
 	// Go's pseudo-versions date their commits.
-	if version.Commit(change.To) != "" && version.Classify("go", change.From, change.To).Type == version.Downgrade {
-		e.least = version.Riskier(e.least, version.Step{Type: version.Downgrade})
+	if versions.Commit(change.To) != "" && versions.Classify("go", change.From, change.To).Type == versions.Downgrade {
+		e.least = versions.Riskier(e.least, versions.Step{Type: versions.Downgrade})
 	}
 	switch {
-	case version.IsDigest(e.From):
+	case versions.IsDigest(e.From):
 	case change.Digest != "" && change.OldDigest == "":
-		e.Type = cmp.Or(e.Type, version.Pin)
-	case version.IsDigest(old):
-		e.From, e.Type = old[:min(len(old), len(e.To))], cmp.Or(e.Type, version.Digest)
+		e.Type = cmp.Or(e.Type, versions.Pin)
+	case versions.IsDigest(old):
+		e.From, e.Type = old[:min(len(old), len(e.To))], cmp.Or(e.Type, versions.Digest)
 	}
 }
 
 // takeStep records two versions that the diff shows for the update.
 func (e *entry) takeStep(from, to string) {
-	step := version.Judge(e.Type, e.Ecosystem, from, to)
+	step := versions.Judge(e.Type, e.Ecosystem, from, to)
 	if e.open && step.Exceeds(e.least) {
 		e.From = from
 	}
-	e.least = version.Riskier(e.least, step)
-	if exact := version.Exact(e.Ecosystem, to); strings.HasPrefix(version.Bare(exact), version.Bare(e.To)+".") {
+	e.least = versions.Riskier(e.least, step)
+	if exact := versions.Exact(e.Ecosystem, to); strings.HasPrefix(versions.Bare(exact), versions.Bare(e.To)+".") {
 		e.Version = exact
 	}
 }
 
 // step is the size of the update. Where the bot gave no old version, its new
 // one may be short for another, so only the diff's versions are compared.
-func (e *entry) step() version.Step {
+func (e *entry) step() versions.Step {
 	if e.announced && (e.open || e.sized) && e.least.Type != "" {
 		return e.least
 	}
-	return version.Riskier(e.least, version.Judge(e.Type, e.Ecosystem, e.From, e.To))
+	return versions.Riskier(e.least, versions.Judge(e.Type, e.Ecosystem, e.From, e.To))
 }
 
 func (e *entry) seenIn(path string) {
@@ -109,7 +109,7 @@ func (e *entry) update() Update {
 		e.Ecosystem = "docker"
 	}
 	u := Update{
-		Name: e.Name, From: e.From, To: e.To, Version: cmp.Or(e.Version, version.Exact(e.Ecosystem, e.To)),
+		Name: e.Name, From: e.From, To: e.To, Version: cmp.Or(e.Version, versions.Exact(e.Ecosystem, e.To)),
 		Announced: e.announced, Ecosystem: e.Ecosystem, Files: slices.Sorted(slices.Values(e.files)), Direct: !e.Indirect, Scope: "production",
 		Group: e.Group, ReplacedBy: e.NewName, Security: e.Security, Advisories: e.Advisories, NotesBreaking: e.NotesBreaking,
 	}
@@ -124,7 +124,7 @@ func (e *entry) update() Update {
 	if strings.EqualFold(e.declaredName, e.Name) || strings.HasSuffix(e.declaredName, ":"+e.Name) {
 		u.Name = e.declaredName
 	}
-	if u.Type == version.Digest || version.IsDigest(e.To) && u.Type == version.Pin {
+	if u.Type == versions.Digest || versions.IsDigest(e.To) && u.Type == versions.Pin {
 		u.Version = ""
 	}
 	u.PURL = packageURL(e.Ecosystem, cmp.Or(e.NewName, u.Name), u.Version)

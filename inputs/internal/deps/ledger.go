@@ -5,7 +5,7 @@ import (
 
 	"github.com/regate-dev/regate/inputs/internal/deps/announce"
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
-	"github.com/regate-dev/regate/inputs/internal/deps/version"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 // ledger sets each change in the diff against an update.
@@ -35,7 +35,7 @@ func newLedger(items []announce.Item, trusted bool) *ledger {
 	for _, item := range items {
 		e := &entry{Item: item, announced: true, open: item.From == ""}
 		l.entries = append(l.entries, e)
-		if item.Type == version.Lockfile {
+		if item.Type == versions.Lockfile {
 			l.maintenance = e
 			continue
 		}
@@ -88,7 +88,7 @@ func (l *ledger) manifest(path string, found manifest.Result) {
 // removal reports whether the bot announced that a dependency goes.
 func (l *ledger) removal(change manifest.Change) bool {
 	for _, e := range l.named(change) {
-		if (e.Type == version.Removal || e.Type == version.Replacement || movesModule(e, change)) && sameName(e.Name, change) {
+		if (e.Type == versions.Removal || e.Type == versions.Replacement || movesModule(e, change)) && sameName(e.Name, change) {
 			l.credit(e, change)
 			return true
 		}
@@ -109,7 +109,7 @@ func (l *ledger) replacement(change manifest.Change) bool {
 
 // movesModule reports whether e is a Go module's major update, which changes its path.
 func movesModule(e *entry, change manifest.Change) bool {
-	return change.Ecosystem == "go" && version.Classify("go", e.From, e.To).Type == version.Major
+	return change.Ecosystem == "go" && versions.Classify("go", e.From, e.To).Type == versions.Major
 }
 
 // seenOnly returns the entry for a change that the bot did not announce.
@@ -117,17 +117,17 @@ func (l *ledger) seenOnly(change manifest.Change) *entry {
 	item := announce.Item{Name: change.Name, From: change.From, To: change.To, Ecosystem: change.Ecosystem, Indirect: change.Indirect}
 	switch {
 	case change.Removed():
-		item.Type = version.Removal
+		item.Type = versions.Removal
 	case change.Digest != "" && change.From == change.To:
-		item.From, item.To, item.Type = change.OldDigest, change.Digest, version.Digest
+		item.From, item.To, item.Type = change.OldDigest, change.Digest, versions.Digest
 		if change.OldDigest == "" {
-			item.Type = version.Pin
+			item.Type = versions.Pin
 		}
 	}
 	e := l.entry(item)
 	if change.Digest != "" && l.trusted {
 		// The digest decides what runs, and nobody has vouched that it is the version beside it.
-		e.least.Type = version.Digest
+		e.least.Type = versions.Digest
 	}
 	return e
 }

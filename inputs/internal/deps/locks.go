@@ -8,8 +8,8 @@ import (
 	"github.com/regate-dev/regate/inputs/internal/deps/announce"
 	"github.com/regate-dev/regate/inputs/internal/deps/lock"
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
-	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 type lockFile struct {
@@ -39,7 +39,7 @@ func (l *ledger) lock(file lockFile) {
 	arrivals, left := map[*entry][]lock.Move{}, map[[2]string]bool{}
 	var rest []lock.Move
 	for _, move := range file.Moves {
-		left[[2]string{move.Name, version.Bare(move.From)}] = true
+		left[[2]string{move.Name, versions.Bare(move.From)}] = true
 		found := l.announcedMove(file, move)
 		for _, e := range found {
 			landed[move.Name], arrivals[e] = true, append(arrivals[e], move)
@@ -50,7 +50,7 @@ func (l *ledger) lock(file lockFile) {
 	}
 	for e, moves := range arrivals {
 		// Among several copies of a package, the diff does not show which became which.
-		if !left[[2]string{moves[0].Name, version.Bare(e.From)}] {
+		if !left[[2]string{moves[0].Name, versions.Bare(e.From)}] {
 			e.takeArrivals(moves)
 		}
 	}
@@ -83,8 +83,8 @@ func (l *ledger) lockNamed(file lockFile, name string) []*entry {
 // announcedMove returns the announced updates that a move carries out.
 func (l *ledger) announcedMove(file lockFile, move lock.Move) (found []*entry) {
 	for _, e := range l.lockNamed(file, move.Name) {
-		inRange := version.Admits(file.Ecosystem, e.To, move.To) && !version.Classify(file.Ecosystem, move.From, move.To).Exceeds(e.step())
-		if !agrees(e.To, move.To) && !inRange && (move.To != "" || e.Type != version.Removal) {
+		inRange := versions.Admits(file.Ecosystem, e.To, move.To) && !versions.Classify(file.Ecosystem, move.From, move.To).Exceeds(e.step())
+		if !agrees(e.To, move.To) && !inRange && (move.To != "" || e.Type != versions.Removal) {
 			continue
 		}
 		found, l.proven = append(found, e), true
@@ -102,7 +102,7 @@ func (l *ledger) announcedMove(file lockFile, move lock.Move) (found []*entry) {
 // copies of the package may catch up from further back, so one move must fit.
 func (e *entry) takeArrivals(moves []lock.Move) {
 	fits := func(move lock.Move) bool {
-		return move.From == "" || move.To == "" || !version.Classify(e.Ecosystem, move.From, move.To).Exceeds(e.step())
+		return move.From == "" || move.To == "" || !versions.Classify(e.Ecosystem, move.From, move.To).Exceeds(e.step())
 	}
 	if e.uses == 0 && !e.open && !slices.ContainsFunc(moves, fits) {
 		e.takeStep(moves[0].From, moves[0].To)
@@ -114,7 +114,7 @@ func (e *entry) takeArrivals(moves []lock.Move) {
 func (l *ledger) otherMove(file lockFile, move lock.Move, landed bool) {
 	item := announce.Item{Name: move.Name, From: move.From, To: move.To, Ecosystem: file.Ecosystem, Indirect: !move.Direct}
 	if move.To == "" {
-		item.Type = version.Removal
+		item.Type = versions.Removal
 	}
 	if e := l.declaredAs(file.Ecosystem, move); e != nil {
 		e.seenIn(file.Path)
@@ -151,7 +151,7 @@ func (l *ledger) mentioned(file lockFile) bool {
 			for word := range strings.FieldsFuncSeq(line.Text, func(r rune) bool { return strings.ContainsRune(" \t\"'/:@=,(){}[]#?", r) }) {
 				names[fold(word)] = true
 				if line.Op == '+' {
-					targets[version.Bare(word)], targets[word[:min(len(word), 7)]] = true, true
+					targets[versions.Bare(word)], targets[word[:min(len(word), 7)]] = true, true
 				}
 			}
 		}
@@ -161,7 +161,7 @@ func (l *ledger) mentioned(file lockFile) bool {
 		if !e.announced { // the announced come first
 			break
 		}
-		if (targets[version.Bare(e.To)] || e.Type == version.Removal && names[nameKey(e.Name)]) && (e.uses == 0 || names[nameKey(e.Name)]) {
+		if (targets[versions.Bare(e.To)] || e.Type == versions.Removal && names[nameKey(e.Name)]) && (e.uses == 0 || names[nameKey(e.Name)]) {
 			found, e.Ecosystem = true, cmp.Or(e.Ecosystem, file.Ecosystem)
 			e.seenIn(file.Path)
 		}

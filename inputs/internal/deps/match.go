@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
-	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/internal/lazy"
 	"github.com/regate-dev/regate/internal/text"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 // mostCandidates keeps the cost linear when very many updates share a name or a version.
@@ -112,32 +112,32 @@ func sameName(name string, change manifest.Change) bool {
 }
 
 func targetKey(to string) string {
-	if to = strings.TrimPrefix(to, "sha256:"); version.IsDigest(to) {
+	if to = strings.TrimPrefix(to, "sha256:"); versions.IsDigest(to) {
 		return to[:7]
 	}
-	return firstNumbers().FindString(version.Bare(to[strings.LastIndexByte(to, '/')+1:]))
+	return firstNumbers().FindString(versions.Bare(to[strings.LastIndexByte(to, '/')+1:]))
 }
 
 // agrees reports whether a value in the diff is the version that a bot wrote.
 // Titles give only the first number of a major, and digests are shortened.
 func agrees(said, value string) bool {
-	if said = strings.TrimPrefix(said, "sha256:"); version.IsDigest(said) && (strings.HasPrefix(value, said) && version.IsDigest(value) || strings.HasPrefix(version.Commit(value), said)) {
+	if said = strings.TrimPrefix(said, "sha256:"); versions.IsDigest(said) && (strings.HasPrefix(value, said) && versions.IsDigest(value) || strings.HasPrefix(versions.Commit(value), said)) {
 		return true
 	}
-	said, value = version.Bare(said), version.Bare(value)
+	said, value = versions.Bare(said), versions.Bare(value)
 	return said != "" && (said == value || !strings.Contains(said, ".") && strings.HasPrefix(value, said+"."))
 }
 
 // fits reports whether a change goes from and to where e says.
 func (e *entry) fits(change manifest.Change) bool {
-	if version.IsDigest(e.To) && change.Digest != "" {
+	if versions.IsDigest(e.To) && change.Digest != "" {
 		// The tag stays, or only names the release more fully.
-		return agrees(e.To, change.Digest) && (change.From == change.To || e.frozen(change) || strings.HasPrefix(version.Bare(change.To), version.Bare(change.From)+"."))
+		return agrees(e.To, change.Digest) && (change.From == change.To || e.frozen(change) || strings.HasPrefix(versions.Bare(change.To), versions.Bare(change.From)+"."))
 	}
 	if change.From == change.To && change.Ecosystem == "docker" {
 		return agrees(e.To, change.To)
 	}
-	if change.From == change.To || version.IsHash(change.To) && !version.IsDigest(e.To) {
+	if change.From == change.To || versions.IsHash(change.To) && !versions.IsDigest(e.To) {
 		// A commit stands for the version, and any comment beside it has not kept up.
 		commits := len(cmp.Or(change.OldDigest, change.From)) == commitLength && len(cmp.Or(change.Digest, change.To)) == commitLength
 		return commits && e.To != "" && (change.Ecosystem == "actions" || change.Ecosystem == "pre-commit")
@@ -148,12 +148,12 @@ func (e *entry) fits(change manifest.Change) bool {
 		return false
 	}
 	// A new operator can admit more than the versions show.
-	return e.open || operator(from) == operator(to) || !version.Judge(e.Type, change.Ecosystem, from, to).Exceeds(e.step())
+	return e.open || operator(from) == operator(to) || !versions.Judge(e.Type, change.Ecosystem, from, to).Exceeds(e.step())
 }
 
 // frozen reports whether the bot names a hook's two commits, whose versions are in a comment.
 func (e *entry) frozen(change manifest.Change) bool {
-	return change.Ecosystem == "pre-commit" && change.From != change.To && version.IsHash(e.From) && agrees(e.From, change.OldDigest)
+	return change.Ecosystem == "pre-commit" && change.From != change.To && versions.IsHash(e.From) && agrees(e.From, change.OldDigest)
 }
 
 func operator(value string) string {
@@ -163,9 +163,9 @@ func operator(value string) string {
 // covers reports whether a change is e in other words: the bot gave the locked
 // versions and the manifest has ranges, or an older version catches up.
 func (e *entry) covers(change manifest.Change) bool {
-	arrives := agrees(e.To, change.To) || version.Admits(change.Ecosystem, change.To, version.Bare(e.To)) ||
+	arrives := agrees(e.To, change.To) || versions.Admits(change.Ecosystem, change.To, versions.Bare(e.To)) ||
 		strings.HasPrefix(change.To, "<") && strings.Contains(e.To, change.To)
-	return arrives && !version.Classify(change.Ecosystem, change.From, change.To).Exceeds(e.step())
+	return arrives && !versions.Classify(change.Ecosystem, change.From, change.To).Exceeds(e.step())
 }
 
 // within strips a change of the text around e's versions, as in gradle-8.5-bin.zip.
@@ -173,7 +173,7 @@ func (e *entry) within(change manifest.Change) (from, to string) {
 	if folder, ok := strings.CutSuffix(e.To, "/"+change.To); ok && strings.Contains(change.Text, e.To) {
 		return folder + "/" + change.From, e.To
 	}
-	target := version.Bare(e.To)
+	target := versions.Bare(e.To)
 	before, after, found := strings.Cut(change.To, target)
 	if !found || target == "" || agrees(e.To, change.To) {
 		return change.From, change.To
@@ -189,7 +189,7 @@ func (e *entry) within(change manifest.Change) (from, to string) {
 // pins holds an update to one commit, however many lines it explains.
 func (e *entry) pins(change manifest.Change) bool {
 	commit := change.Digest
-	if version.IsHash(change.To) {
+	if versions.IsHash(change.To) {
 		commit = change.To
 	}
 	if len(commit) != commitLength {
@@ -203,5 +203,5 @@ func (e *entry) pins(change manifest.Change) bool {
 
 // isHash reports whether a change is to a commit or a checksum that no rule gives a name.
 func isHash(change manifest.Change) bool {
-	return change.Name == "" && len(change.To) >= commitLength && len(change.To) == len(change.From) && version.IsHash(change.To) && version.IsHash(change.From)
+	return change.Name == "" && len(change.To) >= commitLength && len(change.To) == len(change.From) && versions.IsHash(change.To) && versions.IsHash(change.From)
 }

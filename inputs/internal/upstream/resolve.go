@@ -9,6 +9,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/target"
 	"github.com/regate-dev/regate/internal/text"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 func (e entry) resolve(facts Facts) Blocker {
@@ -34,7 +35,7 @@ func (e entry) resolve(facts Facts) Blocker {
 // behind names the updates of the target's own project that are not known to
 // reach the release.
 func behind(t target.Target, release string, updates []Update) (names []string) {
-	needed, readable := target.ParseVersion(release)
+	needed, readable := versions.ParseTag(release)
 	for _, u := range updates {
 		if u.To != "" && ofProject(u, t, needed) && (!readable || !reaches(u, needed)) {
 			names = append(names, u.Name)
@@ -44,8 +45,8 @@ func behind(t target.Target, release string, updates []Update) (names []string) 
 	return slices.Compact(names)
 }
 
-func reaches(u Update, needed target.Version) bool {
-	v, ok := target.Lowest(u.To)
+func reaches(u Update, needed versions.Version) bool {
+	v, ok := versions.Lowest(u.To)
 	// An action's v4 and an image's 1.27 move with each release of their line.
 	if floating := u.Ecosystem == "actions" || u.Ecosystem == "docker"; ok && floating && len(v.Numbers) < len(needed.Numbers) {
 		needed.Numbers = needed.Numbers[:len(v.Numbers)]
@@ -56,7 +57,7 @@ func reaches(u Update, needed target.Version) bool {
 // ofProject reports whether an update is of the thing that the release is of.
 // A wrong yes is a hold that names its reason, and a wrong no can be a merge, so
 // a package that has the repository's name is enough.
-func ofProject(u Update, t target.Target, release target.Version) bool {
+func ofProject(u Update, t target.Target, release versions.Version) bool {
 	if t.Kind == target.Package {
 		return samePackage(u, t.Ecosystem, t.Name)
 	}

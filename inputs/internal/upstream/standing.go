@@ -5,10 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/regate-dev/regate/internal/target"
 	"github.com/regate-dev/regate/internal/text"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 // Setting is an entry of upstream.blocked.
@@ -45,7 +44,7 @@ func (l *ledger) applySettings(facts Facts) {
 		// The settings are checked when they load, but Build has other callers.
 		named, err := target.Parse(s.By, l.home)
 		if err == nil && s.Versions != "" {
-			_, err = target.ParseRange(s.Versions)
+			_, err = versions.ParseRange(s.Versions)
 		}
 		if err != nil {
 			l.unclear = append(l.unclear, Unclear{Source: bySettings, Text: short("upstream.blocked: " + s.Match), Problem: err.Error(), Since: facts.Opened})
@@ -61,28 +60,22 @@ func (s Setting) covers(u Update) bool {
 	if !s.names(u) || !compatible(s.Ecosystem, u.Ecosystem) {
 		return false
 	}
-	versions, err := target.ParseRange(s.Versions)
-	return err != nil || versions.Admits(u.To)
+	blocked, err := versions.ParseRange(s.Versions)
+	return err != nil || blocked.Admits(u.To)
 }
 
 // names allows for the spellings that an ecosystem takes for one name.
 func (s Setting) names(u Update) bool {
 	switch {
-	case matches(s.Match, u.Name):
+	case u.Name == "":
+		return false
+	case text.MatchName(s.Match, u.Name):
 		return true
 	case u.Ecosystem == "pypi":
 		name, _, _ := strings.Cut(u.Name, "[")
-		return matches(text.FoldName(s.Match), text.FoldName(name))
+		return text.MatchName(text.FoldName(s.Match), text.FoldName(name))
 	}
-	return u.Ecosystem == "docker" && matches(s.Match, strings.TrimPrefix(strings.TrimPrefix(u.Name, "docker.io/"), "library/"))
-}
-
-// matches follows the settings' other globs of names: letter case is ignored,
-// brackets are literal, and * also matches a slash.
-func matches(glob, name string) bool {
-	plain := strings.NewReplacer("/", "\x01", "[", "\x02", "]", "\x03", `\`, "\x04")
-	matched, _ := doublestar.Match(plain.Replace(strings.ToLower(glob)), plain.Replace(strings.ToLower(name)))
-	return matched && name != ""
+	return u.Ecosystem == "docker" && text.MatchName(s.Match, strings.TrimPrefix(strings.TrimPrefix(u.Name, "docker.io/"), "library/"))
 }
 
 func compatible(ecosystem, other string) bool {
@@ -135,15 +128,15 @@ func (c Close) RepeatedBy(branch string, updates []Update) bool {
 // reachesLine says yes if it cannot tell. Nor is the answer known for a
 // pre-release, since a step to or from one can start and end on the same line.
 func reachesLine(now string, then Update) (reaches, known bool) {
-	x, readable := target.Highest(now)
-	y, alsoReadable := target.Highest(then.To)
+	x, readable := versions.Highest(now)
+	y, alsoReadable := versions.Highest(then.To)
 	if !readable || !alsoReadable {
 		return true, false
 	}
 	if !then.Breaking {
 		return x.Compare(y) >= 0, true
 	}
-	significant := max(0, slices.IndexFunc(y.Numbers, func(n int) bool { return n > 0 }))
+	significant := max(0, slices.IndexFunc(y.Numbers, func(n int64) bool { return n > 0 }))
 	return slices.Compare(x.Numbers, y.Numbers[:significant+1]) >= 0, !x.Prerelease() && !y.Prerelease()
 }
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 var (
@@ -144,7 +144,7 @@ func withTable(listed, table []Item) []Item {
 		seen[[3]string{item.Name, item.Type}] = true
 	}
 	return append(listed, slices.DeleteFunc(table, func(row Item) bool {
-		return seen[[3]string{row.Name, row.From, row.To}] || seen[[3]string{row.Name, version.Removal}]
+		return seen[[3]string{row.Name, row.From, row.To}] || seen[[3]string{row.Name, versions.Removal}]
 	})...)
 }
 
@@ -159,5 +159,5 @@ func updateLine(raw string) (Item, bool) {
 		return Item{Name: m[1], From: m[2], To: m[3]}, true
 	}
 	name := removes.First(line)
-	return Item{Name: name, Type: version.Removal}, name != ""
+	return Item{Name: name, Type: versions.Removal}, name != ""
 }

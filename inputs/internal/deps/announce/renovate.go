@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 const renovateOpening = "This PR contains the following updates"
 
 var renovateTypes = map[string]string{
-	"major": version.Major, "minor": version.Minor, "patch": version.Patch, "digest": version.Digest,
-	"pin": version.Pin, "pinDigest": version.Pin, "replacement": version.Replacement, "rollback": version.Downgrade,
-	"lockFileMaintenance": version.Lockfile, "lockfileUpdate": "", "bump": "", "": "",
+	"major": versions.Major, "minor": versions.Minor, "patch": versions.Patch, "digest": versions.Digest,
+	"pin": versions.Pin, "pinDigest": versions.Pin, "replacement": versions.Replacement, "rollback": versions.Downgrade,
+	"lockFileMaintenance": versions.Lockfile, "lockfileUpdate": "", "bump": "", "": "",
 }
 
 // columns maps the headings of the description's and the commit message's tables to what they hold.
@@ -137,27 +137,27 @@ func rowOf(line string, headings []string, spaced bool) map[string]string {
 func renovateRow(row map[string]string) (Item, bool) {
 	kind, known := renovateTypes[row["type"]]
 	if !known {
-		kind = version.Unknown
+		kind = versions.Unknown
 	}
-	if kind == version.Lockfile || row["change"] == "All locks refreshed" {
-		return Item{Type: version.Lockfile}, true
+	if kind == versions.Lockfile || row["change"] == "All locks refreshed" {
+		return Item{Type: versions.Lockfile}, true
 	}
 	item := Item{Type: kind, From: row["from"], To: row["to"], Development: devRole.Match(row["role"]), Indirect: row["role"] == "indirect"}
 	names := arrow().Split(row["name"], 2)
 	item.Name, _, _ = strings.Cut(names[0], " (")
 	if len(names) == 2 && names[1] != "" {
 		item.NewName, _, _ = strings.Cut(names[1], " (")
-		item.Type = version.Replacement
+		item.Type = versions.Replacement
 	}
 	if sides := arrow().Split(row["change"], 2); len(sides) == 2 {
 		item.From, item.To = sides[0], sides[1]
 	} else if item.To == "" {
 		item.To = sides[0]
 	}
-	if item.Type == "" && item.From == "" && version.IsDigest(item.To) {
-		item.Type = version.Pin
+	if item.Type == "" && item.From == "" && versions.IsDigest(item.To) {
+		item.Type = versions.Pin
 	}
-	return item, item.Name != "" && (item.To != "" || item.Type == version.Replacement)
+	return item, item.Name != "" && (item.To != "" || item.Type == versions.Replacement)
 }
 
 // ecosystems maps Renovate's datasources and roles, and Dependabot's package managers.

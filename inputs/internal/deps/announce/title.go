@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 // The words that Renovate's managers, and common presets, put before and after a name.
@@ -41,7 +41,7 @@ func byTitle(text Text, _ page) List {
 
 func titleItems(subject string) (items []Item) {
 	if strings.HasPrefix(strings.ToLower(subject), "lock file maintenance") {
-		return []Item{{Type: version.Lockfile}}
+		return []Item{{Type: versions.Lockfile}}
 	}
 	subject = strings.TrimSuffix(place().ReplaceAllString(subject, ""), ".")
 	m := sentence.Groups(subject)
@@ -56,9 +56,9 @@ func titleItems(subject string) (items []Item) {
 		return nil
 	}
 	topic := strings.ToLower(m[2] + " " + m[4])
-	item.Type = map[string]string{"pin": version.Pin, "replace": version.Replacement, "roll back": version.Downgrade}[strings.ToLower(m[1])]
+	item.Type = map[string]string{"pin": versions.Pin, "replace": versions.Replacement, "roll back": versions.Downgrade}[strings.ToLower(m[1])]
 	if item.Type == "" && (strings.Contains(topic, "digest") || strings.Contains(topic, "hash")) {
-		item.Type = version.Digest
+		item.Type = versions.Digest
 	}
 	for _, word := range strings.Fields(topic) {
 		item.Ecosystem = cmp.Or(item.Ecosystem, ecosystems[word])

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/version"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 // trailers reads the updated-dependencies blocks of Dependabot's commits. A YAML
@@ -33,7 +33,7 @@ func trailers(messages []string) (items []Item) {
 			case "dependency-group":
 				item.Group = value
 			case "update-type":
-				if item.Type = strings.TrimPrefix(value, "version-update:semver-"); !slices.Contains([]string{version.Major, version.Minor, version.Patch}, item.Type) {
+				if item.Type = strings.TrimPrefix(value, "version-update:semver-"); !slices.Contains([]string{versions.Major, versions.Minor, versions.Patch}, item.Type) {
 					item.Type = ""
 				}
 			}
@@ -50,7 +50,7 @@ func withTrailer(items, trailer []Item) []Item {
 		// The old text named a Maven artifact without its group.
 		for _, key := range []string{name, name[strings.LastIndex(name, ":")+1:]} {
 			if other, ok := said[key]; ok {
-				entry.Type = version.Riskier(version.Step{Type: entry.Type}, version.Step{Type: other.Type}).Type
+				entry.Type = versions.Riskier(versions.Step{Type: entry.Type}, versions.Step{Type: other.Type}).Type
 				entry.Indirect, entry.Development = entry.Indirect && other.Indirect, entry.Development && other.Development
 			}
 			said[key] = entry
@@ -63,7 +63,7 @@ func withTrailer(items, trailer []Item) []Item {
 		used[entry.Name] = true
 		item.Type = cmp.Or(item.Type, entry.Type)
 		item.Indirect, item.Development, item.Group = entry.Indirect, entry.Development, entry.Group
-		if version.Admits("", item.To, entry.Version) {
+		if versions.Admits("", item.To, entry.Version) {
 			item.Version = entry.Version
 		}
 	}

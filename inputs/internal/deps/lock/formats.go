@@ -4,8 +4,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/glob"
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // format describes a kind of lock file. Any pattern may be nil.
@@ -113,8 +113,10 @@ func formatOf(file string) (format, bool) {
 	}
 	base := path.Base(file)
 	for _, f := range formats {
-		if glob.Any(f.files, base) {
-			return f, true
+		for glob := range strings.SplitSeq(f.files, " ") {
+			if text.MatchName(glob, base) {
+				return f, true
+			}
 		}
 	}
 	return format{}, false

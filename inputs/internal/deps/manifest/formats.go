@@ -4,9 +4,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/glob"
 	"github.com/regate-dev/regate/inputs/internal/diff"
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // format describes a kind of file. Any pattern may be nil.
@@ -75,8 +75,10 @@ func formatOf(file string) format {
 		base = "requirements-" + base
 	}
 	for _, f := range formats {
-		if glob.Any(f.files, base) {
-			return f
+		for glob := range strings.SplitSeq(f.files, " ") {
+			if text.MatchName(glob, base) {
+				return f
+			}
 		}
 	}
 	return format{}

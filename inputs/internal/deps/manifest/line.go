@@ -3,8 +3,8 @@ package manifest
 import (
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 // These bound the work for a line. One that is past either has no versions.
@@ -97,7 +97,7 @@ func (p *parsed) scan() {
 		if word == "" {
 			end++
 		}
-		if !strings.ContainsAny(word, "0123456789") && !version.IsHash(word) {
+		if !strings.ContainsAny(word, "0123456789") && !versions.IsHash(word) {
 			continue
 		}
 		if strings.HasPrefix(text[end:], "*") {
@@ -125,10 +125,10 @@ func (p *parsed) continues(last, start int, op string) bool {
 // stem is the part of a value that is a name, such as gradle- in gradle-8.5-bin.zip.
 func stem(value string) string {
 	digit := strings.IndexAny(value, "0123456789")
-	if digit < 0 || version.IsDigest(value) {
+	if digit < 0 || versions.IsDigest(value) {
 		return ""
 	}
-	if short := strings.LastIndexByte(value, '-'); short >= 0 && short < digit && version.IsDigest(value[short+1:]) {
+	if short := strings.LastIndexByte(value, '-'); short >= 0 && short < digit && versions.IsDigest(value[short+1:]) {
 		return value[:short+1]
 	}
 	return strings.TrimSuffix(strings.TrimLeft(value[:digit], "^~=<>! "), "v")

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/inputs/internal/deps/version"
 	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 // Change is one version or digest that changed on a line.
@@ -202,7 +202,7 @@ func (r *reader) compare(old, added site) {
 		if pins {
 			change.OldDigest, change.Digest, repinned = old.digest, added.digest, false
 		}
-		if pins && len(change.From) == len(change.Digest) && version.IsHash(change.From) { // a commit gains its comment
+		if pins && len(change.From) == len(change.Digest) && versions.IsHash(change.From) { // a commit gains its comment
 			change.OldDigest, change.From = change.From, change.To
 		}
 		changes, nameless = append(changes, change), nameless || change.Name == ""

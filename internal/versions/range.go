@@ -1,4 +1,4 @@
-package version
+package versions
 
 import (
 	"math"
@@ -18,47 +18,56 @@ var (
 
 // span is what a range admits, less any holes in it.
 type span struct {
-	floor release
+	floor Version
 	// ceiling is the highest version admitted: 1.∞ for ^1.2.
 	ceiling []int64
 	// last is the floor of the last alternative: 2.1 for ^1 || ^2.1.
 	last  []int64
 	exact bool
+	// capped is true if a clause with < gives the ceiling.
+	capped bool
 }
 
-func (s span) admits(r release) bool {
-	low, _ := compareNumbers(s.floor.numbers, r.numbers)
-	high, _ := compareNumbers(r.numbers, s.ceiling)
+func (s span) admits(r Version) bool {
+	low, _ := compareNumbers(s.floor.Numbers, r.Numbers)
+	high, _ := compareNumbers(r.Numbers, s.ceiling)
 	return low <= 0 && high <= 0
 }
 
 // parseRange reads a version, or a range in the notation of any package manager.
 func parseRange(ecosystem, text string) (whole span, ok bool) {
 	if numbers, ok := dotted(text); ok {
-		return span{floor: release{text: text, numbers: numbers}, ceiling: numbers, exact: true}, true
+		return span{floor: Version{text: text, Numbers: numbers}, ceiling: numbers, exact: true}, true
 	}
-	alternatives := strings.FieldsFunc(strings.ReplaceAll(operators(text), " or ", "|"), func(r rune) bool { return r == '|' })
-	for i, alternative := range alternatives {
-		one, ok := parseClauses(ecosystem, strings.ReplaceAll(alternative, " and ", ","))
-		if !ok {
-			return span{}, false
-		}
+	alternatives, ok := parseAlternatives(ecosystem, text)
+	for i, one := range alternatives {
 		if i == 0 {
 			whole = one
 			continue
 		}
-		whole.exact, whole.last = false, one.floor.numbers
-		if order, _ := compareNumbers(one.floor.numbers, whole.floor.numbers); order < 0 {
+		whole.exact, whole.last = false, one.floor.Numbers
+		if order, _ := compareNumbers(one.floor.Numbers, whole.floor.Numbers); order < 0 {
 			whole.floor = one.floor
 		}
 		if order, _ := compareNumbers(one.ceiling, whole.ceiling); order > 0 {
 			whole.ceiling = one.ceiling
 		}
-		if one.floor.preRelease(ecosystem) {
-			whole.floor.suffix = one.floor.suffix
+		if one.floor.prereleaseIn(ecosystem) {
+			whole.floor.Suffix = one.floor.Suffix
 		}
 	}
-	return whole, len(alternatives) > 0
+	return whole, ok
+}
+
+func parseAlternatives(ecosystem, text string) (spans []span, ok bool) {
+	for alternative := range strings.FieldsFuncSeq(strings.ReplaceAll(operators(text), " or ", "|"), func(r rune) bool { return r == '|' }) {
+		one, ok := parseClauses(ecosystem, strings.ReplaceAll(alternative, " and ", ","))
+		if !ok {
+			return nil, false
+		}
+		spans = append(spans, one)
+	}
+	return spans, len(spans) > 0
 }
 
 // operators rewrites Maven's and NuGet's intervals, and npm's hyphen ranges.
@@ -92,18 +101,22 @@ func parseClauses(ecosystem, text string) (span, bool) {
 		if written == "" || op == "!=" {
 			continue
 		}
-		r, ok := parse(written)
+		r, ok := Parse(written)
 		if !ok {
 			return span{}, false
 		}
 		if written != m[2] && strings.Trim(op, "=") == "" {
 			op = "*"
 		}
+		if ecosystem == npmRange {
+			op, r = completePartial(op, r)
+		}
+		s.capped = s.capped || strings.HasPrefix(op, "<")
 		s.exact = n == 0 && strings.Trim(op, "=") == ""
-		if !strings.HasPrefix(op, "<") {
+		if order, _ := compareNumbers(r.Numbers, s.floor.Numbers); order >= 0 && !strings.HasPrefix(op, "<") {
 			s.floor = r
 		}
-		top := ceiling(ecosystem, op, r.numbers)
+		top := ceiling(ecosystem, op, r.Numbers)
 		if order, _ := compareNumbers(top, s.ceiling); order < 0 {
 			s.ceiling = top
 		}
@@ -111,12 +124,28 @@ func parseClauses(ecosystem, text string) (span, bool) {
 	return s, true
 }
 
+// completePartial applies npm's reading of a version that leaves numbers out: 9 is all of 9.x.
+func completePartial(op string, r Version) (string, Version) {
+	partial := len(r.Numbers) < 3
+	switch {
+	case op == "~>":
+		op = "~"
+	case op == ">" && r.Suffix == "":
+		op, r.Numbers[len(r.Numbers)-1] = ">=", r.Numbers[len(r.Numbers)-1]+1
+	case partial && op == "<=":
+		op = "<=*"
+	case partial && strings.Trim(op, "=") == "":
+		op = "*"
+	}
+	return op, r
+}
+
 func ceiling(ecosystem, op string, numbers []int64) []int64 {
 	keep := func(n int) []int64 { return append(slices.Clone(numbers[:min(n, len(numbers))]), unbounded) }
 	switch {
 	case op == ">", op == ">=":
 		return keep(0)
-	case op == "*":
+	case op == "*", op == "<=*":
 		return keep(len(numbers))
 	case op == "~>", op == "~=", op == "~" && ecosystem == "composer":
 		return keep(max(len(numbers)-1, 1))
@@ -159,8 +188,8 @@ func Admits(ecosystem, requirement, version string) bool {
 		requirement = "^" + requirement
 	}
 	s, okRange := parseRange(ecosystem, requirement)
-	r, ok := parse(version)
-	return ok && okRange && !s.exact && s.admits(r) && (!r.preRelease(ecosystem) || s.floor.preRelease(ecosystem))
+	r, ok := Parse(version)
+	return ok && okRange && !s.exact && s.admits(r) && (!r.prereleaseIn(ecosystem) || s.floor.prereleaseIn(ecosystem))
 }
 
 // Bare strips what leaves a single version the same release: its operator, its
@@ -182,11 +211,11 @@ func Bare(text string) string {
 // with all three numbers names the release that a bot raised it to.
 func Exact(ecosystem, text string) string {
 	s, ok := parseRange(ecosystem, text)
-	raised := len(s.floor.numbers) >= 3 && strings.HasSuffix(text, s.floor.text) && strings.Trim(strings.TrimSuffix(text, s.floor.text), "^~>= ") == ""
+	raised := len(s.floor.Numbers) >= 3 && strings.HasSuffix(text, s.floor.text) && strings.Trim(strings.TrimSuffix(text, s.floor.text), "^~>= ") == ""
 	switch {
 	case !ok, IsHash(text), !s.exact && !raised:
 		return ""
-	case ecosystem == "go" && s.floor.prefix == "" && len(s.floor.numbers) == 3:
+	case ecosystem == "go" && s.floor.Prefix == "" && len(s.floor.Numbers) == 3:
 		return "v" + strings.TrimPrefix(s.floor.text, "v")
 	}
 	return s.floor.text

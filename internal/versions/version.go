@@ -1,6 +1,7 @@
-// Package version says how large the step between two versions, ranges or
-// digests is, by the rules of their ecosystem. Start at [Classify].
-package version
+// Package versions reads the versions, tags, ranges and digests of dependencies.
+// [Classify] says how large the step between two is, by the rules of their
+// ecosystem. [ParseTag] and [ParseRange] read what a blocker waits for.
+package versions
 
 import (
 	"cmp"
@@ -22,7 +23,7 @@ var systems = map[string]semver.System{
 
 var (
 	parts      = lazy.New(`^((?:[A-Za-z][\w./-]*?)??)[vV]?(?:(\d{1,4})!)?(\d{1,18}(?:\.\d{1,18})*)((?:[A-Za-z._+-][\w.+-]*)?)$`)
-	preRelease = lazy.New(`(?i)^[._-]?[abcm]\.?\d+(?:$|[._-])|(?:^|[^a-z])(?:alpha|beta|rc|cr|pre|preview|prerelease|dev|devel|snap|snapshot|next|` +
+	preRelease = lazy.New(`(?i)^-0\.|^(?:_\d+)*[._-]?[abcm]\.?\d+(?:$|[._-])|(?:^|[^a-z])(?:alpha|beta|rc|cr|pre|preview|prerelease|dev|devel|snap|snapshot|next|` +
 		`canary|nightly|milestone|ea|experimental|unstable|insiders?|edge)(?:$|[^a-z])`)
 	hashes  = lazy.New(`\bg?[0-9a-f]{7,}\b`)
 	numbers = lazy.New(`\d{1,18}`)
@@ -31,22 +32,25 @@ var (
 	digest       = lazy.New(`^(?:sha\d+:)?[0-9a-f]{7,128}$`)
 )
 
-// release is one version, such as jdk-v21.0.2-alpine3.20.
-type release struct {
-	text, prefix, suffix string
-	epoch                string
-	numbers              []int64
+// Version is one version, such as jdk-v21.0.2-alpine3.20.
+type Version struct {
+	// Prefix and Suffix are what stands before and after the numbers, less a v.
+	Prefix, Suffix string
+	// Numbers has at least one element.
+	Numbers     []int64
+	text, epoch string
 }
 
-func parse(text string) (release, bool) {
+// Parse reads one version.
+func Parse(text string) (Version, bool) {
 	if numbers, ok := dotted(text); ok {
-		return release{text: text, numbers: numbers}, true
+		return Version{text: text, Numbers: numbers}, true
 	}
 	m := parts.Groups(text)
 	if m == nil {
-		return release{}, false
+		return Version{}, false
 	}
-	return release{text: text, prefix: m[1], epoch: strings.TrimLeft(m[2], "0"), numbers: integers(m[3]), suffix: m[4]}, true
+	return Version{text: text, Prefix: m[1], epoch: strings.TrimLeft(m[2], "0"), Numbers: integers(m[3]), Suffix: m[4]}, true
 }
 
 // dotted is a short cut for the commonest form, which is only numbers and dots.
@@ -69,8 +73,23 @@ func integers(text string) (found []int64) {
 	return found
 }
 
-func (r release) preRelease(ecosystem string) bool {
-	suffix, _, _ := strings.Cut(r.suffix, "+")
+// Prerelease reports whether the suffix marks a pre-release; -alpine and .Final do not.
+func (r Version) Prerelease() bool { return r.prereleaseIn("") || Commit(r.text) != "" }
+
+// Compare orders by the numbers, missing ones being 0, and then puts a pre-release first.
+func (r Version) Compare(other Version) int {
+	order, _ := compareNumbers(r.Numbers, other.Numbers)
+	switch {
+	case order != 0 || r.Prerelease() == other.Prerelease():
+		return order
+	case r.Prerelease():
+		return -1
+	}
+	return 1
+}
+
+func (r Version) prereleaseIn(ecosystem string) bool {
+	suffix, _, _ := strings.Cut(r.Suffix, "+")
 	switch ecosystem {
 	case "cargo", "go", "hex", "npm", "nuget", "rubygems":
 		return suffix != ""
@@ -79,11 +98,11 @@ func (r release) preRelease(ecosystem string) bool {
 }
 
 // variant is the suffix without its numbers: alpine for -alpine3.20.
-func (r release) variant() string {
-	if r.suffix == "" || commitSuffix.Match(r.suffix) {
+func (r Version) variant() string {
+	if r.Suffix == "" || commitSuffix.Match(r.Suffix) {
 		return ""
 	}
-	suffix, _, _ := strings.Cut(r.suffix, "+")
+	suffix, _, _ := strings.Cut(r.Suffix, "+")
 	word := strings.ToLower(strings.Trim(numbers().ReplaceAllString(hashes().ReplaceAllString(suffix, ""), ""), "._-"))
 	if slices.Contains([]string{"final", "ga", "post", "release", "sp", "v"}, word) {
 		return ""
@@ -124,20 +143,20 @@ func numericStep(from, to []int64) Step {
 	return Step{Patch, at(from, 0) == 0 && at(from, 1) == 0}
 }
 
-func releaseStep(ecosystem string, from, to release) Step {
-	pre := from.preRelease(ecosystem) || to.preRelease(ecosystem)
+func releaseStep(ecosystem string, from, to Version) Step {
+	pre := from.prereleaseIn(ecosystem) || to.prereleaseIn(ecosystem)
 	// A suffix can name another build, such as -jre or -alpine.
 	otherBuild := !pre && from.variant() != to.variant()
-	if from.prefix != to.prefix || from.epoch != to.epoch || otherBuild && ecosystem != "maven" {
+	if from.Prefix != to.Prefix || from.epoch != to.epoch || otherBuild && ecosystem != "maven" {
 		return Step{Type: Unknown}
 	}
-	step := numericStep(from.numbers, to.numbers)
-	if order, _ := compareNumbers(from.numbers, to.numbers); order == 0 && from.suffix != to.suffix {
+	step := numericStep(from.Numbers, to.Numbers)
+	if order, _ := compareNumbers(from.Numbers, to.Numbers); order == 0 && from.Suffix != to.Suffix {
 		step.Type = suffixStep(ecosystem, from, to)
-		step.Breaking = step.Type == Patch && at(from.numbers, 0) == 0 && at(from.numbers, 1) == 0
+		step.Breaking = step.Type == Patch && at(from.Numbers, 0) == 0 && at(from.Numbers, 1) == 0
 	}
-	if !pre && step.Type != Downgrade && from.suffix != to.suffix {
-		step = Riskier(step, platformStep(ecosystem, from.suffix, to.suffix))
+	if !pre && step.Type != Downgrade && from.Suffix != to.Suffix {
+		step = Riskier(step, platformStep(ecosystem, from.Suffix, to.Suffix))
 	}
 	// Maven orders any qualifier, but an unfamiliar one is as likely as not a pre-release.
 	step.Breaking = step.Breaking || pre || otherBuild
@@ -145,12 +164,12 @@ func releaseStep(ecosystem string, from, to release) Step {
 }
 
 // suffixStep orders two releases with the same numbers.
-func suffixStep(ecosystem string, from, to release) string {
+func suffixStep(ecosystem string, from, to Version) string {
 	order := 0
 	if system, ok := systems[ecosystem]; ok {
 		order = systemOrder(system, from, to)
 	}
-	switch preFrom, preTo := from.preRelease(ecosystem), to.preRelease(ecosystem); {
+	switch preFrom, preTo := from.prereleaseIn(ecosystem), to.prereleaseIn(ecosystem); {
 	case preFrom && !preTo:
 		order = -1
 	case preTo && !preFrom:
@@ -161,7 +180,7 @@ func suffixStep(ecosystem string, from, to release) string {
 			return Unknown
 		}
 	default:
-		order = slices.Compare(buildNumbers(from.suffix), buildNumbers(to.suffix))
+		order = slices.Compare(buildNumbers(from.Suffix), buildNumbers(to.Suffix))
 	}
 	return [...]string{Patch, Digest, Downgrade}[order+1]
 }
@@ -175,9 +194,9 @@ func buildNumbers(suffix string) []int64 {
 	}))
 }
 
-func systemOrder(system semver.System, from, to release) int {
-	read := func(r release) (*semver.Version, error) {
-		text := strings.TrimLeft(r.text[len(r.prefix):], "vV")
+func systemOrder(system semver.System, from, to Version) int {
+	read := func(r Version) (*semver.Version, error) {
+		text := strings.TrimLeft(r.text[len(r.Prefix):], "vV")
 		if system == semver.Go {
 			text = "v" + text
 		}

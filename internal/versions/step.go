@@ -1,4 +1,4 @@
-package version
+package versions
 
 import (
 	"slices"
@@ -62,7 +62,7 @@ func Classify(ecosystem, from, to string) Step {
 		return Step{Type: Digest}
 	case old.exact && next.exact:
 		return step
-	case next.exact && old.admits(next.floor) && !next.floor.preRelease(ecosystem):
+	case next.exact && old.admits(next.floor) && !next.floor.prereleaseIn(ecosystem):
 		return Step{Type: Pin}
 	}
 	return rangeStep(step, old, next)
