@@ -16,7 +16,11 @@ import (
 	"github.com/open-policy-agent/opa/v1/rego"
 
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/limit"
 )
+
+// deadline bounds one evaluation. The built-in rules need milliseconds.
+var deadline = 10 * time.Second
 
 // Decide judges a pull request. When one of the repository's own rules fails on
 // it or runs out of time, the built-in rules decide, and pr.broken_policy holds.
@@ -88,10 +92,9 @@ func (e *Engine) evaluate(ctx context.Context, input ast.Value, options []rego.E
 	limited, cancel := context.WithTimeoutCause(ctx, deadline, fmt.Errorf("it ran for over %v; look for a loop inside a loop", deadline))
 	defer cancel()
 	if len(e.bundle.Policies) > 0 {
-		var stop context.CancelCauseFunc
-		limited, stop = context.WithCancelCause(limited)
-		defer time.AfterFunc(watchEvery, func() { watchMemory(limited, stop) }).Stop()
-		defer stop(nil)
+		var done func()
+		limited, done = limit.Watched(limited)
+		defer done()
 	}
 	results, err := e.query.Eval(limited, append(options, rego.EvalParsedInput(input), rego.EvalMetrics(metrics.NoOp()))...)
 	switch {

@@ -7,6 +7,8 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+
+	"github.com/regate-dev/regate/internal/limit"
 )
 
 func main() {
@@ -15,7 +17,8 @@ func main() {
 	ballast := make([]byte, 32<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	heap := &heapWatch{maxGrowth: maxHeapGrowth, heapSize: heapSize}
+	code := run(limit.WithWatch(ctx, heap.watch), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	runtime.KeepAlive(ballast)
 	os.Exit(code)
 }
