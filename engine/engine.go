@@ -50,9 +50,9 @@ type Bundle struct {
 
 // Engine is a compiled policy. It is safe for concurrent use.
 type Engine struct {
+	settingsHolder
 	bundle   Bundle
 	digest   string
-	settings config.Settings
 	modules  map[string]*ast.Module // as parsed, by file name
 	rules    map[string]Rule
 	compiler *ast.Compiler
@@ -60,7 +60,11 @@ type Engine struct {
 	query    rego.PreparedEvalQuery
 	// builtinOnly takes over when one of the repository's rules fails.
 	builtinOnly func() (*Engine, error)
+	reads       func() *inputReads
 }
+
+// settingsHolder gives internal packages the typed settings, through [config.Of].
+type settingsHolder = config.Holder
 
 // Load compiles the built-in policies together with those of the source,
 // strictly and against the schemas of the Input and the settings. Its error
@@ -74,7 +78,7 @@ func Load(source Source) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := build(newBundle(settings, policies), len(policies) > 0)
+	e, err := build(newBundle(settings, policies), settings, len(policies) > 0)
 	if err != nil {
 		return nil, err
 	}
@@ -94,13 +98,15 @@ func Fallback(source Source, cause error) (*Engine, error) {
 	}
 	bundle := newBundle(settings, nil)
 	bundle.Broken = "the settings or policies do not load: " + cause.Error()
-	return build(bundle, false)
+	return build(bundle, settings, false)
 }
 
 // Restore compiles a stored bundle, to decide stored Inputs with [Engine.Replay].
 // It lacks the checks of [Load] against rules that never fire, so it is only for that.
 func Restore(bundle Bundle) (*Engine, error) {
-	return build(bundle, false)
+	var settings config.Settings
+	_ = json.Unmarshal(bundle.Config, &settings) // of another release's settings, what fits is kept
+	return build(bundle, &settings, false)
 }
 
 // Bundle returns all that the engine decides with.
@@ -112,7 +118,7 @@ func (e *Engine) Bundle() Bundle {
 
 // InputOptions returns the options with which to build Inputs for this engine.
 func (e *Engine) InputOptions() inputs.Options {
-	return e.settings.InputOptions()
+	return config.Of(e).InputOptions()
 }
 
 func loadSettings(files []File) (*config.Settings, error) {
@@ -135,8 +141,8 @@ func newBundle(settings *config.Settings, policies []File) Bundle {
 
 // build compiles a bundle. With check, its policies are held to the shape of a
 // rule and to the schemas, which a stored bundle was on its day.
-func build(bundle Bundle, check bool) (*Engine, error) {
-	e := &Engine{bundle: bundle, digest: digest(bundle)}
+func build(bundle Bundle, typed *config.Settings, check bool) (*Engine, error) {
+	e := &Engine{settingsHolder: config.Hold(typed), bundle: bundle, digest: digest(bundle)}
 	var err error
 	if e.modules, err = parse(slices.Concat(bundle.Builtin, bundle.Policies)); err != nil {
 		return nil, err
@@ -147,7 +153,6 @@ func build(bundle Bundle, check bool) (*Engine, error) {
 	}
 	// OPA sorts an object when it first walks it, and evaluations share these.
 	ast.WalkTerms(settings, func(*ast.Term) bool { return false })
-	_ = json.Unmarshal(bundle.Config, &e.settings) // of another release's settings, what fits is kept
 	if e.compiler, err = compile(e.modules, bundle, settings, check); err != nil {
 		return nil, err
 	}
@@ -163,8 +168,9 @@ func build(bundle Bundle, check bool) (*Engine, error) {
 		return nil, explainErrors(err)
 	}
 	e.builtinOnly = sync.OnceValues(func() (*Engine, error) {
-		return build(Bundle{Builtin: bundle.Builtin, Config: bundle.Config}, false)
+		return build(Bundle{Builtin: bundle.Builtin, Config: bundle.Config}, typed, false)
 	})
+	e.reads = sync.OnceValue(e.findReads)
 	return e, nil
 }
 

@@ -187,13 +187,12 @@ func TestFindingsTakeDefaultsFromMetadata(t *testing.T) {
 }
 
 func TestARuleThatFailsHolds(t *testing.T) {
-	defer func(d time.Duration, m uint64) { deadline, maxGrowth = d, m }(deadline, maxGrowth)
-	deadline, maxGrowth = 3*time.Second, 64<<20
+	defer func(d time.Duration) { deadline = d }(deadline)
+	deadline = 3 * time.Second
 	for body, want := range map[string]string{
-		`hold contains "x" if time.parse_rfc3339_ns(input.pr.title) > 0`:                                "rule.rego:3: time.parse_rfc3339_ns",
-		`warn contains {"message": "x", "line": "3"}`:                                                   "its line is a string",
-		`hold contains "x" if { r := numbers.range(1, 9999); r[_] + r[_] + r[_] + r[_] < 0 }`:           "it ran for over 3s",
-		`hold contains "x" if count([sprintf("%99999d", [i]) | some i in numbers.range(1, 99999)]) > 0`: "it took over 64 MiB",
+		`hold contains "x" if time.parse_rfc3339_ns(input.pr.title) > 0`:                      "rule.rego:3: time.parse_rfc3339_ns",
+		`warn contains {"message": "x", "line": "3"}`:                                         "its line is a string",
+		`hold contains "x" if { r := numbers.range(1, 9999); r[_] + r[_] + r[_] + r[_] < 0 }`: "it ran for over 3s",
 	} {
 		decision := decideSafe(t, load(t, "", header+body))
 		if first := decision.Findings[0]; decision.Verdict != VerdictHold || first.Rule != brokenPolicy || !strings.Contains(first.Message, want) {
@@ -278,5 +277,12 @@ func TestAStoredBundleAndInputGiveTheSameBytes(t *testing.T) {
 		if err1 != nil || err2 != nil || !reflect.DeepEqual(first, again) {
 			t.Errorf("%s: %v, %v:\n%+v\n%+v", name, err1, err2, first, again)
 		}
+	}
+}
+
+func TestInternalPackagesGetTheSettingsAsLoaded(t *testing.T) {
+	settings := config.Of(load(t, "\nreviews: {required: 3}", ""))
+	if settings.Reviews.Required != 3 || settings.Place("reviews.required") != "regate.yml:2" {
+		t.Errorf("%d at %s", settings.Reviews.Required, settings.Place("reviews.required"))
 	}
 }

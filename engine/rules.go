@@ -37,9 +37,9 @@ func (e *Engine) Rules() []Rule {
 		rule := e.rules[id]
 		names := func(pattern string) bool { return namesRule(pattern, id) }
 		switch {
-		case slices.ContainsFunc(e.settings.Rules.Disable, names):
+		case slices.ContainsFunc(config.Of(e).Rules.Disable, names):
 			rule.Mode = "off"
-		case slices.ContainsFunc(e.settings.Rules.Warn, names):
+		case slices.ContainsFunc(config.Of(e).Rules.Warn, names):
 			rule.Mode = "warn"
 		}
 		rules = append(rules, rule)
