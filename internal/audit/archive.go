@@ -6,11 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/ordered"
 )
 
 // Archive is a whole store as it was at one moment. Close it after use.
@@ -18,42 +17,31 @@ type Archive struct {
 	// Progress, if set, is told how far each pass over the records has come.
 	Progress func(done, total int)
 
-	dir     directory
-	release func()
-	links   []link            // by sequence
-	others  []string          // the files that are not records
-	ends    map[string][]byte // formatFile and headFile
+	*contents
+	links  []link   // by sequence
+	others []string // the files that are neither records nor ends
 }
 
 // Archive lists a directory, or downloads a branch as one file.
 func (s *Store) Archive(ctx context.Context) (*Archive, error) {
-	dir, release, err := s.backend.local(ctx)
+	all, err := s.backend.contents(ctx)
 	if errors.Is(err, ErrNoStore) {
 		return nil, s.noStore()
 	} else if err != nil {
 		return nil, err
 	}
-	a := &Archive{dir: dir, release: release}
-	err = dir.inspect(ctx, func(v view) (err error) {
-		if a.ends, err = v.read(ctx, formatFile, headFile); err == nil {
-			a.others, err = dir.files()
-		}
-		return err
-	})
-	a.others = slices.DeleteFunc(a.others, func(name string) bool {
-		l, isRecord := parseLink(name)
-		if isRecord {
+	a := &Archive{contents: all}
+	for _, name := range all.names {
+		if l, isRecord := parseLink(name); isRecord {
 			a.links = append(a.links, l)
+		} else if name != formatFile && name != headFile {
+			a.others = append(a.others, name)
 		}
-		return isRecord || name == formatFile || name == headFile
-	})
-	sortLinks(a.links)
-	if absent(err) || err == nil && len(a.ends) == 0 && len(a.links) == 0 {
-		err = s.noStore()
 	}
-	if err != nil {
-		release()
-		return nil, err
+	sortLinks(a.links)
+	if len(a.ends) == 0 && len(a.links) == 0 {
+		a.Close()
+		return nil, s.noStore()
 	}
 	return a, nil
 }
@@ -61,12 +49,25 @@ func (s *Store) Archive(ctx context.Context) (*Archive, error) {
 // Close removes what was downloaded.
 func (a *Archive) Close() { a.release() }
 
+// each calls work for the links on every core, and then the functions that it
+// returns, one by one in the links' order.
+func (a *Archive) each(ctx context.Context, links []link, work func(link) func()) error {
+	done := 0
+	return ordered.Each(ctx, links, func(_ context.Context, l link) func() { return work(l) }, func(_ link, finish func()) error {
+		finish()
+		if done++; a.Progress != nil {
+			a.Progress(done, len(links))
+		}
+		return nil
+	})
+}
+
 func (a *Archive) steps(ctx context.Context) ([]Step, error) {
 	if err := checkVersion(a.ends[formatFile]); err != nil {
 		return nil, err
 	}
 	var story story
-	err := each(ctx, a.links, a.Progress, func(l link) func() {
+	err := a.each(ctx, a.links, func(l link) func() {
 		record, _, err := a.record(l)
 		return func() { story.add(l, record, err) }
 	})
@@ -131,21 +132,6 @@ var (
 	errMissing = errors.New("it is missing")
 	errForeign = errors.New("it is not a file that regate wrote")
 )
-
-// read refuses a name that leads out of the store, and what is not a plain file.
-func (a *Archive) read(name string) ([]byte, error) {
-	files := os.DirFS(string(a.dir))
-	info, err := fs.Lstat(files, name)
-	switch {
-	case absent(err):
-		return nil, errMissing
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular() || info.Size() > maxFacts:
-		return nil, errForeign
-	}
-	return fs.ReadFile(files, name)
-}
 
 func (a *Archive) decisions() ([]link, error) {
 	return slices.DeleteFunc(slices.Clone(a.links), func(l link) bool { return l.kind != KindDecision }), checkVersion(a.ends[formatFile])

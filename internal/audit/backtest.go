@@ -80,7 +80,7 @@ func (a *Archive) backtest(ctx context.Context, policy *engine.Engine, limit int
 	if result.Total = len(decisions); limit > 0 {
 		decisions = decisions[:min(limit, len(decisions))]
 	}
-	return each(ctx, decisions, a.Progress, func(l link) func() {
+	return a.each(ctx, decisions, func(l link) func() {
 		c, err := a.decideAnew(ctx, l, policy)
 		return func() {
 			if err != nil {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"weak"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
@@ -63,7 +64,7 @@ func (f Facts) SaveSnapshot(name string) error {
 
 // Facts reads what a decision rested on.
 func (s *Store) Facts(ctx context.Context, r Record) (facts Facts, err error) {
-	err = s.backend.inspect(ctx, func(v view) error {
+	err = s.backend.inspect(ctx, prefetch{}, func(v view) error {
 		if _, ok := blobHash(r.Facts); !ok {
 			return errForeign
 		}
@@ -82,10 +83,16 @@ func (s *Store) Facts(ctx context.Context, r Record) (facts Facts, err error) {
 	return facts, nil
 }
 
+// encodedPolicy spares a store from encoding the policy in force for each record.
+type encodedPolicy struct {
+	engine weak.Pointer[engine.Engine]
+	blob   file
+}
+
 // policyBlob is left unpacked: git stores only what differs from the last one.
 func (s *Store) policyBlob(e *engine.Engine) (file, error) {
-	if known, ok := s.policies.Load(e); ok {
-		return known.(file), nil
+	if last := s.lastPolicy.Load(); last != nil && last.engine.Value() == e {
+		return last.blob, nil
 	}
 	data, err := json.Marshal(e.Bundle())
 	if err != nil {
@@ -93,7 +100,7 @@ func (s *Store) policyBlob(e *engine.Engine) (file, error) {
 	}
 	data = mask(data, s.options.Secrets)
 	blob := file{policyFile(hash(data)), data}
-	s.policies.Store(e, blob)
+	s.lastPolicy.Store(&encodedPolicy{weak.Make(e), blob})
 	return blob, nil
 }
 

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/regate-dev/regate/internal/github"
 )
@@ -21,46 +21,48 @@ const Branch = "regate/audit"
 const (
 	// maxRaces is how often a write may lose to another, and maxFaults how often
 	// it may meet a fault of GitHub's that the client's own retries did not clear.
-	maxRaces  = 60
+	maxRaces  = 30
 	maxFaults = 3
-	// maxBranchFile keeps a commit's request, which is in base64, under 32 MiB.
-	maxBranchFile = 20 << 20
+	// maxCommitBytes keeps a commit's request, which is in base64, under 32 MiB.
+	maxCommitBytes = 20 << 20
+	// maxBackoff is the longest wait between two attempts.
+	maxBackoff = time.Minute
+
+	// startText is in nextHeadFile from the branch's first commit until its first
+	// record. It tells a new store from one that has lost its head.
+	startText = "no record yet"
 )
 
-// branch is a store on GitHub. A write is one commit on the tip that it read.
+// branch is a store on GitHub. An attempt to write is one read, and one commit
+// on the tip that was read.
 type branch struct {
 	client *github.Client
 	repo   github.Repo
-
-	mu   sync.Mutex // also keeps this process's writes from racing each other
-	seen *branchView
+	// writing keeps this process's writes from racing each other.
+	writing *semaphore.Weighted
 }
 
-// view keeps what was read while the tip stays, so that a run's second write
-// costs two requests.
-func (b *branch) view(ctx context.Context) (*branchView, error) {
-	tip, err := b.client.Tip(ctx, b.repo, Branch)
-	if err == nil && (b.seen == nil || b.seen.commit != tip) {
-		b.seen = &branchView{branch: b, commit: tip, folders: map[string][]string{}, files: map[string][]byte{}}
-	}
-	return b.seen, err
+func newBranch(client *github.Client, repo github.Repo) *branch {
+	return &branch{client: client, repo: repo, writing: semaphore.NewWeighted(1)}
 }
 
-func (b *branch) inspect(ctx context.Context, look func(view) error) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	v, err := b.view(ctx)
+func (b *branch) inspect(ctx context.Context, hint prefetch, look func(view) error) error {
+	v, err := b.view(ctx, hint)
 	if err != nil {
 		return err
 	}
 	return look(v)
 }
 
-func (b *branch) update(ctx context.Context, plan func(view) (*change, error)) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (b *branch) update(ctx context.Context, hint prefetch, plan func(view) (*change, error)) error {
+	if err := b.writing.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer b.writing.Release(1)
+	uploaded := map[string]bool{}
 	for races, faults := 0, 0; ; {
-		err := b.attempt(ctx, plan)
+		start := time.Now()
+		err := b.attempt(ctx, hint, plan, uploaded)
 		switch {
 		case errors.Is(err, github.ErrMoved) && races < maxRaces:
 			races++
@@ -69,17 +71,25 @@ func (b *branch) update(ctx context.Context, plan func(view) (*change, error)) e
 		default:
 			return err
 		}
-		// A random wait spreads out the writers that lost the same race.
 		select {
-		case <-time.After(rand.N(50 * time.Millisecond << min(races+faults, 6))):
+		case <-time.After(backoff(races+faults, time.Since(start))):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 }
 
-func (b *branch) attempt(ctx context.Context, plan func(view) (*change, error)) error {
-	v, err := b.view(ctx)
+// backoff spreads out the writers that lost a race. Two attempts collide if they
+// overlap, so the wait is counted in lengths of an attempt: up to 4 after the
+// first loss, which suits two writers, then up to 16 and 32, which suit twenty.
+func backoff(losses int, attempt time.Duration) time.Duration {
+	lengths := time.Duration(min(4*losses*losses, 32))
+	return rand.N(min(lengths*max(attempt, 10*time.Millisecond), maxBackoff))
+}
+
+// attempt notes in uploaded the blobs that it commits ahead of the records.
+func (b *branch) attempt(ctx context.Context, hint prefetch, plan func(view) (*change, error), uploaded map[string]bool) error {
+	v, err := b.view(ctx, hint)
 	if err != nil {
 		return err
 	}
@@ -87,34 +97,76 @@ func (b *branch) attempt(ctx context.Context, plan func(view) (*change, error)) 
 	if err != nil || c == nil {
 		return err
 	}
-	files := map[string][]byte{headFile: c.head}
-	if v.commit == "" {
-		files[formatFile] = []byte(formatText)
+	c.blobs = slices.DeleteFunc(c.blobs, func(f file) bool { return uploaded[f.name] })
+	commits, err := c.commits()
+	if err != nil {
+		return err
 	}
-	for _, f := range append(c.blobs, c.record) {
-		if files[f.name] = f.data; len(f.data) > maxBranchFile {
-			return fmt.Errorf("%s would have %d MiB, and a branch takes %d; have the linters report less, or use a directory as the store",
-				path.Base(f.name), len(f.data)>>20, maxBranchFile>>20)
+	last := commits[len(commits)-1]
+	if v.commit == "" || v.awaitsFirstRecord() {
+		last[nextHeadFile] = nil
+	}
+	tip := v.commit
+	if tip == "" {
+		// A first commit costs a request for each binary file, so it holds no records.
+		files := map[string][]byte{formatFile: []byte(formatText), nextHeadFile: []byte(startText)}
+		if tip, err = b.client.CommitFiles(ctx, b.repo, Branch, "", "Start the audit store", files); err != nil {
+			return err
 		}
 	}
-	commit, err := b.client.CommitFiles(ctx, b.repo, Branch, v.commit, c.message, files)
-	if err == nil {
-		v.advance(commit, files)
+	for _, blobs := range commits[:len(commits)-1] {
+		if tip, err = b.client.CommitFiles(ctx, b.repo, Branch, tip, "Store facts for the next records", blobs); err != nil {
+			return err
+		}
+		for name := range blobs {
+			uploaded[name] = true
+		}
 	}
+	_, err = b.client.CommitFiles(ctx, b.repo, Branch, tip, c.message, last)
 	return err
 }
 
-// local downloads the branch as one archive.
-func (b *branch) local(ctx context.Context) (directory, func(), error) {
+// commits splits a change by size. The last commit has the head and all the
+// records, so they land together. Blobs that go ahead of it harm nothing if it fails.
+func (c *change) commits() ([]map[string][]byte, error) {
+	current, size := map[string][]byte{headFile: c.head}, 0
+	for _, r := range c.records {
+		current[r.name], size = r.data, size+len(r.data)
+	}
+	if size > maxCommitBytes {
+		return nil, tooLarge("the records", size)
+	}
+	commits := []map[string][]byte{current}
+	for _, blob := range c.blobs {
+		if len(blob.data) > maxCommitBytes {
+			return nil, tooLarge(blob.name, len(blob.data))
+		}
+		if size+len(blob.data) > maxCommitBytes {
+			current, size = map[string][]byte{}, 0
+			commits = append(commits, current)
+		}
+		current[blob.name], size = blob.data, size+len(blob.data)
+	}
+	slices.Reverse(commits)
+	return commits, nil
+}
+
+func tooLarge(what string, size int) error {
+	return fmt.Errorf("%s would have %d MiB, and a branch takes %d; have the linters report less, or use a directory as the store",
+		what, size>>20, maxCommitBytes>>20)
+}
+
+// contents downloads the branch as one archive.
+func (b *branch) contents(ctx context.Context) (*contents, error) {
 	tip, err := b.client.Tip(ctx, b.repo, Branch)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	} else if tip == "" {
-		return "", nil, ErrNoStore
+		return nil, ErrNoStore
 	}
 	temp, err := os.MkdirTemp("", "regate-audit-")
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	remove := func() { _ = os.RemoveAll(temp) } // the system clears what stays
 	err = b.client.ReadAll(ctx, b.repo, tip, func(name string, data []byte) error {
@@ -128,63 +180,14 @@ func (b *branch) local(ctx context.Context) (directory, func(), error) {
 		}
 		return os.WriteFile(local, data, 0o600)
 	})
+	var all *contents
+	if err == nil {
+		all, err = directory(temp).contents(ctx)
+	}
 	if err != nil {
 		remove()
-		return "", nil, err
+		return nil, err
 	}
-	return directory(temp), remove, nil
-}
-
-// branchView reads one commit, and nothing twice. With no commit it is empty.
-type branchView struct {
-	*branch
-	commit  string
-	folders map[string][]string
-	files   map[string][]byte
-}
-
-func (v *branchView) empty() (bool, error) { return v.commit == "", nil }
-
-func (v *branchView) list(ctx context.Context, folder string) (names []string, err error) {
-	names, known := v.folders[folder]
-	if !known && v.commit != "" {
-		if names, err = v.client.ListDir(ctx, v.repo, v.commit, folder); err != nil {
-			return nil, err
-		}
-		for i := range names {
-			names[i] = path.Clean(names[i])
-		}
-	}
-	v.folders[folder] = names
-	return names, nil
-}
-
-func (v *branchView) read(ctx context.Context, names ...string) (map[string][]byte, error) {
-	unread := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return v.files[name] != nil })
-	if len(unread) == 0 || v.commit == "" {
-		return v.files, nil
-	}
-	files, err := v.client.ReadFiles(ctx, v.repo, v.commit, unread...)
-	for name, data := range files {
-		v.files[name] = data
-	}
-	return v.files, err
-}
-
-// advance makes this the view of a commit that added the files.
-func (v *branchView) advance(commit string, files map[string][]byte) {
-	v.commit = commit
-	for name, data := range files {
-		if _, isBlob := blobHash(name); !isBlob {
-			v.files[name] = data
-		}
-		folder := path.Dir(name)
-		if names, known := v.folders[folder]; known {
-			v.folders[folder] = append(names, path.Base(name))
-		}
-		// The folders above may have gained one.
-		for ; folder != "."; folder = path.Dir(folder) {
-			delete(v.folders, path.Dir(folder))
-		}
-	}
+	all.release = remove
+	return all, nil
 }

@@ -25,11 +25,11 @@ func TestBranchRequests(t *testing.T) {
 		requests, writes int
 		do               func()
 	}{
-		{"a first decision", 5, 1, func() { r = record(t, s, entry(t, 7, draft)) }},
+		{"a first decision", 2, 1, func() { r = record(t, s, entry(t, 7, draft)) }},
 		{"its actions", 2, 1, func() { check(t, s.Append(t.Context(), r, Action{Kind: "status"})) }},
-		{"another run's decision", 5, 1, func() { record(t, onBranch(srv), entry(t, 7)) }},
-		{"no news", 3, 0, func() { _, _, _ = onBranch(srv).Record(t.Context(), entry(t, 7, later)) }},
-		{"a history", 3, 0, func() { must(onBranch(srv).History(t.Context(), "acme/widgets", 7)) }},
+		{"another run's decision", 2, 1, func() { record(t, onBranch(srv), entry(t, 7)) }},
+		{"no news", 1, 0, func() { _, _, _ = onBranch(srv).Record(t.Context(), entry(t, 7, later)) }},
+		{"a history", 1, 0, func() { must(onBranch(srv).History(t.Context(), "acme/widgets", 7)) }},
 		{"a back-test", 3, 0, func() { must(s.Backtest(t.Context(), must(builtin()), Bounds{}, nil)) }},
 	} {
 		srv.ClearLog()

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,12 +20,14 @@ import (
 // their process.
 //
 // A write first puts the new head in nextHeadFile, then moves the blobs and the
-// record into place, then the head. The record's move is what counts: wherever
-// a write stops, nextHeadFile is the head if its record exists, and else void.
+// records into place, then the head. The last record's move is what counts:
+// wherever a write stops, nextHeadFile is the head if that record exists, and
+// else void. So are then the earlier records of the write, which batchFile lists.
 type directory string
 
 const (
 	nextHeadFile = ".next"
+	batchFile    = ".batch"
 	partialFile  = ".partial"
 )
 
@@ -32,59 +35,117 @@ func (d directory) path(name string) string {
 	return filepath.Join(string(d), filepath.FromSlash(name))
 }
 
-func (d directory) local(context.Context) (directory, func(), error) {
-	return d, func() {}, nil
+func (d directory) contents(ctx context.Context) (*contents, error) {
+	c := &contents{release: func() {}, read: func(name string) ([]byte, error) { return readPlain(os.DirFS(string(d)), name) }}
+	err := d.inspect(ctx, prefetch{}, func(v view) (err error) {
+		if c.ends, err = v.read(ctx, formatFile, headFile); err == nil {
+			c.names, err = d.files()
+		}
+		return err
+	})
+	if absent(err) {
+		return nil, ErrNoStore
+	}
+	return c, err
 }
 
-func (d directory) inspect(_ context.Context, look func(view) error) error {
-	if lock, err := lockedfile.Open(d.path(formatFile)); err == nil {
+func (d directory) inspect(ctx context.Context, _ prefetch, look func(view) error) error {
+	if lock, err := awaitLock(ctx, lockedfile.Open, d.path(formatFile)); err == nil {
 		defer lock.Close()
 	} else if !absent(err) {
 		return err
 	}
-	return look(diskView{directory: d})
+	return look(diskView{directory: d, void: d.voidRecords()})
 }
 
-func (d directory) update(ctx context.Context, plan func(view) (*change, error)) error {
-	lock, format, err := d.lock()
+func (d directory) update(ctx context.Context, _ prefetch, plan func(view) (*change, error)) error {
+	lock, format, err := d.lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), d.settle()); err != nil {
 		return err
-	}
-	if d.headIsNext() {
-		if err := d.move(nextHeadFile, headFile); err != nil {
-			return err
-		}
 	}
 	c, err := plan(diskView{directory: d, format: format})
 	if err != nil || c == nil {
 		return err
 	}
-	for _, f := range slices.Concat([]file{{nextHeadFile, c.head}}, c.blobs, []file{c.record}) {
+	for _, f := range c.diskSteps() {
 		if err := d.put(f); err != nil {
 			return err
 		}
 	}
-	return d.move(nextHeadFile, headFile)
+	return d.settle()
+}
+
+// diskSteps returns the files that a directory gets, in order.
+func (c *change) diskSteps() []file {
+	steps := []file{{nextHeadFile, c.head}}
+	if len(c.records) > 1 {
+		var names []byte
+		for _, r := range c.records {
+			names = fmt.Appendln(names, r.name)
+		}
+		steps = append(steps, file{batchFile, names})
+	}
+	return slices.Concat(steps, c.blobs, c.records)
+}
+
+// settle completes the last write if all its records are in place, and else takes them back.
+func (d directory) settle() error {
+	if d.headIsNext() {
+		if err := d.move(nextHeadFile, headFile); err != nil {
+			return err
+		}
+	}
+	for _, name := range append(d.voidRecords(), batchFile) {
+		if err := os.Remove(d.path(name)); err != nil && !absent(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// awaitLock is open, which waits for a file's lock, but it returns when ctx ends.
+func awaitLock(ctx context.Context, open func(string) (*lockedfile.File, error), name string) (*lockedfile.File, error) {
+	type opened struct {
+		lock *lockedfile.File
+		err  error
+	}
+	done := make(chan opened)
+	go func() {
+		lock, err := open(name)
+		select {
+		case done <- opened{lock, err}:
+		case <-ctx.Done():
+			if err == nil {
+				_ = lock.Close() // nothing was written
+			}
+		}
+	}()
+	select {
+	case o := <-done:
+		return o.lock, o.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // lock starts the store if there is none, and returns the text of formatFile.
-func (d directory) lock() (_ io.Closer, format []byte, err error) {
+func (d directory) lock(ctx context.Context) (_ io.Closer, format []byte, err error) {
 	if err := os.MkdirAll(string(d), 0o777); err != nil {
 		return nil, nil, err
 	}
 	if _, err := os.Stat(d.path(formatFile)); err != nil {
-		names, _ := diskView{directory: d}.list(context.Background(), ".") // opening the lock fails alike
+		names, _ := diskView{directory: d}.list(ctx, ".") // opening the lock fails alike
 		names = slices.DeleteFunc(names, ignored)
 		// Another writer may have started the store meanwhile.
 		if _, err := os.Stat(d.path(formatFile)); err != nil && len(names) > 0 {
 			return nil, nil, fmt.Errorf("it holds %s and no %s, so it is no audit store; name a new or empty directory", names[0], formatFile)
 		}
 	}
-	lock, err := lockedfile.Edit(d.path(formatFile))
+	lock, err := awaitLock(ctx, lockedfile.Edit, d.path(formatFile))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -138,68 +199,6 @@ func (d directory) move(from, to string) error {
 		return err
 	}
 	return os.Rename(d.path(from), d.path(to))
-}
-
-// diskView reads a directory that is locked.
-type diskView struct {
-	directory
-	// format is set for a writer, which on Windows cannot open its lock again.
-	format []byte
-}
-
-func (v diskView) list(_ context.Context, folder string) (names []string, err error) {
-	entries, err := os.ReadDir(v.path(folder))
-	if absent(err) {
-		return nil, nil
-	}
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	return names, err
-}
-
-func (v diskView) read(_ context.Context, names ...string) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	for _, name := range names {
-		source := name
-		if name == formatFile && v.format != nil {
-			files[name] = v.format
-			continue
-		} else if name == headFile && v.headIsNext() {
-			source = nextHeadFile
-		}
-		if data, err := os.ReadFile(v.path(source)); err == nil {
-			files[name] = data
-		} else if !absent(err) {
-			return nil, err
-		}
-	}
-	return files, nil
-}
-
-// empty looks for records, since a first write that died may have left blobs.
-func (v diskView) empty() (bool, error) {
-	names, err := v.files()
-	return !slices.ContainsFunc(names, func(name string) bool {
-		_, isRecord := parseLink(name)
-		return isRecord
-	}), err
-}
-
-// files returns the name of every file of the store.
-func (d directory) files() (names []string, err error) {
-	err = fs.WalkDir(os.DirFS(string(d)), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == ".":
-			return err
-		case ignored(name) && entry.IsDir():
-			return fs.SkipDir
-		case !ignored(name) && !entry.IsDir() && entry.Name() != ".DS_Store":
-			names = append(names, name)
-		}
-		return nil
-	})
-	return names, err
 }
 
 func absent(err error) bool {

@@ -18,7 +18,7 @@ func TestAWriteMayStopAtAnyStep(t *testing.T) {
 	for earlier := range 2 {
 		filled := func() *Store {
 			s := must(Open(t.TempDir(), Options{Now: func() time.Time { return time.Unix(0, 0) }}))
-			lock, _, err := directory(s.name).lock()
+			lock, _, err := directory(s.name).lock(t.Context())
 			check(t, err)
 			check(t, lock.Close())
 			for range earlier {

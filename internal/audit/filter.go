@@ -114,7 +114,7 @@ func (s *Store) Select(ctx context.Context, f Filter, progress func(done, total 
 }
 
 func (s *Store) exists(ctx context.Context) error {
-	return s.backend.inspect(ctx, func(v view) error {
+	return s.backend.inspect(ctx, prefetch{files: []string{formatFile}}, func(v view) error {
 		files, err := v.read(ctx, formatFile)
 		if _, ok := files[formatFile]; err == nil && !ok {
 			return s.noStore()

@@ -46,7 +46,11 @@ func (s Step) Merge() (Done, bool) {
 // [ErrDamaged] it returns the sound ones.
 func (s *Store) History(ctx context.Context, repository string, number int) ([]Step, error) {
 	var story story
-	err := s.backend.inspect(ctx, func(v view) error {
+	hint := prefetch{files: []string{formatFile}}
+	if repository != "" {
+		hint.folders = []string{pullFolder(repository, number)}
+	}
+	err := s.backend.inspect(ctx, hint, func(v view) error {
 		links, err := pullLinks(ctx, v, repository, number)
 		if err != nil {
 			return err

@@ -27,7 +27,7 @@ func (a *Archive) Replay(ctx context.Context, differs func(Replayed)) (int, erro
 		return 0, err
 	}
 	engines := &engines{archive: a}
-	err = each(ctx, decisions, a.Progress, func(l link) func() {
+	err = a.each(ctx, decisions, func(l link) func() {
 		result := a.replay(ctx, l, engines)
 		if result.Err == nil && sameDecision(result.Record.Decision, result.Decision) {
 			return func() {}

@@ -4,12 +4,11 @@
 package audit
 
 import (
-	"context"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/regate-dev/regate/internal/github"
@@ -33,45 +32,12 @@ type Options struct {
 }
 
 // Store is a directory or a branch of records. It is safe for concurrent use,
-// also by several processes.
+// also by several processes, and keeps nothing that grows with use.
 type Store struct {
-	name     string
-	options  Options
-	backend  backend
-	policies sync.Map // the blob of each engine
-}
-
-// backend is where the files are. Their names have forward slashes.
-type backend interface {
-	// inspect calls look with a view that no write changes.
-	inspect(ctx context.Context, look func(view) error) error
-	// update adds the files that plan returns, all or none, unless the store has
-	// changed since the view. Then it calls plan again.
-	update(ctx context.Context, plan func(view) (*change, error)) error
-	// local returns a directory with the store's files, and how to let go of it.
-	local(ctx context.Context) (directory, func(), error)
-}
-
-type view interface {
-	// empty reports whether no record was ever added.
-	empty() (bool, error)
-	// list returns the names in a folder. An absent folder is empty.
-	list(ctx context.Context, folder string) ([]string, error)
-	// read returns those of the files that exist.
-	read(ctx context.Context, names ...string) (map[string][]byte, error)
-}
-
-type file struct {
-	name string
-	data []byte
-}
-
-// change is one write: a record, the blobs that it needs and the new head.
-type change struct {
-	message string
-	blobs   []file
-	record  file
-	head    []byte
+	name       string
+	options    Options
+	backend    backend
+	lastPolicy atomic.Pointer[encodedPolicy]
 }
 
 // Open returns the store of that name. It reads and creates nothing yet.
@@ -92,7 +58,7 @@ func Open(name string, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{name: name, options: options, backend: &branch{client: options.Client, repo: repo}}, nil
+	return &Store{name: name, options: options, backend: newBranch(options.Client, repo)}, nil
 }
 
 const githubPrefix = "github:"

@@ -64,7 +64,7 @@ func (a *Archive) Verify(ctx context.Context, trust Trust) (Verification, error)
 	if trust.UnsignedUntil != "" {
 		v.signedAt = v.find(trust.UnsignedUntil).sequence + 1
 	}
-	if err := each(ctx, a.links, a.Progress, v.record); err != nil {
+	if err := a.each(ctx, a.links, v.record); err != nil {
 		return Verification{}, err
 	}
 	if v.Records == 0 && len(trust.Keys) > 0 {

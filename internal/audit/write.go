@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,50 +24,86 @@ type Entry struct {
 	Intents []string
 	// Fresh says that an action must rest on these very facts, as a merge does.
 	Fresh bool
+	// Trial becomes [Record.Trial].
+	Trial bool
 }
 
 // Record adds a decision, and returns its record. If the pull request's last
 // decision has the same head, policy and outcome, and all the intents, it adds
 // nothing and returns that one, unless the entry is Fresh and has other facts.
 func (s *Store) Record(ctx context.Context, e Entry) (_ Record, added bool, err error) {
+	results, err := s.record(ctx, []Entry{e})
+	if err != nil {
+		return Record{}, false, err
+	}
+	return results[0].record, results[0].added, nil
+}
+
+// RecordAll is [Store.Record] for many entries in one write, which adds all that
+// are news or none. The records are in the entries' order.
+func (s *Store) RecordAll(ctx context.Context, entries []Entry) ([]Record, error) {
+	results, err := s.record(ctx, entries)
+	if err != nil {
+		return nil, err
+	}
+	records := make([]Record, len(results))
+	for i, r := range results {
+		records[i] = r.record
+	}
+	return records, nil
+}
+
+func (s *Store) record(ctx context.Context, entries []Entry) (results []result, err error) {
+	additions := make([]addition, len(entries))
+	for i, e := range entries {
+		if additions[i], err = s.decisionAddition(e); err != nil {
+			break
+		}
+	}
+	if err == nil {
+		results, err = s.add(ctx, additions)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("record the decision in %s: %w", s, err)
+	}
+	return results, nil
+}
+
+// pendingDecision is an entry with the blobs that its record would need.
+type pendingDecision struct {
+	Entry
+	policy file
+	facts  func() (file, error) // packed at most once, and only if needed
+}
+
+func (s *Store) decisionAddition(e Entry) (addition, error) {
 	pr := e.Input.PR
-	folder := pullFolder(e.Input.Repository, pr.Number)
-	facts := sync.OnceValues(func() (file, error) { return packFacts(folder, e.Input, e.Snapshot, s.options.Secrets) })
-	record := Record{Kind: KindDecision, Time: e.Input.Now, Decision: e.Decision, Intents: e.Intents, Pull: Pull{
+	record := Record{Kind: KindDecision, Time: e.Input.Now, Decision: e.Decision, Intents: e.Intents, Trial: e.Trial, Pull: Pull{
 		Repository: e.Input.Repository, Number: pr.Number, HeadSHA: pr.HeadSHA,
 		Title: pr.Title, Author: pr.Author, URL: pr.URL, Base: pr.BaseRef, State: pr.State, CreatedAt: pr.CreatedAt,
 	}}
 	if raw := e.Snapshot.PullRequest; raw.Merged {
 		record.Actions = []Action{FoundMerge(raw)}
 	}
-	if record, err = s.draft(record); err != nil {
-		return Record{}, false, err
-	}
-	record, added, err = s.add(ctx, record, func(v view, r *Record, last Record) ([]file, error) {
-		same := !e.isNews(ctx, *r, last)
-		if same && !e.Fresh {
-			return nil, errNoNews
-		}
-		packed, factsErr := facts()
-		policy, policyErr := s.policyBlob(e.Engine)
-		if err := errors.Join(factsErr, policyErr); err != nil {
-			return nil, err
-		}
-		if same && last.Facts == packed.name {
-			return nil, errNoNews
-		}
-		r.Facts, r.Policy = packed.name, policy.name
-		// A record that rested on a damaged copy would never replay.
-		stored, err := v.read(ctx, policy.name)
-		if bytes.Equal(stored[policy.name], policy.data) {
-			return []file{packed}, nil
-		}
-		return []file{policy, packed}, err
-	})
+	record, err := s.draft(record)
 	if err != nil {
-		return Record{}, false, fmt.Errorf("record the decision in %s: %w", s, err)
+		return addition{}, err
 	}
-	return record, added, nil
+	policy, err := s.policyBlob(e.Engine)
+	facts := sync.OnceValues(func() (file, error) {
+		return packFacts(pullFolder(e.Input.Repository, pr.Number), e.Input, e.Snapshot, s.options.Secrets)
+	})
+	return addition{record, &pendingDecision{e, policy, facts}}, err
+}
+
+// factsIfNews returns the blob of the facts if r is to be added after last.
+func (d *pendingDecision) factsIfNews(ctx context.Context, r, last Record) (facts file, isNews bool, err error) {
+	isNews = d.isNews(ctx, r, last)
+	if !isNews && !d.Fresh {
+		return file{}, false, nil
+	}
+	facts, err = d.facts()
+	return facts, isNews || facts.name != last.Facts, err
 }
 
 // isNews reports whether the entry's record says what the last decision does not.
@@ -87,21 +122,36 @@ func (e Entry) isNews(ctx context.Context, r, last Record) bool {
 	return err != nil || !slices.Equal(grounds(decision), grounds(last.Decision))
 }
 
+// Outcome is how the actions on a recorded decision went.
+type Outcome struct {
+	For     Record
+	Actions []Action
+}
+
 // Append records how the actions on a decision went, in one write. With no
 // actions it writes nothing.
 func (s *Store) Append(ctx context.Context, decision Record, actions ...Action) error {
-	if len(actions) == 0 {
-		return nil
+	return s.AppendAll(ctx, []Outcome{{For: decision, Actions: actions}})
+}
+
+// AppendAll is [Store.Append] for many decisions in one write, which adds all or none.
+func (s *Store) AppendAll(ctx context.Context, outcomes []Outcome) error {
+	var additions []addition
+	for _, o := range outcomes {
+		if len(o.Actions) == 0 {
+			continue
+		}
+		if o.For.Kind != KindDecision || o.For.ID == "" {
+			return errors.New("record the actions: their decision was not recorded")
+		}
+		pull := Pull{Repository: o.For.Pull.Repository, Number: o.For.Pull.Number, HeadSHA: o.For.Pull.HeadSHA}
+		record, err := s.draft(Record{Kind: KindActions, Pull: pull, For: o.For.ID, Actions: o.Actions})
+		if err != nil {
+			return fmt.Errorf("record the actions on %s: %w", pull, err)
+		}
+		additions = append(additions, addition{record: record})
 	}
-	if decision.Kind != KindDecision || decision.ID == "" {
-		return errors.New("record the actions: their decision was not recorded")
-	}
-	pull := Pull{Repository: decision.Pull.Repository, Number: decision.Pull.Number, HeadSHA: decision.Pull.HeadSHA}
-	record, err := s.draft(Record{Kind: KindActions, Pull: pull, For: decision.ID, Actions: actions})
-	if err == nil {
-		_, _, err = s.add(ctx, record, func(view, *Record, Record) ([]file, error) { return nil, nil })
-	}
-	if err != nil {
+	if _, err := s.add(ctx, additions); err != nil {
 		return fmt.Errorf("record the actions in %s: %w", s, err)
 	}
 	return nil
@@ -118,94 +168,4 @@ func (s *Store) draft(r Record) (masked Record, err error) {
 		err = json.Unmarshal(mask(data, s.options.Secrets), &masked)
 	}
 	return masked, err
-}
-
-var (
-	errNoNews = errors.New("the last decision stands")
-	// One unsigned record would fail each later check against the key.
-	errUnsigned = errors.New("its records are signed, and this one would not be; set " + SigningKeyVariable + ", or move the store aside to start an unsigned one")
-)
-
-// add chains a record to the store's last. complete sees the pull request's
-// last decision, and returns the blobs to store, or errNoNews.
-func (s *Store) add(ctx context.Context, draft Record, complete func(v view, r *Record, last Record) ([]file, error)) (result Record, added bool, err error) {
-	var tried []Record
-	err = s.backend.update(ctx, func(v view) (*change, error) {
-		links, err := linksIn(ctx, v, pullFolder(draft.Pull.Repository, draft.Pull.Number))
-		if err != nil {
-			return nil, err
-		}
-		// A write whose answer was lost may have landed all the same.
-		for _, r := range tried {
-			if slices.ContainsFunc(links, func(l link) bool { return l.file == r.File }) {
-				result, added = r, true
-				return nil, nil
-			}
-		}
-		head, signed, last, err := readEnds(ctx, v, links)
-		if err != nil {
-			return nil, err
-		}
-		r := draft
-		r.Sequence, r.Previous = head.sequence+1, head.file
-		blobs, err := complete(v, &r, last)
-		switch {
-		case errors.Is(err, errNoNews):
-			result, added = last, false
-			return nil, nil
-		case err != nil:
-			return nil, err
-		case signed && s.options.Key == nil:
-			return nil, errUnsigned
-		}
-		data, err := encodeRecord(r)
-		data = seal(s.options.Key, statementFormat, data)
-		r.ID = hash(data)
-		r.File = recordFile(r)
-		result, added, tried = r, true, append(tried, r)
-		return &change{message: r.summary(), blobs: blobs, record: file{r.File, data}, head: encodeHead(s.options.Key, r.File)}, err
-	})
-	return result, added, err
-}
-
-// summary is a commit's message. It has no #, which would add an event to the pull request.
-func (r Record) summary() string {
-	if r.Kind == KindDecision {
-		return fmt.Sprintf("Record %s for pull request %d", r.Decision.Verdict, r.Pull.Number)
-	}
-	return fmt.Sprintf("Record the actions on pull request %d", r.Pull.Number)
-}
-
-// readEnds returns the store's last record and whether it is signed, and the
-// last decision among links. Each is zero if there is none.
-func readEnds(ctx context.Context, v view, links []link) (head link, signed bool, last Record, err error) {
-	names := []string{formatFile, headFile}
-	var decision link
-	for _, l := range slices.Backward(links) {
-		if l.kind == KindDecision {
-			decision, names = l, append(names, l.file)
-			break
-		}
-	}
-	files, err := v.read(ctx, names...)
-	if err != nil {
-		return head, false, last, err
-	}
-	var sealed envelope
-	if data, ok := files[headFile]; ok {
-		if err := checkFormat(files[formatFile]); err != nil {
-			return head, false, last, err
-		}
-		head, sealed, err = decodeHead(data)
-	} else if empty, emptyErr := v.empty(); emptyErr != nil {
-		return head, false, last, emptyErr
-	} else if !empty {
-		err = errMissing
-	}
-	if err != nil {
-		return head, false, last, fmt.Errorf("%s: %w; restore its newest version from git, or move the store aside to start a new one", headFile, err)
-	}
-	// A damaged decision is as good as none: the next is added, and verify reports it.
-	last, _, _ = decodeRecord(decision, files[decision.file])
-	return head, len(sealed.Signatures) > 0, last, nil
 }

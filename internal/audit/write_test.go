@@ -25,7 +25,7 @@ func onBoth(t *testing.T, test func(t *testing.T, open func() *Store)) {
 	})
 }
 
-func server(t *testing.T) (*githubtest.Server, *githubtest.Repo) {
+func server(t testing.TB) (*githubtest.Server, *githubtest.Repo) {
 	srv := githubtest.New(t)
 	return srv, srv.Repo("acme/widgets", githubtest.Files{"README.md": "widgets\n"})
 }

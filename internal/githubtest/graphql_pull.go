@@ -115,6 +115,7 @@ func (c *call) commitNode(r *Repo, one *commit) object {
 		"author": person(one.author), "committer": person(one.committer), "signature": signature,
 		"repository":  lazy(func() object { return c.repoNode(r) }),
 		"parents":     connection(one.parents, func(sha string) object { return c.gitNode(r, sha) }),
+		"file":        c.guard(r, "contents: read", func(args object) any { return c.fileNode(r, one.sha, str(args["path"])) }),
 		"checkSuites": c.guard(r, "checks: read", connection(r.suites[one.sha], func(s *suite) object { return c.suiteNode(r, s) })),
 		"status": c.guard(r, "statuses: read", lazy(func() object {
 			if len(r.statuses[one.sha]) == 0 {

@@ -219,6 +219,14 @@ func (c *call) gitNode(r *Repo, sha string) object {
 	return nil
 }
 
+// fileNode is Commit.file. Unlike Repository.object, it reports an absent path as an error.
+func (c *call) fileNode(r *Repo, commit, path string) any {
+	if node := c.gitNode(r, r.git.lookup(r.git.tree(commit), path)); node != nil {
+		return object{"object": node}
+	}
+	return &fieldError{"NOT_FOUND", "Could not resolve file for path '" + path + "'."}
+}
+
 func (c *call) mutationRoot() object {
 	return object{"enqueuePullRequest": c.enqueue, "dequeuePullRequest": c.dequeue, "createCommitOnBranch": c.commitOnBranch}
 }
