@@ -39,6 +39,7 @@ func newWorld(t githubtest.TB, settings string, more ...githubtest.Files) *world
 		maps.Copy(files, extra)
 	}
 	srv := githubtest.New(t)
+	srv.NoLag()
 	w := &world{Server: srv, t: t, repo: srv.Repo("acme/app", files), token: srv.ActionsToken()}
 	w.repo.Protect("main", githubtest.Rules{RequiredChecks: []string{"regate"}})
 	return w

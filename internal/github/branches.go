@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 // Tip returns the commit that a branch is at, or "" if the repository has no such branch.
@@ -38,7 +39,9 @@ func (c *Client) Commit(ctx context.Context, repo Repo, sha string) (Commit, err
 	return commit, nil
 }
 
-// CreateBranch creates a branch at sha. It fails with ErrMoved if the branch exists.
+// CreateBranch creates a branch at sha. It fails with ErrMoved if the branch
+// exists, and with ErrWorkflowPermission if the token may not write the
+// commit's workflow files.
 func (c *Client) CreateBranch(ctx context.Context, repo Repo, branch, sha string) error {
 	err := c.rest(ctx, http.MethodPost, repo.path("git/refs"), vars{"ref": "refs/heads/" + branch, "sha": sha}, nil)
 	if e := answerOf(err); e.says("already exists") {
@@ -46,7 +49,18 @@ func (c *Client) CreateBranch(ctx context.Context, repo Repo, branch, sha string
 	} else if e.Status == http.StatusUnprocessableEntity && e.says("reference update failed") {
 		e.Remedy = "git cannot keep a branch beside one whose name is a folder of it: rename the other, or check the rules on creating branches"
 	}
-	return failed(err, "create the branch "+branch, writeContents)
+	return failed(refFailure(err), "create the branch "+branch, writeContents)
+}
+
+// refFailure recognises GitHub's refusal to point a branch at workflow files that
+// no branch has. The message is that of any missing permission: only a header
+// tells the two apart.
+func refFailure(err error) error {
+	if e := answerOf(err); e.Status == http.StatusForbidden && e.says("not accessible") && strings.Contains(e.Accepted, "workflows=write") {
+		e.Kind = ErrWorkflowPermission
+		e.Remedy = "the commit's workflow files differ from those of every branch, so besides `contents: write` this needs " + workflowToken
+	}
+	return err
 }
 
 // DeleteBranch deletes a branch. One that is already gone is no error.
@@ -64,5 +78,5 @@ func (c *Client) ResetBranch(ctx context.Context, repo Repo, branch, sha string)
 	if answerOf(err).says("reference does not exist") || errors.Is(err, ErrNotFound) {
 		return c.CreateBranch(ctx, repo, branch, sha)
 	}
-	return failed(err, "reset the branch "+branch, writeContents)
+	return failed(refFailure(err), "reset the branch "+branch, writeContents)
 }

@@ -21,26 +21,41 @@ import (
 	gh "github.com/google/go-github/v62/github"
 )
 
-// Options configure a Client. Only Token is required.
+// DefaultMaxWait is the Options.MaxWait of a command.
+const DefaultMaxWait = 3 * time.Minute
+
+// Options configure a Client. One of Token and TokenSource is required.
 type Options struct {
 	Token string
+	// TokenSource takes the place of Token. It is asked before every request,
+	// retries included, so it must be quick and safe for concurrent use.
+	TokenSource func(context.Context) (string, error)
 	// APIURL is https://api.github.com unless set. GraphQLURL follows from it.
 	APIURL, GraphQLURL string
+	// Transport sends every request, downloads included. The default is
+	// http.DefaultTransport.
+	Transport http.RoundTripper
+	// Pacer spaces the writes out. The default is one of the Client's own.
+	Pacer *Pacer
 	// Now and Sleep replace the system's clock.
 	Now   func() time.Time
 	Sleep func(context.Context, time.Duration) error
-	// MaxWait is the longest that one request waits for a rate limit to lift
-	// before it fails with ErrRateLimited. The default is three minutes.
+	// MaxWait is the longest that one call waits for a rate limit to lift, or for
+	// GitHub to be ready for a merge. With zero it never waits for those: the call
+	// fails at once with ErrRateLimited or ErrNotReady, and RetryAt says when to
+	// come back.
 	MaxWait time.Duration
 }
 
 // FromEnvironment reads the endpoints from GITHUB_API_URL and GITHUB_GRAPHQL_URL,
-// and the token from GITHUB_TOKEN, GH_TOKEN or `gh auth token`.
+// and the token from GITHUB_TOKEN, GH_TOKEN or `gh auth token`. MaxWait is
+// DefaultMaxWait.
 func FromEnvironment(ctx context.Context, getenv func(string) string) (Options, error) {
 	opts := Options{
 		Token:      cmp.Or(strings.TrimSpace(getenv("GITHUB_TOKEN")), strings.TrimSpace(getenv("GH_TOKEN"))),
 		APIURL:     getenv("GITHUB_API_URL"),
 		GraphQLURL: getenv("GITHUB_GRAPHQL_URL"),
+		MaxWait:    DefaultMaxWait,
 	}
 	if opts.Token != "" {
 		return opts, nil
@@ -84,7 +99,9 @@ func webHost(api *url.URL) string {
 	return strings.TrimPrefix(api.Host, "api.")
 }
 
-// Client talks to one GitHub server with one token. It is safe for concurrent use.
+// Client talks to one GitHub server as one account. It is safe for concurrent
+// use and cheap to make. It keeps nothing that it has read about a repository,
+// so a long-lived one never gives a stale answer.
 type Client struct {
 	api        *gh.Client
 	graphqlURL string
@@ -101,11 +118,17 @@ func New(opts Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if opts.Token = strings.TrimSpace(opts.Token); opts.Token == "" {
-		return nil, errors.New("no GitHub token: set GITHUB_TOKEN or GH_TOKEN")
+	if opts.TokenSource == nil {
+		if _, err := checkToken(opts.Token); err != nil {
+			return nil, err
+		}
+		opts.TokenSource = func(context.Context) (string, error) { return opts.Token, nil }
 	}
-	if strings.ContainsFunc(opts.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, errors.New("the GitHub token has a space, a line break or a foreign character in it: copy it again")
+	if opts.Transport == nil {
+		opts.Transport = http.DefaultTransport
+	}
+	if opts.Pacer == nil {
+		opts.Pacer = NewPacer()
 	}
 	if opts.Now == nil {
 		opts.Now = time.Now
@@ -113,11 +136,21 @@ func New(opts Options) (*Client, error) {
 	if opts.Sleep == nil {
 		opts.Sleep = sleep
 	}
-	opts.MaxWait = cmp.Or(opts.MaxWait, 3*time.Minute)
 	t := &transport{opts: opts, api: api, graphql: graphql, usage: Usage{RESTLeft: -1, GraphQLLeft: -1}}
 	client := gh.NewClient(&http.Client{Transport: t, CheckRedirect: keepMethod})
 	client.BaseURL, client.UserAgent = api, "regate"
 	return &Client{api: client, graphqlURL: graphql.String(), transport: t, now: opts.Now, sleep: opts.Sleep}, nil
+}
+
+// checkToken returns a token without the space around it.
+func checkToken(token string) (string, error) {
+	if token = strings.TrimSpace(token); token == "" {
+		return "", errors.New("no GitHub token: set GITHUB_TOKEN or GH_TOKEN")
+	}
+	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "", errors.New("the GitHub token has a space, a line break or a foreign character in it: copy it again")
+	}
+	return token, nil
 }
 
 // keepMethod refuses a redirect that would turn a write into a read, whose
@@ -197,7 +230,7 @@ func getAll[T any](ctx context.Context, c *Client, path string, limit int) ([]T,
 	all := []T{}
 	for number := 1; number != 0; {
 		if len(all) >= limit {
-			return nil, &Error{Kind: ErrRefused, Message: fmt.Sprintf("there are more than %d", limit)}
+			return nil, &Error{Kind: ErrCutOff, Message: fmt.Sprintf("there are more than %d", limit)}
 		}
 		var items []T
 		resp, err := c.getPage(ctx, path, number, &items)

@@ -16,8 +16,6 @@ import (
 const (
 	closedPulls = `states: [CLOSED], labels: ["` + own.ClosedLabel + `", "` + own.HeldLabel + `"], orderBy: {field: CREATED_AT, direction: ASC}`
 	closedField = " closed: pullRequests(first: 100, " + closedPulls + ") { nodes { number } }"
-	// laterPages bounds Later to the newest 500 pull requests.
-	laterPages = 5
 )
 
 func (n *repoNode) closed() []int {
@@ -34,29 +32,54 @@ func (c *Client) ClosedOutlines(ctx context.Context, repo Repo) ([]*Pull, error)
 }
 
 // Later returns the pull requests, in any state, that were opened after one,
-// newest first and 500 at most. Each snapshot has the pull request, its labels,
-// the names of its first hundred files, and the event that last closed it.
-func (c *Client) Later(ctx context.Context, ref PullRef) (later []inputs.Snapshot, err error) {
+// newest first. Each snapshot has the pull request, its labels, the event that
+// last closed it, and the names of its files: all of them if it has the same
+// author, and otherwise the first hundred. Past 10,000 it fails with ErrCutOff.
+func (c *Client) Later(ctx context.Context, ref PullRef) ([]inputs.Snapshot, error) {
+	fail := func(err error) error {
+		return failed(err, "list the pull requests after "+ref.String(), "pull-requests: read")
+	}
+	nodes, author, err := c.listLater(ctx, ref)
+	if err != nil {
+		return nil, fail(err)
+	}
+	var later []inputs.Snapshot
+	for _, n := range nodes {
+		if n.Author == author {
+			if err := finish(ctx, c, fileList, n.ID, "", n.Files); err != nil {
+				return nil, fail(err)
+			}
+		}
+		later = append(later, n.snapshot())
+	}
+	return later, nil
+}
+
+// listLater returns the pull requests after ref, and the author of ref itself.
+func (c *Client) listLater(ctx context.Context, ref PullRef) (nodes []*pullNode, author actor, err error) {
 	list := connection{"Repository", "pullRequests", "orderBy: {field: CREATED_AT, direction: DESC}",
-		"number state title body headRefName baseRefName author " + actorFields + labelList.first(100) + " " + fileList.first(100) +
+		"id number state title body headRefName baseRefName author " + actorFields + labelList.first(100) + " " + fileList.first(100) +
 			" timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { __typename ... on ClosedEvent { " + eventFields + " } } }"}
 	cursor := ""
-	for range laterPages {
-		var answer struct{ List page[*pullNode] }
+	for range maxPages {
+		var answer struct{ List *page[*pullNode] }
 		if err := c.queryRepo(ctx, ref.Repo, "Later", "list: "+list.after(cursor), &answer); err != nil {
-			return nil, failed(err, "list the pull requests after "+ref.String(), "pull-requests: read")
+			return nil, actor{}, err
+		}
+		if answer.List == nil || slices.Contains(answer.List.Nodes, nil) {
+			return nil, actor{}, missing(nil, "a pull request")
 		}
 		for _, n := range answer.List.Nodes {
 			if n.Number <= ref.Number {
-				return later, nil
+				return nodes, n.Author, nil
 			}
-			later = append(later, n.snapshot())
+			nodes = append(nodes, n)
 		}
 		if cursor = answer.List.PageInfo.EndCursor; !answer.List.PageInfo.HasNextPage {
-			break
+			return nodes, actor{}, nil
 		}
 	}
-	return later, nil
+	return nil, actor{}, &Error{Kind: ErrCutOff, Message: fmt.Sprintf("there are more than %d", len(nodes))}
 }
 
 // BaseChanges returns how those of the paths that are files at the merge base

@@ -9,8 +9,7 @@ import (
 	"time"
 )
 
-// downloader carries no token: the addresses that it is given are signed.
-var downloader = &http.Client{Timeout: 10 * time.Minute}
+const downloadTimeout = 10 * time.Minute
 
 // download asks the API where a file is and opens it there. The address lasts a
 // minute, so each attempt asks anew.
@@ -20,7 +19,7 @@ func (c *Client) download(ctx context.Context, path string) (io.ReadCloser, erro
 		if err != nil {
 			return nil, err
 		}
-		body, err := open(ctx, address)
+		body, err := c.open(ctx, address)
 		if !errors.Is(err, ErrTransient) || attempt == readAttempts {
 			return body, err
 		}
@@ -52,11 +51,13 @@ func (c *Client) locate(ctx context.Context, path string) (string, error) {
 	return "", missing(nil, "the address of the download")
 }
 
-func open(ctx context.Context, address string) (io.ReadCloser, error) {
+// open sends no token: the address is signed.
+func (c *Client) open(ctx context.Context, address string) (io.ReadCloser, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, brokenDownload(ctx, err)
 	}
+	downloader := http.Client{Transport: c.transport.opts.Transport, Timeout: downloadTimeout}
 	resp, err := downloader.Do(req)
 	if err != nil {
 		return nil, brokenDownload(ctx, err)

@@ -16,6 +16,10 @@ import (
 var (
 	// ErrTransient may pass by itself. A write that fails so may have taken effect.
 	ErrTransient = errors.New("GitHub is not answering properly")
+	// ErrNotReady also matches ErrTransient. GitHub refused a merge, which took no
+	// effect, because it has yet to catch up with a status or with another merge.
+	// Error.RetryAt says when to try again.
+	ErrNotReady = fmt.Errorf("not ready: %w", ErrTransient)
 	// ErrRateLimited outlasted Options.MaxWait. Error.RetryAt says when it lifts.
 	ErrRateLimited = errors.New("rate limited")
 	// ErrMoved means that a head or a branch is not at the expected commit.
@@ -29,6 +33,12 @@ var (
 	ErrRefused = errors.New("refused")
 	// ErrNotFound also matches ErrRefused: GitHub hides what a token may not see.
 	ErrNotFound = fmt.Errorf("not found: %w", ErrRefused)
+	// ErrWorkflowPermission also matches ErrRefused. The write involves workflow
+	// files, and the token lacks `workflows: write`. A person can still make it.
+	ErrWorkflowPermission = fmt.Errorf("no permission for workflow files: %w", ErrRefused)
+	// ErrCutOff also matches ErrRefused. A list is too long to read whole, so what
+	// was sought in it is unknown.
+	ErrCutOff = fmt.Errorf("the list is cut off: %w", ErrRefused)
 )
 
 // Error is a failure of a request. It never holds the token.
@@ -42,6 +52,9 @@ type Error struct {
 	// Remedy names the permission or setting to change, where that is known.
 	Remedy  string
 	RetryAt time.Time
+	// Accepted is GitHub's list of the permissions that the request can need, such
+	// as "contents=write,workflows=write", or "".
+	Accepted string
 
 	body []byte
 }
@@ -79,7 +92,7 @@ func restFailure(resp *http.Response, body []byte) *Error {
 		Errors  []json.RawMessage
 	}
 	_ = json.Unmarshal(body, &answer) // a proxy's error page leaves it blank
-	e := &Error{Kind: ErrRefused, Status: resp.StatusCode, body: body}
+	e := &Error{Kind: ErrRefused, Status: resp.StatusCode, Accepted: resp.Header.Get("X-Accepted-GitHub-Permissions"), body: body}
 	e.Message = cmp.Or(answer.Message, answer.Details.Message, http.StatusText(e.Status))
 	for _, raw := range answer.Errors {
 		var detail struct{ Message, Field, Code string }
@@ -107,7 +120,6 @@ func restFailure(resp *http.Response, body []byte) *Error {
 // remedies pairs the phrases of GitHub's refusals with what lifts them.
 var remedies = []struct{ phrase, remedy string }{
 	{"upgrade to github pro", "the repository's plan lacks this feature"},
-	{"to create or update workflow", "a change under .github/workflows needs an App token with the permission `workflows: write`, which GITHUB_TOKEN cannot have"},
 	{"not permitted to approve", `turn on "Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General`},
 	{"your own pull request", "approve with a token of another account"},
 	{"not authorized to push", "add the token's account to those who may push to the branch, in its branch rules"},
@@ -117,6 +129,8 @@ var remedies = []struct{ phrase, remedy string }{
 	{"can't be rebased", "GitHub rebases at most 100 commits, and none that conflicts: change merge.method"},
 }
 
+const workflowToken = "an App token with the permission `workflows: write`, which GITHUB_TOKEN cannot have"
+
 // failed names the operation of an error and, for a refusal, its remedy.
 // permission is what the operation needs, as a workflow would grant it.
 func failed(err error, operation, permission string) error {
@@ -124,6 +138,9 @@ func failed(err error, operation, permission string) error {
 		return nil
 	}
 	e := answerOf(err)
+	if e.says("to create or update workflow") {
+		e.Kind, e.Remedy = ErrWorkflowPermission, "a change under .github/workflows needs "+workflowToken
+	}
 	for _, known := range remedies {
 		if e.Remedy == "" && e.says(known.phrase) {
 			e.Kind, e.Remedy = ErrRefused, known.remedy

@@ -146,6 +146,7 @@ func viewerQuery(name, fields string) string {
 // restPull is what is ever needed of the REST pull request.
 type restPull struct {
 	Head           shaField
+	State          string
 	Merged         bool
 	Mergeable      *bool
 	MergeableState string `json:"mergeable_state"`
@@ -157,8 +158,10 @@ type shaField struct{ SHA string }
 // settleMergeable asks REST, which starts the computation that GraphQL only reports on.
 func (c *Client) settleMergeable(ctx context.Context, ref PullRef, n *pullNode) error {
 	for attempt := 0; n.State == "OPEN" && n.Mergeable == "UNKNOWN" && attempt < readAttempts; attempt++ {
-		if attempt > 0 {
-			if err := c.sleep(ctx, time.Duration(attempt)*time.Second); err != nil {
+		if pause := time.Duration(attempt) * time.Second; pause > c.transport.opts.MaxWait {
+			break
+		} else if pause > 0 {
+			if err := c.sleep(ctx, pause); err != nil {
 				return err
 			}
 		}

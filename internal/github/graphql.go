@@ -78,7 +78,7 @@ func (ps problems) ofWholeQuery() *Error {
 }
 
 // post sends a document. Fields that GitHub could not give come back as problems.
-func (c *Client) post(ctx context.Context, how manner, document string, variables vars, out any) (problems, error) {
+func (c *Client) post(ctx context.Context, kind requestKind, document string, variables vars, out any) (problems, error) {
 	req, err := c.api.NewRequest(http.MethodPost, c.graphqlURL, vars{"query": document, "variables": variables})
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (c *Client) post(ctx context.Context, how manner, document string, variable
 		Data   json.RawMessage
 		Errors problems
 	}
-	if _, err := c.do(context.WithValue(ctx, mannerKey{}, how), req, &answer); err != nil {
+	if _, err := c.do(context.WithValue(ctx, requestKindKey{}, kind), req, &answer); err != nil {
 		return nil, err
 	}
 	for i, p := range answer.Errors {
@@ -136,7 +136,7 @@ func repoQuery(name, fields string) string {
 }
 
 func (c *Client) mutate(ctx context.Context, document string, input vars, out any) error {
-	ps, err := c.post(ctx, 0, document, vars{"input": input}, out)
+	ps, err := c.post(ctx, asWrite, document, vars{"input": input}, out)
 	if err != nil {
 		return err
 	}
@@ -187,7 +187,7 @@ func finish[T any](ctx context.Context, c *Client, l connection, id, head string
 	}
 	for pages := 1; p.PageInfo.HasNextPage; pages++ {
 		if pages == maxPages {
-			return &Error{Kind: ErrRefused, Message: fmt.Sprintf("there are more than %d", len(p.Nodes))}
+			return &Error{Kind: ErrCutOff, Message: fmt.Sprintf("there are more than %d", len(p.Nodes))}
 		}
 		var answer struct {
 			Node struct {

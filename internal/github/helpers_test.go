@@ -44,6 +44,15 @@ func worldOn(t *testing.T, srv *githubtest.Server) *world {
 
 func (w *world) use(token string) { w.token, w.client = token, w.Client(token) }
 
+// configure replaces the client with one whose options were changed.
+func (w *world) configure(change func(*github.Options)) {
+	opts := w.Options(w.token)
+	change(&opts)
+	var err error
+	w.client, err = github.New(opts)
+	ok(w.t, err)
+}
+
 // without uses a GITHUB_TOKEN that can read all but one thing.
 func (w *world) without(permission string) {
 	all := []string{"actions: read", "checks: read", "contents: read", "pull-requests: read", "statuses: read"}

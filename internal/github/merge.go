@@ -30,32 +30,53 @@ type Merge struct {
 //
 // It fails with ErrMoved if the head is another, ErrConflict, ErrBlocked while a
 // branch rule is unmet, ErrRefused for a permission or setting, or ErrTransient.
+// While GitHub is catching up with a recent change it tries again, for a minute
+// or Options.MaxWait, and then fails with ErrNotReady.
 func (c *Client) Merge(ctx context.Context, ref PullRef, m Merge) (string, error) {
 	if m.SHA == "" {
 		return "", errUnpinned
 	}
+	var waited time.Duration
 	for attempt := 0; ; attempt++ {
-		var merged shaField
-		err := c.rest(ctx, http.MethodPut, ref.path("/merge"), m, &merged)
-		if err == nil && merged.SHA == "" {
-			err = missing(nil, "the merge commit")
+		sha, err := c.mergeOnce(ctx, ref, m)
+		pause := mergePause << attempt
+		if waited += pause; attempt >= mergeRetries(err) || waited > c.transport.opts.MaxWait {
+			return sha, failed(err, "merge "+ref.String(), writeContents)
 		}
-		e := answerOf(err)
-		// GitHub takes a moment to notice a merge into the base, or a status just posted.
-		if e.Status == http.StatusMethodNotAllowed && attempt < 2 && e.says("base branch was modified", "expected.", "in progress") {
-			if err := c.sleep(ctx, 4*time.Second<<attempt); err != nil {
-				return "", err
-			}
-			if err := recheck(ctx); err != nil {
-				return "", err
-			}
-			continue
+		if err := c.sleep(ctx, pause); err != nil {
+			return "", err
 		}
-		if err != nil {
-			merged.SHA, err = c.afterMergeFailure(ctx, ref, m.SHA, err)
+		if err := recheck(ctx); err != nil {
+			return "", err
 		}
-		return merged.SHA, failed(err, "merge "+ref.String(), writeContents)
 	}
+}
+
+// mergePause is the first wait for GitHub to catch up. Each later one is twice as long.
+const mergePause = 4 * time.Second
+
+// mergeRetries returns how often a merge that failed so is tried again.
+func mergeRetries(err error) int {
+	switch {
+	case errors.Is(err, ErrNotReady):
+		return 4
+	case errors.Is(err, ErrBlocked) && answerOf(err).says("expected.", "in progress"):
+		// GitHub has the same words for a check that is missing and one that it has yet to notice.
+		return 2
+	}
+	return 0
+}
+
+func (c *Client) mergeOnce(ctx context.Context, ref PullRef, m Merge) (string, error) {
+	var merged shaField
+	err := c.rest(ctx, http.MethodPut, ref.path("/merge"), m, &merged)
+	if err == nil && merged.SHA == "" {
+		err = missing(nil, "the merge commit")
+	}
+	if err != nil {
+		return c.afterMergeFailure(ctx, ref, m.SHA, err)
+	}
+	return merged.SHA, nil
 }
 
 // afterMergeFailure gives a failure its kind. Where the answer leaves that open,
@@ -66,8 +87,9 @@ func (c *Client) afterMergeFailure(ctx context.Context, ref PullRef, sha string,
 	case e.Status == http.StatusConflict:
 		e.Kind = ErrMoved
 		return "", failure
-	case e.Status == http.StatusMethodNotAllowed && e.says("base branch was modified", "merge already in progress"):
-		e.Kind = ErrTransient
+	case e.says("base branch was modified", "merge already in progress", "checks are pending", `" is pending`):
+		e.Kind, e.RetryAt = ErrNotReady, c.now().Add(mergePause)
+		return "", failure
 	case e.Status == http.StatusMethodNotAllowed, e.Status == http.StatusBadRequest:
 		e.Kind = ErrBlocked // failed turns those that name a setting into ErrRefused
 	case !errors.Is(failure, ErrTransient) && !errors.Is(failure, ErrBlocked):
@@ -82,6 +104,8 @@ func (c *Client) afterMergeFailure(ctx context.Context, ref PullRef, sha string,
 		return pull.MergeCommitSHA, nil
 	case pull.Mergeable != nil && !*pull.Mergeable:
 		e.Kind = ErrConflict
+	case pull.Mergeable == nil && pull.State == "open" && e.says("not mergeable"):
+		e.Kind, e.RetryAt = ErrNotReady, c.now().Add(mergePause)
 	}
 	return "", failure
 }

@@ -1,6 +1,7 @@
 package github_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -60,7 +61,8 @@ func TestMergeRefusals(t *testing.T) {
 		"read-only":      {func(w *world) { w.without("") }, github.ErrRefused, "`contents: write`", 1},
 		"hidden":         {answer(404, "Not Found"), github.ErrRefused, "`contents: write`", 1},
 		"spam guard":     {answer(422, "Validation Failed"), github.ErrRefused, "422", 1},
-		"base modified":  {answer(405, "Base branch was modified. Review and try the merge again."), github.ErrTransient, "Base branch", 3},
+		"base modified":  {answer(405, "Base branch was modified. Review and try the merge again."), github.ErrNotReady, "Base branch", 5},
+		"status pending": {answer(405, "2 of 3 required status checks are pending."), github.ErrNotReady, "pending", 5},
 		"server failure": {answer(500, ""), github.ErrTransient, "500", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -122,7 +124,7 @@ func TestMergingAWorkflowNeedsAnApp(t *testing.T) {
 	w := newWorld(t)
 	head := w.pr.Push(commit{Files: files{".github/workflows/ci.yml": "on: push\n"}})
 	_, err := w.merge(head, "squash")
-	fails(t, err, github.ErrRefused, "`workflows: write`")
+	fails(t, err, github.ErrWorkflowPermission, "`workflows: write`")
 	w.use(w.AppToken("gate"))
 	_, err = w.merge(head, "squash")
 	ok(t, err)
@@ -196,4 +198,64 @@ func TestUpdateBranch(t *testing.T) {
 	fails(t, update(w.pr.Head()), github.ErrConflict, "422")
 	w.pr = w.repo.Open(githubtest.PR{Fork: true})
 	fails(t, update(w.pr.Head()), github.ErrRefused, "head repository")
+}
+
+func TestMergeOutlastsGitHubsLag(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Protect("main", rules{RequiredChecks: []string{"regate"}})
+	pulls := []*githubtest.Pull{w.pr}
+	for range 9 {
+		pulls = append(pulls, w.repo.Open(githubtest.PR{}))
+	}
+	for _, w.pr = range pulls {
+		ok(t, w.client.SetStatus(t.Context(), w.repo.Name(), w.pr.Head(), github.Status{Context: "regate", State: "success"}))
+		_, err := w.merge(w.pr.Head(), "squash")
+		ok(t, err)
+	}
+	equal(t, "commits on main", len(w.repo.Log("main")), 11)
+	equal(t, "some tries were refused", w.count("/merge") > 20, true)
+}
+
+func TestMergeWithoutWaitingSaysWhenToComeBack(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Protect("main", rules{RequiredChecks: []string{"regate"}})
+	w.configure(func(o *github.Options) { o.MaxWait = 0 })
+	neighbour := w.repo.Open(githubtest.PR{})
+	notReady := func(phrase string) {
+		t.Helper()
+		w.ClearLog()
+		_, err := w.merge(w.pr.Head(), "squash")
+		fails(t, err, github.ErrNotReady, phrase)
+		fails(t, err, github.ErrTransient, "")
+		e, _ := errors.AsType[*github.Error](err)
+		equal(t, "tries, and a time ahead", []any{w.count("/merge"), e.RetryAt.After(w.Now())}, []any{1, true})
+	}
+	ok(t, w.client.SetStatus(t.Context(), w.repo.Name(), w.pr.Head(), github.Status{Context: "regate", State: "success"}))
+	notReady("required status checks are pending")
+	neighbour.Merge("maintainer")
+	equal(t, "mergeable", w.gather().Snapshot.PullRequest.Mergeable, nil)
+	for range 3 {
+		notReady("Base branch was modified")
+	}
+	w.pr.DelayMergeability(1)
+	notReady("not mergeable")
+	_, err := w.merge(w.pr.Head(), "squash")
+	ok(t, err)
+}
+
+func TestRestoringABranchWithOldWorkflowFiles(t *testing.T) {
+	w := newWorld(t)
+	restore := func(branch, sha string) error { return w.client.CreateBranch(t.Context(), w.repo.Name(), branch, sha) }
+	old := w.repo.Commit("main", commit{Files: files{".github/workflows/ci.yml": "on: push\n"}})
+	w.repo.Commit("main", commit{Files: files{"other": "x"}})
+	ok(t, restore("same-workflows", old))
+	w.repo.SetBranch("same-workflows", "")
+
+	w.repo.Commit("main", commit{Files: files{".github/workflows/ci.yml": "on: pull_request\n"}})
+	fails(t, restore("old", old), github.ErrWorkflowPermission, "`workflows: write`")
+	fails(t, w.client.ResetBranch(t.Context(), w.repo.Name(), w.pr.Branch(), old), github.ErrWorkflowPermission, "`workflows: write`")
+	w.without("")
+	equal(t, "a read-only token's refusal is another", errors.Is(restore("old", old), github.ErrWorkflowPermission), false)
+	w.use(w.AppToken("gate"))
+	ok(t, restore("old", old))
 }

@@ -46,11 +46,11 @@ type stackEntry struct {
 
 // postPulls sends a query built on pullFields, and again without stacks to a
 // server that does not know them.
-func (c *Client) postPulls(ctx context.Context, how manner, repo Repo, document func() string, out any) (problems, error) {
-	ps, err := c.post(ctx, how, document(), repo.vars(), out)
+func (c *Client) postPulls(ctx context.Context, kind requestKind, repo Repo, document func() string, out any) (problems, error) {
+	ps, err := c.post(ctx, kind, document(), repo.vars(), out)
 	if answerOf(err).says("field 'stack") {
 		c.noStacks.Store(true)
-		return c.post(ctx, how, document(), repo.vars(), out)
+		return c.post(ctx, kind, document(), repo.vars(), out)
 	}
 	return ps, err
 }

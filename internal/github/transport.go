@@ -20,21 +20,21 @@ const (
 	// apiVersion is the last that gives a pull request's merge_commit_sha.
 	apiVersion     = "2022-11-28"
 	readAttempts   = 3
-	writeInterval  = time.Second
 	requestTimeout = time.Minute
 	maxAnswer      = 128 << 20
 )
 
-// A manner overrides what the transport infers from a request's method. It
+// A requestKind overrides what the transport infers from a request's method. It
 // travels in the context, the only thing that go-github passes through.
-type manner int
+type requestKind int
 
 const (
-	asRead     manner = iota + 1 // a GraphQL query: a POST that is safe to repeat
-	asReadOnce                   // a query whose caller asks for less if it fails
+	asWrite    requestKind = iota // whatever is no GET, unless marked otherwise
+	asRead                        // a GraphQL query: a POST that is safe to repeat
+	asReadOnce                    // a query whose caller asks for less if it fails
 )
 
-type mannerKey struct{}
+type requestKindKey struct{}
 
 // transport sits under go-github, so that each request, however it is made, is
 // authorised, counted, paced and retried alike. It turns failures into *Error.
@@ -42,26 +42,25 @@ type transport struct {
 	opts         Options
 	api, graphql *url.URL
 
+	turns turns
+
 	mu    sync.Mutex
 	usage Usage
-
-	writing   sync.Mutex
-	lastWrite time.Time
+	// token is the one last sent, kept only to take it out of messages.
+	token string
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx := req.Context()
-	how, _ := ctx.Value(mannerKey{}).(manner)
-	write := how == 0 && req.Method != http.MethodGet
+	kind, _ := ctx.Value(requestKindKey{}).(requestKind)
+	write := kind == asWrite && req.Method != http.MethodGet
 	if write {
-		t.writing.Lock()
-		defer t.writing.Unlock()
-		if wait := t.lastWrite.Add(writeInterval).Sub(t.opts.Now()); wait > 0 {
-			if err := t.opts.Sleep(ctx, min(wait, writeInterval)); err != nil {
+		if !t.turns.take(t.opts.Now()) {
+			if err := t.opts.Pacer.wait(ctx, t.opts.Now, t.opts.Sleep); err != nil {
 				return nil, err
 			}
 		}
-		defer func() { t.lastWrite = t.opts.Now() }()
+		defer func() { t.opts.Pacer.restart(t.opts.Now()) }()
 	}
 	var waited time.Duration
 	for failures, limits := 0, 0; ; {
@@ -82,7 +81,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 				failure.Remedy = "try again after " + failure.RetryAt.UTC().Format("15:04:05 UTC")
 				return nil, failure
 			}
-		case errors.Is(failure, ErrTransient) && !write && how != asReadOnce && failures+1 < readAttempts:
+		case errors.Is(failure, ErrTransient) && !write && kind != asReadOnce && failures+1 < readAttempts:
 			wait = time.Second << failures
 			failures++
 		default:
@@ -107,12 +106,16 @@ func (t *transport) send(original *http.Request, write bool) (*http.Response, *E
 	if req.GetBody != nil {
 		req.Body, _ = req.GetBody() // go-github's bodies are buffers, which cannot fail
 	}
+	token, failure := t.nextToken(ctx)
+	if failure != nil {
+		return nil, failure
+	}
 	if sameOrigin(req.URL, t.api) || sameOrigin(req.URL, t.graphql) {
-		req.Header.Set("Authorization", "Bearer "+t.opts.Token)
+		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	req.Header.Set("X-GitHub-Api-Version", apiVersion)
 	graphql := req.URL.Path == t.graphql.Path
-	resp, err := http.DefaultTransport.RoundTrip(req)
+	resp, err := t.opts.Transport.RoundTrip(req)
 	t.count(resp, write, graphql)
 	if err != nil {
 		return nil, &Error{Kind: ErrTransient, Message: t.clean("no answer from " + req.URL.Host + ": " + err.Error())}
@@ -125,7 +128,8 @@ func (t *transport) send(original *http.Request, write bool) (*http.Response, *E
 	case len(body) > maxAnswer:
 		return nil, &Error{Kind: ErrRefused, Message: "the answer is larger than 128 MB"}
 	}
-	if failure := t.judge(resp, body, graphql); failure != nil {
+	if failure := t.failureOf(resp, body, graphql); failure != nil {
+		failure.Message = redact(failure.Message, token)
 		return nil, failure
 	}
 	// Left in, this would make go-github refuse later requests by its own clock.
@@ -133,6 +137,24 @@ func (t *transport) send(original *http.Request, write bool) (*http.Response, *E
 	whole := *resp
 	whole.Body = io.NopCloser(bytes.NewReader(body))
 	return &whole, nil
+}
+
+// nextToken asks the token source. Its failure is transient unless it is an
+// *Error that says otherwise.
+func (t *transport) nextToken(ctx context.Context) (string, *Error) {
+	token, err := t.opts.TokenSource(ctx)
+	if known, ok := errors.AsType[*Error](err); ok {
+		return "", new(*known) // a copy, since callers add to it
+	} else if err != nil {
+		return "", &Error{Kind: ErrTransient, Message: t.clean("get a token: " + err.Error())}
+	}
+	if token, err = checkToken(token); err != nil {
+		return "", &Error{Kind: ErrRefused, Message: err.Error()}
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.token = token
+	return token, nil
 }
 
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && a.Host == b.Host }
@@ -154,8 +176,8 @@ func (t *transport) count(resp *http.Response, write, graphql bool) {
 	}
 }
 
-// judge returns the failure that an answer stands for, or nil.
-func (t *transport) judge(resp *http.Response, body []byte, graphql bool) *Error {
+// failureOf returns the failure that an answer stands for, or nil.
+func (t *transport) failureOf(resp *http.Response, body []byte, graphql bool) *Error {
 	var failure *Error
 	if resp.StatusCode >= http.StatusBadRequest {
 		failure = restFailure(resp, body)
@@ -169,7 +191,6 @@ func (t *transport) judge(resp *http.Response, body []byte, graphql bool) *Error
 	if failure == nil {
 		return nil
 	}
-	failure.Message = t.clean(failure.Message)
 	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil {
 		failure.RetryAt = t.opts.Now().Add(time.Duration(seconds) * time.Second)
 	} else if reset, err := strconv.ParseInt(resp.Header.Get("X-RateLimit-Reset"), 10, 64); err == nil && exhausted(resp) {
@@ -182,5 +203,14 @@ func exhausted(resp *http.Response) bool { return resp.Header.Get("X-RateLimit-R
 
 // clean makes a server's words fit for an error: one short line, without the token.
 func (t *transport) clean(message string) string {
-	return text.Shorten(text.Line(strings.ReplaceAll(message, t.opts.Token, "***")), 500)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return redact(message, t.token)
+}
+
+func redact(message, token string) string {
+	if token != "" {
+		message = strings.ReplaceAll(message, token, "***")
+	}
+	return text.Shorten(text.Line(message), 500)
 }

@@ -52,19 +52,37 @@ func (c *Client) MergeState(ctx context.Context, ref PullRef) (inputs.RawUpstrea
 }
 
 // FindTag returns the tag that pick chooses among the stable ones of the newest
-// 500, or "" for none. A tag is not stable if its release is a pre-release.
+// 500, or "" for none. A tag is not stable if its release is a pre-release. If it
+// chooses none and there are older tags, it fails with ErrCutOff.
 func (c *Client) FindTag(ctx context.Context, repo Repo, pick func(tags []string) (string, bool)) (string, error) {
-	found, err := c.versionsSince(ctx, repo, tagList, time.Time{})
-	tag, ok := pick(found.tags)
-	if err == nil && ok {
-		var releases tagListing
-		releases, err = c.versionsSince(ctx, repo, releaseList, time.Time{})
-		tag, _ = pick(slices.DeleteFunc(found.tags, func(tag string) bool { return slices.Contains(releases.unstable, tag) }))
-	}
+	tag, err := c.findTag(ctx, repo, pick)
+	return tag, failed(err, "list the tags of "+repo.String(), "")
+}
+
+func (c *Client) findTag(ctx context.Context, repo Repo, pick func(tags []string) (string, bool)) (string, error) {
+	tags, err := c.versionsSince(ctx, repo, tagList, time.Time{})
 	if err != nil {
-		return "", failed(err, "list the tags of "+repo.String(), "")
+		return "", err
+	}
+	tag, ok := pick(tags.tags)
+	if ok {
+		releases, err := c.versionsSince(ctx, repo, releaseList, time.Time{})
+		if err != nil {
+			return "", err
+		}
+		tag, ok = pick(slices.DeleteFunc(tags.tags, func(tag string) bool { return slices.Contains(releases.unstable, tag) }))
+		if ok && releases.cutOff && !releases.reaches(tags.dates[tag]) {
+			return "", versionsCutOff("none of the newest 500 releases says whether " + tag + " is a pre-release")
+		}
+	}
+	if !ok && tags.cutOff {
+		return "", versionsCutOff("none of the newest 500 tags is such a version")
 	}
 	return tag, nil
+}
+
+func versionsCutOff(message string) error {
+	return &Error{Kind: ErrCutOff, Message: message + ", and older ones are not searched", Remedy: "wait for the package instead, as in npm:NAME>=1.2"}
 }
 
 func (c *Client) upstream(ctx context.Context, ref PullRef, released bool) (inputs.RawUpstream, error) {
@@ -114,10 +132,19 @@ func (c *Client) stableSince(ctx context.Context, repo Repo, since time.Time) (t
 		return releases, err
 	}
 	tags, err := c.versionsSince(ctx, repo, tagList, since, releases.unstable...)
-	if err == nil && !releases.before.IsZero() && tags.before.Sub(releases.before) <= clockSkew {
+	switch {
+	case err != nil:
+		return tagListing{}, err
+	case releases.before.IsZero():
+		tags.cutOff = tags.cutOff || releases.cutOff
+		return tags, nil
+	case tags.cutOff:
+		// Only the older tags could show whether the project has stopped making releases.
+		return tagListing{cutOff: true}, nil
+	case tags.before.Sub(releases.before) <= clockSkew:
 		return releases, nil
 	}
-	return tags, err
+	return tags, nil
 }
 
 func (c *Client) firstRelease(ctx context.Context, repo Repo, commit fix) (*string, error) {
@@ -146,7 +173,7 @@ func (c *Client) firstRelease(ctx context.Context, repo Repo, commit fix) (*stri
 		}
 	}
 	if found.cutOff {
-		return nil, &Error{Kind: ErrRefused, Message: "none of the newest 500 versions contains the fix, and older ones are not searched"}
+		return nil, versionsCutOff("none of the newest 500 versions contains the fix")
 	}
 	return nil, nil
 }
@@ -180,11 +207,24 @@ type tagListing struct {
 	tags, unstable []string
 	// before is the date of the newest stable one seen that is older.
 	before time.Time
+	// dates has the date of each one seen.
+	dates map[string]time.Time
+	// cutOff is true if the listing ended before it reached that time.
 	cutOff bool
 }
 
+// reaches reports whether the listing went back as far as at.
+func (v tagListing) reaches(at time.Time) bool {
+	for _, date := range v.dates {
+		if !date.After(at) {
+			return true
+		}
+	}
+	return false
+}
+
 func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, since time.Time, unstable ...string) (tagListing, error) {
-	var found tagListing
+	found := tagListing{dates: map[string]time.Time{}}
 	var recent []versionNode
 	whole := false
 	for pages, cursor := 1, ""; ; pages++ {
@@ -200,7 +240,7 @@ func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, 
 			if v.date().IsZero() {
 				continue // a draft, or a tag of no commit
 			}
-			reached = v.date().Before(since)
+			reached, found.dates[v.Name] = v.date().Before(since), v.date()
 			if v.IsDraft || v.IsPrerelease || slices.Contains(unstable, v.Name) || versions.IsUnstableTag(v.Name) || list == tagList && !versionTag.MatchString(v.Name) {
 				found.unstable = append(found.unstable, v.Name)
 				continue
@@ -214,8 +254,10 @@ func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, 
 				found.before = v.date()
 			}
 		}
-		more := answer.List.PageInfo.HasNextPage && !reached
-		if found.cutOff = more; !more || pages == versionPages {
+		more := answer.List.PageInfo.HasNextPage
+		found.cutOff = more && !reached
+		// The last stable version before since may lie behind pages of nightly builds.
+		if !more || reached && !found.before.IsZero() || pages == versionPages {
 			break
 		}
 		cursor = answer.List.PageInfo.EndCursor

@@ -2,6 +2,7 @@ package github_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -112,7 +113,7 @@ func TestFailedLookUpIsNeverUnreleased(t *testing.T) {
 		w.repo.Tag(fmt.Sprint("v1.0.", i), w.repo.Commit("1.x", commit{}))
 	}
 	_, err = w.client.Upstream(t.Context(), w.pr.Ref())
-	fails(t, err, github.ErrRefused, "not searched")
+	fails(t, err, github.ErrCutOff, "not searched")
 }
 
 func TestTagsCountOnlyWhereReleasesHaveStopped(t *testing.T) {
@@ -144,4 +145,62 @@ func TestAPartsReleaseCountsOnlyWithoutASeriesForTheWhole(t *testing.T) {
 		w.repo.Release(release{Tag: "docs@1.0.1", At: w.pr.Merge("maintainer")})
 		equal(t, "state", w.upstream(w.pr.Ref()), want)
 	}
+}
+
+// nightlies tags, and if asked also releases, more nightly builds than are searched.
+func (w *world) nightlies(released bool) {
+	for i := range 520 {
+		tag, at := fmt.Sprint("nightly-", i), w.repo.Commit("main", commit{})
+		if w.repo.Tag(tag, at); released {
+			w.repo.Release(release{Tag: tag, At: at, Prerelease: true})
+		}
+	}
+}
+
+func TestACutOffListOfTagsIsUnknown(t *testing.T) {
+	w := newWorld(t)
+	find := func(want string) (string, error) {
+		return w.client.FindTag(t.Context(), w.repo.Name(), func(tags []string) (string, bool) {
+			if slices.Contains(tags, want) {
+				return want, true
+			}
+			return "", false
+		})
+	}
+	w.repo.Tag("v3.1.0", "main")
+	tag, err := find("v4.0.0")
+	equal(t, "absent from a whole list", []any{tag, err}, []any{"", nil})
+
+	w.nightlies(true)
+	_, err = find("v3.1.0")
+	fails(t, err, github.ErrCutOff, "newest 500 tags")
+	w.repo.Tag("v4.0.0", "main")
+	tag, err = find("v4.0.0")
+	equal(t, "found in the part that was read", []any{tag, err}, []any{"v4.0.0", nil})
+}
+
+func TestAFixBehindNightlyBuildsIsNotUnreleased(t *testing.T) {
+	for _, released := range []bool{false, true} {
+		w := worldOn(t, githubtest.New(t))
+		w.repo.Release(release{Tag: "v1.0.0"})
+		w.Advance(30 * 24 * time.Hour)
+		w.repo.Tag("v2.0.0", w.repo.Commit("main", commit{}))
+		w.Advance(30 * 24 * time.Hour)
+		w.repo.Tag("v3.1.0", w.pr.Merge("maintainer"))
+		w.nightlies(released)
+		_, err := w.client.Upstream(t.Context(), w.pr.Ref())
+		fails(t, err, github.ErrCutOff, "not searched")
+	}
+}
+
+func TestLaterListsEveryPullRequest(t *testing.T) {
+	w := newWorld(t)
+	successor := w.repo.Open(githubtest.PR{Author: "dependabot[bot]", Files: manyFiles(120)})
+	for range 510 {
+		w.repo.Open(githubtest.PR{Head: w.pr.Head()})
+	}
+	later, err := w.client.Later(t.Context(), w.pr.Ref())
+	ok(t, err)
+	oldest := later[len(later)-1]
+	equal(t, "count, the oldest and its files", []int{len(later), oldest.PullRequest.Number, len(oldest.Files)}, []int{511, successor.Number(), 120})
 }

@@ -90,10 +90,7 @@ func (p *Pull) unmetRule() string {
 // mergeState returns mergeStateStatus, in lower case. Each call counts as a read.
 func (p *Pull) mergeState() string {
 	switch {
-	case p.closed:
-		return "unknown"
-	case p.uncomputed > 0:
-		p.uncomputed--
+	case p.closed, p.mergeabilityLag.hit(p.repo.server.now):
 		return "unknown"
 	case p.conflicts():
 		return "dirty"
@@ -174,6 +171,21 @@ func (c *call) workflowRefusal(files []changedFile) string {
 	return ""
 }
 
+// bringsWorkflow reports whether a commit has a workflow file that no branch has, byte for byte.
+func (r *Repo) bringsWorkflow(sha string) bool {
+	const dir = ".github/workflows"
+	for name, file := range r.git.entries(r.git.lookup(r.git.tree(sha), dir)) {
+		known := false
+		for ref, tip := range r.refs {
+			known = known || strings.HasPrefix(ref, "refs/heads/") && r.git.lookup(r.git.tree(tip), dir+"/"+name) == file.sha
+		}
+		if !known {
+			return true
+		}
+	}
+	return false
+}
+
 type mergeRequest struct {
 	SHA     string
 	Method  string `json:"merge_method"`
@@ -220,5 +232,6 @@ func (p *Pull) land(login string, m mergeRequest) bool {
 	if deletes {
 		r.setBranch(p.branch, "", login)
 	}
+	r.lagAfterMerge(branch)
 	return true
 }

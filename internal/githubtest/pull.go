@@ -36,9 +36,9 @@ type Pull struct {
 	mergeCommit, mergedBy string
 	// pushedAt is zero until the head first moves, and closedAt while it is open.
 	createdAt, pushedAt, closedAt time.Time
-	// uncomputed is how many more reads find mergeability unknown.
-	uncomputed int
-	async      *asyncMerge
+	async                         *asyncMerge
+
+	mergeabilityLag, baseLag, statusLag lag
 
 	labels, requested []string
 	comments          []*Comment

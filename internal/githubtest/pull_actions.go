@@ -68,7 +68,7 @@ func (p *Pull) headRepoExists() bool {
 // DelayMergeability makes the next n reads find it not yet computed.
 func (p *Pull) DelayMergeability(n int) {
 	defer p.repo.server.look()()
-	p.uncomputed = n
+	p.mergeabilityLag = lag{until: p.repo.server.now.AddDate(100, 0, 0), requests: n}
 }
 
 // Comment adds a comment and returns its id. The login "" is a deleted account.

@@ -27,6 +27,7 @@ func (c *call) createStatus() reply {
 	case len(c.repo.statusesOf(sha, status.Context)) >= maxStatuses:
 		return invalid("Status", "context", "This SHA and context has reached the maximum number of statuses.")
 	}
+	c.repo.lagAfterStatus(sha, status.Context)
 	return reply{http.StatusCreated, statusJSON(c.repo.addStatus(sha, status))}
 }
 

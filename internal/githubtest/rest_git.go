@@ -178,6 +178,10 @@ func (c *call) moveRef(status int, branch, sha string) reply {
 	if c.repo.git.commits[sha] == nil {
 		return refuse(http.StatusUnprocessableEntity, "Object does not exist")
 	}
+	if c.repo.bringsWorkflow(sha) && !c.token.can(c.repo, "workflows: write") {
+		c.header.Set(acceptedPermissions, "contents=write; contents=write,workflows=write")
+		return refuse(http.StatusForbidden, "%s", c.token.denial())
+	}
 	if refusal := c.repo.pushRefusal(c.token.login, branch, sha); refusal != "" {
 		return refuse(http.StatusUnprocessableEntity, "%s", refusal)
 	}

@@ -31,7 +31,11 @@ func (c *call) mergePull() reply {
 		return refuse(http.StatusMethodNotAllowed, "%s", p.rules().violation("Changes must be made through the merge queue"))
 	case c.workflowRefusal(p.files()) != "":
 		return refuse(http.StatusForbidden, "%s", c.workflowRefusal(p.files()))
-	case !p.land(login, m):
+	}
+	if refusal := p.lagRefusal(login); refusal != "" {
+		return refuse(http.StatusMethodNotAllowed, "%s", refusal)
+	}
+	if !p.land(login, m) {
 		return refuse(http.StatusMethodNotAllowed, "This branch can't be rebased")
 	}
 	return reply{http.StatusOK, object{"sha": p.mergeCommit, "merged": true, "message": "Pull Request successfully merged"}}

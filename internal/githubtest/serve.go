@@ -13,6 +13,9 @@ import (
 	"time"
 )
 
+// acceptedPermissions is the header that lists the sets of permissions that would do for a request.
+const acceptedPermissions = "X-Accepted-GitHub-Permissions"
+
 // object is a JSON object, or a GraphQL one.
 type object = map[string]any
 
@@ -173,6 +176,7 @@ func (c *call) dispatch(entry Request) reply {
 		return notFound()
 	}
 	if !c.token.can(c.repo, c.route.permission) {
+		c.header.Set(acceptedPermissions, strings.NewReplacer("-", "_", ": ", "=").Replace(c.route.permission))
 		return refuse(http.StatusForbidden, "%s", c.token.denial())
 	}
 	if number := cmp.Or(c.params["pull_number"], c.params["issue_number"]); number != "" {

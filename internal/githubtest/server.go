@@ -49,6 +49,7 @@ type Server struct {
 	now        time.Time
 	lastID     int64
 	enterprise bool
+	noLag      bool
 	repos      map[string]*Repo
 	tokens     map[string]*token
 	teams      map[string][]string
@@ -98,7 +99,7 @@ func (s *Server) Enterprise() {
 
 // Options returns a client's options for a token, with the server's clock.
 func (s *Server) Options(token string) github.Options {
-	return github.Options{Token: token, APIURL: s.URL, Now: s.Now, Sleep: s.Sleep}
+	return github.Options{Token: token, APIURL: s.URL, Now: s.Now, Sleep: s.Sleep, MaxWait: github.DefaultMaxWait}
 }
 
 // Client returns a new client made with Options.
