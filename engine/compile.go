@@ -26,7 +26,7 @@ func compile(modules map[string]*ast.Module, bundle Bundle, settings ast.Value, 
 		checked <- nil
 	}
 	compiler := newCompiler()
-	if (check || len(bundle.Policies) == 0) && slices.Equal(bundle.Builtin, builtinFiles()) {
+	if check || (len(bundle.Policies) == 0 && slices.Equal(bundle.Builtin, builtinFiles())) {
 		// These stages only look for errors, and take a third of the time.
 		compiler.WithSkipStages(ast.StageCheckTypes, ast.StageCheckRecursion, ast.StageCheckRuleConflicts,
 			ast.StageCheckUndefinedFuncs, ast.StageCheckDeprecatedBuiltins, ast.StageCheckUnsafeBuiltins, ast.StageBuildRequiredCapabilities)

@@ -131,27 +131,3 @@ func (e *Engine) evaluate(ctx context.Context, input ast.Value, options []rego.E
 	})
 	return decision, nil
 }
-
-// finding reads a finding over the defaults from its rule's METADATA, which
-// Rego cannot read from another package.
-func (e *Engine) finding(data json.RawMessage) (Finding, error) {
-	var named struct{ Rule string }
-	_ = json.Unmarshal(data, &named) // the next Unmarshal reports the same error
-	rule := e.rules[named.Rule]
-	finding := Finding{Remedy: rule.Remedy, Pending: rule.pending, Quiet: rule.quiet}
-	if err := json.Unmarshal(data, &finding); err != nil {
-		problem := err.Error()
-		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			problem = fmt.Sprintf("its %s is a %s, not a %s", mismatch.Field, mismatch.Value, mismatch.Type)
-		}
-		return Finding{}, fmt.Errorf("%s:%d: %s made a finding that cannot be read: %s", rule.File, rule.Line, named.Rule, problem)
-	}
-	if finding.Effect != EffectHold {
-		finding.Pending, finding.Approve, finding.Until = false, false, time.Time{}
-	}
-	if finding.Effect == EffectAllow || finding.Waiver != nil {
-		finding.Remedy = ""
-	}
-	finding.Auto = finding.Auto && finding.Effect == EffectAllow
-	return finding, nil
-}

@@ -46,6 +46,9 @@ type Bundle struct {
 	Config json.RawMessage `json:"config"`
 	// Broken is why the repository's own settings or policies are not in force.
 	Broken string `json:"broken,omitzero"`
+	// StrictFindings makes a misspelt key of a finding an error. It is false in
+	// bundles that were stored before that check, so that they replay as they ran.
+	StrictFindings bool `json:"strict_findings,omitzero"`
 }
 
 // Engine is a compiled policy. It is safe for concurrent use.
@@ -55,6 +58,7 @@ type Engine struct {
 	digest   string
 	modules  map[string]*ast.Module // as parsed, by file name
 	rules    map[string]Rule
+	warnings []string // about the repository's policies, for Test
 	compiler *ast.Compiler
 	store    storage.Store
 	query    rego.PreparedEvalQuery
@@ -84,6 +88,13 @@ func Load(source Source) (*Engine, error) {
 	}
 	if err := e.checkRuleIDs(settings); err != nil {
 		return nil, err
+	}
+	for _, check := range []func() ([]string, error){e.checkMetadata, e.checkFindings} {
+		warnings, err := check()
+		if err != nil {
+			return nil, err
+		}
+		e.warnings = append(e.warnings, warnings...)
 	}
 	return e, nil
 }
@@ -136,7 +147,11 @@ func loadSettings(files []File) (*config.Settings, error) {
 
 func newBundle(settings *config.Settings, policies []File) Bundle {
 	document, _ := json.Marshal(settings) // Apply refuses what JSON cannot hold
-	return Bundle{Builtin: builtinFiles(), Policies: policies, Config: document}
+	bundle := Bundle{Builtin: builtinFiles(), Policies: policies, Config: document, StrictFindings: true}
+	if file, ok := unwaivableFile(policies); ok {
+		bundle.Builtin = slices.Concat(bundle.Builtin, []File{file})
+	}
+	return bundle
 }
 
 // build compiles a bundle. With check, its policies are held to the shape of a
@@ -168,7 +183,7 @@ func build(bundle Bundle, typed *config.Settings, check bool) (*Engine, error) {
 		return nil, explainErrors(err)
 	}
 	e.builtinOnly = sync.OnceValues(func() (*Engine, error) {
-		return build(Bundle{Builtin: bundle.Builtin, Config: bundle.Config}, typed, false)
+		return build(Bundle{Builtin: bundle.Builtin, Config: bundle.Config, StrictFindings: bundle.StrictFindings}, typed, false)
 	})
 	e.reads = sync.OnceValue(e.findReads)
 	return e, nil

@@ -191,7 +191,7 @@ func TestARuleThatFailsHolds(t *testing.T) {
 	deadline = 3 * time.Second
 	for body, want := range map[string]string{
 		`hold contains "x" if time.parse_rfc3339_ns(input.pr.title) > 0`:                      "rule.rego:3: time.parse_rfc3339_ns",
-		`warn contains {"message": "x", "line": "3"}`:                                         "its line is a string",
+		`warn contains {"message": "x", "line": input.pr.state}`:                              `line is "open"; make it a whole number`,
 		`hold contains "x" if { r := numbers.range(1, 9999); r[_] + r[_] + r[_] + r[_] < 0 }`: "it ran for over 3s",
 	} {
 		decision := decideSafe(t, load(t, "", header+body))

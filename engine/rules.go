@@ -92,10 +92,9 @@ func findRules(modules map[string]*ast.Module) map[string]Rule {
 				rule.Effects = append(rule.Effects, Effect(effect))
 			}
 		}
-		// The package's METADATA comes first. People also put it above the effect.
+		// The package's METADATA comes first.
 		for _, note := range module.Annotations {
-			path := note.GetTargetPath()
-			if note.Scope == "package" || (len(path) == 6 && slices.Contains(effects, strings.Trim(path[5].String(), `"`))) {
+			if describesRule(note) {
 				rule.describe(note)
 			}
 		}

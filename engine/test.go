@@ -24,6 +24,8 @@ type TestReport struct {
 	Coverage float64 `json:"coverage"`
 	// Uncovered lists the lines that they did not run, by file.
 	Uncovered map[string][]int `json:"uncovered"`
+	// Warnings are about what loads but does nothing, each after its file and line.
+	Warnings []string `json:"warnings,omitzero"`
 }
 
 // TestResult is the outcome of one test.
@@ -76,7 +78,7 @@ func Test(ctx context.Context, source Source, snapshots map[string]*inputs.Snaps
 	if err != nil {
 		return TestReport{}, explainErrors(err)
 	}
-	report := TestReport{Tests: []TestResult{}}
+	report := TestReport{Tests: []TestResult{}, Warnings: e.warnings}
 	for result := range results {
 		report.Tests = append(report.Tests, trace.result(result, modules))
 	}

@@ -86,6 +86,9 @@ func (t Text) Explanations(d engine.Decision, title string, explanations []engin
 
 // Tests writes each test's outcome, the lines that none ran, and the totals.
 func (t Text) Tests(r engine.TestReport) {
+	for _, warning := range r.Warnings {
+		t.printf("%s  %s\n", t.paint("warn", "warning"), Plain(warning))
+	}
 	counts := map[string]int{}
 	for _, test := range r.Tests {
 		counts[test.Outcome]++

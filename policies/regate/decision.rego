@@ -1,6 +1,7 @@
 package regate
 
 import data.regate.effects
+import data.regate.metadata
 import data.regate.waivers
 
 # METADATA
@@ -71,7 +72,7 @@ _enforced(finding, mode) := object.remove(_warning(finding), ["priority", "alone
 
 else := object.union(_warning(finding), {"waiver": waivers.granted[finding.rule]}) if {
 	finding.effect in {"hold", "close"}
-	object.get(finding, "waivable", true)
+	metadata.waivable(finding)
 	finding.rule in object.keys(waivers.granted)
 }
 

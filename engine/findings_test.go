@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/regate-dev/regate/inputs"
+)
+
+func TestLoadRefusesSlipsInAFinding(t *testing.T) {
+	const plain = header + `hold contains "x"`
+	for policy, want := range map[string]string{
+		header + `hold contains {"message": "x", "waiveable": false}`:                               `rule.rego:3: in a finding, the key "waiveable" does nothing; did you mean "waivable"?`,
+		header + `hold contains {"message": "x", "Waivable": false}`:                                `did you mean "waivable"?`,
+		header + `hold contains {"message": "x", "unwaivable": true}`:                               `did you mean "waivable"?`,
+		header + `hold contains {"message": input.pr.title, "lables": ["a"]}`:                       `did you mean "labels"?`,
+		header + `hold contains {"mesage": "x"}`:                                                    `did you mean "message"?`,
+		header + `hold contains {"message": "x", "lines": 3}`:                                       `did you mean "line"?`,
+		header + `hold contains {"message": "x", "waivable": "false"}`:                              `waivable is "false"; make it true or false, without quotes`,
+		header + `hold contains {"message": "x", "waivable": null}`:                                 `waivable is null`,
+		header + `hold contains {"message": "x", "labels": "a"}`:                                    `labels is "a"; make it a list of strings`,
+		header + `hold contains {"message": "x", "until": "Monday"}`:                                `make it a time such as`,
+		header + `allow contains {"message": "x", "priority": 1.5}`:                                 `make it a whole number`,
+		header + "hold contains f if {\nf := {\"message\": \"x\", \"quite\": true}}":                `rule.rego:4: in a finding, the key "quite"`,
+		header + "hold contains f(1)\nf(n) := \"x\" if n > 1\nelse := {\"pendng\": true}":           `rule.rego:5: in a finding, the key "pendng"`,
+		header + "hold contains object.union({\"message\": \"x\"}, more)\nmore := {\"remdy\": 1}":   `rule.rego:4: in a finding, the key "remdy"`,
+		header + "hold contains f if some f in fs\nfs contains {\"message\": \"x\", \"alone\": 1}":  `rule.rego:4: in a finding, alone is 1`,
+		"# METADATA\n# custom:\n#   waiveable: false\n" + plain:                                     `rule.rego:1: in METADATA, the key "waiveable" does nothing; did you mean "waivable"?`,
+		"# METADATA\n# custom:\n#   waivable: no\n" + plain:                                         `waivable is "no"; make it true or false`,
+		"# METADATA\n# custom:\n#   Pending: true\n" + plain:                                        `write "pending"`,
+		"# METADATA\n# title: A\n# waivable: false\n" + plain:                                       `write waivable under custom`,
+		plain + " if big\n\n# METADATA\n# custom: {waivable: false}\nbig if input.pr.additions > 1": `rule.rego:5: waivable does nothing here`,
+	} {
+		if _, err := Load(sourceOf("", policy)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q:\n got %v\nwant %s", policy, err, want)
+		}
+	}
+}
+
+func TestOtherKeysLoadWithAWarning(t *testing.T) {
+	source := sourceOf("", "# METADATA\n# custom: {owner: me, priority: 1}\n"+header+
+		`hold contains {"message": "x", "link": 1, "author": 1, "file": "a", "files": 1, "URL": "u", "labels": {"l"}} if sizes.lines > 0`+"\n"+
+		`sizes := {"lines": 1}`)
+	report, err := Test(t.Context(), source, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []string{
+		"rule.rego:1: regate ignores priority here; it reads only remedy, pending, quiet, waivable, under custom in a rule's METADATA",
+		`rule.rego:5: regate ignores the key "author" of this finding`,
+		`rule.rego:5: regate ignores the key "files" of this finding`,
+		`rule.rego:5: regate ignores the key "link" of this finding`,
+	}
+	if !slices.Equal(report.Warnings, want) {
+		t.Errorf("got %q", report.Warnings)
+	}
+	if first := decideSafe(t, load(t, "", source.Policies[0].Text)).Findings[0]; first.Rule != "team.mine" || first.URL != "u" {
+		t.Errorf("%+v", first)
+	}
+}
+
+// decideWaived decides a safe update on which team.mine is waived, and returns the rule that holds it.
+func decideWaived(t *testing.T, e *Engine) string {
+	t.Helper()
+	input := inputs.Build(example(t, "minor-clean"), e.InputOptions())
+	input.Commands = []inputs.Command{{Name: "waive", Args: []string{"team.mine", "urgent"}, Author: "a", PostedBy: "a", Permission: "admin", Current: true}}
+	decision, err := e.Decide(t.Context(), input)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if decision.Verdict == VerdictMerge {
+		return ""
+	}
+	return decision.Findings[0].Rule
+}
+
+func TestWhatAWaiverReleases(t *testing.T) {
+	const unwaivable = "# METADATA\n# custom: {waivable: false}\n"
+	for policy, want := range map[string]string{
+		header + `hold contains "x"`:                                             "",
+		unwaivable + header + `hold contains "x"`:                                "team.mine",
+		header + unwaivable + `hold contains "x"`:                                "team.mine",
+		unwaivable + header + `hold contains {"message": "x", "waivable": true}`: "",
+		header + `hold contains {"message": "x", "waivable": lower("FALSE")}`:    brokenPolicy,
+		header + `hold contains {"message": "x", lower("WAIVEABLE"): false}`:     brokenPolicy,
+	} {
+		e := load(t, "", policy)
+		restored, err := Restore(e.Bundle())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, again := decideWaived(t, e), decideWaived(t, restored); got != want || again != want {
+			t.Errorf("%q: held by %q, and restored by %q; want %q", policy, got, again, want)
+		}
+	}
+}
+
+func TestABundleFromBeforeTheCheckOfKeysReplaysAsItRan(t *testing.T) {
+	bundle := load(t, "", "").Bundle()
+	bundle.StrictFindings = false
+	bundle.Policies = []File{{"rule.rego", header + `hold contains {"message": "x", "waiveable": false, "comment": 1}`}}
+	e, err := Restore(bundle)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if rule := decideWaived(t, e); rule != "" {
+		t.Errorf("held by %s", rule)
+	}
+}
