@@ -39,6 +39,47 @@ type Decision struct {
 	Policy string `json:"policy"`
 	// Findings are in the order of the effects above, then of their rules' ids.
 	Findings []Finding `json:"findings"`
+
+	// Method is the merge method that the findings agree on. If it is empty, the
+	// setting merge.method applies.
+	Method string `json:"method,omitzero"`
+
+	// The rest sums up what the findings ask for. It is empty unless the pull
+	// request is open and the verdict is not to close it.
+
+	// Reviewers are the logins and teams, as org/team, to request now. Nobody is
+	// among them who worked on it, has reviewed it, or was requested before.
+	Reviewers []string `json:"reviewers,omitzero"`
+	// Assignees are the logins to assign now. Nobody is assigned a second time.
+	Assignees []string `json:"assignees,omitzero"`
+	// RemoveLabels are the labels to take off now, as the pull request spells them.
+	RemoveLabels []string `json:"remove_labels,omitzero"`
+	// TemporaryLabels are the labels to have for now, whether or not they are set.
+	// One that regate set comes off when it is no longer listed.
+	TemporaryLabels []string `json:"temporary_labels,omitzero"`
+	// Comments are the rules' own comments, whether or not they have been posted.
+	Comments []Comment `json:"comments,omitzero"`
+	// DismissReviews are the reviews to dismiss now.
+	DismissReviews []Dismissal `json:"dismiss_reviews,omitzero"`
+	// UpdateBranch is whether to merge the base into the head now. It is false if
+	// regate is to merge the pull request, where merge.update_branch applies.
+	UpdateBranch bool `json:"update_branch,omitzero"`
+}
+
+// Comment is a rule's own comment. A pull request gets at most one for each Rule.
+type Comment struct {
+	Rule string `json:"rule"`
+	// Text may quote the pull request, so it needs escaping as a remedy does.
+	Text string `json:"text"`
+}
+
+// Dismissal is a review of an earlier change that is to be dismissed.
+type Dismissal struct {
+	// ID is GitHub's id of the review.
+	ID     int64  `json:"id"`
+	Author string `json:"author"`
+	// Message is the reason to give.
+	Message string `json:"message"`
 }
 
 // Finding is one thing that a rule says.
@@ -76,6 +117,22 @@ type Finding struct {
 	Reopen bool `json:"reopen,omitzero"`
 	// Waiver is set on a hold or close that a waiver turned into a warning.
 	Waiver *Waiver `json:"waiver,omitzero"`
+	// Method is how to merge the pull request: squash, merge or rebase.
+	Method string `json:"method,omitzero"`
+	// Reviewers, as logins or org/team, are to be requested, and Assignees assigned.
+	Reviewers []string `json:"reviewers,omitzero"`
+	Assignees []string `json:"assignees,omitzero"`
+	// RemoveLabels are to be taken off. TemporaryLabels are to be set, and taken
+	// off again when no finding has them.
+	RemoveLabels    []string `json:"remove_labels,omitzero"`
+	TemporaryLabels []string `json:"temporary_labels,omitzero"`
+	// Comment is to be posted as a comment of its own, once for its rule.
+	Comment string `json:"comment,omitzero"`
+	// DismissReviews names the states, of approved and changes_requested, in which
+	// a review of an earlier change is to be dismissed.
+	DismissReviews []string `json:"dismiss_reviews,omitzero"`
+	// UpdateBranch asks for the base to be merged into a head that is behind it.
+	UpdateBranch bool `json:"update_branch,omitzero"`
 }
 
 // Waiver is a /regate waive command that counted.

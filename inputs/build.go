@@ -29,6 +29,15 @@ type Options struct {
 	NeedThreads bool
 	// Blocked are the packages whose updates wait for something.
 	Blocked []BlockerSetting
+	// Groups are the teams, as org/team, and the organisations that the policy
+	// names. A snapshot that lacks one is incomplete.
+	Groups []string
+	// People are the logins and permissions that the policy names. Their comments,
+	// and those of the members of Groups, are kept even if they are not writers.
+	People []string
+	// Reads are those of pr.behind_by, pr.updated_at and checks.workflow_path that
+	// the policy reads. A snapshot that lacks one is incomplete.
+	Reads []string
 }
 
 // builder holds what the steps of Build share.
@@ -61,6 +70,7 @@ func Build(snapshot *Snapshot, options Options) *Input {
 	}
 	b.absentLists()
 	b.pullRequest()
+	b.groups()
 	b.timeline()
 	b.files()
 	b.commits()
@@ -69,6 +79,7 @@ func Build(snapshot *Snapshot, options Options) *Input {
 	b.description()
 	b.updates()
 	b.checks(b.reports())
+	b.workflowPaths()
 	b.releases()
 	b.blockers()
 	slices.SortFunc(b.in.Unknown, func(x, y Unknown) int {
@@ -91,6 +102,8 @@ func (b *builder) absentLists() {
 		"permissions": s.Permissions == nil,
 		"labels":      s.PullRequest.Labels == nil,
 		"threads":     s.Threads == nil && b.opts.NeedThreads,
+		"behind_by":   s.BehindBy == nil && slices.Contains(b.opts.Reads, "pr.behind_by"),
+		"updated_at":  s.PullRequest.UpdatedAt.IsZero() && slices.Contains(b.opts.Reads, "pr.updated_at"),
 	} {
 		if absent {
 			b.unknown(what, "the snapshot has no %q", what)
@@ -126,8 +139,16 @@ func (b *builder) pullRequest() {
 		HeadSHA:      raw.Head.SHA, HeadRef: raw.Head.Ref, BaseRef: raw.Base.Ref, DefaultBranch: raw.Base.Repo.DefaultBranch,
 		Fork:           raw.Head.Repo.FullName == "" || !strings.EqualFold(raw.Head.Repo.FullName, raw.Base.Repo.FullName),
 		ReviewDecision: strings.ToLower(b.snap.ReviewDecision),
-		CreatedAt:      raw.CreatedAt.UTC(),
+		CreatedAt:      raw.CreatedAt.UTC(), UpdatedAt: raw.UpdatedAt.UTC(),
+		AuthorBot: raw.User.bot(), Milestone: raw.Milestone.Title, Locked: raw.Locked, HeadRepository: raw.Head.Repo.FullName,
 	}
+	if b.snap.BehindBy != nil {
+		pr.BehindBy = *b.snap.BehindBy
+	}
+	for _, user := range raw.Assignees {
+		pr.Assignees = append(pr.Assignees, user.login())
+	}
+	slices.Sort(pr.Assignees)
 	if raw.Merged {
 		pr.State = "merged"
 	}
@@ -140,9 +161,8 @@ func (b *builder) pullRequest() {
 	for _, user := range raw.RequestedReviewers {
 		pr.RequestedReviewers = append(pr.RequestedReviewers, user.login())
 	}
-	owner, _, _ := strings.Cut(b.in.Repository, "/")
 	for _, team := range raw.RequestedTeams {
-		pr.RequestedReviewers = append(pr.RequestedReviewers, owner+"/"+team.Slug)
+		pr.RequestedReviewers = append(pr.RequestedReviewers, b.teamName(team))
 	}
 	slices.Sort(pr.Labels)
 	slices.Sort(pr.RequestedReviewers)

@@ -21,14 +21,14 @@ type post struct {
 }
 
 func (b *builder) comments() {
-	raws, lapsed := slices.Clone(b.snap.Comments), map[RawComment]bool{}
+	raws, reviews := slices.Clone(b.snap.Comments), map[RawComment]RawReview{}
 	for _, review := range b.snap.Reviews {
 		if review.Body != "" && !strings.EqualFold(review.State, "pending") {
 			raws = append(raws, RawComment{
 				ID: review.ID, User: review.User, Body: review.Body, HTMLURL: review.HTMLURL,
 				CreatedAt: review.SubmittedAt, EditedBy: review.EditedBy,
 			})
-			lapsed[raws[len(raws)-1]] = review.CommitID != b.in.PR.HeadSHA || strings.EqualFold(review.State, "dismissed")
+			reviews[raws[len(raws)-1]] = review
 		}
 	}
 	slices.SortFunc(raws, func(x, y RawComment) int {
@@ -39,10 +39,16 @@ func (b *builder) comments() {
 			continue
 		}
 		p := b.newPost(raw)
-		p.lapsed, p.Current = lapsed[raw], p.Current && !lapsed[raw]
+		if review, ok := reviews[raw]; ok {
+			p.ReviewState = strings.ToLower(review.State)
+			p.lapsed = review.CommitID != b.in.PR.HeadSHA || p.ReviewState == "dismissed"
+			p.Current = p.Current && !p.lapsed
+		}
 		b.posts = append(b.posts, p)
 		if b.writer(p.Author) || b.reporter(p.author) {
 			b.in.Comments = append(b.in.Comments, p.Comment)
+		} else if b.named(p.Author) {
+			b.in.OtherComments = append(b.in.OtherComments, p.Comment)
 		}
 		// An App can be made to repeat a stranger's words, so it gives no commands.
 		if b.writer(p.Author) && !p.Bot {
@@ -60,7 +66,7 @@ func (b *builder) newPost(raw RawComment) post {
 	return post{author: author, poster: raw.User, Comment: Comment{
 		Author: author.login(), Permission: b.permission(author.login()), Bot: author.bot(),
 		Body: text.Clean(raw.Body), URL: raw.HTMLURL, Current: b.sawHead(updated),
-		CreatedAt: raw.CreatedAt.UTC(), UpdatedAt: updated.UTC(),
+		CreatedAt: raw.CreatedAt.UTC(), UpdatedAt: updated.UTC(), Edited: raw.EditedBy != "" || updated.After(raw.CreatedAt),
 	}}
 }
 

@@ -1,6 +1,18 @@
 package inputs
 
-import "github.com/regate-dev/regate/internal/text"
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/internal/text"
+)
+
+// Trailer is a line such as "Signed-off-by: NAME <ADDRESS>" at the end of a commit's message.
+type Trailer struct {
+	Key   string `json:"key" jsonschema:"What stands before the colon, in lower case."`
+	Value string `json:"value" jsonschema:"What stands after it."`
+}
 
 func (b *builder) commits() {
 	own := map[string]bool{}
@@ -12,17 +24,74 @@ func (b *builder) commits() {
 		b.unknown("commits", "the head is not among the listed commits")
 	}
 	for _, raw := range b.snap.Commits {
-		signed := raw.Commit.Verification.Verified
-		byGitHub := signed && raw.Committer.Login == gitHubCommitter
-		b.in.Commits = append(b.in.Commits, Commit{
-			SHA: raw.SHA, Message: text.Clean(raw.Commit.Message),
-			Author: raw.Author.Login, Committer: raw.Committer.Login,
-			ByWriters: b.writer(raw.Author.Login) && (byGitHub || b.writer(raw.Committer.Login)),
-			Signed:    signed, SignedByGitHub: byGitHub,
-			Merge: len(raw.Parents) > 1,
-			// A parent that is not one of the pull request's commits is on the base.
-			UpdateBranch: byGitHub && len(raw.Parents) == 2 && !own[raw.Parents[1].SHA],
-			CommittedAt:  raw.Commit.Committer.Date.UTC(),
-		})
+		commit := b.newCommit(raw)
+		// A parent that is not one of the pull request's commits is on the base.
+		if commit.SignedByGitHub && len(raw.Parents) == 2 && !own[raw.Parents[1].SHA] {
+			commit.UpdateBranch = !b.editedInMerge(raw)
+			commit.SameDiff = b.sameDiff(raw.Parents[0].SHA, raw.SHA)
+		}
+		b.in.Commits = append(b.in.Commits, commit)
 	}
+}
+
+func (b *builder) newCommit(raw RawCommit) Commit {
+	signature, message := raw.Commit.Verification, text.Clean(raw.Commit.Message)
+	byGitHub := signature.Verified && raw.Committer.Login == gitHubCommitter
+	commit := Commit{
+		SHA: raw.SHA, Message: message, Trailers: trailers(message), CoAuthors: coAuthors(raw, message),
+		Author: raw.Author.Login, AuthorBot: raw.Author.bot(), AuthorEmail: raw.Commit.Author.Email,
+		Committer: raw.Committer.Login, CommitterEmail: raw.Commit.Committer.Email,
+		ByWriters: b.writer(raw.Author.Login) && (byGitHub || b.writer(raw.Committer.Login)),
+		Signed:    signature.Verified, SignedByGitHub: byGitHub,
+		Merge:       len(raw.Parents) > 1,
+		CommittedAt: raw.Commit.Committer.Date.UTC(),
+	}
+	if signature.Verified {
+		commit.Signer, commit.KeyID = signature.Signer, signature.KeyID
+	}
+	for _, parent := range raw.Parents {
+		commit.Parents = append(commit.Parents, parent.SHA)
+	}
+	return commit
+}
+
+var (
+	paragraphBreak = regexp.MustCompile(`\n\s*\n`)
+	trailerLine    = regexp.MustCompile(`(?m)^([A-Za-z][A-Za-z0-9-]*):[ \t]+(\S.*)$`)
+	coAuthorLine   = regexp.MustCompile(`(?im)^[ \t]*co-authored-by:([^<\n]*)<([^>\n]*)>`)
+	noReplyAddress = regexp.MustCompile(`(?i)^(?:\d+\+)?([^@]+)@users\.noreply\.`)
+	plainLogin     = regexp.MustCompile(`^[\w-]+$`)
+)
+
+// trailers reads the last paragraphs that have such lines, since tools that add
+// one often put a blank line before it. The subject is never one.
+func trailers(message string) (found []Trailer) {
+	for _, paragraph := range slices.Backward(paragraphBreak.Split(strings.TrimSpace(message), -1)[1:]) {
+		lines := trailerLine.FindAllStringSubmatch(paragraph, -1)
+		if lines == nil {
+			break
+		}
+		for _, line := range slices.Backward(lines) {
+			found = append(found, Trailer{Key: strings.ToLower(line[1]), Value: strings.TrimSpace(line[2])})
+		}
+	}
+	slices.Reverse(found)
+	return found
+}
+
+// coAuthors prefers the accounts that GitHub found. Without those, a no-reply
+// address gives the login, and a name of one word is taken for one.
+func coAuthors(raw RawCommit, message string) (logins []string) {
+	for _, user := range raw.CoAuthors {
+		logins = append(logins, user.login())
+	}
+	for _, line := range coAuthorLine.FindAllStringSubmatch(message, -1) {
+		if m := noReplyAddress.FindStringSubmatch(line[2]); m != nil {
+			logins = append(logins, m[1])
+		} else if name := strings.TrimSpace(line[1]); raw.CoAuthors == nil && plainLogin.MatchString(name) {
+			logins = append(logins, name)
+		}
+	}
+	slices.Sort(logins)
+	return slices.Compact(logins)
 }

@@ -91,7 +91,7 @@ func (b *builder) owners(rules codeowners.Ruleset, path string) (owners, logins 
 		case codeowners.UsernameOwner:
 			logins = append(logins, owner.Value)
 		case codeowners.TeamOwner:
-			logins = append(logins, b.snap.Teams[owner.Value]...)
+			logins = append(logins, b.members(owner.Value)...)
 		}
 	}
 	slices.Sort(logins)

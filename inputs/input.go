@@ -12,11 +12,15 @@ type Input struct {
 	Files           []File           `json:"files" jsonschema:"The changed files, by path."`
 	Commits         []Commit         `json:"commits" jsonschema:"The pull request's commits, oldest first."`
 	Reviews         []Review         `json:"reviews" jsonschema:"Each reviewer's standing review, by login. A later comment does not replace an approval or a request for changes."`
+	ReviewHistory   []Review         `json:"review_history" jsonschema:"Every submitted review, oldest first."`
+	Groups          []Group          `json:"groups" jsonschema:"The teams and organisations that were read, by name. Ask lib.member, which has the group read."`
+	Events          []Event          `json:"events" jsonschema:"Who requested reviews and assigned people, and who undid that, oldest first."`
 	Threads         []Thread         `json:"threads" jsonschema:"The review threads."`
 	Checks          []Check          `json:"checks" jsonschema:"The latest attempt of each check run, status and workflow run of the head. regate's own are left out."`
 	RequiredChecks  []string         `json:"required_checks" jsonschema:"The names of the checks that the base's branch rules require, without regate's own."`
 	Labels          []Label          `json:"labels" jsonschema:"The labels of pr.labels, each with who set it."`
 	Comments        []Comment        `json:"comments" jsonschema:"The comments and review texts of writers, Apps and reports.authors, oldest first. Those of other people, and regate's own, are left out."`
+	OtherComments   []Comment        `json:"other_comments" jsonschema:"The comments and review texts that comments leaves out, of the people whom the policy names by login, group or permission, oldest first."`
 	Commands        []Command        `json:"commands" jsonschema:"The /regate commands of people with write permission, oldest first."`
 	ForcePushes     []ForcePush      `json:"force_pushes" jsonschema:"The force pushes to the head branch, oldest first."`
 	ReleaseNotes    []ReleaseNote    `json:"release_notes" jsonschema:"The release-note blocks of the description."`
@@ -29,7 +33,7 @@ type Input struct {
 	Resources       []Resource       `json:"resources" jsonschema:"The Kubernetes objects that change, from rendered diffs."`
 	Blockers        []Blocker        `json:"blockers" jsonschema:"What the pull request is declared to wait for, in the order of declaration. A blocker stays listed once it is released, until a writer lifts it."`
 	UnclearBlockers []UnclearBlocker `json:"unclear_blockers" jsonschema:"The attempts to declare a blocker that name no usable target, and that nobody has put right."`
-	Releases        []Release        `json:"releases" jsonschema:"What the release index knows about the updates' new versions. It is asked only when the setting deps.min_age is on."`
+	Releases        []Release        `json:"releases" jsonschema:"What the release index knows about the updates' new versions. It is asked only when the setting deps.min_age or deps.licenses is on."`
 	Unknown         []Unknown        `json:"unknown" jsonschema:"What could not be gathered or read, and why."`
 }
 
@@ -58,6 +62,13 @@ type PullRequest struct {
 	ReopenedBy         string    `json:"reopened_by" jsonschema:"The last person, not an App, who reopened it; empty if none has."`
 	CreatedAt          time.Time `json:"created_at" jsonschema:"When it was opened."`
 	PushedAt           time.Time `json:"pushed_at" jsonschema:"When the head arrived: the latest of its commit date, the last force push, the last change of base, and its first check or status."`
+	UpdatedAt          time.Time `json:"updated_at" jsonschema:"When anything last happened to it, regate's own comment and labels included."`
+	AuthorBot          bool      `json:"author_bot" jsonschema:"Whether the author is an App."`
+	Assignees          []string  `json:"assignees" jsonschema:"The logins of its assignees, sorted."`
+	Milestone          string    `json:"milestone" jsonschema:"Its milestone's title; else empty."`
+	Locked             bool      `json:"locked" jsonschema:"Whether its conversation is locked."`
+	HeadRepository     string    `json:"head_repository" jsonschema:"The head's repository, as owner/name; empty if that is gone."`
+	BehindBy           int       `json:"behind_by" jsonschema:"How many of the base's commits the head lacks."`
 }
 
 // File is a changed file.
@@ -91,11 +102,20 @@ type Commit struct {
 	Signed         bool      `json:"signed" jsonschema:"Whether GitHub verified its signature, which vouches for the committer only."`
 	SignedByGitHub bool      `json:"signed_by_github" jsonschema:"Whether GitHub made and signed it, as it does for bots and web edits."`
 	Merge          bool      `json:"merge" jsonschema:"Whether it has several parents."`
-	UpdateBranch   bool      `json:"update_branch" jsonschema:"Whether it is GitHub's own merge of the base into the head."`
+	UpdateBranch   bool      `json:"update_branch" jsonschema:"Whether it is GitHub's own merge of the base into the head. False once regate has seen that a person resolved a conflict in it."`
 	CommittedAt    time.Time `json:"committed_at" jsonschema:"The date that it claims."`
+	SameDiff       bool      `json:"same_diff" jsonschema:"Whether it is an update-branch merge that regate has checked to leave the pull request's diff the same but for line numbers."`
+	Parents        []string  `json:"parents" jsonschema:"The ids of its parents."`
+	AuthorBot      bool      `json:"author_bot" jsonschema:"Whether its author is an App."`
+	AuthorEmail    string    `json:"author_email" jsonschema:"The author's address."`
+	CommitterEmail string    `json:"committer_email" jsonschema:"The committer's address."`
+	CoAuthors      []string  `json:"co_authors" jsonschema:"The logins that its Co-authored-by lines stand for, sorted."`
+	Trailers       []Trailer `json:"trailers" jsonschema:"The lines such as Signed-off-by at the end of its message."`
+	Signer         string    `json:"signer" jsonschema:"The login that owns the key of a verified signature; else empty."`
+	KeyID          string    `json:"key_id" jsonschema:"The GPG key's id or the SSH key's fingerprint, for a verified signature; else empty."`
 }
 
-// Review is a reviewer's standing review.
+// Review is a submitted review.
 type Review struct {
 	Author      string    `json:"author" jsonschema:"The reviewer's login."`
 	Permission  string    `json:"permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"The reviewer's permission: admin, maintain, write, triage, read or none."`
@@ -103,6 +123,11 @@ type Review struct {
 	SHA         string    `json:"sha" jsonschema:"The commit that it was given on."`
 	Current     bool      `json:"current" jsonschema:"Whether it saw this change: it is on the head, and the base has not been changed since."`
 	SubmittedAt time.Time `json:"submitted_at" jsonschema:"When it was given."`
+	ID          int64     `json:"id" jsonschema:"GitHub's id for it."`
+	Bot         bool      `json:"bot" jsonschema:"Whether the reviewer is an App."`
+	SameDiff    bool      `json:"same_diff" jsonschema:"Whether it is of an earlier head whose diff regate has checked to be the same but for line numbers, on the same base."`
+	Body        string    `json:"body" jsonschema:"Its text, if that is among comments or other_comments and nobody else has edited it; else empty."`
+	Edited      bool      `json:"edited" jsonschema:"Whether its text has been edited."`
 }
 
 // Thread is a review thread.
@@ -115,17 +140,18 @@ type Thread struct {
 
 // Check is the latest attempt of a check.
 type Check struct {
-	Name       string    `json:"name" jsonschema:"The check run's name, the status's context or the workflow's name."`
-	Kind       string    `json:"kind" enum:"check_run,status,workflow_run,comment" jsonschema:"check_run, status, workflow_run, or comment for a row of Prow's table of failed tests."`
-	App        string    `json:"app" jsonschema:"The App's slug, or the login that posted the status or comment."`
-	Workflow   string    `json:"workflow" jsonschema:"The Actions workflow's name; else empty."`
-	Event      string    `json:"event" jsonschema:"The event that started the workflow; else empty."`
-	RunID      int64     `json:"run_id" jsonschema:"The id of the workflow run, where the snapshot gives it for its jobs; else 0."`
-	State      string    `json:"state" enum:"success,failure,pending,skipped,neutral" jsonschema:"success, failure, pending, skipped or neutral. Cancelled, timed out and any unfamiliar ending are failure."`
-	Conclusion string    `json:"conclusion" jsonschema:"GitHub's own word, such as timed_out or queued."`
-	URL        string    `json:"url" jsonschema:"Its page."`
-	Rerun      string    `json:"rerun" jsonschema:"The comment that runs it again, where Prow gives one."`
-	StartedAt  time.Time `json:"started_at" jsonschema:"When it started; the year 1 if it has not."`
+	Name         string    `json:"name" jsonschema:"The check run's name, the status's context or the workflow's name."`
+	Kind         string    `json:"kind" enum:"check_run,status,workflow_run,comment" jsonschema:"check_run, status, workflow_run, or comment for a row of Prow's table of failed tests."`
+	App          string    `json:"app" jsonschema:"The App's slug, or the login that posted the status or comment."`
+	Workflow     string    `json:"workflow" jsonschema:"The Actions workflow's name; else empty."`
+	Event        string    `json:"event" jsonschema:"The event that started the workflow; else empty."`
+	RunID        int64     `json:"run_id" jsonschema:"The id of the workflow run, where the snapshot gives it for its jobs; else 0."`
+	State        string    `json:"state" enum:"success,failure,pending,skipped,neutral" jsonschema:"success, failure, pending, skipped or neutral. Cancelled, timed out and any unfamiliar ending are failure."`
+	Conclusion   string    `json:"conclusion" jsonschema:"GitHub's own word, such as timed_out or queued."`
+	URL          string    `json:"url" jsonschema:"Its page."`
+	Rerun        string    `json:"rerun" jsonschema:"The comment that runs it again, where Prow gives one."`
+	StartedAt    time.Time `json:"started_at" jsonschema:"When it started; the year 1 if it has not."`
+	WorkflowPath string    `json:"workflow_path" jsonschema:"The Actions workflow's file, such as .github/workflows/ci.yml; else empty."`
 }
 
 // Label is a label, and who set it.
@@ -136,18 +162,21 @@ type Label struct {
 	Bot        bool      `json:"bot" jsonschema:"Whether that login is an App's."`
 	Current    bool      `json:"current" jsonschema:"Whether it was set after the head was pushed."`
 	SetAt      time.Time `json:"set_at" jsonschema:"When it was last set."`
+	SameDiff   bool      `json:"same_diff" jsonschema:"Whether it was set on an earlier head whose diff regate has checked to be the same but for line numbers, on the same base. Only automerge is checked."`
 }
 
 // Comment is a comment, or the text of a review.
 type Comment struct {
-	Author     string    `json:"author" jsonschema:"Whose text it is: the last editor's if someone else edited it."`
-	Permission string    `json:"permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"That login's permission: admin, maintain, write, triage, read or none."`
-	Bot        bool      `json:"bot" jsonschema:"Whether that login is an App's."`
-	Body       string    `json:"body" jsonschema:"Its text, with LF line ends."`
-	URL        string    `json:"url" jsonschema:"Its page."`
-	Current    bool      `json:"current" jsonschema:"Whether it was written or edited after the head was pushed."`
-	CreatedAt  time.Time `json:"created_at" jsonschema:"When it was first written."`
-	UpdatedAt  time.Time `json:"updated_at" jsonschema:"When it was last written."`
+	Author      string    `json:"author" jsonschema:"Whose text it is: the last editor's if someone else edited it."`
+	Permission  string    `json:"permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"That login's permission: admin, maintain, write, triage, read or none."`
+	Bot         bool      `json:"bot" jsonschema:"Whether that login is an App's."`
+	Body        string    `json:"body" jsonschema:"Its text, with LF line ends."`
+	URL         string    `json:"url" jsonschema:"Its page."`
+	Current     bool      `json:"current" jsonschema:"Whether it was written or edited after the head was pushed."`
+	CreatedAt   time.Time `json:"created_at" jsonschema:"When it was first written."`
+	UpdatedAt   time.Time `json:"updated_at" jsonschema:"When it was last written."`
+	Edited      bool      `json:"edited" jsonschema:"Whether it has been edited."`
+	ReviewState string    `json:"review_state" enum:"approved,changes_requested,commented,dismissed," jsonschema:"For a review's text: approved, changes_requested, commented or dismissed. Empty for a comment."`
 }
 
 // Command is a line of a writer's comment that starts with /regate.

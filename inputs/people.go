@@ -18,9 +18,10 @@ func (u RawUser) login() string {
 	return cmp.Or(u.Login, "ghost")
 }
 
-// bot reports whether the account is an App's. No person's login has brackets.
+// bot reports whether the account is an App's. No person's login has brackets,
+// and a commit's author Copilot comes with no type.
 func (u RawUser) bot() bool {
-	return u.Type == "Bot" || strings.HasSuffix(u.Login, "[bot]")
+	return u.Type == "Bot" || u.Login == "Copilot" || strings.HasSuffix(u.Login, "[bot]")
 }
 
 func (b *builder) permission(login string) string {

@@ -21,6 +21,7 @@ type Release struct {
 	Deprecated       bool      `json:"deprecated" jsonschema:"Whether it is marked as deprecated."`
 	DeprecatedReason string    `json:"deprecated_reason" jsonschema:"The publisher's words on that, shortened."`
 	Advisories       []string  `json:"advisories" jsonschema:"The OSV ids of the advisories that affect this version."`
+	Licenses         []string  `json:"licenses" jsonschema:"Its licences as SPDX expressions, or non-standard. Empty if the index knows none."`
 }
 
 func (b *builder) releases() {
@@ -28,6 +29,7 @@ func (b *builder) releases() {
 		release.PublishedAt = release.PublishedAt.UTC()
 		release.DeprecatedReason = text.Shorten(text.Line(release.DeprecatedReason), 200)
 		release.Advisories = slices.Sorted(slices.Values(release.Advisories))
+		release.Licenses = slices.Sorted(slices.Values(release.Licenses))
 		b.in.Releases = append(b.in.Releases, release)
 	}
 	slices.SortFunc(b.in.Releases, func(x, y Release) int {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 func (b *builder) reviews() {
@@ -15,20 +16,16 @@ func (b *builder) reviews() {
 	})
 	standing := map[string]Review{}
 	for _, raw := range ordered {
-		author, state := raw.User.login(), strings.ToLower(raw.State)
-		key := strings.ToLower(author)
-		earlier, reviewed := standing[key]
-		switch {
-		case state == "pending": // a draft that only its writer sees
-		case state == "commented" && reviewed && earlier.State != "commented":
-		case state == "approved" && own.Text(raw.Body):
-			// With a person's token, regate's approval would release its own holds.
-		default:
-			standing[key] = Review{
-				Author: author, Permission: b.permission(author), State: state, SHA: raw.CommitID,
-				Current:     raw.CommitID == b.in.PR.HeadSHA && !raw.SubmittedAt.Before(b.rebasedAt),
-				SubmittedAt: raw.SubmittedAt.UTC(),
-			}
+		review := b.newReview(raw)
+		// A pending review is a draft that only its writer sees. With a person's
+		// token, regate's approval would release its own holds.
+		if review.State == "pending" || review.State == "approved" && own.Text(raw.Body) {
+			continue
+		}
+		b.in.ReviewHistory = append(b.in.ReviewHistory, review)
+		key := strings.ToLower(review.Author)
+		if earlier, reviewed := standing[key]; review.State != "commented" || !reviewed || earlier.State == "commented" {
+			standing[key] = review
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(standing)) {
@@ -41,4 +38,19 @@ func (b *builder) reviews() {
 	slices.SortStableFunc(b.in.Threads, func(x, y Thread) int {
 		return cmp.Or(cmp.Compare(x.Path, y.Path), cmp.Compare(x.Line, y.Line))
 	})
+}
+
+func (b *builder) newReview(raw RawReview) Review {
+	author, sameBase := raw.User.login(), !raw.SubmittedAt.Before(b.rebasedAt)
+	review := Review{
+		ID: raw.ID, Author: author, Permission: b.permission(author), Bot: raw.User.bot(),
+		State: strings.ToLower(raw.State), SHA: raw.CommitID, SubmittedAt: raw.SubmittedAt.UTC(), Edited: raw.EditedBy != "",
+		Current:  sameBase && raw.CommitID == b.in.PR.HeadSHA,
+		SameDiff: sameBase && b.sameDiff(raw.CommitID, b.in.PR.HeadSHA),
+	}
+	ownWords := raw.EditedBy == "" || strings.EqualFold(raw.EditedBy, author)
+	if ownWords && !own.Text(raw.Body) && (b.writer(author) || b.reporter(raw.User) || b.named(author)) {
+		review.Body = text.Clean(raw.Body)
+	}
+	return review
 }

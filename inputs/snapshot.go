@@ -41,9 +41,18 @@ type Snapshot struct {
 	Threads []RawThread `json:"threads,omitzero"`
 	// CodeOwners is the text of the base's CODEOWNERS file.
 	CodeOwners string `json:"code_owners,omitzero"`
-	// Teams maps "org/team" to its members, where the token can see them.
-	Teams   map[string][]string `json:"teams,omitzero"`
-	Reports []RawReport         `json:"reports,omitzero"`
+	// Teams maps "org/team", and Organizations "org", to those of its members who
+	// take part in the pull request. An absent key is unknown.
+	Teams         map[string][]string `json:"teams,omitzero"`
+	Organizations map[string][]string `json:"organizations,omitzero"`
+	// BehindBy is the number of the base's commits that the head lacks.
+	BehindBy *int `json:"behind_by,omitzero"`
+	// DiffDigests identify the pull request's own diff at the head and at earlier
+	// heads, by commit. An entry is zero if that diff could not be read.
+	DiffDigests map[string]RawDiffDigest `json:"diff_digests,omitzero"`
+	// Pushes are the latest updates of the head branch.
+	Pushes  []RawPush   `json:"pushes,omitzero"`
+	Reports []RawReport `json:"reports,omitzero"`
 	// Upstream maps a blocker's target to its state. A failed look-up leaves
 	// the key out.
 	Upstream map[string]RawUpstream `json:"upstream,omitzero"`
@@ -80,11 +89,15 @@ type RawPull struct {
 	Head      RawBranch `json:"head"`
 	Base      RawBranch `json:"base"`
 	// ChangedFiles and Commits show whether the snapshot's lists are whole.
-	ChangedFiles       *int      `json:"changed_files,omitzero"`
-	Commits            *int      `json:"commits,omitzero"`
-	RequestedReviewers []RawUser `json:"requested_reviewers,omitzero"`
-	RequestedTeams     []RawTeam `json:"requested_teams,omitzero"`
-	CreatedAt          time.Time `json:"created_at,omitzero"`
+	ChangedFiles       *int         `json:"changed_files,omitzero"`
+	Commits            *int         `json:"commits,omitzero"`
+	RequestedReviewers []RawUser    `json:"requested_reviewers,omitzero"`
+	RequestedTeams     []RawTeam    `json:"requested_teams,omitzero"`
+	Assignees          []RawUser    `json:"assignees,omitzero"`
+	Milestone          RawMilestone `json:"milestone,omitzero"`
+	Locked             bool         `json:"locked,omitzero"`
+	UpdatedAt          time.Time    `json:"updated_at,omitzero"`
+	CreatedAt          time.Time    `json:"created_at,omitzero"`
 	// These count only if Merged: before that, REST names a test merge.
 	MergeCommitSHA string    `json:"merge_commit_sha,omitzero"`
 	MergedBy       RawUser   `json:"merged_by,omitzero"`
@@ -94,6 +107,11 @@ type RawPull struct {
 // RawLabel is a label.
 type RawLabel struct {
 	Name string `json:"name"`
+}
+
+// RawMilestone is a milestone.
+type RawMilestone struct {
+	Title string `json:"title"`
 }
 
 // RawTeam is a team of the repository's owner.
@@ -133,6 +151,8 @@ type RawCommit struct {
 	Committer RawUser      `json:"committer,omitzero"`
 	Parents   []RawParent  `json:"parents,omitzero"`
 	Commit    RawGitCommit `json:"commit"`
+	// CoAuthors are the accounts that own the addresses of its Co-authored-by lines.
+	CoAuthors []RawUser `json:"co_authors,omitzero"`
 }
 
 // RawParent is a parent of a commit.
@@ -143,18 +163,23 @@ type RawParent struct {
 // RawGitCommit is the part of a commit that git stores.
 type RawGitCommit struct {
 	Message      string          `json:"message"`
+	Author       RawGitUser      `json:"author,omitzero"`
 	Committer    RawGitUser      `json:"committer"`
 	Verification RawVerification `json:"verification"`
 }
 
-// RawGitUser is what a commit says of its committer.
+// RawGitUser is what a commit says of its author or committer.
 type RawGitUser struct {
-	Date time.Time `json:"date,omitzero"`
+	Date  time.Time `json:"date,omitzero"`
+	Email string    `json:"email,omitzero"`
 }
 
 // RawVerification vouches for a commit's committer, not its author.
 type RawVerification struct {
 	Verified bool `json:"verified"`
+	// Signer is the login that owns the key. KeyID is a GPG key's id or an SSH key's fingerprint.
+	Signer string `json:"signer,omitzero"`
+	KeyID  string `json:"key_id,omitzero"`
 }
 
 // RawReview is a review.
@@ -232,6 +257,7 @@ type RawWorkflowRun struct {
 	Conclusion string    `json:"conclusion,omitzero"`
 	HTMLURL    string    `json:"html_url,omitzero"`
 	CreatedAt  time.Time `json:"created_at,omitzero"`
+	Path       string    `json:"path,omitzero"`
 }
 
 // RawJob names an Actions job: its workflow, its check run's name and its run.
@@ -248,6 +274,11 @@ type RawEvent struct {
 	Actor     RawUser   `json:"actor,omitzero"`
 	Label     RawLabel  `json:"label,omitzero"`
 	CreatedAt time.Time `json:"created_at,omitzero"`
+	// One of these is the subject of review_requested, review_request_removed,
+	// assigned and unassigned, which Build lists in [Input.Events].
+	RequestedReviewer RawUser `json:"requested_reviewer,omitzero"`
+	RequestedTeam     RawTeam `json:"requested_team,omitzero"`
+	Assignee          RawUser `json:"assignee,omitzero"`
 }
 
 // RawThread is a review thread.

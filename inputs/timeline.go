@@ -7,10 +7,20 @@ import (
 	"time"
 )
 
+// Event is a request for a review or an assignment, or the end of one.
+type Event struct {
+	Event   string    `json:"event" enum:"review_requested,review_request_removed,assigned,unassigned" jsonschema:"review_requested, review_request_removed, assigned or unassigned."`
+	Subject string    `json:"subject" jsonschema:"The reviewer or assignee: a login, or a team as org/team."`
+	By      string    `json:"by" jsonschema:"The login that did it."`
+	Bot     bool      `json:"bot" jsonschema:"Whether that login is an App's."`
+	At      time.Time `json:"at" jsonschema:"When."`
+}
+
 // timeline works out when the head was pushed, and who set each label.
 func (b *builder) timeline() {
 	events := slices.SortedFunc(slices.Values(b.snap.Timeline), func(x, y RawEvent) int {
-		return cmp.Or(x.CreatedAt.Compare(y.CreatedAt), cmp.Compare(x.Actor.Login, y.Actor.Login))
+		return cmp.Or(x.CreatedAt.Compare(y.CreatedAt), cmp.Compare(x.Actor.Login, y.Actor.Login),
+			cmp.Compare(x.Event, y.Event), cmp.Compare(b.subject(x), b.subject(y)))
 	})
 	pushed := later(b.headDate(), b.headSeenAt())
 	labelled := map[string]RawEvent{}
@@ -25,6 +35,10 @@ func (b *builder) timeline() {
 			pushed, b.rebasedAt = later(pushed, event.CreatedAt), event.CreatedAt
 		case "labeled":
 			labelled[strings.ToLower(event.Label.Name)] = event
+		case "review_requested", "review_request_removed", "assigned", "unassigned":
+			b.in.Events = append(b.in.Events, Event{
+				Event: event.Event, Subject: b.subject(event), By: actor, Bot: event.Actor.bot(), At: event.CreatedAt.UTC(),
+			})
 		case "reopened":
 			if !event.Actor.bot() {
 				b.in.PR.ReopenedBy = actor
@@ -41,8 +55,17 @@ func (b *builder) timeline() {
 		b.in.Labels = append(b.in.Labels, Label{
 			Name: name, By: event.Actor.Login, Permission: b.permission(event.Actor.Login), Bot: event.Actor.bot(),
 			Current: b.sawHead(event.CreatedAt), SetAt: event.CreatedAt.UTC(),
+			SameDiff: event.CreatedAt.After(b.rebasedAt) && b.sameDiff(b.snap.HeadAt(event.CreatedAt), b.in.PR.HeadSHA),
 		})
 	}
+}
+
+// subject is the login or team that an event requested or assigned.
+func (b *builder) subject(event RawEvent) string {
+	if event.RequestedTeam.Slug != "" {
+		return b.teamName(event.RequestedTeam)
+	}
+	return cmp.Or(event.RequestedReviewer.Login, event.Assignee.Login)
 }
 
 // sawHead reports whether something written at that time can be about the head.

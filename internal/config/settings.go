@@ -23,6 +23,7 @@ type Settings struct {
 	Merge          Merge          `json:"merge" jsonschema:"When and how regate merges."`
 	Queue          Queue          `json:"queue" jsonschema:"The merge queue, which tests pull requests in batches."`
 	Rules          Rules          `json:"rules" jsonschema:"Which rules are in force."`
+	Waivers        Waivers        `json:"waivers" jsonschema:"Who may waive which rules."`
 	Custom         map[string]any `json:"custom" jsonschema:"Free for your own rules, at data.config.custom."`
 
 	places map[string]string // from a path such as rules.warn[0] to file:line
@@ -35,7 +36,8 @@ type Deps struct {
 	RequireSigned bool         `json:"require_signed" jsonschema:"Require a verified signature on each of a bot's commits."`
 	Packages      []Package    `json:"packages" jsonschema:"Exceptions to auto_merge. The last match wins."`
 	MinAge        Duration     `json:"min_age" jsonschema:"How old a release must be, such as 3d. 0s asks nothing about releases."`
-	ReleasesURL   address      `json:"releases_url" jsonschema:"The deps.dev API. It is asked only for min_age and for blockers that name a package."`
+	ReleasesURL   address      `json:"releases_url" jsonschema:"The deps.dev API. It is asked only for min_age, for licenses and for blockers that name a package."`
+	Licenses      bool         `json:"licenses" jsonschema:"Look up the licences of new and updated dependencies, for your rules to read in input.releases."`
 }
 
 // Package is an entry of deps.packages.
@@ -55,9 +57,14 @@ type Checks struct {
 
 // Reviews is the reviews section.
 type Reviews struct {
-	Required count    `json:"required" jsonschema:"How many approvals allow a pull request."`
-	Labels   []string `json:"labels" jsonschema:"Labels that together count as approval, such as Prow's lgtm and approved."`
-	Threads  bool     `json:"threads" jsonschema:"Hold while a review thread is unresolved."`
+	Required       count        `json:"required" jsonschema:"How many approvals allow a pull request."`
+	Labels         []string     `json:"labels" jsonschema:"Labels that together count as approval, such as Prow's lgtm and approved."`
+	Threads        bool         `json:"threads" jsonschema:"Hold while a review thread is unresolved."`
+	Rules          []ReviewRule `json:"rules" jsonschema:"Approvals that a change to certain paths needs from certain people, even if it is a safe update."`
+	Bots           []login      `json:"bots" jsonschema:"The Apps whose reviews count as a writer's."`
+	Agents         Agents       `json:"agents" jsonschema:"Pull requests of coding agents, which are all Apps but those in deps.bots."`
+	KeepOnSameDiff bool         `json:"keep_on_same_diff" jsonschema:"Keep approvals and the label automerge over an update-branch merge or a rebase that leaves the diff the same but for line numbers."`
+	DismissStale   bool         `json:"dismiss_stale" jsonschema:"Dismiss on GitHub the approvals that are of an earlier change."`
 }
 
 // Reports is the reports section.
@@ -147,6 +154,7 @@ func (s *Settings) InputOptions() inputs.Options {
 		ReportAuthors: Strings(s.Reports.Authors),
 		NeedThreads:   s.Reviews.Threads,
 		Blocked:       s.Upstream.packages(),
+		Groups:        s.teams(),
 	}
 }
 

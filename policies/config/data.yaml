@@ -8,6 +8,7 @@ deps:
   packages: []
   min_age: 0s
   releases_url: https://api.deps.dev
+  licenses: false
 checks:
   required: []
   ignore: [tide]
@@ -16,6 +17,13 @@ reviews:
   required: 1
   labels: []
   threads: false
+  rules: []
+  bots: []
+  agents:
+    required: 0
+    except: []
+  keep_on_same_diff: true
+  dismiss_stale: false
 reports:
   required: []
   authors: []
@@ -52,4 +60,8 @@ queue:
 rules:
   disable: []
   warn: []
+waivers:
+  by: []
+  never: []
+  own: true
 custom: {}
