@@ -65,6 +65,7 @@ type Engine struct {
 	// builtinOnly takes over when one of the repository's rules fails.
 	builtinOnly func() (*Engine, error)
 	reads       func() *inputReads
+	ruleOptions func() inputs.Options
 }
 
 // settingsHolder gives internal packages the typed settings, through [config.Of].
@@ -127,11 +128,6 @@ func (e *Engine) Bundle() Bundle {
 	return bundle
 }
 
-// InputOptions returns the options with which to build Inputs for this engine.
-func (e *Engine) InputOptions() inputs.Options {
-	return config.Of(e).InputOptions()
-}
-
 func loadSettings(files []File) (*config.Settings, error) {
 	settings := config.Defaults()
 	for i, file := range files {
@@ -186,6 +182,7 @@ func build(bundle Bundle, typed *config.Settings, check bool) (*Engine, error) {
 		return build(Bundle{Builtin: bundle.Builtin, Config: bundle.Config, StrictFindings: bundle.StrictFindings}, typed, false)
 	})
 	e.reads = sync.OnceValue(e.findReads)
+	e.ruleOptions = sync.OnceValue(func() inputs.Options { return e.findRuleOptions(settings) })
 	return e, nil
 }
 

@@ -23,7 +23,7 @@ _auto_merge_wanted if {
 
 _auto_merge_wanted if {
 	data.config.merge.auto == "safe"
-	_label.current
+	lib.saw_change(_label)
 }
 
 # GitHub names the pusher only for a force push. For any other since the label
@@ -32,10 +32,17 @@ _auto_merge_wanted if {
 	data.config.merge.auto == "safe"
 	lib.writer(input.pr.author_permission)
 	every commit in input.commits {
-		commit.by_writers
+		_keeps_label(commit)
 	}
 	since := _label.set_at
 	[push | some push in input.force_pushes; push.pushed_at >= since; not lib.writer(push.permission)] == []
+}
+
+_keeps_label(commit) if commit.by_writers
+
+_keeps_label(commit) if {
+	commit.same_diff
+	data.config.reviews.keep_on_same_diff
 }
 
 _label := [label | some label in input.labels; lower(label.name) == "automerge"; lib.writer(label.permission)][0]

@@ -9,7 +9,7 @@ import data.regate.waivers
 #   Any close wins, then any hold, then any allow gives merge. With none of
 #   them it is a hold.
 # entrypoint: true
-decision := object.union({"verdict": _verdict, "auto_merge": _auto_merge, "findings": _findings | _notes}, _queueing)
+decision := object.union_n([{"verdict": _verdict, "auto_merge": _auto_merge, "findings": _findings | _notes}, _queueing, _actions])
 
 default _verdict := "hold"
 
@@ -39,14 +39,16 @@ _raised contains [group, name, "warn", element] if {
 	data.regate.rules[group][name].warn[element]
 }
 
-_findings contains _enforced(_finding(concat(".", [group, name]), effect, element), mode) if {
-	some [group, name, effect, element] in _raised
-	mode := _mode(group, name, element)
-	mode != "off"
-}
+_findings contains finding if some finding in _stated
 
 _findings contains {"rule": "reviews.required", "effect": "allow", "message": "no review is needed", "waiver": waiver} if {
 	waiver := waivers.granted["reviews.required"]
+}
+
+_stated contains _enforced(_finding(concat(".", [group, name]), effect, element), mode) if {
+	some [group, name, effect, element] in _raised
+	mode := _mode(group, name, element)
+	mode != "off"
 }
 
 # No setting lets a pull request through whose facts could not be read.
@@ -82,7 +84,7 @@ else := object.union(finding, {"effect": "hold", "message": sprintf("%s (not clo
 
 else := finding
 
-_warning(finding) := object.union(object.remove(finding, ["labels"]), {"effect": "warn"})
+_warning(finding) := object.union(object.remove(finding, _action_keys), {"effect": "warn"})
 
 _kept_open := min(_reasons_to_stay_open)
 

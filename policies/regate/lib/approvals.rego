@@ -5,29 +5,100 @@ package regate.lib
 writer(permission) if permission in {"admin", "maintain", "write"}
 
 # METADATA
-# description: The author and all who wrote or committed a commit, update-branch merges aside, in lower case.
-contributors := {lower(input.pr.author)} | {lower(login) |
+# description: |
+#   The author, all who wrote or committed a commit, update-branch merges aside,
+#   and whoever set a coding agent to work on it, in lower case.
+contributors := _authors | {lower(commit.committer) |
 	some commit in input.commits
 	not commit.update_branch
-	some login in [commit.author, commit.committer]
-	not login in {"", "web-flow"}
+	not commit.committer in {"", "web-flow"}
+}
+
+_authors := union({{lower(input.pr.author)}, agent_operators, {lower(commit.author) |
+	some commit in input.commits
+	not commit.update_branch
+	not commit.author in {"", "web-flow"}
+}})
+
+# METADATA
+# description: The logins of those whose approval counts. See lib.approval_problem.
+approvers contains review.author if {
+	input.pr.author
+	some review in input.reviews
+	review.state == "approved"
+	not approval_problem(review)
 }
 
 # METADATA
-# description: The logins of the writers who approve the head and are not among its contributors.
-approvers contains review.author if {
-	some review in input.reviews
-	review.state == "approved"
-	review.current
-	writer(review.permission)
-	not lower(review.author) in contributors
+# description: |
+#   Why an approval does not count, as words to follow "the approval by LOGIN". Undefined for one of
+#   this change by a writer, or an App in reviews.bots, who did not work on it and is not asked to review again.
+approval_problem(review) := "does not count, as reviews.bots does not name that App" if {
+	review.bot
+	not reviewer(review)
 }
+
+else := "does not count without write permission" if not reviewer(review)
+
+else := "does not count, as they set the coding agent to work" if lower(review.author) in agent_operators
+
+else := "does not count, as they worked on it" if {
+	lower(review.author) in contributors
+	not _only_rebased(review)
+}
+
+else := "is of an earlier change" if not saw_change(review)
+
+else := "does not count, as they have been asked to review again" if {
+	some login in input.pr.requested_reviewers
+	lower(login) == lower(review.author)
+}
+
+# METADATA
+# description: Whether a review is by a person with write permission, or by an App in reviews.bots.
+# scope: document
+reviewer(review) if {
+	not review.bot
+	writer(review.permission)
+}
+
+reviewer(review) if {
+	review.bot
+	some login in data.config.reviews.bots
+	lower(login) == lower(review.author)
+}
+
+# METADATA
+# description: Whether a review or a label is current, or else of the same diff while reviews.keep_on_same_diff is on.
+# scope: document
+saw_change(item) if item.current
+
+saw_change(item) if {
+	item.same_diff
+	data.config.reviews.keep_on_same_diff
+}
+
+# A rebase makes whoever did it the committer of every commit.
+_only_rebased(review) if {
+	review.same_diff
+	login := lower(review.author)
+	not login in _authors
+	[commit | some commit in input.commits; lower(commit.committer) == login; commit.committed_at <= review.submitted_at] == []
+}
+
+# METADATA
+# description: How many approvals the settings ask of this pull request, which is reviews.required, or more for a coding agent's.
+required_approvals := max({data.config.reviews.required, data.config.reviews.agents.required}) if by_agent
+
+else := data.config.reviews.required
 
 # METADATA
 # description: |
 #   Whether writers or Apps other than the contributors set all of reviews.labels.
 #   They must be newer than the head, except approved beside another, which Prow keeps over a push.
+#   They do not do for the extra approvals of reviews.agents.required.
 approved_by_labels if {
+	required_approvals == data.config.reviews.required
 	wanted := {lower(name) | some name in data.config.reviews.labels}
 	given := [label | some label in _trusted_labels; lower(label.name) in wanted]
 	count(given) == count(wanted)
@@ -36,9 +107,9 @@ approved_by_labels if {
 }
 
 # METADATA
-# description: Whether it has the approvals that reviews.required asks for, and at least one, or else reviews.labels.
+# description: Whether it has the approvals of lib.required_approvals, and at least one, or else reviews.labels.
 # scope: document
-approved if count(approvers) >= max({1, data.config.reviews.required})
+approved if count(approvers) >= max({1, required_approvals})
 
 approved if approved_by_labels
 

@@ -8,13 +8,25 @@
 #   remedy: Split it up, or read it yourself and comment `/regate waive pr.incomplete REASON`.
 package regate.rules.pr.incomplete
 
+import data.regate.lib
+
 hold contains {
 	"message": fact.why,
 	"remedy": "Run regate again. If this stays, `regate doctor` finds the permission that its token lacks.",
 	"waivable": false,
 } if {
 	some fact in input.unknown
-	not fact.what in (_waivable | _held_elsewhere)
+	not fact.what in ((_waivable | _held_elsewhere) | _groups)
+}
+
+# A misspelt team holds every pull request, so the one that repairs the policy can be waived.
+hold contains {
+	"message": fact.why,
+	"remedy": "Check the name, and give regate an App's token with `members: read` or a personal one with `read:org`.",
+	"waivable": _repairs_policy,
+} if {
+	some fact in input.unknown
+	fact.what in _groups
 }
 
 hold contains fact.why if {
@@ -33,6 +45,12 @@ _waivable contains what if some what in ["updates", "reports"]
 _waivable contains "files" if _has_files
 
 _waivable contains "commits" if count(input.commits) > 0
+
+_groups := {"teams", "organizations"}
+
+default _repairs_policy := false
+
+_repairs_policy if lib.touches_only(["/.github/regate", "/.github/regate.{yml,yaml}", "/.github/workflows/regate.{yml,yaml}"])
 
 _held_elsewhere := {"policy", "report_content"}
 

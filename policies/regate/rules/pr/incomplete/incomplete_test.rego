@@ -29,3 +29,9 @@ test_a_broken_policy_has_its_own_rule if {
 test_a_whole_pull_request_passes if count(incomplete.hold) == 0 with input as fixture.pull({})
 
 test_missing_input_is_held if count(incomplete.hold) == 1 with input as {}
+
+test_an_unread_team_can_be_waived_only_to_repair_the_policy[path] if {
+	some path, waivable in {"a.go": false, ".github/regate.yml": true}
+	some finding in incomplete.hold with input as fixture.pull({"files": [fixture.file(path)], "unknown": [{"what": "teams", "why": "403"}]})
+	finding.waivable == waivable
+}

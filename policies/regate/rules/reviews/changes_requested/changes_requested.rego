@@ -18,5 +18,9 @@ hold contains "GitHub reports a request for changes" if {
 _objectors contains review.author if {
 	some review in input.reviews
 	review.state == "changes_requested"
-	lib.writer(review.permission)
+	_may_object(review)
 }
+
+_may_object(review) if lib.writer(review.permission)
+
+_may_object(review) if lib.reviewer(review)

@@ -33,7 +33,7 @@ _may_approve if {
 _need := "it is approved, but the settings do not enforce reviews.approved" if lib.approved
 
 else := concat("", [
-	sprintf("it needs %s and has %d", [lib.plural(max({1, data.config.reviews.required}), "approval"), count(lib.approvers)]),
+	sprintf("it needs %s and has %d", [lib.plural(max({1, lib.required_approvals}), "approval"), count(lib.approvers)]),
 	_or_labels,
 ])
 
@@ -41,7 +41,10 @@ default _or_labels := ""
 
 _or_labels := sprintf(", or the labels %s, set since the last push", [lib.list(data.config.reviews.labels)]) if {
 	count(data.config.reviews.labels) > 0
+	lib.required_approvals == data.config.reviews.required
 }
+
+_or_labels := ", as a coding agent opened it" if lib.required_approvals > data.config.reviews.required
 
 _whose := [sprintf("%s: %s", [role, lib.list(names)]) |
 	some [role, names] in [["code owners", _owners], ["requested", {name | some name in input.pr.requested_reviewers} - _owners]]
@@ -58,10 +61,9 @@ _owners contains owner if {
 
 _approvers contains lower(login) if some login in lib.approvers
 
-_uncounted contains sprintf("the approval by %s %s", [review.author, _why_not(review)]) if {
+_uncounted contains sprintf("the approval by %s %s", [review.author, lib.approval_problem(review)]) if {
 	some review in input.reviews
 	review.state == "approved"
-	not review.author in lib.approvers
 }
 
 _uncounted contains sprintf("the label %s, set by %s, %s", [label.name, _setter(label), _why_not_label(label)]) if {
@@ -81,9 +83,3 @@ _why_not_label(label) := "does not count without write permission" if {
 else := "does not count, as they worked on it" if lower(label.by) in lib.contributors
 
 else := "is older than the head" if not label.current
-
-_why_not(review) := "does not count without write permission" if not lib.writer(review.permission)
-
-else := "does not count, as they worked on it" if lower(review.author) in lib.contributors
-
-else := "is of an earlier change"

@@ -1,0 +1,34 @@
+# METADATA
+# title: The right people approve
+# description: |
+#   Holds a change to the paths of an entry of reviews.rules, renames and safe
+#   updates included, until enough of the people whom it names approve.
+# custom:
+#   remedy: Have one of them approve it who has write permission and did not work on it.
+#   pending: true
+package regate.rules.reviews.rules
+
+import data.regate.lib
+
+hold contains {"message": concat("; ", array.concat([need], _uncounted(rule))), "reviewers": _to_request(rule)} if {
+	some rule in data.config.reviews.rules
+	subject := _subject(rule)
+	wanted := object.get(rule, "count", 1)
+	given := count(lib.approvers_among(rule.from))
+	given < wanted
+	need := sprintf("%s needs %s from %s and has %d", [subject, lib.plural(wanted, "approval"), lib.list(rule.from), given])
+}
+
+_subject(rule) := "it" if object.get(rule, "paths", []) == []
+
+else := sprintf("the change to %s", [lib.list(lib.changed(rule.paths))]) if lib.touches(rule.paths)
+
+else := sprintf("it may change %s, so it", [lib.list(rule.paths)]) if "files" in {fact.what | some fact in input.unknown}
+
+_uncounted(rule) := [sprintf("the approval by %s %s", [review.author, lib.approval_problem(review)]) |
+	some review in input.reviews
+	review.state == "approved"
+	lib.among(review.author, rule.from)
+]
+
+_to_request(rule) := [name | rule.request; not input.pr.draft; some name in rule.from]
