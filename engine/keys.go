@@ -103,11 +103,25 @@ func (k keyTypes) checkValue(key string, value []byte) error {
 	if want == nil {
 		return nil
 	}
+	if choices, ok := keyChoices[key]; ok && !amongChoices(value, choices) {
+		return fmt.Errorf("%s is %s; use only %s", key, text.Shorten(string(value), 60), strings.Join(choices, ", "))
+	}
 	// A null leaves a key unset, but Rego takes it for true.
 	if json.Unmarshal(value, reflect.New(want).Interface()) == nil && (want.Kind() != reflect.Bool || string(value) != "null") {
 		return nil
 	}
 	return fmt.Errorf("%s is %s; make it %s", key, text.Shorten(string(value), 60), describeType(want))
+}
+
+// keyChoices are the words that a key's text, or each text of its list, may be.
+var keyChoices = map[string][]string{"method": {"squash", "merge", "rebase"}, "dismiss_reviews": {"approved", "changes_requested"}}
+
+func amongChoices(value []byte, choices []string) bool {
+	words := make([]string, 1)
+	if json.Unmarshal(value, &words[0]) != nil && json.Unmarshal(value, &words) != nil {
+		return false
+	}
+	return !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(choices, word) })
 }
 
 // check is checkKey and checkValue for each key of an object.
