@@ -10,6 +10,7 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/ordered"
+	"github.com/regate-dev/regate/internal/own"
 )
 
 // Archive is a whole store as it was at one moment. Close it after use.
@@ -34,7 +35,7 @@ func (s *Store) Archive(ctx context.Context) (*Archive, error) {
 	for _, name := range all.names {
 		if l, isRecord := parseLink(name); isRecord {
 			a.links = append(a.links, l)
-		} else if name != formatFile && name != headFile {
+		} else if name != formatFile && name != headFile && name != own.VercelFile {
 			a.others = append(a.others, name)
 		}
 	}

@@ -18,6 +18,7 @@ var cases = []struct {
 	{"the binary, not the action", func(w *world) { w.edit(gateFile, uses, "      - run: regate run\n") }, nil},
 	{"archived", func(w *world) { w.after = func(f *facts) { f.Archived = true } }, want("fail token: archived")},
 	{"a writer's token", func(w *world) { w.token = w.srv.UserToken("reviewer") }, want("unknown actions: as an administrator")},
+	{"a reader's token", func(w *world) { w.token = w.srv.UserToken("stranger") }, want("warn token: nobody's permission", "unknown actions: as an administrator")},
 	{"a narrow token", func(w *world) { w.token = w.srv.ActionsToken("contents: read") }, want(
 		"unknown actions: `actions: read`", "unknown actions: as an administrator", "unknown checks: `pull-requests: read`")},
 	{"a plan without rules", func(w *world) { w.Configure(func(s *githubtest.Settings) { s.FreePlan = true }) }, want(
@@ -45,6 +46,9 @@ var cases = []struct {
 	}, want("fail actions: disabled_inactivity")},
 
 	{"a weak permission", func(w *world) { w.edit(gateFile, "statuses: write", "statuses: read") }, want("fail permissions: `statuses: write`")},
+	{"no permission to create labels", func(w *world) { w.edit(gateFile, "issues: write", "issues: read") }, want(
+		"fail permissions: Change `issues: read` to `issues: write` in .github/workflows/regate.yml")},
+	{"a missing permission", func(w *world) { w.edit(gateFile, "checks: read", "") }, want("fail permissions: Add `checks: read`")},
 	{"read-only contents", func(w *world) { w.edit(gateFile, "contents: write", "contents: read") }, want("fail permissions: `contents: write`")},
 	{"read-only contents that will do", func(w *world) {
 		w.edit(gateFile, "contents: write", "contents: read")
@@ -87,6 +91,9 @@ var cases = []struct {
 		w.SetStatus(w.pull.Head(), githubtest.Status{Context: "CI/unit [linux]", State: "success"})
 		w.write(settingsFile, `checks: {required: ["ci*[linux]", "e2e-*"]}`)
 	}, want("fail checks: e2e-* has not reported")},
+	{"a private App", func(w *world) {
+		w.Check(w.pull.Head(), githubtest.Check{Name: "scan", State: "success", App: "scanner", Private: true})
+	}, want("unknown checks: hides a private App")},
 	{"a path filter", func(w *world) { w.edit(ciFile, "pull_request", "{pull_request: {paths: [src]}}") }, want("fail checks: path filter")},
 	{"no CI", func(w *world) {
 		w.rules.RequiredChecks = []string{"regate"}
@@ -95,8 +102,15 @@ var cases = []struct {
 	}, want("fail checks: no CI")},
 	{"a merge queue", func(w *world) { w.rules.MergeQueue = true; w.edit(wakeFile, "  merge_group:\n", "") }, want(
 		"fail triggers: Add merge_group", "fail checks: in the merge queue", "fail merging: App's token")},
+	{"a merge group that can be displaced", func(w *world) {
+		w.rules.MergeQueue = true
+		w.useApp()
+		w.edit(ciFile, "pull_request", "[pull_request, merge_group]")
+		w.edit(gateFile, "${{ github.event.workflow_run.event == 'merge_group' && 'merge-group' || 'pull' }}-", "")
+	}, want(appUnknown, "fail triggers: concurrency group")},
 
 	{"an approval required", func(w *world) { w.rules.Reviews, w.rules.Classic = 1, true }, want("warn reviews: merge.approve")},
+	{"a team's approval required", func(w *world) { w.rules.TeamReviews = []githubtest.TeamReview{{Team: "acme/core", Pattern: "**"}} }, want("warn reviews: a team's")},
 	{"two required", func(w *world) { w.rules.Reviews = 2 }, want("warn reviews: cannot give")},
 	{"approving forbidden", func(w *world) { w.rules.Reviews = 1; w.write(settingsFile, "merge: {approve: true}") }, want("fail reviews: may not approve")},
 	{"approving allowed", func(w *world) {

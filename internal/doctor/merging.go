@@ -15,12 +15,15 @@ const useApp = "Pass an App's token to the action as token."
 func (e *exam) reviews() string {
 	rules, approves := e.rules.value, e.settings.Merge.Approve
 	switch {
-	case rules.Approvals == 0 && !rules.CodeOwners:
+	case rules.Approvals == 0 && !rules.CodeOwners && len(rules.TeamReviews) == 0:
 		return e.ifRulesKnown("the branch rules leave reviews to regate")
 	case !e.merges() && !approves:
 	case rules.CodeOwners || rules.Approvals > 1:
 		e.note(Warn, "To have safe updates merge themselves, move that demand to reviews.required and protected_paths.",
 			"%s requires approvals that regate cannot give, so safe updates wait for people", e.DefaultBranch)
+	case len(rules.TeamReviews) > 0:
+		e.note(Warn, "To have safe updates merge themselves, keep manifests and lock files out of that rule's file patterns.",
+			"%s requires a team's approval of some files, which regate cannot give", e.DefaultBranch)
 	case !approves:
 		e.note(Warn, "Set merge.approve: true, or leave reviews to regate's reviews.required.", "%s requires an approval, so safe updates wait for a person", e.DefaultBranch)
 	case !e.gate.usesWorkflowToken():

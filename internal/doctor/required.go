@@ -46,6 +46,13 @@ func (e *exam) requiredChecks() string {
 		level := map[bool]Level{true: Fail, false: Warn}[len(e.recent.value) > 0]
 		e.note(level, "Add a workflow that runs on pull_request.", "no CI was found, and regate holds a pull request until a check has passed")
 	}
+	for _, pull := range e.recent.value {
+		for _, run := range pull.CheckRuns {
+			if run.App.Slug == "" {
+				e.note(Unknown, "The check counts like any other, but a policy cannot tell it by its App.", "which App reports the check %s: GitHub hides a private App", run.Name)
+			}
+		}
+	}
 	var names []string
 	for _, name := range slices.DeleteFunc(slices.Clone(e.rules.value.Checks), own.Check) {
 		names = append(names, name)

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ func (e *exam) triggers() string {
 	}
 	e.followsPulls()
 	e.followsCI()
+	e.keepsMergeGroupsApart()
 	need("schedule", "nothing makes up for a missed event, or ends a hold that waits for time")
 	need("issue_comment", "it misses /regate commands, blockers and reports")
 	for _, pull := range e.recent.value {
@@ -30,11 +32,22 @@ func (e *exam) triggers() string {
 		}
 		for _, run := range pull.CheckRuns {
 			if run.App.Slug != "github-actions" && !g.On.Has("check_run") {
-				need("check_suite", "it misses the results of "+run.App.Slug)
+				need("check_suite", "it misses the results of "+cmp.Or(run.App.Slug, "a private App"))
 			}
 		}
 	}
 	return "regate runs after each change to a pull request, after CI and on a schedule"
+}
+
+// keepsMergeGroupsApart finds a concurrency group in which another event of a
+// merge group's commit can replace the one run that would post its status.
+func (e *exam) keepsMergeGroupsApart() {
+	group := e.gate.job.Concurrency.Group
+	byCommit := strings.Contains(group, "event.sha") || strings.Contains(group, "check_suite.head_sha")
+	if e.hasQueue() && byCommit && !strings.Contains(group, "merge_group") {
+		e.note(Fail, "Add `${{ github.event.workflow_run.event == 'merge_group' }}` to the concurrency group in "+e.gate.Path+".",
+			"a status or a check of a merge group's commit can replace the run that is to post its status")
+	}
 }
 
 func (g *gate) follows(name string) bool {

@@ -26,6 +26,10 @@ func (e *exam) token() string {
 	if e.Archived {
 		e.note(Fail, "Unarchive it.", "%s is archived, so nothing can be written to it", e.repo)
 	}
+	if e.Role == "read" || e.Role == "triage" {
+		e.note(Warn, "Use a writer's token for `regate eval` and `regate run`.",
+			"with the role %s, GitHub shows nobody's permission, so with this token every pull request that a person touched is held", e.Role)
+	}
 	if e.Role == "" {
 		return fmt.Sprintf("reading %s as %s", e.repo, e.Viewer)
 	}
@@ -116,18 +120,25 @@ func (e *exam) permissions() string {
 	default:
 		for _, need := range workflow.GatePermissions {
 			if !g.job.Permissions.Grant(need.Scope, need.Level) {
-				e.note(e.lacking(need), fmt.Sprintf("Add `%s: %s` to its permissions in %s.", need.Scope, need.Level, g.Path),
-					"the job %s lacks %s: %s, for %s", g.job.Name, need.Scope, need.Level, need.For)
+				e.note(e.lacking(need), g.grantRemedy(need), "the job %s lacks %s: %s, for %s", g.job.Name, need.Scope, need.Level, need.For)
 			}
 		}
 	}
 	return "the job " + g.job.Name + " has all that regate needs"
 }
 
+// grantRemedy names the line of the workflow to change or add.
+func (g *gate) grantRemedy(need workflow.Need) string {
+	if level := g.job.Permissions[need.Scope]; level != "" {
+		return fmt.Sprintf("Change `%s: %s` to `%[1]s: %[3]s` in %s.", need.Scope, level, need.Level, g.Path)
+	}
+	return fmt.Sprintf("Add `%s: %s` to its permissions in %s.", need.Scope, need.Level, g.Path)
+}
+
 // lacking says how bad it is for the gate to do without a permission.
 func (e *exam) lacking(need workflow.Need) Level {
 	readingDoes := need.Scope == "contents" && e.gate.job.Permissions.Grant("contents", "read") && !e.merges() && !e.auditsHere()
-	if readingDoes || need.Scope == "issues" {
+	if readingDoes {
 		return Warn
 	}
 	return Fail

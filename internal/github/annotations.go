@@ -8,17 +8,12 @@ import (
 	"fmt"
 	"slices"
 
+	gh "github.com/google/go-github/v62/github"
+
 	"github.com/regate-dev/regate/inputs"
 )
 
 const maxAnnotations = 5000
-
-type annotation struct {
-	Path, Title, Message string
-	Level                string `json:"annotation_level"`
-	StartLine            int    `json:"start_line"`
-	EndLine              int    `json:"end_line"`
-}
 
 // AddAnnotations adds to the snapshot's reports, for each check whose name
 // matches a glob, the annotations of its latest run as an rdjson document named
@@ -38,12 +33,15 @@ func (c *Client) AddAnnotations(ctx context.Context, p *Pull, globs []string) er
 			continue
 		}
 		superseded := slices.ContainsFunc(runs, func(other inputs.RawCheckRun) bool {
-			return other.ID > run.ID && other.Name == run.Name && other.App == run.App && other.Workflow == run.Workflow && other.Event == run.Event
+			return other.ID > run.ID && other.Name == run.Name && other.App == run.App && other.CheckSuite == run.CheckSuite &&
+				other.Workflow == run.Workflow && other.Event == run.Event
 		})
 		if superseded || !slices.Contains([]string{"success", "failure", "neutral", "action_required"}, run.Conclusion) {
 			continue
 		}
-		annotations, err := getAll[annotation](ctx, c, p.Ref.Repo.path("check-runs/%d/annotations", run.ID), maxAnnotations)
+		annotations, err := listAll(maxAnnotations, func(page gh.ListOptions) ([]*gh.CheckRunAnnotation, *gh.Response, error) {
+			return c.api.Checks.ListCheckRunAnnotations(ctx, p.Ref.Repo.Owner, p.Ref.Repo.Name, run.ID, &page)
+		})
 		if err == nil {
 			p.Snapshot.Reports = append(p.Snapshot.Reports, inputs.RawReport{Name: run.Name, SHA: run.HeadSHA, Content: rdjson(run.Name, annotations)})
 		} else if err := p.unknownReports(failed(err, fmt.Sprintf("read the annotations of %q", run.Name), "checks: read")); err != nil {
@@ -53,17 +51,17 @@ func (c *Client) AddAnnotations(ctx context.Context, p *Pull, globs []string) er
 	return nil
 }
 
-func rdjson(tool string, annotations []annotation) string {
+func rdjson(tool string, annotations []*gh.CheckRunAnnotation) string {
 	severities := map[string]string{"notice": "INFO", "warning": "WARNING"}
 	diagnostics := []vars{}
 	for _, a := range annotations {
 		d := vars{
-			"message":  cmp.Or(a.Message, a.Title),
-			"severity": cmp.Or(severities[a.Level], "ERROR"),
-			"location": vars{"path": a.Path, "range": vars{"start": vars{"line": a.StartLine}, "end": vars{"line": a.EndLine}}},
+			"message":  cmp.Or(a.GetMessage(), a.GetTitle()),
+			"severity": cmp.Or(severities[a.GetAnnotationLevel()], "ERROR"),
+			"location": vars{"path": a.GetPath(), "range": vars{"start": vars{"line": a.GetStartLine()}, "end": vars{"line": a.GetEndLine()}}},
 		}
-		if a.Title != "" {
-			d["code"] = vars{"value": a.Title}
+		if a.GetTitle() != "" {
+			d["code"] = vars{"value": a.GetTitle()}
 		}
 		diagnostics = append(diagnostics, d)
 	}

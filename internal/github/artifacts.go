@@ -10,9 +10,12 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
+
+	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/text"
@@ -28,13 +31,6 @@ const (
 	// maxNesting allows an archive inside the artifact's own, and no deeper.
 	maxNesting = 2
 )
-
-type artifact struct {
-	ID      int64
-	Name    string
-	Size    int64 `json:"size_in_bytes"`
-	Expired bool
-}
 
 // AddArtifacts adds to the snapshot's reports every file of the head's workflow
 // artifacts whose names match a glob, as ARTIFACT/PATH, or as ARTIFACT if it was
@@ -55,9 +51,9 @@ func (c *Client) AddArtifacts(ctx context.Context, p *Pull, globs []string) erro
 		var reports []inputs.RawReport
 		data, err := c.fetchArtifact(ctx, p.Ref.Repo, a)
 		if err == nil {
-			reports, err = u.unpack(a.Name, data, 0)
+			reports, err = u.unpack(a.GetName(), data, 0)
 		}
-		if err := p.unknownReports(failed(err, fmt.Sprintf("read the artifact %q", a.Name), "actions: read")); err != nil {
+		if err := p.unknownReports(failed(err, fmt.Sprintf("read the artifact %q", a.GetName()), "actions: read")); err != nil {
 			return err
 		}
 		p.Snapshot.Reports = append(p.Snapshot.Reports, reports...)
@@ -81,11 +77,11 @@ func matchesAny(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return text.MatchName(glob, name) })
 }
 
-func (c *Client) findArtifacts(ctx context.Context, p *Pull, globs []string) ([]artifact, error) {
+func (c *Client) findArtifacts(ctx context.Context, p *Pull, globs []string) ([]*gh.Artifact, error) {
 	if p.Snapshot.WorkflowRuns == nil {
 		return nil, errors.New("the workflow runs are unknown")
 	}
-	latest := map[[3]string]artifact{}
+	latest := map[[3]string]*gh.Artifact{}
 	reviewed := map[string]bool{}
 	for _, run := range slices.Backward(p.Snapshot.WorkflowRuns) {
 		// Each review starts another run of the workflow that wakes regate, so of
@@ -95,38 +91,39 @@ func (c *Client) findArtifacts(ctx context.Context, p *Pull, globs []string) ([]
 			continue
 		}
 		reviewed[run.Name] = reviewed[run.Name] || byReview
-		for number := 1; number != 0; {
-			var answer struct{ Artifacts []artifact }
-			resp, err := c.getPage(ctx, p.Ref.Repo.path("actions/runs/%d/artifacts", run.ID), number, &answer)
-			if err != nil {
-				return nil, err
+		artifacts, err := listAll(maxItems, func(page gh.ListOptions) ([]*gh.Artifact, *gh.Response, error) {
+			list, resp, err := c.api.Actions.ListWorkflowRunArtifacts(ctx, p.Ref.Repo.Owner, p.Ref.Repo.Name, run.ID, &page)
+			return cmp.Or(list, &gh.ArtifactList{}).Artifacts, resp, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, a := range artifacts {
+			if key := [3]string{run.Name, run.Event, a.GetName()}; matchesAny(globs, a.GetName()) && a.GetID() > latest[key].GetID() {
+				latest[key] = a
 			}
-			for _, a := range answer.Artifacts {
-				if key := [3]string{run.Name, run.Event, a.Name}; matchesAny(globs, a.Name) && a.ID > latest[key].ID {
-					latest[key] = a
-				}
-			}
-			number = resp.NextPage
 		}
 	}
 	if len(latest) > maxArtifacts {
 		return nil, fmt.Errorf("%d artifacts match, and the limit is %d: narrow the names in the settings", len(latest), maxArtifacts)
 	}
-	return slices.SortedFunc(maps.Values(latest), func(a, b artifact) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
+	return slices.SortedFunc(maps.Values(latest), func(a, b *gh.Artifact) int {
+		return cmp.Or(cmp.Compare(a.GetName(), b.GetName()), cmp.Compare(a.GetID(), b.GetID()))
 	}), nil
 }
 
-func (c *Client) fetchArtifact(ctx context.Context, repo Repo, a artifact) ([]byte, error) {
+func (c *Client) fetchArtifact(ctx context.Context, repo Repo, a *gh.Artifact) ([]byte, error) {
 	expired := errors.New("it has expired: run its workflow again")
 	tooLarge := fmt.Errorf("it is larger than %d MB: upload the reports on their own", maxArtifactSize>>20)
-	if a.Expired {
+	if a.GetExpired() {
 		return nil, expired
 	}
-	if a.Size > maxArtifactSize {
+	if a.GetSizeInBytes() > maxArtifactSize {
 		return nil, tooLarge
 	}
-	body, err := c.download(ctx, repo.path("actions/artifacts/%d/zip", a.ID))
+	body, err := c.download(ctx, func() (*url.URL, *gh.Response, error) {
+		return c.api.Actions.DownloadArtifact(ctx, repo.Owner, repo.Name, a.GetID(), maxRenames)
+	})
 	if answerOf(err).Status == http.StatusGone {
 		return nil, expired
 	} else if err != nil {

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
+
+	gh "github.com/google/go-github/v62/github"
 )
 
 // Tip returns the commit that a branch is at, or "" if the repository has no such branch.
@@ -24,26 +27,42 @@ type Commit struct {
 
 // Commit reads a commit by its SHA.
 func (c *Client) Commit(ctx context.Context, repo Repo, sha string) (Commit, error) {
-	var answer struct {
-		SHA, Message string
-		Tree         shaField
-		Parents      []shaField
+	answer, err := result(c.api.Git.GetCommit(ctx, repo.Owner, repo.Name, url.PathEscape(sha)))
+	if err == nil && answer.GetSHA() == "" {
+		err = missing(nil, "the commit")
 	}
-	if err := c.get(ctx, repo.path("git/commits/%s", escapeRef(sha)), &answer); err != nil {
+	if err != nil {
 		return Commit{}, failed(err, "read the commit "+sha, "contents: read")
 	}
-	commit := Commit{SHA: answer.SHA, Tree: answer.Tree.SHA, Message: answer.Message}
+	commit := Commit{SHA: answer.GetSHA(), Tree: answer.GetTree().GetSHA(), Message: answer.GetMessage()}
 	for _, parent := range answer.Parents {
-		commit.Parents = append(commit.Parents, parent.SHA)
+		commit.Parents = append(commit.Parents, parent.GetSHA())
 	}
 	return commit, nil
+}
+
+// createCommit makes a commit that is on no branch yet.
+func (c *Client) createCommit(ctx context.Context, repo Repo, message, tree string, parents ...string) (string, error) {
+	commit := &gh.Commit{Message: &message, Tree: &gh.Tree{SHA: &tree}}
+	for _, parent := range parents {
+		commit.Parents = append(commit.Parents, &gh.Commit{SHA: &parent})
+	}
+	made, err := result(c.api.Git.CreateCommit(ctx, repo.Owner, repo.Name, commit, nil))
+	if err == nil && made.GetSHA() == "" {
+		err = missing(nil, "the commit")
+	}
+	return made.GetSHA(), err
+}
+
+func branchRef(branch, sha string) *gh.Reference {
+	return &gh.Reference{Ref: new("refs/heads/" + branch), Object: &gh.GitObject{SHA: &sha}}
 }
 
 // CreateBranch creates a branch at sha. It fails with ErrMoved if the branch
 // exists, and with ErrWorkflowPermission if the token may not write the
 // commit's workflow files.
 func (c *Client) CreateBranch(ctx context.Context, repo Repo, branch, sha string) error {
-	err := c.rest(ctx, http.MethodPost, repo.path("git/refs"), vars{"ref": "refs/heads/" + branch, "sha": sha}, nil)
+	err := errorOf(c.api.Git.CreateRef(ctx, repo.Owner, repo.Name, branchRef(branch, sha)))
 	if e := answerOf(err); e.says("already exists") {
 		e.Kind = ErrMoved
 	} else if e.Status == http.StatusUnprocessableEntity && e.says("reference update failed") {
@@ -65,8 +84,8 @@ func refFailure(err error) error {
 
 // DeleteBranch deletes a branch. One that is already gone is no error.
 func (c *Client) DeleteBranch(ctx context.Context, repo Repo, branch string) error {
-	err := c.rest(ctx, http.MethodDelete, repo.path("git/refs/heads/%s", escapeRef(branch)), nil, nil)
-	if answerOf(err).says("reference does not exist") {
+	_, err := c.api.Git.DeleteRef(ctx, repo.Owner, repo.Name, "heads/"+branch)
+	if err = restError(err); answerOf(err).says("reference does not exist") {
 		return nil
 	}
 	return failed(err, "delete the branch "+branch, writeContents)
@@ -74,7 +93,7 @@ func (c *Client) DeleteBranch(ctx context.Context, repo Repo, branch string) err
 
 // ResetBranch points a branch at sha by force, and creates it if need be.
 func (c *Client) ResetBranch(ctx context.Context, repo Repo, branch, sha string) error {
-	err := c.rest(ctx, http.MethodPatch, repo.path("git/refs/heads/%s", escapeRef(branch)), vars{"sha": sha, "force": true}, nil)
+	err := errorOf(c.api.Git.UpdateRef(ctx, repo.Owner, repo.Name, branchRef(branch, sha), true))
 	if answerOf(err).says("reference does not exist") || errors.Is(err, ErrNotFound) {
 		return c.CreateBranch(ctx, repo, branch, sha)
 	}

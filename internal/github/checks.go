@@ -8,12 +8,14 @@ import (
 	"strings"
 	"time"
 
+	gh "github.com/google/go-github/v62/github"
+
 	"github.com/regate-dev/regate/inputs"
 )
 
 var (
 	runList   = connection{"CheckSuite", "checkRuns", "filterBy: {checkType: LATEST}", "databaseId name status conclusion url startedAt"}
-	suiteList = connection{"Commit", "checkSuites", "", `id createdAt status conclusion app { slug }
+	suiteList = connection{"Commit", "checkSuites", "", `id databaseId createdAt status conclusion app { slug }
 		workflowRun { databaseId event url createdAt workflow { name databaseId } } ` + runList.first(100)}
 )
 
@@ -36,6 +38,7 @@ type checksNode struct {
 
 type suiteNode struct {
 	ID, Status, Conclusion string
+	DatabaseID             int64
 	CreatedAt              time.Time
 	App                    struct{ Slug string }
 	WorkflowRun            struct {
@@ -149,9 +152,14 @@ func (n checksNode) checks() Checks {
 		if suite.CheckRuns == nil {
 			continue
 		}
+		// A private App is hidden, and then only its suite tells its checks from another's.
+		var hidden inputs.RawCheckSuite
+		if suite.App.Slug == "" {
+			hidden.ID = suite.DatabaseID
+		}
 		for _, r := range suite.CheckRuns.Nodes {
 			all.CheckRuns = append(all.CheckRuns, inputs.RawCheckRun{
-				App: inputs.RawApp{Slug: suite.App.Slug}, RunID: w.DatabaseID, WorkflowID: w.Workflow.DatabaseID,
+				App: inputs.RawApp{Slug: suite.App.Slug}, CheckSuite: hidden, RunID: w.DatabaseID, WorkflowID: w.Workflow.DatabaseID,
 				ID: r.DatabaseID, Name: r.Name, HeadSHA: n.Oid, Workflow: w.Workflow.Name, Event: w.Event, HTMLURL: r.URL,
 				Status: strings.ToLower(r.Status), Conclusion: strings.ToLower(r.Conclusion), StartedAt: r.StartedAt,
 			})
@@ -185,16 +193,21 @@ func (c *Client) headSeenAt(ctx context.Context, repo Repo, n checksNode) (time.
 		return at, nil
 	}
 	// GraphQL shows only each context's latest status. REST has all, newest first.
-	var statuses []inputs.RawStatus
-	path := repo.path("commits/%s/statuses", n.Oid)
-	resp, err := c.getPage(ctx, path, 1, &statuses)
+	list := c.statusPages(ctx, repo, n.Oid)
+	statuses, resp, err := list.page(1)
 	if err == nil && resp.LastPage > 1 {
-		_, err = c.getPage(ctx, path, resp.LastPage, &statuses)
+		statuses, _, err = list.page(resp.LastPage)
 	}
 	for _, status := range statuses {
-		if at.IsZero() || status.CreatedAt.Before(at) {
-			at = status.CreatedAt
+		if created := status.GetCreatedAt().Time; at.IsZero() || created.Before(at) {
+			at = created
 		}
 	}
 	return at, failed(err, "read the head's first status", "statuses: read")
+}
+
+func (c *Client) statusPages(ctx context.Context, repo Repo, sha string) listPage[*gh.RepoStatus] {
+	return func(page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
+		return c.api.Repositories.ListStatuses(ctx, repo.Owner, repo.Name, sha, &page)
+	}
 }

@@ -8,7 +8,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -184,60 +183,4 @@ func (c *Client) Usage() Usage {
 	c.transport.mu.Lock()
 	defer c.transport.mu.Unlock()
 	return c.transport.usage
-}
-
-// rest sends one REST request, and decodes the answer into out unless that is nil.
-func (c *Client) rest(ctx context.Context, method, path string, body, out any) error {
-	req, err := c.api.NewRequest(method, path, body)
-	if err != nil {
-		return err
-	}
-	_, err = c.do(ctx, req, out)
-	return err
-}
-
-func (c *Client) get(ctx context.Context, path string, out any) error {
-	return c.rest(ctx, http.MethodGet, path, nil, out)
-}
-
-func (c *Client) do(ctx context.Context, req *http.Request, out any) (*gh.Response, error) {
-	resp, err := c.api.Do(ctx, req, out)
-	if accepted, ok := errors.AsType[*gh.AcceptedError](err); ok {
-		if err = nil; out != nil {
-			err = json.Unmarshal(accepted.Raw, out)
-		}
-	}
-	if known, ok := errors.AsType[*Error](err); ok {
-		return nil, known
-	}
-	if err != nil && ctx.Err() == nil {
-		return nil, &Error{Kind: ErrTransient, Message: c.transport.clean("the answer cannot be read: " + err.Error())}
-	}
-	return resp, err
-}
-
-// getPage reads one page, of 100 items, of a REST list.
-func (c *Client) getPage(ctx context.Context, path string, number int, out any) (*gh.Response, error) {
-	req, err := c.api.NewRequest(http.MethodGet, fmt.Sprintf("%s?per_page=100&page=%d", path, number), nil)
-	if err != nil {
-		return nil, err
-	}
-	return c.do(ctx, req, out)
-}
-
-// getAll reads a REST list that is a bare array, and fails past limit items.
-func getAll[T any](ctx context.Context, c *Client, path string, limit int) ([]T, error) {
-	all := []T{}
-	for number := 1; number != 0; {
-		if len(all) >= limit {
-			return nil, &Error{Kind: ErrCutOff, Message: fmt.Sprintf("there are more than %d", limit)}
-		}
-		var items []T
-		resp, err := c.getPage(ctx, path, number, &items)
-		if err != nil {
-			return nil, err
-		}
-		all, number = append(all, items...), resp.NextPage
-	}
-	return all, nil
 }

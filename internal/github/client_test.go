@@ -224,7 +224,7 @@ func TestCancelling(t *testing.T) {
 func TestRedirects(t *testing.T) {
 	w := newWorld(t)
 	other := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(rw, `{"message": %q}`, "token:"+r.Header.Get("Authorization"))
+		fmt.Fprintf(rw, `{"sha": "abc", "message": %q}`, "token:"+r.Header.Get("Authorization"))
 	}))
 	defer other.Close()
 	api := httptest.NewServer(http.RedirectHandler(other.URL, http.StatusMovedPermanently))
@@ -254,7 +254,11 @@ func TestAnswersThatSayNothing(t *testing.T) {
 		_, tip := client.Tip(ctx, ref.Repo, "main")
 		_, upstream := client.Upstream(ctx, ref)
 		_, merge := client.Merge(ctx, ref, github.Merge{SHA: "abc"})
-		for i, err := range []error{gather, outlines, tip, upstream, merge} {
+		_, head := client.HeadOf(ctx, ref)
+		_, open := client.OpenHeads(ctx, ref.Repo)
+		_, state := client.MergeState(ctx, ref)
+		_, later := client.Later(ctx, ref)
+		for i, err := range []error{gather, outlines, tip, upstream, merge, head, open, state, later} {
 			if !errors.Is(err, github.ErrTransient) {
 				t.Errorf("call %d, answered %q, gives %v", i, body, err)
 			}

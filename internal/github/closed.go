@@ -3,9 +3,10 @@ package github
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
+
+	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/own"
@@ -124,5 +125,5 @@ func (c *Client) AppendToTitle(ctx context.Context, ref PullRef, title, suffix s
 		return nil
 	}
 	title = fmt.Sprintf("%.*s%s", maxTitle-len(suffix), title, suffix)
-	return failed(c.rest(ctx, http.MethodPatch, ref.path(""), vars{"title": title}, nil), "rename "+ref.String(), writePulls)
+	return failed(c.editPull(ctx, ref, &gh.PullRequest{Title: &title}), "rename "+ref.String(), writePulls)
 }

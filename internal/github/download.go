@@ -7,19 +7,25 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	gh "github.com/google/go-github/v62/github"
 )
 
-const downloadTimeout = 10 * time.Minute
+const (
+	downloadTimeout = 10 * time.Minute
+	// maxRenames is how many redirects to a repository's new name are followed.
+	maxRenames = 2
+)
 
-// download asks the API where a file is and opens it there. The address lasts a
-// minute, so each attempt asks anew.
-func (c *Client) download(ctx context.Context, path string) (io.ReadCloser, error) {
+// download opens the file whose address locate asks the API for. The address
+// lasts a minute, so each attempt asks anew.
+func (c *Client) download(ctx context.Context, locate func() (*url.URL, *gh.Response, error)) (io.ReadCloser, error) {
 	for attempt := 1; ; attempt++ {
-		address, err := c.locate(ctx, path)
+		address, err := result(locate())
 		if err != nil {
 			return nil, err
 		}
-		body, err := c.open(ctx, address)
+		body, err := c.open(ctx, address.String())
 		if !errors.Is(err, ErrTransient) || attempt == readAttempts {
 			return body, err
 		}
@@ -27,28 +33,6 @@ func (c *Client) download(ctx context.Context, path string) (io.ReadCloser, erro
 			return nil, err
 		}
 	}
-}
-
-// locate returns where the API redirects a path to, past any new name of the repository.
-func (c *Client) locate(ctx context.Context, path string) (string, error) {
-	for range 3 {
-		req, err := c.api.NewRequest(http.MethodGet, path, nil)
-		if err != nil {
-			return "", err
-		}
-		resp, err := c.transport.RoundTrip(req.WithContext(ctx))
-		if err != nil {
-			return "", err
-		}
-		resp.Body.Close()
-		if path = resp.Header.Get("Location"); path == "" {
-			break
-		}
-		if resp.StatusCode != http.StatusMovedPermanently {
-			return path, nil
-		}
-	}
-	return "", missing(nil, "the address of the download")
 }
 
 // open sends no token: the address is signed.

@@ -117,9 +117,12 @@ func restFailure(resp *http.Response, body []byte) *Error {
 	return e
 }
 
+// planRefusal is in the answer for a feature that the repository's plan lacks.
+const planRefusal = "upgrade to github"
+
 // remedies pairs the phrases of GitHub's refusals with what lifts them.
 var remedies = []struct{ phrase, remedy string }{
-	{"upgrade to github pro", "the repository's plan lacks this feature"},
+	{planRefusal, "the repository's plan lacks this feature"},
 	{"not permitted to approve", `turn on "Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General`},
 	{"your own pull request", "approve with a token of another account"},
 	{"not authorized to push", "add the token's account to those who may push to the branch, in its branch rules"},

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	gh "github.com/google/go-github/v62/github"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/inputs"
@@ -143,18 +144,6 @@ func viewerQuery(name, fields string) string {
 	return strings.Replace(repoQuery(name, fields), "{", "{ viewer { login }", 1)
 }
 
-// restPull is what is ever needed of the REST pull request.
-type restPull struct {
-	Head           shaField
-	State          string
-	Merged         bool
-	Mergeable      *bool
-	MergeableState string `json:"mergeable_state"`
-	MergeCommitSHA string `json:"merge_commit_sha"`
-}
-
-type shaField struct{ SHA string }
-
 // settleMergeable asks REST, which starts the computation that GraphQL only reports on.
 func (c *Client) settleMergeable(ctx context.Context, ref PullRef, n *pullNode) error {
 	for attempt := 0; n.State == "OPEN" && n.Mergeable == "UNKNOWN" && attempt < readAttempts; attempt++ {
@@ -165,16 +154,17 @@ func (c *Client) settleMergeable(ctx context.Context, ref PullRef, n *pullNode) 
 				return err
 			}
 		}
-		var pull restPull
-		switch err := c.get(ctx, ref.path(""), &pull); {
+		switch pull, err := c.readPull(ctx, ref); {
 		case ends(err):
 			return err
-		case pull.Head.SHA == "":
-			return nil // the read failed, so it stays unknown, which holds
-		case pull.Head.SHA != n.HeadRefOid:
+		case err != nil:
+			return nil // it stays unknown, which holds
+		case pull.GetHead().GetSHA() != n.HeadRefOid:
 			return headMoved()
+		case pull.GetMergeable():
+			n.Mergeable, n.MergeStateStatus = "MERGEABLE", pull.GetMergeableState()
 		case pull.Mergeable != nil:
-			n.Mergeable, n.MergeStateStatus = map[bool]string{true: "MERGEABLE", false: "CONFLICTING"}[*pull.Mergeable], pull.MergeableState
+			n.Mergeable, n.MergeStateStatus = "CONFLICTING", pull.GetMergeableState()
 		}
 	}
 	return nil
@@ -202,7 +192,7 @@ func (d *details) read(ctx context.Context, group *errgroup.Group, c *Client, re
 }
 
 func (d *details) apply(p *Pull) {
-	p.MergeBase, p.BehindBy = d.change.MergeBase.SHA, d.change.BehindBy
+	p.MergeBase, p.BehindBy = d.change.MergeBase, d.change.BehindBy
 	p.Snapshot.Files = d.change.Files
 	p.Snapshot.HeadSeenAt = cmp.Or(d.seenAt, p.Snapshot.Now)
 	d.gaps.apply(&p.Snapshot)
@@ -210,8 +200,8 @@ func (d *details) apply(p *Pull) {
 
 // change is a pull request's diff against its merge base.
 type change struct {
-	MergeBase shaField `json:"merge_base_commit"`
-	BehindBy  int      `json:"behind_by"`
+	MergeBase string
+	BehindBy  int
 	Files     []inputs.RawFile
 }
 
@@ -225,20 +215,41 @@ func (c *Client) readChange(ctx context.Context, ref PullRef, n *pullNode) (chan
 	if n.State == "OPEN" {
 		base = cmp.Or(n.BaseRef.Target.Oid, base)
 	}
-	var found change
-	err := c.get(ctx, ref.Repo.path("compare/%s...%s?per_page=1", base, n.HeadRefOid), &found)
-	if ends(err) || err == nil && found.Files != nil && len(found.Files) >= n.ChangedFiles && len(found.Files) < compareFiles {
-		return found, err
-	}
-	if found.Files, err = getAll[inputs.RawFile](ctx, c, ref.path("/files"), maxFiles); err != nil {
+	owner, name := ref.Repo.Owner, ref.Repo.Name
+	// The page size limits only the commits, which are not needed.
+	compared, err := result(c.api.Repositories.CompareCommits(ctx, owner, name, base, n.HeadRefOid, &gh.ListOptions{PerPage: 1}))
+	if ends(err) {
 		return change{}, err
 	}
-	var pull restPull
-	if err := c.get(ctx, ref.path(""), &pull); err != nil {
+	found := change{MergeBase: compared.GetMergeBaseCommit().GetSHA(), BehindBy: compared.GetBehindBy()}
+	if err == nil && compared.Files != nil && len(compared.Files) >= n.ChangedFiles && len(compared.Files) < compareFiles {
+		found.Files = rawFiles(compared.Files)
+		return found, nil
+	}
+	files, err := listAll(maxFiles, func(page gh.ListOptions) ([]*gh.CommitFile, *gh.Response, error) {
+		return c.api.PullRequests.ListFiles(ctx, owner, name, ref.Number, &page)
+	})
+	if err != nil {
 		return change{}, err
 	}
-	if pull.Head.SHA != n.HeadRefOid {
+	pull, err := c.readPull(ctx, ref)
+	if err != nil {
+		return change{}, err
+	}
+	if pull.GetHead().GetSHA() != n.HeadRefOid {
 		return change{}, headMoved()
 	}
+	found.Files = rawFiles(files)
 	return found, nil
+}
+
+func rawFiles(files []*gh.CommitFile) []inputs.RawFile {
+	raw := make([]inputs.RawFile, len(files))
+	for i, f := range files {
+		raw[i] = inputs.RawFile{
+			Filename: f.GetFilename(), PreviousFilename: f.GetPreviousFilename(), Status: f.GetStatus(),
+			Additions: f.GetAdditions(), Deletions: f.GetDeletions(), Patch: f.GetPatch(),
+		}
+	}
+	return raw
 }

@@ -61,6 +61,7 @@ func TestGatherReadsAnOrdinaryPullRequest(t *testing.T) {
 func TestGatherTakesFiveRequestsInTwoRoundTrips(t *testing.T) {
 	w := worldOn(t, githubtest.New(t))
 	w.busy()
+	w.repo.Configure(func(s *githubtest.Settings) { s.Personal = true })
 	w.pr.DelayMergeability(1)
 	var p *github.Pull
 	equal(t, "round trips", w.RoundTrips(func() { p = w.gather() }), 2)
@@ -311,6 +312,7 @@ func TestPermissions(t *testing.T) {
 		w.pr.Comment("has-"+role, "text")
 		want["has-"+role] = seen
 	}
+	w.repo.Configure(func(s *githubtest.Settings) { s.Personal = true })
 	equal(t, "by GraphQL", []any{w.gather().Snapshot.Permissions, w.count("/permission")}, []any{want, 0})
 	w.without("")
 	equal(t, "by REST", []any{w.gather().Snapshot.Permissions, w.count("/permission")}, []any{want, 6})

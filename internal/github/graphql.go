@@ -43,11 +43,32 @@ func (ps problems) under(path ...any) problems {
 
 func (p problem) touches(field string) bool { return slices.Contains(p.Path, any(field)) }
 
+// within returns the problems at or below any of the fields.
+func (ps problems) within(fields ...string) problems {
+	return slices.DeleteFunc(slices.Clone(ps), func(p problem) bool { return !slices.ContainsFunc(fields, p.touches) })
+}
+
+// without returns the problems that within leaves out.
+func (ps problems) without(fields ...string) problems {
+	return slices.DeleteFunc(slices.Clone(ps), func(p problem) bool { return slices.ContainsFunc(fields, p.touches) })
+}
+
+// hideableFields are those that GitHub forbids for an object out of the token's
+// sight: a private App, a team, a private fork. No verdict rests on them, so
+// there a null is the answer, on any page of any query.
+var hideableFields = []string{"app", "creator", "requestedReviewer", "headRepository", "headRepositoryOwner"}
+
+func (p problem) hidesOnly() bool {
+	return p.Type == "FORBIDDEN" && slices.ContainsFunc(hideableFields, p.touches)
+}
+
 func (p problem) failure() *Error {
 	e := &Error{Kind: ErrRefused, Message: p.Message}
 	switch {
 	case strings.HasPrefix(p.Type, "RATE_LIMIT"):
 		e.Kind = ErrRateLimited
+	case p.Type == "INSUFFICIENT_SCOPES":
+		e.Remedy = "give the token that scope"
 	case p.Type == "NOT_FOUND":
 		e.Kind = ErrNotFound
 	case p.Type == "STALE_DATA":
@@ -79,17 +100,19 @@ func (ps problems) ofWholeQuery() *Error {
 
 // post sends a document. Fields that GitHub could not give come back as problems.
 func (c *Client) post(ctx context.Context, kind requestKind, document string, variables vars, out any) (problems, error) {
-	req, err := c.api.NewRequest(http.MethodPost, c.graphqlURL, vars{"query": document, "variables": variables})
-	if err != nil {
-		return nil, err
-	}
 	var answer struct {
 		Data   json.RawMessage
 		Errors problems
 	}
-	if _, err := c.do(context.WithValue(ctx, requestKindKey{}, kind), req, &answer); err != nil {
+	ctx = context.WithValue(ctx, requestKindKey{}, kind)
+	if _, err := c.request(ctx, http.MethodPost, c.graphqlURL, vars{"query": document, "variables": variables}, &answer); err != nil {
+		// A classic token without read:org is refused the whole query for one field of a team.
+		if answerOf(err).says("required scopes") && strings.Contains(document, teamSlug) {
+			return c.post(ctx, kind, strings.ReplaceAll(document, teamSlug, ""), variables, out)
+		}
 		return nil, err
 	}
+	answer.Errors = slices.DeleteFunc(answer.Errors, problem.hidesOnly)
 	for i, p := range answer.Errors {
 		answer.Errors[i].Message = c.transport.clean(p.Message)
 	}
@@ -172,8 +195,11 @@ func (l connection) after(cursor string) string {
 	return l.selection("first: 100, after: " + literal(cursor))
 }
 
-// maxPages stops a list that never ends.
-const maxPages = 100
+// maxPages and maxItems stop a list that never ends.
+const (
+	maxPages = 100
+	maxItems = 100 * maxPages
+)
 
 // finish appends to p the remaining pages of the list l of the node id. If head
 // is given, the node is a pull request that must still be at that commit.

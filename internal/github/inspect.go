@@ -1,11 +1,12 @@
 package github
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"net/url"
-	"slices"
+	"net/http"
 	"strings"
+
+	gh "github.com/google/go-github/v62/github"
 )
 
 // This file reads how a repository is set up, which judging a pull request never needs.
@@ -28,7 +29,6 @@ func (c *Client) ReadSetup(ctx context.Context, repo Repo) (*Setup, error) {
 		Viewer     struct{ Login string }
 		Repository struct {
 			repoNode
-			ViewerPermission      string
 			IsArchived, IsPrivate bool
 		}
 	}
@@ -47,72 +47,6 @@ func (c *Client) ReadSetup(ctx context.Context, repo Repo) (*Setup, error) {
 		Viewer: answer.Viewer.Login, Role: strings.ToLower(node.ViewerPermission), DefaultBranch: node.DefaultBranchRef.Name,
 		Archived: node.IsArchived, Private: node.IsPrivate, Config: config, node: &node.repoNode,
 	}, failed(err, "read the settings and policies", "contents: read")
-}
-
-// BranchRules are a branch's rulesets and classic protection together. Who may
-// bypass them is hidden from all but administrators.
-type BranchRules struct {
-	// Types are those of the rulesets' rules, such as merge_queue.
-	Types  []string
-	Checks []string
-	// Apps maps a required check to the id of the only App that may report it.
-	Apps       map[string]int64
-	Approvals  int
-	CodeOwners bool
-	// UpToDate is false for classic protection, which does not show it.
-	UpToDate bool
-	// Methods are the merge methods that the repository and the rules both allow.
-	Methods []string
-}
-
-// ReadBranchRules reads the rules of a branch, which need not exist. With an
-// error it returns the part that it could read.
-func (c *Client) ReadBranchRules(ctx context.Context, repo Repo, setup *Setup, branch string) (BranchRules, error) {
-	var answer struct {
-		Ref struct {
-			RefUpdateRule struct {
-				classicRule
-				RequiredApprovingReviewCount int
-				RequiresCodeOwnerReviews     bool
-			}
-		}
-	}
-	classicErr := c.queryRepo(ctx, repo, "Protection", "ref(qualifiedName: "+literal("refs/heads/"+branch)+`) { refUpdateRule {
-		requiredStatusCheckContexts requiresLinearHistory requiredApprovingReviewCount requiresCodeOwnerReviews } }`, &answer)
-	classic := answer.Ref.RefUpdateRule
-	b := base{classic: classic.classicRule}
-	rules := BranchRules{Apps: map[string]int64{}, Approvals: classic.RequiredApprovingReviewCount, CodeOwners: classic.RequiresCodeOwnerReviews}
-	all, err := getAll[json.RawMessage](ctx, c, repo.path("rules/branches/%s", url.PathEscape(branch)), 10000)
-	for _, raw := range all {
-		var one rule
-		var more struct {
-			Parameters struct {
-				Approvals  int  `json:"required_approving_review_count"`
-				CodeOwners bool `json:"require_code_owner_review"`
-				UpToDate   bool `json:"strict_required_status_checks_policy"`
-				Checks     []struct {
-					Context string
-					App     int64 `json:"integration_id"`
-				} `json:"required_status_checks"`
-			}
-		}
-		if json.Unmarshal(raw, &one) != nil || json.Unmarshal(raw, &more) != nil {
-			continue // a newer type of rule that uses these names otherwise
-		}
-		p := more.Parameters
-		b.rules, rules.Types = append(b.rules, one), append(rules.Types, one.Type)
-		rules.Approvals, rules.CodeOwners, rules.UpToDate = max(rules.Approvals, p.Approvals), rules.CodeOwners || p.CodeOwners, rules.UpToDate || p.UpToDate
-		for _, check := range p.Checks {
-			if check.App != 0 {
-				rules.Apps[check.Context] = check.App
-			}
-		}
-	}
-	rules.Checks, rules.Methods = b.requiredChecks(), b.methods(setup.node)
-	if err == nil {
-		err = classicErr
-	}
-	return rules, failed(err, "read the rules of "+branch, "contents: read")
 }
 
 // RecentPull is an open or merged pull request, with what CI reported on its head.
@@ -150,21 +84,18 @@ func (c *Client) RecentPulls(ctx context.Context, repo Repo, branch string, n in
 // DisabledWorkflows maps the paths of the workflows that do not run to GitHub's
 // word for why, such as disabled_inactivity.
 func (c *Client) DisabledWorkflows(ctx context.Context, repo Repo) (map[string]string, error) {
+	workflows, err := listAll(maxItems, func(page gh.ListOptions) ([]*gh.Workflow, *gh.Response, error) {
+		list, resp, err := c.api.Actions.ListWorkflows(ctx, repo.Owner, repo.Name, &page)
+		return cmp.Or(list, &gh.Workflows{}).Workflows, resp, err
+	})
+	if err != nil {
+		return nil, failed(err, "list the workflows", "actions: read")
+	}
 	disabled := map[string]string{}
-	for number := 1; number != 0 && number <= maxPages; {
-		var answer struct {
-			Workflows []struct{ Path, State string }
+	for _, w := range workflows {
+		if state := w.GetState(); state != "active" && state != "deleted" {
+			disabled[w.GetPath()] = state
 		}
-		resp, err := c.getPage(ctx, repo.path("actions/workflows"), number, &answer)
-		if err != nil {
-			return nil, failed(err, "list the workflows", "actions: read")
-		}
-		for _, w := range answer.Workflows {
-			if !slices.Contains([]string{"active", "deleted"}, w.State) {
-				disabled[w.Path] = w.State
-			}
-		}
-		number = resp.NextPage
 	}
 	return disabled, nil
 }
@@ -175,13 +106,16 @@ type ActionsSettings struct {
 	// Allowed is all, local_only or selected.
 	Allowed    string `json:"allowed_actions"`
 	MustPin    bool   `json:"sha_pinning_required"`
-	CanApprove bool   `json:"can_approve_pull_request_reviews"`
+	CanApprove bool
 }
 
 // ReadActionsSettings needs an administrator's token.
 func (c *Client) ReadActionsSettings(ctx context.Context, repo Repo) (settings ActionsSettings, err error) {
-	if err = c.get(ctx, repo.path("actions/permissions"), &settings); err == nil {
-		err = c.get(ctx, repo.path("actions/permissions/workflow"), &settings)
+	// go-github's type lacks sha_pinning_required.
+	if _, err = c.request(ctx, http.MethodGet, repo.path("actions/permissions"), nil, &settings); err == nil {
+		var defaults *gh.DefaultWorkflowPermissionRepository
+		defaults, err = result(c.api.Repositories.GetDefaultWorkflowPermissions(ctx, repo.Owner, repo.Name))
+		settings.CanApprove = defaults.GetCanApprovePullRequestReviews()
 	}
 	return settings, failed(err, "read the Actions settings", "")
 }

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	gh "github.com/google/go-github/v62/github"
 )
 
 const writeContents = "contents: write"
@@ -68,15 +70,15 @@ func mergeRetries(err error) int {
 }
 
 func (c *Client) mergeOnce(ctx context.Context, ref PullRef, m Merge) (string, error) {
-	var merged shaField
-	err := c.rest(ctx, http.MethodPut, ref.path("/merge"), m, &merged)
-	if err == nil && merged.SHA == "" {
+	options := &gh.PullRequestOptions{SHA: m.SHA, MergeMethod: m.Method, CommitTitle: m.Title}
+	merged, err := result(c.api.PullRequests.Merge(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, m.Message, options))
+	if err == nil && merged.GetSHA() == "" {
 		err = missing(nil, "the merge commit")
 	}
 	if err != nil {
 		return c.afterMergeFailure(ctx, ref, m.SHA, err)
 	}
-	return merged.SHA, nil
+	return merged.GetSHA(), nil
 }
 
 // afterMergeFailure gives a failure its kind. Where the answer leaves that open,
@@ -95,16 +97,15 @@ func (c *Client) afterMergeFailure(ctx context.Context, ref PullRef, sha string,
 	case !errors.Is(failure, ErrTransient) && !errors.Is(failure, ErrBlocked):
 		return "", failure
 	}
-	var pull restPull
-	switch err := c.get(ctx, ref.path(""), &pull); {
-	case err != nil || pull.Head.SHA == "":
-	case pull.Head.SHA != sha:
+	switch pull, err := c.readPull(ctx, ref); {
+	case err != nil:
+	case pull.GetHead().GetSHA() != sha:
 		e.Kind = ErrMoved
-	case pull.Merged:
-		return pull.MergeCommitSHA, nil
+	case pull.GetMerged():
+		return pull.GetMergeCommitSHA(), nil
 	case pull.Mergeable != nil && !*pull.Mergeable:
 		e.Kind = ErrConflict
-	case pull.Mergeable == nil && pull.State == "open" && e.says("not mergeable"):
+	case pull.Mergeable == nil && pull.GetState() == "open" && e.says("not mergeable"):
 		e.Kind, e.RetryAt = ErrNotReady, c.now().Add(mergePause)
 	}
 	return "", failure
@@ -125,25 +126,26 @@ func (c *Client) MergeAsync(ctx context.Context, ref PullRef, m Merge) (string, 
 	if m.SHA == "" {
 		return "", errUnpinned
 	}
-	var result asyncResult
-	err := c.rest(ctx, http.MethodPut, ref.path("/merge-async"), m, &result)
-	if e := answerOf(err); e.Status == http.StatusConflict && json.Unmarshal(e.body, &result) == nil && result.Details.ExpectedHeadSHA == m.SHA {
+	var answer asyncResult
+	path := ref.Repo.path("pulls/%d/merge-async", ref.Number)
+	_, err := c.request(ctx, http.MethodPut, path, m, &answer)
+	if e := answerOf(err); e.Status == http.StatusConflict && json.Unmarshal(e.body, &answer) == nil && answer.Details.ExpectedHeadSHA == m.SHA {
 		err = nil // an earlier run asked for the same merge
 	}
-	for poll := 0; err == nil && result.Status == "pending"; poll++ {
+	for poll := 0; err == nil && answer.Status == "pending"; poll++ {
 		if poll == 12 {
 			err = &Error{Kind: ErrTransient, Message: "GitHub has not finished the merge yet"}
 		} else if err = c.sleep(ctx, min(time.Second<<poll, 8*time.Second)); err == nil {
-			err = c.get(ctx, ref.path("/merge-async/"+url.PathEscape(result.Details.UUID)), &result)
+			_, err = c.request(ctx, http.MethodGet, path+"/"+url.PathEscape(answer.Details.UUID), nil, &answer)
 		}
 	}
-	if err == nil && result.Status == "enqueued" {
+	if err == nil && answer.Status == "enqueued" {
 		return "", failed(&Error{Kind: ErrBlocked, Message: "it was put in the merge queue instead"}, "merge "+ref.String(), "")
 	}
-	if err == nil && result.Status != "merged" {
-		err = &Error{Kind: ErrBlocked, Message: c.transport.clean(result.Details.Message)}
+	if err == nil && answer.Status != "merged" {
+		err = &Error{Kind: ErrBlocked, Message: c.transport.clean(answer.Details.Message)}
 	}
-	sha := result.Details.SHA
+	sha := answer.Details.SHA
 	if err != nil {
 		sha, err = c.afterMergeFailure(ctx, ref, m.SHA, err)
 	}
@@ -194,7 +196,7 @@ func (c *Client) UpdateBranch(ctx context.Context, ref PullRef, sha string) erro
 	if sha == "" {
 		return errUnpinned
 	}
-	err := c.rest(ctx, http.MethodPut, ref.path("/update-branch"), vars{"expected_head_sha": sha}, nil)
+	err := errorOf(c.api.PullRequests.UpdateBranch(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, &gh.PullRequestBranchUpdateOptions{ExpectedHeadSHA: &sha}))
 	switch e := answerOf(err); {
 	case e.Status != http.StatusUnprocessableEntity:
 	case e.says("no new commits"):

@@ -83,7 +83,7 @@ func TestMergeWaitsOutAMovingBase(t *testing.T) {
 	ok(t, err)
 	writes := w.Writes()
 	equal(t, "pauses", []float64{writes[1].At.Sub(writes[0].At).Seconds(), writes[2].At.Sub(writes[1].At).Seconds()}, []float64{4, 8})
-	equal(t, "unused keys", strings.TrimSpace(writes[2].Body), `{"sha":"`+w.pr.Head()+`","merge_method":"squash"}`)
+	equal(t, "unused keys", strings.TrimSpace(writes[2].Body), `{"merge_method":"squash","sha":"`+w.pr.Head()+`"}`)
 }
 
 func TestMergeWhoseAnswerIsLost(t *testing.T) {

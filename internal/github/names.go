@@ -2,7 +2,6 @@ package github
 
 import (
 	"fmt"
-	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -70,8 +69,3 @@ func parsePull(s string) (PullRef, string, error) {
 func (r Repo) path(format string, args ...any) string {
 	return "repos/" + r.String() + "/" + fmt.Sprintf(format, args...)
 }
-
-func (p PullRef) path(suffix string) string { return p.Repo.path("pulls/%d%s", p.Number, suffix) }
-
-// escapeRef escapes a branch's name for a path, but for its slashes.
-func escapeRef(name string) string { return strings.ReplaceAll(url.PathEscape(name), "%2F", "/") }

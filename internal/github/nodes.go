@@ -16,6 +16,8 @@ const (
 	actorFields = "{ __typename login }"
 	editFields  = "lastEditedAt editor " + actorFields
 	eventFields = "createdAt actor " + actorFields
+	// teamSlug is taken out of a query that the token may not make with it.
+	teamSlug = "... on Team { slug }"
 )
 
 var (
@@ -32,7 +34,7 @@ var (
 		... on RemovedFromMergeQueueEvent {` + eventFields + `} ... on ClosedEvent {` + eventFields + `}
 		... on LabeledEvent { label { name } ` + eventFields + `} ... on ReopenedEvent {` + eventFields + `}`}
 	requestList = connection{"PullRequest", "reviewRequests", "",
-		"requestedReviewer { __typename ... on User { login } ... on Bot { login } ... on Team { slug } }"}
+		"requestedReviewer { __typename ... on User { login } ... on Bot { login } " + teamSlug + " }"}
 )
 
 type oid struct{ Oid string }

@@ -1,10 +1,8 @@
 package github
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 )
@@ -53,19 +51,14 @@ func (c *Client) content(ctx context.Context, repo Repo, blob object) ([]byte, e
 	if fmt.Sprintf("%x", objectID("blob", []byte(blob.Text))) == blob.Oid {
 		return []byte(blob.Text), nil
 	}
-	req, err := c.api.NewRequest(http.MethodGet, repo.path("git/blobs/%s", blob.Oid), nil)
+	data, err := result(c.api.Git.GetBlobRaw(ctx, repo.Owner, repo.Name, blob.Oid))
 	if err != nil {
 		return nil, err
 	}
-	req.Header.Set("Accept", "application/vnd.github.raw+json")
-	var data bytes.Buffer
-	if _, err := c.do(ctx, req, &data); err != nil {
-		return nil, err
-	}
-	if data.Len() != blob.ByteSize {
+	if len(data) != blob.ByteSize {
 		return nil, missing(nil, "part of a file")
 	}
-	return data.Bytes(), nil
+	return data, nil
 }
 
 // objects looks paths up at a revision, a hundred a request.

@@ -46,7 +46,9 @@ func TestOutlinesOf200PullRequests(t *testing.T) {
 	}
 	t.Logf("%d requests, %d GraphQL points", len(w.Requests()), points)
 	// GITHUB_TOKEN has 1,000 points an hour, which must pay for 12 sweeps.
-	if len(w.Requests()) > 20 || points*12 > 1000 {
+	// In an organisation, each person who is not listed as a writer is asked about once.
+	equal(t, "permissions asked of REST", w.count("/permission"), 202)
+	if len(w.Requests())-202 > 20 || points*12 > 1000 {
 		t.Error("that is too costly")
 	}
 }

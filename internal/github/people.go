@@ -46,16 +46,26 @@ type permission struct {
 
 var roles = []string{"admin", "maintain", "write", "triage", "read", "none"}
 
-// permissions looks logins up a hundred at a time. GraphQL shows collaborators
-// only to some tokens, so those that it withholds are asked of REST one by one.
-func (c *Client) permissions(ctx context.Context, repo Repo, logins []string) (map[string]permission, error) {
+func canWrite(role string) bool { return role == "admin" || role == "maintain" || role == "write" }
+
+// permissions looks logins up a hundred at a time, and asks REST about each one
+// that GraphQL leaves in doubt. GraphQL shows collaborators only to some tokens,
+// and silently leaves out access that comes through a team. So in an
+// organisation it can prove that someone may write, but never that they may not.
+func (c *Client) permissions(ctx context.Context, repo Repo, inOrganization bool, logins []string) (map[string]permission, error) {
 	slices.Sort(logins)
 	logins = slices.Compact(logins)
 	found := map[string]permission{}
 	for batch := range slices.Chunk(logins, 100) {
+		if inOrganization && len(batch) <= 2 {
+			break // the query would seldom save a request, and would cost a round trip
+		}
 		if err := c.collaborators(ctx, repo, batch, found); ends(err) {
 			return nil, err
 		}
+	}
+	if inOrganization {
+		maps.DeleteFunc(found, func(_ string, p permission) bool { return !canWrite(p.role) })
 	}
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
@@ -93,6 +103,7 @@ func (c *Client) collaborators(ctx context.Context, repo Repo, logins []string, 
 		alias := fmt.Sprint("u", i)
 		switch list := answer.Repository[alias]; {
 		case err != nil || list == nil || len(ps.under("repository", alias)) > 0:
+		case list.Edges == nil:
 		case len(list.Edges) == 0:
 			found[login] = permission{role: "none"}
 		case strings.EqualFold(list.Edges[0].Node.Login, login):
@@ -105,19 +116,15 @@ func (c *Client) collaborators(ctx context.Context, repo Repo, logins []string, 
 }
 
 func (c *Client) role(ctx context.Context, repo Repo, login string) (string, error) {
-	var answer struct {
-		Permission string
-		RoleName   string `json:"role_name"`
-	}
-	switch err := c.get(ctx, repo.path("collaborators/%s/permission", url.PathEscape(login)), &answer); {
+	switch answer, err := result(c.api.Repositories.GetPermissionLevel(ctx, repo.Owner, repo.Name, url.PathEscape(login))); {
 	case answerOf(err).says("is not a user"):
 		return "none", nil
 	case err != nil:
 		return "", err
-	case slices.Contains(roles, answer.RoleName):
-		return answer.RoleName, nil
-	case slices.Contains(roles, answer.Permission):
-		return answer.Permission, nil // what a custom role is built on
+	case slices.Contains(roles, answer.GetUser().GetRoleName()):
+		return answer.GetUser().GetRoleName(), nil
+	case slices.Contains(roles, answer.GetPermission()):
+		return answer.GetPermission(), nil // what a custom role is built on
 	}
 	return "", missing(nil, "a permission")
 }

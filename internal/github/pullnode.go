@@ -156,8 +156,8 @@ func (n *pullNode) noteProblems(ps problems) {
 		facts, permission := []string{"pull_request"}, "pull-requests: read"
 		switch {
 		case len(p.Path) == 0:
-		case p.Path[0] == "reviewRequests", p.Path[0] == "headRepository":
-			// GITHUB_TOKEN sees neither teams nor private forks, and needs neither.
+		case p.Path[0] == "reviewRequests", p.Path[0] == "headRepository", p.Path[0] == "mergeStateStatus":
+			// These only improve a message, or spare a request that GitHub would refuse.
 			continue
 		case p.Path[0] == "head":
 			facts, permission = checksLostTo(p)

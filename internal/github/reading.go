@@ -15,12 +15,14 @@ import (
 
 // repoFields asks for what all pull requests of a repository share. In an
 // expression, HEAD is the default branch.
-var repoFields = `id nameWithOwner squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed deleteBranchOnMerge
+var repoFields = `id nameWithOwner isInOrganization viewerPermission squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed deleteBranchOnMerge
 	defaultBranchRef { name ` + classicFields + ` } ` + configFields("HEAD", configDir) + codeOwnersFields("HEAD") + closedField
 
 type repoNode struct {
 	configNode
 	codeOwnersNode
+	IsInOrganization                                           bool
+	ViewerPermission                                           string
 	ID, NameWithOwner                                          string
 	SquashMergeAllowed, MergeCommitAllowed, RebaseMergeAllowed bool
 	DeleteBranchOnMerge                                        bool
@@ -35,6 +37,8 @@ type reading struct {
 	now    time.Time
 	viewer string
 	node   *repoNode
+	// problems are the holes in node that cost only a fact of the default branch.
+	problems problems
 
 	config      Config
 	bases       map[string]*base
@@ -50,9 +54,9 @@ func (c *Client) newReading(repo Repo) *reading {
 // error, since absent settings would mean the default ones.
 func (r *reading) start(viewer string, node *repoNode, ps problems) error {
 	r.viewer, r.node = viewer, node
-	ps = slices.DeleteFunc(slices.Clone(ps), func(p problem) bool {
-		return p.touches("pullRequest") || p.touches("pullRequests") || p.touches("open") || p.touches("closed") || p.touches("refUpdateRule")
-	})
+	ps = ps.without("pullRequest", "pullRequests", "open", "closed")
+	r.problems = ps
+	ps = ps.without("refUpdateRule").without(codeOwnersAliases...)
 	if len(ps) > 0 || viewer == "" || node.Commit.Oid == "" {
 		return failed(missing(ps, "the default branch"), "read the settings and policies", "contents: read")
 	}
@@ -74,7 +78,7 @@ func (r *reading) share(ctx context.Context, group *errgroup.Group, nodes []*pul
 		return failed(err, "read the settings and policies", "contents: read")
 	})
 	group.Go(func() (err error) {
-		r.permissions, err = r.client.permissions(ctx, r.repo, logins)
+		r.permissions, err = r.client.permissions(ctx, r.repo, r.node.IsInOrganization, logins)
 		return err
 	})
 	for _, n := range nodes {
@@ -90,15 +94,17 @@ func (r *reading) share(ctx context.Context, group *errgroup.Group, nodes []*pul
 // assemble makes the outline of a pull request, once the shared reads are done.
 func (r *reading) assemble(n *pullNode, open []headNode) *Pull {
 	b := r.bases[n.rulesBranch()]
+	rules := b.rules()
 	build := func() inputs.Snapshot {
 		s := n.snapshot()
-		s.Now, s.CodeOwners, s.RequiredChecks = r.now, b.codeOwners, b.requiredChecks()
+		s.Now, s.CodeOwners, s.RequiredChecks = r.now, b.codeOwners, slices.Clone(rules.Checks)
 		s.PullRequest.Base.Repo = inputs.RawRepo{FullName: r.node.NameWithOwner, DefaultBranch: r.node.DefaultBranchRef.Name}
 		s.Permissions = map[string]string{}
 		for _, login := range people(s) {
 			s.Permissions[login] = r.permissions[login].role
 			_ = n.gaps.note(r.permissions[login].err, "permissions")
 		}
+		s.ReviewDecision = cmp.Or(s.ReviewDecision, rules.reviewDecision(s))
 		n.gaps.apply(&s)
 		b.gaps.apply(&s)
 		r.gaps.apply(&s)
@@ -108,7 +114,7 @@ func (r *reading) assemble(n *pullNode, open []headNode) *Pull {
 		Ref: PullRef{r.repo, n.Number}, Config: r.config, Viewer: r.viewer, NodeID: n.ID, Closed: r.node.closed(),
 		// Built twice, so that a change to the snapshot cannot reach the outline.
 		Snapshot: build(), outline: build(),
-		Methods: b.methods(r.node), DeletesBranch: r.node.DeleteBranchOnMerge,
+		Methods: rules.allowedMethods(r.node), DeletesBranch: r.node.DeleteBranchOnMerge,
 		HasQueue: n.IsMergeQueueEnabled, Queued: n.IsInMergeQueue, Stacked: n.Stack != nil,
 		MergeState: strings.ToLower(n.MergeStateStatus), BaseTip: n.BaseRef.Target.Oid, MergeCommit: n.MergeCommit.Oid,
 		ClosedAt: n.ClosedAt,

@@ -3,9 +3,12 @@ package github
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"time"
+
+	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/inputs"
 )
@@ -13,14 +16,11 @@ import (
 // HeadOf returns the head of a pull request, or "" unless it is open. It is the
 // smallest read there is, for when Gather has failed.
 func (c *Client) HeadOf(ctx context.Context, ref PullRef) (string, error) {
-	var pull struct {
-		State string
-		Head  shaField
-	}
-	if err := c.get(ctx, ref.path(""), &pull); err != nil || pull.State != "open" {
+	pull, err := c.readPull(ctx, ref)
+	if err != nil || pull.GetState() != "open" {
 		return "", failed(err, "read "+ref.String(), "pull-requests: read")
 	}
-	return pull.Head.SHA, nil
+	return pull.GetHead().GetSHA(), nil
 }
 
 // PushedAt returns when a branch last moved to the commit sha, or zero if its
@@ -30,7 +30,7 @@ func (c *Client) PushedAt(ctx context.Context, repo Repo, branch, sha string) (t
 		After     string
 		Timestamp time.Time
 	}
-	err := c.get(ctx, repo.path("activity?per_page=1&ref=%s", url.QueryEscape("refs/heads/"+branch)), &activity)
+	_, err := c.request(ctx, http.MethodGet, repo.path("activity?per_page=1&ref=%s", url.QueryEscape("refs/heads/"+branch)), nil, &activity)
 	if err != nil || len(activity) == 0 || activity[0].After != sha {
 		return time.Time{}, failed(err, "read the pushes to "+repo.String(), "contents: read")
 	}
@@ -66,12 +66,11 @@ func (c *Client) RecentlyEnded(ctx context.Context, repo Repo) ([]Ended, error) 
 
 // OpenHeads lists the open pull requests through REST, for when GraphQL has failed.
 func (c *Client) OpenHeads(ctx context.Context, repo Repo) (heads []Head, err error) {
-	pulls, err := getAll[struct {
-		Number int
-		Head   shaField
-	}](ctx, c, repo.path("pulls"), 100*maxPages)
+	pulls, err := listAll(maxItems, func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+		return c.api.PullRequests.List(ctx, repo.Owner, repo.Name, &gh.PullRequestListOptions{ListOptions: page})
+	})
 	for _, pull := range pulls {
-		heads = append(heads, Head{pull.Number, pull.Head.SHA})
+		heads = append(heads, Head{pull.GetNumber(), pull.GetHead().GetSHA()})
 	}
 	return heads, failed(err, "list the open pull requests of "+repo.String(), "pull-requests: read")
 }
@@ -79,7 +78,13 @@ func (c *Client) OpenHeads(ctx context.Context, repo Repo) (heads []Head, err er
 // Statuses returns a commit's newest hundred statuses, newest first. Like HeadOf
 // it is REST, which has a rate limit and outages of its own.
 func (c *Client) Statuses(ctx context.Context, repo Repo, sha string) (statuses []inputs.RawStatus, err error) {
-	_, err = c.getPage(ctx, repo.path("commits/%s/statuses", sha), 1, &statuses)
+	newest, _, err := c.statusPages(ctx, repo, sha).page(1)
+	for _, s := range newest {
+		statuses = append(statuses, inputs.RawStatus{
+			ID: s.GetID(), Context: s.GetContext(), State: s.GetState(), Description: s.GetDescription(), TargetURL: s.GetTargetURL(),
+			Creator: inputs.RawUser{Login: s.GetCreator().GetLogin(), Type: s.GetCreator().GetType()}, CreatedAt: s.GetCreatedAt().Time,
+		})
+	}
 	return statuses, failed(err, "read the statuses of "+sha, "statuses: read")
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+
+	gh "github.com/google/go-github/v62/github"
 )
 
 // Scratch merges commits on a branch that starts no CI. Another run may be using
@@ -30,22 +32,18 @@ func (c *Client) NewScratch(ctx context.Context, repo Repo, branch string, base 
 
 // Merge adds a commit and returns the tree so far. After ErrConflict, others can still be added.
 func (s *Scratch) Merge(ctx context.Context, sha string) (string, error) {
-	var merge struct {
-		SHA     string
-		Commit  struct{ Tree shaField }
-		Parents []shaField
-	}
-	err := s.client.rest(ctx, http.MethodPost, s.repo.path("merges"), vars{"base": s.branch, "head": sha, "commit_message": scratchMessage}, &merge)
+	request := &gh.RepositoryMergeRequest{Base: &s.branch, Head: &sha, CommitMessage: new(scratchMessage)}
+	merge, err := result(s.client.api.Repositories.Merge(ctx, s.repo.Owner, s.repo.Name, request))
 	if e := answerOf(err); e.Status == http.StatusConflict && e.says("conflict") {
 		e.Kind = ErrConflict
 	}
 	err = failed(err, "merge "+sha+" into "+s.branch, writeContents)
 	moved := &Error{Kind: ErrMoved, Message: "another run is using " + s.branch}
 	switch {
-	case err == nil && merge.SHA != "" && (len(merge.Parents) == 0 || merge.Parents[0].SHA != s.tip):
+	case err == nil && merge.GetSHA() != "" && (len(merge.Parents) == 0 || merge.Parents[0].GetSHA() != s.tip):
 		return "", moved
-	case err == nil && merge.SHA != "":
-		s.tip, s.tree = merge.SHA, merge.Commit.Tree.SHA
+	case err == nil && merge.GetSHA() != "":
+		s.tip, s.tree = merge.GetSHA(), merge.GetCommit().GetTree().GetSHA()
 		return s.tree, nil
 	case err != nil && !errors.Is(err, ErrConflict) && !errors.Is(err, ErrNotFound):
 		return "", err
@@ -62,10 +60,6 @@ func (s *Scratch) Merge(ctx context.Context, sha string) (string, error) {
 // Squash returns a new commit, on no branch, with the tree so far and base as
 // its one parent. So a [skip ci] in a merged commit is not pushed with it.
 func (s *Scratch) Squash(ctx context.Context, message string) (string, error) {
-	var commit shaField
-	err := s.client.rest(ctx, http.MethodPost, s.repo.path("git/commits"), vars{"message": message, "tree": s.tree, "parents": []string{s.base}}, &commit)
-	if err == nil && commit.SHA == "" {
-		err = missing(nil, "the commit")
-	}
-	return commit.SHA, failed(err, "make a staging commit", writeContents)
+	commit, err := s.client.createCommit(ctx, s.repo, message, s.tree, s.base)
+	return commit, failed(err, "make a staging commit", writeContents)
 }

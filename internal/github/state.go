@@ -9,10 +9,14 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	gh "github.com/google/go-github/v62/github"
+
+	"github.com/regate-dev/regate/internal/own"
 )
 
 // This file keeps state on a branch: read its Tip, read files at that commit,
@@ -65,7 +69,9 @@ func (c *Client) ReadAll(ctx context.Context, repo Repo, commit string, visit fu
 	if err != nil {
 		return err
 	}
-	body, err := c.download(ctx, repo.path("tarball/%s", escapeRef(commit)))
+	body, err := c.download(ctx, func() (*url.URL, *gh.Response, error) {
+		return c.api.Repositories.GetArchiveLink(ctx, repo.Owner, repo.Name, gh.Tarball, &gh.RepositoryContentGetOptions{Ref: want.SHA}, maxRenames)
+	})
 	if err != nil {
 		return fail(err)
 	}
@@ -103,13 +109,18 @@ func (c *Client) ReadAll(ctx context.Context, repo Repo, commit string, visit fu
 
 // CommitFiles writes files on top of parent, moves the branch there and returns
 // the new commit. A nil content deletes a file, which must exist. An empty
-// parent starts the branch, with no history. The message gains [skip ci].
+// parent starts the branch, with no history. So that nothing is built, the
+// message gains [skip ci] and the files gain own.VercelFile.
 //
 // It fails with ErrMoved unless the branch is at parent, or absent for an empty
 // one. After ErrTransient the commit may have landed: read the tip to see.
 func (c *Client) CommitFiles(ctx context.Context, repo Repo, branch, parent, message string, files map[string][]byte) (string, error) {
 	headline, body, _ := strings.Cut(message, "\n")
 	headline, body = headline+" [skip ci]", strings.TrimSpace(body)
+	// Every commit has it, so that a branch from before it existed gets it too.
+	withVercel := map[string][]byte{own.VercelFile: []byte(own.VercelSettings)}
+	maps.Copy(withVercel, files)
+	files = withVercel
 	if parent == "" {
 		sha, err := c.rootCommit(ctx, repo, strings.TrimSpace(headline+"\n\n"+body), files)
 		if err != nil {
@@ -150,31 +161,28 @@ func (c *Client) CommitFiles(ctx context.Context, repo Repo, branch, parent, mes
 
 // rootCommit goes through REST, since GraphQL commits only to an existing branch.
 func (c *Client) rootCommit(ctx context.Context, repo Repo, message string, files map[string][]byte) (string, error) {
-	var entries []vars
+	var entries []*gh.TreeEntry
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		entry, data := vars{"path": path, "mode": "100644", "type": "blob"}, files[path]
+		entry, data := &gh.TreeEntry{Path: &path, Mode: new("100644"), Type: new("blob")}, files[path]
 		switch {
 		case data == nil:
 			continue
 		case len(data) > 0 && utf8.Valid(data) && !slices.Contains(data, 0):
-			entry["content"] = string(data)
+			entry.Content = new(string(data))
 		default:
-			var blob shaField
-			body := vars{"content": base64.StdEncoding.EncodeToString(data), "encoding": "base64"}
-			if err := c.rest(ctx, http.MethodPost, repo.path("git/blobs"), body, &blob); err != nil {
+			encoded := &gh.Blob{Content: new(base64.StdEncoding.EncodeToString(data)), Encoding: new("base64")}
+			blob, err := result(c.api.Git.CreateBlob(ctx, repo.Owner, repo.Name, encoded))
+			if err != nil {
 				return "", err
 			}
-			entry["sha"] = blob.SHA
+			// To go-github, an entry with a nil SHA is a deletion.
+			entry.SHA = new(blob.GetSHA())
 		}
 		entries = append(entries, entry)
 	}
-	if len(entries) == 0 {
-		return "", errors.New("a first commit needs a file")
-	}
-	var tree, commit shaField
-	if err := c.rest(ctx, http.MethodPost, repo.path("git/trees"), vars{"tree": entries}, &tree); err != nil {
+	tree, err := result(c.api.Git.CreateTree(ctx, repo.Owner, repo.Name, "", entries))
+	if err != nil {
 		return "", err
 	}
-	err := c.rest(ctx, http.MethodPost, repo.path("git/commits"), vars{"message": message, "tree": tree.SHA, "parents": []string{}}, &commit)
-	return commit.SHA, err
+	return c.createCommit(ctx, repo, message, tree.GetSHA())
 }

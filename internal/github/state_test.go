@@ -9,6 +9,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/own"
 )
 
 const stateBranch = "regate/audit"
@@ -16,7 +17,7 @@ const stateBranch = "regate/audit"
 func TestStateBranchKeepsEveryByte(t *testing.T) {
 	w := newWorld(t)
 	ctx, repo := t.Context(), w.repo.Name()
-	w.OnPush(func(p githubtest.Push) { equal(t, "starts CI", p.StartsCI, false) })
+	w.OnPush(func(p githubtest.Push) { equal(t, "starts a build", p.StartsCI || p.StartsVercel, false) })
 	w.use(w.AppToken("gate"))
 	want, paths := map[string][]byte{}, []string{"absent", "first"}
 	tip, err := w.client.Tip(ctx, repo, stateBranch)
@@ -46,11 +47,12 @@ func TestStateBranchKeepsEveryByte(t *testing.T) {
 		got[path] = data
 		return nil
 	}))
+	want[own.VercelFile] = []byte(own.VercelSettings)
 	equal(t, "archive", got, want)
 
 	tip, err = w.client.CommitFiles(ctx, repo, stateBranch, tip, "Drop", map[string][]byte{"first/binary": nil})
 	ok(t, err)
-	for dir, want := range map[string][]string{"": {"first/", "second/"}, "first/": {"empty", "latin1", "sub/", `te"xt`}, "absent": nil} {
+	for dir, want := range map[string][]string{"": {"first/", "second/", own.VercelFile}, "first/": {"empty", "latin1", "sub/", `te"xt`}, "absent": nil} {
 		names, err := w.client.ListDir(ctx, repo, tip, dir)
 		ok(t, err)
 		equal(t, "folder "+dir, names, want)
@@ -99,7 +101,7 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 		})
 	}
 	group.Wait()
-	equal(t, "files and commits", []int{len(w.repo.Files(stateBranch)), len(w.repo.Log(stateBranch))}, []int{writers, writers})
+	equal(t, "files and commits", []int{len(w.repo.Files(stateBranch)), len(w.repo.Log(stateBranch))}, []int{writers + 1, writers})
 }
 
 func TestReadConfig(t *testing.T) {

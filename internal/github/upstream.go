@@ -106,6 +106,9 @@ func (c *Client) upstream(ctx context.Context, ref PullRef, released bool) (inpu
 	for _, event := range answer.Target.TimelineItems.Nodes {
 		commit = cmp.Or(event.Closer.MergeCommit, event.Closer.fix)
 	}
+	if state == "" {
+		return inputs.RawUpstream{}, missing(nil, "its state")
+	}
 	if state == "OPEN" || state == "CLOSED" && commit.Oid == "" {
 		return inputs.RawUpstream{State: strings.ToLower(state)}, nil
 	}

@@ -18,6 +18,8 @@ type Check struct {
 	// App is github-actions unless set, and then Workflow is CI and Event is
 	// pull_request unless set.
 	App, Workflow, Event string
+	// Private hides which App it is, from every token.
+	Private bool
 	// NewRun starts another run of the workflow, beside the earlier ones.
 	NewRun      bool
 	Annotations []Annotation
@@ -59,7 +61,8 @@ type suite struct {
 	runs                 []checkRun
 	artifacts            []Artifact
 	// forced is a state that the check runs do not show yet.
-	forced string
+	forced  string
+	private bool
 }
 
 type checkRun struct {
@@ -108,10 +111,22 @@ func (r *Repo) suiteFor(sha string, c Check) *suite {
 			return s
 		}
 	}
-	s := &suite{id: r.server.newID(), app: c.App, workflow: c.Workflow, event: c.Event, createdAt: r.server.now}
+	s := &suite{id: r.server.newID(), app: c.App, workflow: c.Workflow, event: c.Event, private: c.Private, createdAt: r.server.now}
 	r.suites[sha] = append(r.suites[sha], s)
 	r.server.nodes[s.nodeID()] = func(c *call) object { return c.suiteNode(r, s) }
 	return s
+}
+
+// shownSuites adds to the suites that a push made the one that stays queued and
+// empty, for a private App that is installed and never reports.
+func (r *Repo) shownSuites(sha string) []*suite {
+	suites := r.suites[sha]
+	i := slices.IndexFunc(suites, func(s *suite) bool { return s.event == "" || s.event == "push" || s.event == "pull_request" })
+	if i < 0 {
+		return suites
+	}
+	idle := &suite{id: 2 * suites[i].id, app: "idle-app", private: true, forced: "queued", createdAt: suites[i].createdAt}
+	return append([]*suite{idle}, suites...)
 }
 
 // Check reports a check run on a commit. It returns the ids of the check run and

@@ -144,6 +144,10 @@ func (c *call) execute() object {
 	if o.refusal != nil {
 		return object{"errors": []object{o.refusal}}
 	}
+	if field := teamField(o.root.SelectionSet, false); field != "" && c.token.grants == nil && !c.token.can(nil, "members: read") {
+		return object{"errors": []object{{"type": "INSUFFICIENT_SCOPES", "message": "Your token has not been granted the required scopes to execute this query. " +
+			"The '" + field + "' field requires one of the following scopes: ['read:org', 'read:discussion'], but your token has only been granted the: ['repo', 'workflow'] scopes."}}}
+	}
 	root := c.queryRoot()
 	if o.root.Operation == ast.Mutation {
 		root = c.mutationRoot()
@@ -153,6 +157,22 @@ func (c *call) execute() object {
 		answer["errors"] = o.errors
 	}
 	return answer
+}
+
+// teamField returns the first field of a Team that a query names, or "".
+func teamField(set ast.SelectionSet, inTeam bool) (name string) {
+	for _, selection := range set {
+		switch s := selection.(type) {
+		case *ast.Field:
+			if inTeam {
+				return s.Name
+			}
+			name = cmp.Or(name, teamField(s.SelectionSet, s.Name == "team" || s.Name == "teams"))
+		case *ast.InlineFragment:
+			name = cmp.Or(name, teamField(s.SelectionSet, s.TypeCondition == "Team"))
+		}
+	}
+	return name
 }
 
 // complete turns a resolved value into its part of the answer.

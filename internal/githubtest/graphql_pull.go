@@ -22,7 +22,7 @@ func (c *call) pullNode(p *Pull) object {
 
 		"baseRef":          lazy(func() object { return c.refNode(r, "refs/heads/"+p.base) }),
 		"mergeCommit":      lazy(func() object { return c.gitNode(r, p.mergeCommit) }),
-		"reviewDecision":   lazy(func() any { return orNull(p.reviewDecision()) }),
+		"reviewDecision":   lazy(func() any { return orNull(p.shownReviewDecision()) }),
 		"mergeStateStatus": lazy(func() any { return enum(state()) }),
 		"mergeable": lazy(func() string {
 			return cmp.Or(map[string]string{"unknown": "UNKNOWN", "dirty": "CONFLICTING"}[state()], "MERGEABLE")
@@ -80,7 +80,11 @@ func (c *call) reviewNode(p *Pull, r *Review) object {
 
 func (c *call) requestNode(who string) object {
 	if _, slug, team := strings.Cut(who, "/"); team {
-		return object{"requestedReviewer": c.guard(nil, "members: read", object{"__typename": "Team", "slug": slug})}
+		node := object{"__typename": "Team", "slug": slug}
+		if c.token.grants == nil {
+			return object{"requestedReviewer": node} // its scopes were checked against the whole query
+		}
+		return object{"requestedReviewer": c.guard(nil, "members: read", node)}
 	}
 	return object{"requestedReviewer": actorNode(who)}
 }
@@ -116,7 +120,7 @@ func (c *call) commitNode(r *Repo, one *commit) object {
 		"repository":  lazy(func() object { return c.repoNode(r) }),
 		"parents":     connection(one.parents, func(sha string) object { return c.gitNode(r, sha) }),
 		"file":        c.guard(r, "contents: read", func(args object) any { return c.fileNode(r, one.sha, str(args["path"])) }),
-		"checkSuites": c.guard(r, "checks: read", connection(r.suites[one.sha], func(s *suite) object { return c.suiteNode(r, s) })),
+		"checkSuites": c.guard(r, "checks: read", connection(r.shownSuites(one.sha), func(s *suite) object { return c.suiteNode(r, s) })),
 		"status": c.guard(r, "statuses: read", lazy(func() object {
 			if len(r.statuses[one.sha]) == 0 {
 				return nil
@@ -146,7 +150,7 @@ func (s *suite) nodeID() string { return fmt.Sprint("CS_", s.id) }
 func (c *call) suiteNode(r *Repo, s *suite) object {
 	url := fmt.Sprintf("%s%s/actions/runs/%d", webURL, r.name, s.id)
 	node := withState(s.state(), object{
-		"__typename": "CheckSuite", "id": s.nodeID(), "createdAt": stamp(s.createdAt), "app": object{"slug": s.app}, "workflowRun": nil,
+		"__typename": "CheckSuite", "id": s.nodeID(), "databaseId": s.id, "createdAt": stamp(s.createdAt), "app": object{"slug": s.app}, "workflowRun": nil,
 		"checkRuns": func(args object) any {
 			runs := s.latest()
 			if filter, _ := args["filterBy"].(object); filter["checkType"] == "ALL" {
@@ -157,6 +161,9 @@ func (c *call) suiteNode(r *Repo, s *suite) object {
 			})
 		},
 	})
+	if s.private {
+		node["app"] = &fieldError{"FORBIDDEN", c.token.denial()}
+	}
 	if s.workflow != "" {
 		node["workflowRun"] = c.guard(r, "actions: read", object{
 			"databaseId": s.id, "event": s.event, "url": url, "createdAt": stamp(s.createdAt),

@@ -74,7 +74,7 @@ func (c *call) repoNode(r *Repo) object {
 		"__typename": "Repository", "id": r.nodeID(), "nameWithOwner": r.name.String(),
 		"squashMergeAllowed": slices.Contains(r.settings.Methods, "squash"), "mergeCommitAllowed": slices.Contains(r.settings.Methods, "merge"),
 		"rebaseMergeAllowed": slices.Contains(r.settings.Methods, "rebase"), "deleteBranchOnMerge": r.settings.DeleteBranchOnMerge,
-		"isArchived": false, "isPrivate": r.settings.Hidden, "viewerPermission": c.viewerPermission(r),
+		"isInOrganization": !r.settings.Personal, "isArchived": false, "isPrivate": r.settings.Hidden, "viewerPermission": c.viewerPermission(r),
 
 		"defaultBranchRef": contents(func(object) any { return c.refNode(r, "refs/heads/"+r.settings.DefaultBranch) }),
 		"ref":              contents(func(args object) any { return c.refNode(r, str(args["qualifiedName"])) }),
@@ -134,13 +134,17 @@ func (c *call) issueOrPull(r *Repo, number int) any {
 	return unresolved("an issue or pull request with the number of %d", number)
 }
 
-// collaborators is only for tokens that can push.
+// collaborators is only for tokens that can push, and has access through a team
+// only for those that see the organisation's members.
 func (c *call) collaborators(r *Repo, login string) any {
 	if !c.token.can(r, "contents: write") {
 		return &fieldError{"FORBIDDEN", "You do not have permission to view repository collaborators."}
 	}
-	edges := []object{}
-	if role := r.baseRole(login); role != "" {
+	edges, role := []object{}, r.direct[login]
+	if r.settings.Personal || c.token.can(r, "members: read") {
+		role = r.baseRole(login)
+	}
+	if role != "" {
 		edges = append(edges, object{"permission": enum(role), "node": actorNode(login)})
 	}
 	return object{"edges": edges}
@@ -153,7 +157,7 @@ func (c *call) refNode(r *Repo, name string) object {
 	}
 	short := strings.SplitN(name, "/", 3)[2]
 	var classic object
-	if rules := r.rules[short]; rules.Classic {
+	if rules := r.rules[short]; rules.Classic && c.viewerPermission(r) != "ADMIN" { // only the rules that bind the viewer
 		classic = object{"requiredStatusCheckContexts": rules.RequiredChecks, "requiresLinearHistory": rules.LinearHistory}
 		classic["requiredApprovingReviewCount"], classic["requiresCodeOwnerReviews"] = rules.Reviews, false
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // This file holds what GitHub's branch rules allow, and what a merge does.
@@ -33,8 +35,24 @@ func (p *Pull) conflicts() bool { return p.repo.git.merge(p.diffBase(), p.head) 
 
 func (p *Pull) behind() bool { return p.rules().UpToDate && !p.repo.git.contains(p.head, p.diffBase()) }
 
+// shownReviewDecision is null under a ruleset with required reviewers, whatever is missing.
+func (p *Pull) shownReviewDecision() string {
+	if len(p.rules().TeamReviews) > 0 {
+		return ""
+	}
+	return p.reviewDecision()
+}
+
+// lacksTeamReview reports whether a team's files changed without a member's approval.
+func (p *Pull) lacksTeamReview(opinions map[string]string) bool {
+	return slices.ContainsFunc(p.rules().TeamReviews, func(want TeamReview) bool {
+		changed := slices.ContainsFunc(p.files(), func(f changedFile) bool { return doublestar.MatchUnvalidated(want.Pattern, f.path) })
+		return changed && !slices.ContainsFunc(p.repo.server.teams[want.Team], func(login string) bool { return opinions[login] == "APPROVED" })
+	})
+}
+
 func (p *Pull) reviewDecision() string {
-	if p.rules().Reviews == 0 {
+	if p.rules().Reviews+len(p.rules().TeamReviews) == 0 {
 		return ""
 	}
 	opinions := map[string]string{}
@@ -50,7 +68,7 @@ func (p *Pull) reviewDecision() string {
 	switch {
 	case counts["CHANGES_REQUESTED"] > 0:
 		return "CHANGES_REQUESTED"
-	case counts["APPROVED"] < p.rules().Reviews:
+	case counts["APPROVED"] < p.rules().Reviews, p.lacksTeamReview(opinions):
 		return "REVIEW_REQUIRED"
 	}
 	return "APPROVED"
@@ -79,7 +97,7 @@ func (p *Pull) unmetRule() string {
 		results = nil // checks of an outdated head do not count
 	}
 	if decision := p.reviewDecision(); decision != "" && decision != "APPROVED" {
-		return fmt.Sprintf("At least %d approving review is required by reviewers with write access.", rules.Reviews)
+		return fmt.Sprintf("At least %d approving review is required by reviewers with write access.", max(rules.Reviews, 1))
 	}
 	if unmet := rules.unmetCheck(results); unmet != "" || !p.behind() {
 		return unmet

@@ -178,7 +178,7 @@ func (p *Pull) reopen(actor string) string {
 
 func (p *Pull) label(actor, name string) {
 	if !slices.ContainsFunc(p.labels, func(l string) bool { return strings.EqualFold(l, name) }) {
-		p.labels = append(p.labels, name)
+		p.labels, p.repo.labels[strings.ToLower(name)] = append(p.labels, name), true
 		p.record("LabeledEvent", actor, name)
 	}
 }

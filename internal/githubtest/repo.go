@@ -2,6 +2,7 @@ package githubtest
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,7 +30,11 @@ type Repo struct {
 	git      *store
 	settings Settings
 	roles    map[string]string
-	rules    map[string]Rules
+	// direct has the roles that were given to a login itself, and not to its team.
+	direct map[string]string
+	// labels has the names, in lower case, of the labels that exist.
+	labels map[string]bool
+	rules  map[string]Rules
 	// refs maps full names, such as refs/heads/main, to commits.
 	refs map[string]string
 
@@ -53,6 +58,8 @@ type Settings struct {
 	Actions           ActionsSettings
 	// Hidden shows the repository only to accounts with a role in it.
 	Hidden bool
+	// Personal makes the owner a person, who has no teams, and not an organisation.
+	Personal bool
 	// FreePlan refuses to show branch rules, as for a free account's private repository.
 	FreePlan bool
 	// AnyoneMergesWorkflows lets a token without "workflows: write" merge a change
@@ -65,6 +72,8 @@ type Rules struct {
 	RequiredChecks []string
 	// Reviews is the number of approvals needed.
 	Reviews int
+	// TeamReviews are a ruleset's required reviewers. Any leaves reviewDecision null.
+	TeamReviews []TeamReview
 	// DismissStale dismisses approvals at each push.
 	DismissStale bool
 	// UpToDate wants the head to contain the base's tip.
@@ -81,12 +90,17 @@ type Rules struct {
 	Classic bool
 }
 
+// TeamReview wants an approval from a member of a team for the files that match a pattern.
+type TeamReview struct{ Team, Pattern string }
+
 // Repo creates a repository whose branch main has one commit, with the files and
-// a README.md. In it maintainer is an admin and reviewer can write.
+// a README.md. In it maintainer is an admin, and reviewer can write through a
+// team. It has no labels.
 func (s *Server) Repo(name string, files Files) *Repo {
 	defer s.change()()
 	r := s.newRepo(name, nil)
 	r.roles["maintainer"], r.roles["reviewer"] = "admin", "write"
+	r.direct["maintainer"] = "admin"
 	tree := r.git.edit(r.git.edit("", Files{"README.md": "# " + r.name.Name + "\n"}), files)
 	r.setBranch("main", r.git.commit(commit{tree: tree, message: "Start", author: "maintainer", committer: "maintainer", at: s.now}), "maintainer")
 	return r
@@ -99,6 +113,7 @@ func (s *Server) newRepo(fullName string, parent *Repo) *Repo {
 		server: s, name: name, dir: filepath.Join(s.dir, fullName+".git"),
 		settings: Settings{DefaultBranch: "main", Methods: []string{"squash", "merge", "rebase"}},
 		roles:    map[string]string{}, rules: map[string]Rules{}, refs: map[string]string{},
+		direct: map[string]string{}, labels: map[string]bool{},
 		suites: map[string][]*suite{}, statuses: map[string][]Status{},
 	}
 	writeFile(s.t, filepath.Join(r.dir, "HEAD"), []byte("ref: refs/heads/main\n"))
@@ -135,10 +150,26 @@ func (r *Repo) Configure(f func(*Settings)) {
 }
 
 // SetRole gives a login a role: admin, maintain, write, triage or read. Any other
-// name is a custom role built on write, and "" removes the login.
+// name is a custom role built on write, and "" removes the login. The role comes
+// through a team, so the list of collaborators shows it only to a token that sees
+// the organisation's members.
 func (r *Repo) SetRole(login, role string) {
 	defer r.server.change()()
 	r.roles[login] = role
+	delete(r.direct, login)
+}
+
+// AddCollaborator gives a login a built-in role of its own, which every list of
+// collaborators shows. A role that it has from SetRole stays the one in force.
+func (r *Repo) AddCollaborator(login, role string) {
+	defer r.server.change()()
+	r.direct[login], r.roles[login] = role, cmp.Or(r.roles[login], role)
+}
+
+// CreateLabel creates a label. One that the test puts on a pull request is created too.
+func (r *Repo) CreateLabel(name string) {
+	defer r.server.change()()
+	r.labels[strings.ToLower(name)] = true
 }
 
 func (r *Repo) canWrite(login string) bool {
@@ -208,6 +239,7 @@ func (r *Repo) setBranch(branch, sha, pusher string) {
 		delete(r.refs, "refs/heads/"+branch)
 	} else {
 		push.StartsCI = pusher != Actions && !strings.Contains(r.git.commits[sha].message, "[skip ci]")
+		push.StartsVercel = !r.turnsVercelOff(sha)
 	}
 	r.server.pushes = append(r.server.pushes, push)
 	for _, other := range r.server.repos {
@@ -215,6 +247,14 @@ func (r *Repo) setBranch(branch, sha, pusher string) {
 			p.follow(push, pusher)
 		}
 	}
+}
+
+func (r *Repo) turnsVercelOff(sha string) bool {
+	var settings struct {
+		Git struct{ DeploymentEnabled any }
+	}
+	err := json.Unmarshal(r.git.get(r.git.lookup(r.git.tree(sha), "vercel.json")).data, &settings)
+	return err == nil && settings.Git.DeploymentEnabled == false
 }
 
 func (r *Repo) tip(branch string) string { return r.refs["refs/heads/"+branch] }
@@ -314,6 +354,12 @@ func (i *Issue) Ref() github.PullRef { return github.PullRef{Repo: i.repo.name, 
 func (i *Issue) set(closed bool, closer func(*call) object) {
 	defer i.repo.server.change()()
 	i.closed, i.closer = closed, closer
+}
+
+// Closed reports whether the issue is closed.
+func (i *Issue) Closed() bool {
+	defer i.repo.server.look()()
+	return i.closed
 }
 
 // Close closes the issue by hand.

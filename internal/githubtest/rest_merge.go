@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 )
 
 func (c *call) mergePull() reply {
@@ -38,7 +40,24 @@ func (c *call) mergePull() reply {
 	if !p.land(login, m) {
 		return refuse(http.StatusMethodNotAllowed, "This branch can't be rebased")
 	}
+	c.closeFixedIssues(p)
 	return reply{http.StatusOK, object{"sha": p.mergeCommit, "merged": true, "message": "Pull Request successfully merged"}}
+}
+
+var fixes = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? #(\d+)\b`)
+
+// closeFixedIssues acts with the merger's permissions, and says nothing where they fall short.
+func (c *call) closeFixedIssues(p *Pull) {
+	if p.mergeCommit == "" || p.target() != c.repo.settings.DefaultBranch || !c.token.can(c.repo, "issues: write") {
+		return
+	}
+	for _, m := range fixes.FindAllStringSubmatch(p.body, -1) {
+		for _, issue := range c.repo.issues {
+			if strconv.Itoa(issue.number) == m[1] {
+				issue.closed, issue.closer = true, func(c *call) object { return c.pullNode(p) }
+			}
+		}
+	}
 }
 
 // asyncMerge is carried out when it is first polled.
@@ -120,6 +139,7 @@ func (c *call) finishMerge(m mergeRequest) string {
 		if p.queued = p.rules().MergeQueue; !p.queued && !p.land(c.token.login, m) {
 			return "Pull Request is not mergeable"
 		}
+		c.closeFixedIssues(p)
 	}
 	return ""
 }

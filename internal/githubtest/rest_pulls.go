@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -136,6 +137,11 @@ func (c *call) changeComment() reply {
 func (c *call) addLabels() reply {
 	var body struct{ Labels []string }
 	c.decode(&body)
+	for _, name := range body.Labels {
+		if !c.repo.labels[strings.ToLower(name)] && !c.token.can(c.repo, "issues: write") {
+			return refuse(http.StatusForbidden, "You do not have permission to create labels on this repository.")
+		}
+	}
 	for _, name := range body.Labels {
 		c.pull.label(c.token.login, name)
 	}

@@ -44,6 +44,8 @@ var routes = []route{
 	{"GET", "/actions/permissions", "administration: read", (*call).getActionsPermissions},
 	{"GET", "/actions/permissions/workflow", "administration: read", (*call).getWorkflowPermissions},
 	{"GET", "/rules/branches/{branch}", "metadata: read", (*call).listRules},
+	{"GET", "/branches/{branch}", "contents: read", (*call).getBranch},
+	{"GET", "/branches/{branch}/protection", "administration: read", (*call).getProtection},
 	{"GET", "/collaborators/{username}/permission", "metadata: read", (*call).getPermission},
 
 	{"GET", "/activity", "contents: read", (*call).listActivity},

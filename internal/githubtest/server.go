@@ -139,8 +139,8 @@ func (s *Server) Sleep(ctx context.Context, d time.Duration) error {
 	return ctx.Err()
 }
 
-// Team sets the members of "org/team". Only a user's token, or one with
-// "members: read", sees them.
+// Team sets the members of "org/team". Only a user's token with the scope
+// read:org, or an App's with "members: read", sees them.
 func (s *Server) Team(name string, members ...string) {
 	defer s.look()()
 	s.teams[name] = members
@@ -155,6 +155,8 @@ type Push struct {
 	// StartsCI is false for a push by GITHUB_TOKEN, a head commit that says
 	// [skip ci], and a deletion.
 	StartsCI bool
+	// StartsVercel is false only for a deletion, and where vercel.json turns deployments off.
+	StartsVercel bool
 }
 
 // OnPush calls f after each push, whether by the test or through the API, and

@@ -19,7 +19,9 @@ const (
 type token struct {
 	login string
 	// grants is nil for a user's token, which has that user's role instead.
-	grants  []string
+	grants []string
+	// scopes are those of a user's token, beside repo and workflow.
+	scopes  []string
 	expires time.Time
 	// limit is the requests an hour, for REST and for GraphQL each.
 	limit int
@@ -53,9 +55,10 @@ func (s *Server) AppToken(slug string, permissions ...string) string {
 	return s.issue("ghs_1234_eyJhbGciOiJub25lIn0.", &token{login: slug + "[bot]", grants: permissions, limit: 5000})
 }
 
-// UserToken returns a personal token, which can do what its owner's role allows.
-func (s *Server) UserToken(login string) string {
-	return s.issue("ghp_", &token{login: login, limit: 5000})
+// UserToken returns a classic personal token, which can do what its owner's role
+// allows. It sees teams only if the scopes include "read:org".
+func (s *Server) UserToken(login string, scopes ...string) string {
+	return s.issue("ghp_", &token{login: login, scopes: scopes, limit: 5000})
 }
 
 func (s *Server) issue(prefix string, t *token) string {
@@ -97,6 +100,9 @@ func (t *token) spend(resource string, cost int, now time.Time, header http.Head
 // repository is as strict as a private one.
 func (t *token) can(r *Repo, permission string) bool {
 	name, level, _ := strings.Cut(permission, ": ")
+	if t.grants == nil && name == "members" {
+		return slices.Contains(t.scopes, "read:org")
+	}
 	if t.grants == nil {
 		return level == "read" || r.canWrite(t.login)
 	}

@@ -17,6 +17,10 @@ const (
 	ClosedLabel = "regate/blocked"
 	// HeldLabel is how it finds those that a blocker held until their bot closed them.
 	HeldLabel = "regate/held"
+	// VercelFile holds VercelSettings on the branches where regate keeps its data.
+	// Vercel builds every pushed branch that does not have them, [skip ci] or not.
+	VercelFile     = "vercel.json"
+	VercelSettings = `{"git": {"deploymentEnabled": false}}`
 )
 
 // Check reports whether a status or a required check of that name is regate's.

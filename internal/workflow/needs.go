@@ -13,7 +13,7 @@ var GatePermissions = []Need{
 	{"actions", "read", "workflow runs and report artifacts"},
 	{"checks", "read", "check runs"},
 	{"contents", "write", "merging, and the records on the branch regate/audit"},
-	{"issues", "read", "blockers that are issues of this repository"},
+	{"issues", "write", "creating labels, and closing the issues that a merge fixes"},
 	{"pull-requests", "write", "commenting, labelling and closing"},
 	{"statuses", "write", "the status regate"},
 }

@@ -37,7 +37,20 @@ type Job struct {
 	// Permissions are the workflow's if the job has none.
 	Permissions Permissions
 	Env         Values
+	Concurrency Concurrency
 	Steps       []Step
+}
+
+// Concurrency is a job's concurrency group, as written.
+type Concurrency struct{ Group string }
+
+// UnmarshalYAML also reads the short form, which is the group alone.
+func (c *Concurrency) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		c.Group = node.Value
+		return nil
+	}
+	return node.Decode((*struct{ Group string })(c))
 }
 
 // Step is a step of a job.

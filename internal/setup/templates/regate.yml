@@ -49,9 +49,11 @@ jobs:
       github.event.workflow_run.head_branch == github.event.repository.default_branch)
     # A newer run replaces the one that waits in its group, so a group holds only
     # runs that do the same work. It is the job's, so that a skipped run replaces none.
+    # Only a merge group's own run posts its status, so that has a group apart.
     concurrency:
       group: >-
-        regate-${{ github.event.workflow_run.head_sha || github.event.check_suite.head_sha || github.event.sha ||
+        regate-${{ github.event.workflow_run.event == 'merge_group' && 'merge-group' || 'pull' }}-${{
+        github.event.workflow_run.head_sha || github.event.check_suite.head_sha || github.event.sha ||
         github.event.issue.number || inputs.pull_request || 'sweep' }}
       cancel-in-progress: false
     runs-on: ubuntu-latest
