@@ -43,12 +43,11 @@ func (e *Engine) decide(ctx context.Context, value ast.Value, options ...rego.Ev
 		return Decision{}, errors.New("the input is not an object")
 	}
 	decision, err := e.evaluate(ctx, withBrokenPolicy(input, e.bundle.Broken), options)
-	if err != nil && ctx.Err() == nil && len(e.bundle.Policies) > 0 {
-		broken := "a policy fails on this pull request: " + err.Error()
-		var builtin *Engine
-		if builtin, err = e.builtinOnly(); err == nil {
-			decision, err = builtin.evaluate(ctx, withBrokenPolicy(input, broken), nil)
+	for current, cause := e, err; err != nil && ctx.Err() == nil && len(current.bundle.Policies) > 0; {
+		if current, err = current.standby(); err != nil {
+			break
 		}
+		decision, err = current.evaluate(ctx, withBrokenPolicy(input, "a policy fails on this pull request: "+cause.Error()), nil)
 	}
 	if err != nil {
 		return Decision{}, fmt.Errorf("decide: %w", err)

@@ -29,6 +29,10 @@ type File struct {
 
 // Source is what a repository adds to the built-in policies and the default
 // settings. The zero value adds nothing.
+//
+// A file of a shared policy is named OWNER/REPO@REF:PATH, and any other is the
+// repository's own. What a settings file locks binds the later settings files,
+// the policies in the regate folders beside those, and the repository's own.
 type Source struct {
 	// Settings are YAML files, each laid over the one before. The engine reads
 	// nothing itself, so what a file extends must come ahead of it.
@@ -62,8 +66,8 @@ type Engine struct {
 	compiler *ast.Compiler
 	store    storage.Store
 	query    rego.PreparedEvalQuery
-	// builtinOnly takes over when one of the repository's rules fails.
-	builtinOnly func() (*Engine, error)
+	// standby takes over when one of the repository's rules fails.
+	standby     func() (*Engine, error)
 	reads       func() *inputReads
 	ruleOptions func() inputs.Options
 }
@@ -75,6 +79,11 @@ type settingsHolder = config.Holder
 // strictly and against the schemas of the Input and the settings. Its error
 // names the file, the line and the fix.
 func Load(source Source) (*Engine, error) {
+	return loadBroken(source, "")
+}
+
+// loadBroken is Load for an engine that holds every pull request if broken says why.
+func loadBroken(source Source, broken string) (*Engine, error) {
 	settings, err := loadSettings(source.Settings)
 	if err != nil {
 		return nil, err
@@ -83,13 +92,24 @@ func Load(source Source) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := build(newBundle(settings, policies), settings, len(policies) > 0)
+	bundle := newBundle(settings, policies)
+	bundle.Broken = broken
+	e, err := build(bundle, settings, len(policies) > 0)
 	if err != nil {
 		return nil, err
 	}
 	if err := e.checkRuleIDs(settings); err != nil {
 		return nil, err
 	}
+	forbidden, err := e.checkLocks(source.Settings)
+	if err == nil && len(forbidden) > 0 {
+		bundle.Builtin = slices.Concat(bundle.Builtin, []File{forbiddenKeysFile(forbidden)})
+		e, err = build(bundle, settings, false)
+	}
+	if err != nil {
+		return nil, err
+	}
+	e.warnings = e.unknownNeverWaived()
 	for _, check := range []func() ([]string, error){e.checkMetadata, e.checkFindings} {
 		warnings, err := check()
 		if err != nil {
@@ -98,19 +118,6 @@ func Load(source Source) (*Engine, error) {
 		e.warnings = append(e.warnings, warnings...)
 	}
 	return e, nil
-}
-
-// Fallback returns the engine for a source that failed to load with cause: the
-// built-in policies, under the source's settings if those are sound. It holds
-// every pull request with pr.broken_policy until that is waived.
-func Fallback(source Source, cause error) (*Engine, error) {
-	settings, err := loadSettings(source.Settings)
-	if err != nil {
-		settings = config.Defaults()
-	}
-	bundle := newBundle(settings, nil)
-	bundle.Broken = "the settings or policies do not load: " + cause.Error()
-	return build(bundle, settings, false)
 }
 
 // Restore compiles a stored bundle, to decide stored Inputs with [Engine.Replay].
@@ -178,9 +185,7 @@ func build(bundle Bundle, typed *config.Settings, check bool) (*Engine, error) {
 	if err != nil {
 		return nil, explainErrors(err)
 	}
-	e.builtinOnly = sync.OnceValues(func() (*Engine, error) {
-		return build(Bundle{Builtin: bundle.Builtin, Config: bundle.Config, StrictFindings: bundle.StrictFindings}, typed, false)
-	})
+	e.standby = sync.OnceValues(func() (*Engine, error) { return build(bundle.standby(typed), typed, false) })
 	e.reads = sync.OnceValue(e.findReads)
 	e.ruleOptions = sync.OnceValue(func() inputs.Options { return e.findRuleOptions(settings) })
 	return e, nil

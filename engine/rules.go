@@ -35,16 +35,35 @@ func (e *Engine) Rules() []Rule {
 	var rules []Rule
 	for _, id := range slices.Sorted(maps.Keys(e.rules)) {
 		rule := e.rules[id]
-		names := func(pattern string) bool { return namesRule(pattern, id) }
-		switch {
-		case slices.ContainsFunc(config.Of(e).Rules.Disable, names):
-			rule.Mode = "off"
-		case slices.ContainsFunc(config.Of(e).Rules.Warn, names):
-			rule.Mode = "warn"
-		}
+		rule.Mode, _ = modeOf(config.Of(e), id)
 		rules = append(rules, rule)
 	}
 	return rules
+}
+
+// modeOf returns a rule's mode, and the path of the entry that sets it, if one does.
+func modeOf(settings *config.Settings, id string) (mode, path string) {
+	names := func(pattern string) bool { return namesRule(pattern, id) }
+	if i := slices.IndexFunc(settings.Rules.Disable, names); i >= 0 {
+		return "off", fmt.Sprintf("rules.disable[%d]", i)
+	}
+	if i := slices.IndexFunc(settings.Rules.Warn, names); i >= 0 {
+		return "warn", fmt.Sprintf("rules.warn[%d]", i)
+	}
+	return "enforce", ""
+}
+
+// unknownNeverWaived warns of the globs in waivers.never that match no rule. That
+// is no error, because a shared list may name rules that only some repositories have.
+func (e *Engine) unknownNeverWaived() (warnings []string) {
+	settings, ids := config.Of(e), slices.Collect(maps.Keys(e.rules))
+	for i, glob := range config.Strings(settings.Waivers.Never) {
+		if !slices.ContainsFunc(ids, func(id string) bool { return text.MatchName(glob, id) }) {
+			warnings = append(warnings, fmt.Sprintf("%s: waivers.never names %q, which matches no rule; `regate rules` lists them",
+				settings.Place(fmt.Sprintf("waivers.never[%d]", i)), glob))
+		}
+	}
+	return warnings
 }
 
 const brokenPolicy = "pr.broken_policy"

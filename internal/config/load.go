@@ -33,7 +33,7 @@ func Defaults() *Settings {
 }
 
 // Apply lays a settings file over s: a section's keys are set one by one, and a
-// list replaces the earlier one. The error names the file, the line and the fix.
+// list replaces the earlier one, except locked. The error names the file, the line and the fix.
 func (s *Settings) Apply(name string, data []byte) error {
 	if err := limit.Settings.Check(name, int64(len(data))); err != nil {
 		return err
@@ -57,10 +57,11 @@ func (s *Settings) Apply(name string, data []byte) error {
 			return fmt.Errorf("%s:%d: a second YAML document starts here; remove the --- line", name, document.Line)
 		}
 		applied = true
-		r := reader{file: name, places: s.places}
+		r, locked := reader{file: name, places: s.places}, s.Locked
 		if err := r.read("", root, reflect.ValueOf(s).Elem()); err != nil {
 			return err
 		}
+		s.keepLocks(locked)
 	}
 }
 

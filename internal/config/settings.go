@@ -24,6 +24,7 @@ type Settings struct {
 	Queue          Queue          `json:"queue" jsonschema:"The merge queue, which tests pull requests in batches."`
 	Rules          Rules          `json:"rules" jsonschema:"Which rules are in force."`
 	Waivers        Waivers        `json:"waivers" jsonschema:"Who may waive which rules."`
+	Locked         []string       `json:"locked" jsonschema:"In shared settings: the keys, rule ids and GROUP.* that a repository which extends them can tighten, but not loosen."`
 	Custom         map[string]any `json:"custom" jsonschema:"Free for your own rules, at data.config.custom."`
 
 	places map[string]string // from a path such as rules.warn[0] to file:line

@@ -64,4 +64,5 @@ waivers:
   by: []
   never: []
   own: true
+locked: []
 custom: {}

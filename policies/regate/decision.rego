@@ -1,6 +1,7 @@
 package regate
 
 import data.regate.effects
+import data.regate.locks
 import data.regate.metadata
 import data.regate.waivers
 
@@ -45,7 +46,7 @@ _findings contains {"rule": "reviews.required", "effect": "allow", "message": "n
 	waiver := waivers.granted["reviews.required"]
 }
 
-_stated contains _enforced(_finding(concat(".", [group, name]), effect, element), mode) if {
+_stated contains _enforced(locks.checked(_finding(concat(".", [group, name]), effect, element)), mode) if {
 	some [group, name, effect, element] in _raised
 	mode := _mode(group, name, element)
 	mode != "off"

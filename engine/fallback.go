@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/regate-dev/regate/internal/config"
+)
+
+// Fallback returns the engine for a source that failed to load with cause: the
+// built-in policies, under the source's settings if those are sound. What a
+// shared policy locks stays in force too. It holds every pull request with
+// pr.broken_policy until that is waived.
+func Fallback(source Source, cause error) (*Engine, error) {
+	broken := "the settings or policies do not load: " + cause.Error()
+	files := source.Settings
+	if n := firstLock(files); n > 0 {
+		for source = source.withoutTop(); len(source.Settings) >= n; source = source.withoutTop() {
+			if e, err := loadBroken(source, broken); err == nil {
+				return e, nil
+			}
+		}
+		files = files[:n]
+	}
+	settings, err := loadSettings(files)
+	if err != nil {
+		settings = config.Defaults()
+	}
+	bundle := newBundle(settings, nil)
+	bundle.Broken = broken
+	return build(bundle, settings, false)
+}
+
+// firstLock returns how many files it takes to reach one that locks something for those above it, or 0.
+func firstLock(files []File) int {
+	for i, file := range files {
+		settings, err := loadSettings(files[:i+1])
+		if err == nil && len(settings.Locked) > 0 && (file.origin() != "" || i < len(files)-1) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// withoutTop leaves out the policies of the last layer, or its settings if it has no policies.
+func (s Source) withoutTop() Source {
+	last := len(s.Settings) - 1
+	for _, isTop := range []func(File) bool{
+		func(file File) bool { return file.origin() == "" || !hasOrigin(s.Settings, file.origin()) },
+		func(file File) bool { return file.origin() == s.Settings[last].origin() },
+	} {
+		if slices.ContainsFunc(s.Policies, isTop) {
+			return Source{Settings: s.Settings, Policies: slices.DeleteFunc(slices.Clone(s.Policies), isTop)}
+		}
+	}
+	return Source{Settings: s.Settings[:last], Policies: s.Policies}
+}
+
+// standby returns the bundle that takes over when one of the policies fails on a
+// pull request. Under a lock only the last layer's are left out, so that a
+// repository cannot drop shared rules by breaking one of its own.
+func (b Bundle) standby(settings *config.Settings) Bundle {
+	next := Bundle{Builtin: b.Builtin, Config: b.Config}
+	if len(settings.Locked) > 0 && len(b.Policies) > 0 {
+		top := b.Policies[len(b.Policies)-1].origin()
+		if hasOrigin(b.Policies, "") {
+			top = ""
+		}
+		next.StrictFindings = b.StrictFindings
+		next.Policies = slices.DeleteFunc(slices.Clone(b.Policies), func(file File) bool { return file.origin() == top })
+	}
+	return next
+}

@@ -1,0 +1,41 @@
+# METADATA
+# description: The finding keys with which a repository's rules would get round a lock. The engine adds a file to this package.
+package regate.locks
+
+import data.regate.lib
+
+# METADATA
+# description: By rule id and key, the message for a finding that gets round a lock with that key.
+default forbidden := {}
+
+# METADATA
+# description: The finding, or in its place a hold if it gets round a lock.
+checked(finding) := {"rule": "pr.broken_policy", "effect": "hold", "message": min(messages)} if {
+	messages := {message | some key, message in forbidden[finding.rule]; _gets_round(key, finding[key])}
+	count(messages) > 0
+}
+
+else := finding
+
+_gets_round(key, value) if {
+	key in {"auto", "approve"}
+	value == true
+}
+
+_gets_round("method", method) if method != data.config.merge.method
+
+# regate is an App, so a label that it sets can count as an approval.
+_gets_round(key, labels) if {
+	key in {"labels", "temporary_labels"}
+	some label in labels
+	lib.matches_name(data.config.reviews.labels, label)
+}
+
+_gets_round("remove_labels", labels) if {
+	some name in labels
+	lib.has_label(name)
+	some message in data.regate.rules.pr.label.hold
+	lower(message) == lower(sprintf("it has the label %s", [name]))
+}
+
+_gets_round("dismiss_reviews", states) if "changes_requested" in states
