@@ -119,3 +119,24 @@ func TestProw(t *testing.T) {
 		t.Error("a repeated table is taken for Prow's")
 	}
 }
+
+// A cut may leave a text that is no report, or one that is not complete, or take only the footer.
+func TestNoReportCutAtALineIsCompleteWithLessInIt(t *testing.T) {
+	for _, s := range slices.Concat(fileSamples, sarifSamples, commentSamples) {
+		cut := ""
+		for line := range strings.Lines(s.content) {
+			cut += line
+			// rdjsonl has no end mark.
+			if r, _ := ParseFile([]byte(cut)); r.Complete && !slices.Equal(show(r.Findings), s.want) && s.format != "rdjsonl" {
+				t.Errorf("%s is complete when cut to %q", s.name, cut)
+			}
+		}
+	}
+	cut := ""
+	for line := range strings.Lines(prowTable) {
+		cut += line
+		if tests, problem, ok := ParseProw(NewComment(cut)); ok && problem == "" && len(tests) != 2 {
+			t.Errorf("Prow's table is complete when cut to %q", cut)
+		}
+	}
+}

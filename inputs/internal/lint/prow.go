@@ -33,7 +33,9 @@ func ParseProw(c Comment) (tests []FailedTest, problem string, ok bool) {
 	const shortestSHA = 7
 	rows := len(tests)
 	tests = slices.DeleteFunc(tests, func(test FailedTest) bool { return test.Name == "" || len(test.SHA) < shortestSHA })
-	if len(tests) < rows || rows == 0 && strings.Contains(c.own[0], "**failed**") {
+	// Prow always writes a footer under the table.
+	endsInTable := rows > 0 && strings.Contains(c.lines[len(c.lines)-1], "|")
+	if endsInTable || len(tests) < rows || rows == 0 && strings.Contains(c.own[0], "**failed**") {
 		problem = "the table of failed tests is cut off or damaged"
 	}
 	return tests, problem, true

@@ -15,11 +15,12 @@ type wrapper struct {
 	// caption is the first heading, or else a first line that introduces a code block.
 	caption string
 	// prose is every other line that is not blank, fenced or not.
-	prose      []string
-	blocks     [][]string
-	linter     bool // it is MegaLinter's or Super-Linter's
-	diffFence  bool
-	unfinished bool
+	prose       []string
+	blocks      [][]string
+	linter      bool // it is MegaLinter's or Super-Linter's
+	diffFence   bool
+	unfinished  bool
+	openDetails int
 }
 
 // comment reads a tool's output, bare or inside Markdown.
@@ -55,6 +56,9 @@ func (r *reader) comment(lines []string) {
 	if w.unfinished {
 		r.fail("it ends inside a code block")
 	}
+	if w.openDetails > 0 {
+		r.fail("it ends inside a <details> block")
+	}
 }
 
 func unwrap(lines []string) (w wrapper) {
@@ -62,6 +66,9 @@ func unwrap(lines []string) (w wrapper) {
 	for _, l := range lines {
 		if w.unfinished && !isFence(l) {
 			w.blocks[len(w.blocks)-1] = append(w.blocks[len(w.blocks)-1], l)
+		}
+		if !w.unfinished {
+			w.openDetails += strings.Count(l, "<details") - strings.Count(l, "</details")
 		}
 		trimmed := strings.TrimSpace(l)
 		switch {

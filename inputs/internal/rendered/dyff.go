@@ -25,7 +25,7 @@ type dyffChange struct {
 func (r *reader) dyff(lines []string) {
 	var order []*object
 	var before, after []document
-	objects := map[string]*object{}
+	objects, blocks := map[string]*object{}, 0
 	for i := 0; i < len(lines); i++ {
 		if strings.Contains(lines[i], `|_| |_|   returned no differences`) {
 			r.found(formatDyff)
@@ -35,6 +35,7 @@ func (r *reader) dyff(lines []string) {
 			continue
 		}
 		r.found(formatDyff)
+		blocks++
 		end := block.body + 1
 		for ; end < len(lines) && !isFence(lines[end]); end++ {
 			if _, next := dyffStart(lines, end); next {
@@ -61,6 +62,7 @@ func (r *reader) dyff(lines []string) {
 		}
 		i = end - 1
 	}
+	r.dyffEnd(lines, blocks)
 	for _, o := range order {
 		r.add(*o)
 	}
@@ -186,6 +188,7 @@ func (r *reader) dyffDocuments(b dyffBlock, c dyffChange) []document {
 		h.lines = append(h.lines, line{c.heading[0], l})
 	}
 	documents := r.documents(h, 0, c.heading[0])
+	r.dyffEntries(b, c, len(documents))
 	if len(documents) == 1 && r.spend(len(b.resource)) {
 		documents[0].identity = documents[0].or(dyffIdentity(b.resource))
 	}
@@ -200,6 +203,7 @@ func (r *reader) dyffView(o *object, b dyffBlock, changes []dyffChange) {
 		switch {
 		case hasPrefix(c.heading, "+", "-"):
 			entries, side := r.dyffValue(c.yaml(b)), after
+			r.dyffEntries(b, c, len(entries.kids))
 			if c.heading[0] == '-' {
 				side = before
 			}
