@@ -246,7 +246,8 @@ func TestABrokenSnapshotNamesTheLineAndTheFix(t *testing.T) {
 		"{\"pull_request\": {},\n\"files\": {}}": "pr.json:2: files is a JSON object; make it a list",
 		"{\"pull_request\": {},\n\"now\": \"today\"}": `pr.json:2: "today" is not a time`,
 		`{"version": 2}`: "upgrade regate",
-		`{"number": 7}`:  `this is no snapshot`,
+		strings.Replace(plain, `"number"`, `"state": "opened", "number"`, 1): `pr.json:2: pull_request.state is "opened"; make it open, closed or merged`,
+		`{"number": 7}`: `this is no snapshot`,
 		strings.Replace(plain, `"now"`, `"then"`, 1): "the snapshot has no now",
 	} {
 		if _, err := inputs.ParseSnapshot("pr.json", []byte(file)); err == nil || !strings.Contains(err.Error(), want) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,8 +38,15 @@ func ParseSnapshot(name string, data []byte) (*Snapshot, error) {
 		return nil, fmt.Errorf("%s:%d: the snapshot has no %s; add %s, or save one with `regate snapshot OWNER/REPO#N`",
 			name, lineOf(data, `"pull_request"`), key, example)
 	}
+	if state := snapshot.PullRequest.State; !slices.Contains(pullStates, strings.ToLower(state)) {
+		quoted, _ := json.Marshal(state) // a string always has JSON
+		return nil, fmt.Errorf("%s:%d: pull_request.state is %q; make it open, closed or merged", name, lineOf(data, string(quoted)), text.Shorten(state, 40))
+	}
 	return &snapshot, nil
 }
+
+// pullStates has "", which stands for open.
+var pullStates = []string{"", "open", "closed", "merged"}
 
 func missingKey(s *Snapshot) (key, example string) {
 	switch {

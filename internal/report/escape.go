@@ -48,9 +48,16 @@ var markdownEscaper = strings.NewReplacer(
 	"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@&#8203;", "#", "#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.",
 )
 
+// issueShorthand is GH-2, which GitHub links as it does #2.
+var issueShorthand = regexp.MustCompile(`(?i)(gh-)(\d)`)
+
+func escapeMarkdown(s string) string {
+	return issueShorthand.ReplaceAllString(markdownEscaper.Replace(s), "$1&#8203;$2")
+}
+
 // Escape makes text safe within a line of Markdown on GitHub.
 func Escape(s string) string {
-	return markdownEscaper.Replace(text.Line(s))
+	return escapeMarkdown(text.Line(s))
 }
 
 var codeSpan = regexp.MustCompile("`[^`<]+`")
@@ -63,11 +70,11 @@ func escapeAroundCode(s string) string {
 	for _, span := range codeSpan.FindAllStringIndex(s, -1) {
 		// Two spans that touch would make a longer run of backticks.
 		if end == 0 || span[0] > end {
-			out.WriteString(markdownEscaper.Replace(s[end:span[0]]) + s[span[0]:span[1]])
+			out.WriteString(escapeMarkdown(s[end:span[0]]) + s[span[0]:span[1]])
 			end = span[1]
 		}
 	}
-	return out.String() + markdownEscaper.Replace(s[end:])
+	return out.String() + escapeMarkdown(s[end:])
 }
 
 // Link returns a Markdown link, or just the label if the address is not a web page's.

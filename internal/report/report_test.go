@@ -13,7 +13,7 @@ import (
 	"github.com/regate-dev/regate/engine"
 )
 
-const hostile = "x\n::error::a ##[group]b \x1b[2J @maintainer #12 <!-- regate --> <img src=x> **b** [l](https://a.example) www.a.example `c` | &lt; ![i](x)"
+const hostile = "x\n::error::a ##[group]b \x1b[2J @maintainer #12 GH-2 gh-3 <!-- regate --> <img src=x> **b** [l](https://a.example) www.a.example `c` | &lt; ![i](x)"
 
 var hostileDecision = engine.Decision{Verdict: engine.VerdictHold, Repository: "acme/widgets", Number: 7, Findings: []engine.Finding{{
 	Rule: "team.a", Effect: engine.EffectWarn, Message: hostile, File: hostile, URL: "javascript:alert(1)",
@@ -43,7 +43,7 @@ func TestStrangersTextIsNoMarkup(t *testing.T) {
 	if err := renderer.Convert([]byte(Markdown(hostileDecision, hostile)), &page); err != nil {
 		t.Fatal(err)
 	}
-	for _, markup := range []string{"<!--", "<img", "<a ", "<b>", "<strong>b", "<code>c", "@maintainer", "#12"} {
+	for _, markup := range []string{"<!--", "<img", "<a ", "<b>", "<strong>b", "<code>c", "@maintainer", "#12", "GH-2", "gh-3"} {
 		if strings.Contains(page.String(), markup) {
 			t.Errorf("%s survives in %s", markup, page.String())
 		}
