@@ -24,6 +24,10 @@ func toTerm(v reflect.Value) *ast.Term {
 		return ast.InternedTerm(v.Bool())
 	case reflect.Int, reflect.Int64:
 		return ast.InternedTerm(int(v.Int()))
+	case reflect.Float64:
+		if v.IsZero() {
+			return ast.InternedTerm(0)
+		}
 	case reflect.Pointer, reflect.Interface:
 		if v.IsNil() {
 			return ast.NullTerm()

@@ -15,6 +15,8 @@ type (
 	Blocker = upstream.Blocker
 	// UnclearBlocker is an attempt to declare a blocker that names no usable target.
 	UnclearBlocker = upstream.Unclear
+	// UpstreamLink is a writer's link to another repository's issue or pull request.
+	UpstreamLink = upstream.Link
 	// BlockerSetting is an entry of the setting upstream.blocked.
 	BlockerSetting = upstream.Setting
 )
@@ -39,7 +41,7 @@ func (b *builder) blockers() {
 			facts.Closes = append(facts.Closes, raw.close())
 		}
 	}
-	b.in.Blockers, b.in.UnclearBlockers = upstream.Find(facts)
+	b.in.Blockers, b.in.UnclearBlockers, b.in.UpstreamLinks = upstream.Find(facts)
 }
 
 // arrivals returns what the updates bring in.
@@ -69,7 +71,7 @@ func (in *Input) AsClose() RawClose {
 		raw.Updates = append(raw.Updates, RawUpdate{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: u.To, Compatible: !u.Breaking})
 	}
 	for _, b := range in.Blockers {
-		raw.Blockers = append(raw.Blockers, RawBlocker{Target: b.Target, Source: b.Source, By: b.By, URL: b.URL, Since: b.Since, Reason: b.Reason})
+		raw.Blockers = append(raw.Blockers, RawBlocker{Target: b.Target, Source: b.Source, By: b.By, URL: b.URL, Since: b.Since, Reason: b.Reason, EditedBy: b.EditedBy})
 	}
 	return raw
 }
@@ -89,11 +91,17 @@ func (b *builder) writersTexts() (texts []upstream.Text) {
 		texts = append(texts, upstream.Text{Body: pr.Body, Author: pr.Author, URL: pr.URL, Written: pr.CreatedAt, Description: true})
 	}
 	for _, p := range b.posts {
-		if b.writer(p.Author) && !p.Bot {
+		switch poster := p.poster.login(); {
+		case b.writer(p.Author) && !p.Bot:
 			texts = append(texts, upstream.Text{
 				Body: p.Body, Author: p.Author, URL: p.URL, Written: p.CreatedAt,
 				// Ticking a box in a bot's comment is an edit, and does not make its sentences the editor's.
 				Automated: automated(p.Author) || p.poster.bot() || automated(p.poster.Login),
+			})
+		case b.writer(poster) && !p.poster.bot():
+			texts = append(texts, upstream.Text{
+				Body: cmp.Or(p.posterBody, p.Body), Author: poster, URL: p.URL, Written: p.CreatedAt,
+				Automated: automated(poster), EditedBy: p.Author,
 			})
 		}
 	}
@@ -106,7 +114,7 @@ func (raw RawClose) close() upstream.Close {
 		closed.Updates = append(closed.Updates, upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: u.To, Breaking: !u.Compatible})
 	}
 	for _, b := range raw.Blockers {
-		closed.Blockers = append(closed.Blockers, Blocker{Target: b.Target, Source: b.Source, By: b.By, URL: b.URL, Since: b.Since.UTC(), Reason: b.Reason})
+		closed.Blockers = append(closed.Blockers, Blocker{Target: b.Target, Source: b.Source, By: b.By, URL: b.URL, Since: b.Since.UTC(), Reason: b.Reason, EditedBy: b.EditedBy})
 	}
 	return closed
 }

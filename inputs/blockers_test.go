@@ -1,6 +1,8 @@
 package inputs_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/regate-dev/regate/inputs"
@@ -21,7 +23,7 @@ func TestOnlyWritersDeclareBlockers(t *testing.T) {
 			{"user": {"login": "ci[bot]"}, "edited_by": "maintainer", "body": "Blocked by example/x#4"},
 			{"user": {"login": "maintainer"}, "body": "<!-- regate -->\nBlocked by example/x#5"}]`)
 	expectEach(t, in.Blockers, blockerLine,
-		"example/a#1 prose developer unknown", "example/b#2 command maintainer open", "example/c#3 prose maintainer unknown")
+		"example/a#1 prose developer unknown", "example/x#3 prose maintainer unknown", "example/b#2 command maintainer open", "example/c#3 prose maintainer unknown")
 }
 
 func TestABotWithAWritersAccount(t *testing.T) {
@@ -45,4 +47,45 @@ func TestABotWithAWritersAccount(t *testing.T) {
 func TestReleasesAreSortedAndKeptToOneLine(t *testing.T) {
 	in := buildWith(t, `"releases": [{"name": "b", "deprecated_reason": "use\nc", "advisories": ["Y", "X"]}, {"name": "a"}]`)
 	expectEach(t, in.Releases, func(r inputs.Release) []any { return []any{r.Name, r.Advisories, r.DeprecatedReason} }, "a []", "b [X Y] use c")
+}
+
+func TestANonWritersEditTakesNoBlockerAway(t *testing.T) {
+	const edited = `{"user": {"login": "maintainer"}, "edited_by": "triager", "created_at": "@10:00", `
+	const declared = edited + `"body": "/regate blocked-by a/b#1"}`
+	then := func(body string) string {
+		return `, {"user": {"login": "maintainer"}, "created_at": "@11:00", "body": "` + body + `"}`
+	}
+	for comments, want := range map[string][]string{
+		declared: {"a/b#1 triager"},
+		edited + `"body": "never mind", "author_body": "Blocked by a/b#1"}`:                   {"a/b#1 triager"},
+		edited + `"body": "<!-- regate -->", "author_body": "/regate blocked-by a/b#1"}`:      {"a/b#1 triager"},
+		edited + `"body": "/regate blocked-by a/b#1", "author_body": "Thanks!"}`:              nil,
+		declared + then("/regate unblock"):                                                    nil,
+		declared + then("/regate blocked-by a/b#1"):                                           {"a/b#1"},
+		declared + ", " + edited + `"id": 2, "body": "/regate unblock"}`:                      {"a/b#1 triager"},
+		`{"user": {"login": "stranger"}, "edited_by": "triager", "body": "Blocked by a/b#1"}`: nil,
+	} {
+		t.Run(comments, func(t *testing.T) {
+			in := buildWith(t, `"comments": [`+comments+`]`)
+			expectEach(t, in.Blockers, func(b inputs.Blocker) []any { return []any{b.Target, b.EditedBy} }, want...)
+		})
+	}
+}
+
+func TestLinksThatDeclareNoBlocker(t *testing.T) {
+	for bodies, want := range map[string][]string{
+		"See https://github.com/a/b/pull/1/files, a/b#1 and #3|> Also github.com/c/d/issues/2 and e/f/pull/3": {"c/d#2", "e/f#3", "a/b#1"},
+		"See acme/widgets#3|    a/b#1|See https://forge.example/a/b/issues/1":                                 nil,
+		"See a/b#1|/regate blocked-by a/b#1":                                                                  nil,
+		"See a/b#1|/regate unblock":                                                                           nil,
+		"Blocked by a/b#1.\\n\\nThe changelog is in c/d#2.":                                                   nil,
+		"This is no longer blocked by a/b#1.":                                                                 nil,
+	} {
+		var comments []string
+		for i, body := range strings.Split(bodies, "|") {
+			comments = append(comments, fmt.Sprintf(`{"id": %d, "user": {"login": "maintainer"}, "body": "%s"}`, i, body))
+		}
+		in := buildWith(t, `"pr.body": "See x/y#1", "comments": [{"user": {"login": "stranger"}, "body": "See x/y#2"}, `+strings.Join(comments, ",")+`]`)
+		expectEach(t, in.UpstreamLinks, func(l inputs.UpstreamLink) []any { return []any{l.Target} }, want...)
+	}
 }

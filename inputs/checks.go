@@ -29,6 +29,7 @@ func (b *builder) checks(rows []Check) {
 	all := latest{}
 	b.workflowRuns(all)
 	b.checkRuns(all)
+	all.dropTakenOver()
 	all.markIdleWorkflows()
 	for _, status := range b.snap.Statuses {
 		if !own.Check(status.Context) {
@@ -92,6 +93,42 @@ func (b *builder) checkRuns(all latest) {
 			all.add(key, run.ID, check)
 		}
 	}
+}
+
+// dropTakenOver removes what a later run of the same workflow cancelled, as when
+// one commit starts it for push and for pull_request in one concurrency group.
+func (l latest) dropTakenOver() {
+	var dropped []checkKey
+	for key, cancelled := range l {
+		if cancelled.Conclusion != "cancelled" || key.workflow == "" {
+			continue
+		}
+		for otherKey, other := range l {
+			sameWorkflow := otherKey.workflow == key.workflow && otherKey.workflowID == key.workflowID
+			// A run for pull_request_target has the base's code, and cannot stand in for another.
+			if sameWorkflow && other.Event != key.event && other.Event != "pull_request_target" && takesOver(other, cancelled) {
+				dropped = append(dropped, key)
+				break
+			}
+		}
+	}
+	for _, key := range dropped {
+		delete(l, key)
+	}
+}
+
+// takesOver reports whether an attempt is later than a cancelled one, and has
+// passed the same job or may yet do so.
+func takesOver(next, cancelled attempt) bool {
+	switch {
+	case next.Kind == "workflow_run" && next.State == "pending":
+		return true // its jobs are not all listed yet, and it holds until they are
+	case next.Kind != cancelled.Kind, next.State != "success" && next.State != "pending", compareAttempts(next, cancelled) < 0:
+		return false
+	}
+	// A job that was cancelled before its matrix was expanded lacks the values in its name.
+	job, _, unexpanded := strings.Cut(cancelled.Name, "${{")
+	return next.Name == cancelled.Name || strings.HasPrefix(next.Name, job+" (") || (unexpanded && job != "" && strings.HasPrefix(next.Name, job))
 }
 
 // markIdleWorkflows calls a run skipped whose jobs all were, whatever GitHub calls it.

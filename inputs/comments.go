@@ -18,15 +18,17 @@ type post struct {
 	author, poster RawUser
 	// lapsed is set for a review that was dismissed, or is of another commit.
 	lapsed bool
+	// posterBody is the text as the poster last left it, if that is known and differs.
+	posterBody string
 }
 
 func (b *builder) comments() {
 	raws, reviews := slices.Clone(b.snap.Comments), map[RawComment]RawReview{}
 	for _, review := range b.snap.Reviews {
-		if review.Body != "" && !strings.EqualFold(review.State, "pending") {
+		if review.Body+review.AuthorBody != "" && !strings.EqualFold(review.State, "pending") {
 			raws = append(raws, RawComment{
 				ID: review.ID, User: review.User, Body: review.Body, HTMLURL: review.HTMLURL,
-				CreatedAt: review.SubmittedAt, EditedBy: review.EditedBy,
+				CreatedAt: review.SubmittedAt, EditedBy: review.EditedBy, AuthorBody: review.AuthorBody,
 			})
 			reviews[raws[len(raws)-1]] = review
 		}
@@ -35,7 +37,8 @@ func (b *builder) comments() {
 		return cmp.Or(x.CreatedAt.Compare(y.CreatedAt), cmp.Compare(x.ID, y.ID), cmp.Compare(x.Body, y.Body))
 	})
 	for _, raw := range raws {
-		if own.Text(raw.Body) {
+		// An editor cannot hide a comment by giving it regate's marker.
+		if own.Text(cmp.Or(raw.AuthorBody, raw.Body)) {
 			continue
 		}
 		p := b.newPost(raw)
@@ -63,7 +66,7 @@ func (b *builder) newPost(raw RawComment) post {
 		author = RawUser{Login: raw.EditedBy}
 	}
 	updated := later(raw.CreatedAt, raw.UpdatedAt)
-	return post{author: author, poster: raw.User, Comment: Comment{
+	return post{author: author, poster: raw.User, posterBody: text.Clean(raw.AuthorBody), Comment: Comment{
 		Author: author.login(), Permission: b.permission(author.login()), Bot: author.bot(),
 		Body: text.Clean(raw.Body), URL: raw.HTMLURL, Current: b.sawHead(updated),
 		CreatedAt: raw.CreatedAt.UTC(), UpdatedAt: updated.UTC(), Edited: raw.EditedBy != "" || updated.After(raw.CreatedAt),

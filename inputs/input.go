@@ -34,6 +34,7 @@ type Input struct {
 	Blockers        []Blocker        `json:"blockers" jsonschema:"What the pull request is declared to wait for, in the order of declaration. A blocker stays listed once it is released, until a writer lifts it."`
 	UnclearBlockers []UnclearBlocker `json:"unclear_blockers" jsonschema:"The attempts to declare a blocker that name no usable target, and that nobody has put right."`
 	Releases        []Release        `json:"releases" jsonschema:"What the release index knows about the updates' new versions. It is asked only when the setting deps.min_age or deps.licenses is on."`
+	UpstreamLinks   []UpstreamLink   `json:"upstream_links" jsonschema:"The issues and pull requests of other repositories that writers link to in comments which declare no blocker, the newest comment first. /regate unblock clears them."`
 	Unknown         []Unknown        `json:"unknown" jsonschema:"What could not be gathered or read, and why."`
 }
 
@@ -61,6 +62,7 @@ type PullRequest struct {
 	RequestedReviewers []string  `json:"requested_reviewers" jsonschema:"The logins, and the teams as org/team, whose review is requested."`
 	ReopenedBy         string    `json:"reopened_by" jsonschema:"The last person, not an App, who reopened it; empty if none has."`
 	CreatedAt          time.Time `json:"created_at" jsonschema:"When it was opened."`
+	BaseChangedAt      time.Time `json:"base_changed_at" jsonschema:"When the base was last changed to another branch, by a person or by GitHub; the year 1 if never."`
 	PushedAt           time.Time `json:"pushed_at" jsonschema:"When the head arrived: the latest of its commit date, the last force push, the last change of base, and its first check or status."`
 	UpdatedAt          time.Time `json:"updated_at" jsonschema:"When anything last happened to it, regate's own comment and labels included."`
 	AuthorBot          bool      `json:"author_bot" jsonschema:"Whether the author is an App."`

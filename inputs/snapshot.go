@@ -193,6 +193,8 @@ type RawReview struct {
 	SubmittedAt time.Time `json:"submitted_at,omitzero"`
 	// EditedBy is the login of the last editor, if the text was edited.
 	EditedBy string `json:"edited_by,omitzero"`
+	// AuthorBody is as in [RawComment].
+	AuthorBody string `json:"author_body,omitzero"`
 }
 
 // RawComment is an issue comment.
@@ -205,6 +207,9 @@ type RawComment struct {
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
 	// EditedBy is the login of the last editor, if the comment was edited.
 	EditedBy string `json:"edited_by,omitzero"`
+	// AuthorBody is the text as a writer last left it, where an App or somebody
+	// without write permission has edited that writer's comment since.
+	AuthorBody string `json:"author_body,omitzero"`
 }
 
 // RawCheckSuite is a check suite.
@@ -268,7 +273,7 @@ type RawJob struct {
 }
 
 // RawEvent is a timeline event. Build reads head_ref_force_pushed,
-// base_ref_changed, labeled and reopened. The gate also reads closed.
+// base_ref_changed, automatic_base_change_succeeded, labeled and reopened. The gate also reads closed.
 type RawEvent struct {
 	Event     string    `json:"event"`
 	Actor     RawUser   `json:"actor,omitzero"`
@@ -330,12 +335,13 @@ type RawUpdate struct {
 
 // RawBlocker is what such a pull request waited for.
 type RawBlocker struct {
-	Target string    `json:"target"`
-	Source string    `json:"source,omitzero"`
-	By     string    `json:"by,omitzero"`
-	URL    string    `json:"url,omitzero"`
-	Since  time.Time `json:"since,omitzero"`
-	Reason string    `json:"reason,omitzero"`
+	Target   string    `json:"target"`
+	Source   string    `json:"source,omitzero"`
+	By       string    `json:"by,omitzero"`
+	URL      string    `json:"url,omitzero"`
+	Since    time.Time `json:"since,omitzero"`
+	Reason   string    `json:"reason,omitzero"`
+	EditedBy string    `json:"edited_by,omitzero"`
 }
 
 // Unknown is a fact that could not be gathered or read.

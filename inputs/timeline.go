@@ -33,6 +33,10 @@ func (b *builder) timeline() {
 		case "base_ref_changed":
 			// The same head against another base is another change.
 			pushed, b.rebasedAt = later(pushed, event.CreatedAt), event.CreatedAt
+			b.in.PR.BaseChangedAt = event.CreatedAt.UTC()
+		case "automatic_base_change_succeeded":
+			// The old base was merged and deleted. Reviews still fit the change, but CI ran on another tree.
+			b.in.PR.BaseChangedAt = event.CreatedAt.UTC()
 		case "labeled":
 			labelled[strings.ToLower(event.Label.Name)] = event
 		case "review_requested", "review_request_removed", "assigned", "unassigned":

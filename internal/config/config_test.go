@@ -58,7 +58,7 @@ func TestFilesThatSayNothingGiveTheDefaults(t *testing.T) {
 
 func TestLaterFilesSetKeysAndReplaceLists(t *testing.T) {
 	s := load(t, "reviews: {required: 2, labels: [a, b]}\ncustom: {x: 1, y: 1}", "reviews: {labels: [c]}\ncustom: {y: 2}\nchecks:\n  ignore:\n")
-	if got := asJSON(t, []any{s.Reviews.Required, s.Reviews.Labels, s.Custom, s.Checks}); got != `[2,["c"],{"x":1,"y":2},{"required":[],"ignore":[],"settle":"1m"}]` {
+	if got := asJSON(t, []any{s.Reviews.Required, s.Reviews.Labels, s.Custom, s.Checks}); got != `[2,["c"],{"x":1,"y":2},{"required":[],"ignore":[],"not_ci":[],"settle":"1m"}]` {
 		t.Error(got)
 	}
 }

@@ -18,6 +18,7 @@ type Settings struct {
 	Reports        Reports        `json:"reports" jsonschema:"Where linter results and rendered diffs come from."`
 	Lint           Lint           `json:"lint" jsonschema:"Which linter findings hold."`
 	Upstream       Upstream       `json:"upstream" jsonschema:"Updates that wait for another project."`
+	Stop           Stop           `json:"stop" jsonschema:"The signs by which a person stops a merge."`
 	ProtectedPaths []glob         `json:"protected_paths" jsonschema:"Paths whose change always needs an approval."`
 	ReleaseNotes   bool           `json:"release_notes" jsonschema:"Require a release-note block in people's descriptions."`
 	Merge          Merge          `json:"merge" jsonschema:"When and how regate merges."`
@@ -53,6 +54,7 @@ type Package struct {
 type Checks struct {
 	Required []glob   `json:"required" jsonschema:"Checks that must succeed, beside those that the branch requires. Skipped and neutral do not do."`
 	Ignore   []glob   `json:"ignore" jsonschema:"Checks or workflows that do not count, unless they are required. A workflow is still waited for while an ignored job of it runs."`
+	NotCI    []glob   `json:"not_ci" jsonschema:"Checks, workflows or Apps whose success is not CI, beside the built-in list of bots, AI reviews, CLAs and labellers. Their failure still holds."`
 	Settle   Duration `json:"settle" jsonschema:"How long after a push to wait for checks to appear."`
 }
 
@@ -78,10 +80,11 @@ type Reports struct {
 
 // Lint is the lint section.
 type Lint struct {
-	Scope       lintScope `json:"scope" jsonschema:"Where a finding must be to count."`
-	Severity    severity  `json:"severity" jsonschema:"The lowest severity that holds."`
-	IgnoreRules []glob    `json:"ignore_rules" jsonschema:"Linters' rules whose findings do not count."`
-	IgnorePaths []glob    `json:"ignore_paths" jsonschema:"Paths whose findings do not count."`
+	Scope            lintScope `json:"scope" jsonschema:"Where a finding must be to count."`
+	Severity         severity  `json:"severity" jsonschema:"The lowest severity that holds."`
+	SecuritySeverity count     `json:"security_severity" jsonschema:"The lowest security-severity, out of 10, at which a SARIF result holds whatever its level. 0 turns that off."`
+	IgnoreRules      []glob    `json:"ignore_rules" jsonschema:"Linters' rules whose findings do not count."`
+	IgnorePaths      []glob    `json:"ignore_paths" jsonschema:"Paths whose findings do not count."`
 }
 
 // Upstream is the upstream section.
@@ -97,6 +100,12 @@ type Blocked struct {
 	Versions  versionRange `json:"versions,omitzero" jsonschema:"The new versions that wait, such as >=9; any if left out."`
 	By        blocker      `json:"by" jsonschema:"What they wait for, as in /regate blocked-by."`
 	Reason    string       `json:"reason,omitzero" jsonschema:"Why, for the people who read the finding."`
+}
+
+// Stop is the stop section.
+type Stop struct {
+	Labels []glob `json:"labels" jsonschema:"Labels that hold, beside do not merge and its like."`
+	Titles []glob `json:"titles" jsonschema:"Whole titles that hold, such as *[experiment]*, beside those that say WIP or DO NOT MERGE."`
 }
 
 // Merge is the merge section.

@@ -135,6 +135,9 @@ func (c *Client) read(ctx context.Context, ref PullRef, whole bool) (*Pull, erro
 	p := r.assemble(n, convert(open, func(h headNode) headNode { return h }))
 	if whole {
 		more.apply(p)
+		if err := c.readAuthorBodies(ctx, p); err != nil {
+			return nil, err
+		}
 		p.Snapshot.Teams = c.teams(ctx, p.Snapshot)
 	}
 	return p, nil

@@ -29,8 +29,9 @@ var (
 	commitList  = connection{"PullRequest", "commits", "", `commit { oid message committedDate parents(first: 10) { nodes { oid } }
 		author { email user { login } } committer { email user { login } } signature { isValid wasSignedByGitHub } }`}
 	eventList = connection{"PullRequest", "timelineItems",
-		"itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, LABELED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT, REOPENED_EVENT, CLOSED_EVENT]",
+		"itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, LABELED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT, REOPENED_EVENT, CLOSED_EVENT]",
 		`__typename ... on HeadRefForcePushedEvent {` + eventFields + `} ... on BaseRefChangedEvent {` + eventFields + `}
+		... on AutomaticBaseChangeSucceededEvent {` + eventFields + `}
 		... on RemovedFromMergeQueueEvent {` + eventFields + `} ... on ClosedEvent {` + eventFields + `}
 		... on LabeledEvent { label { name } ` + eventFields + `} ... on ReopenedEvent {` + eventFields + `}`}
 	requestList = connection{"PullRequest", "reviewRequests", "",
@@ -184,6 +185,8 @@ var eventNames = map[string]string{
 	"RemovedFromMergeQueueEvent": "removed_from_merge_queue",
 	"ReopenedEvent":              "reopened",
 	"ClosedEvent":                "closed",
+
+	"AutomaticBaseChangeSucceededEvent": "automatic_base_change_succeeded",
 }
 
 func (e eventNode) raw() inputs.RawEvent {

@@ -69,6 +69,9 @@ func commentNode(c *Comment, url string) object {
 	return object{
 		"fullDatabaseId": strconv.FormatInt(c.ID, 10), "body": c.Body, "url": url, "author": actorNode(c.Author),
 		"createdAt": stamp(c.CreatedAt), "editor": actorNode(c.Editor), "lastEditedAt": stamp(c.EditedAt),
+		"userContentEdits": connection(c.revisions, func(r revision) object {
+			return object{"diff": r.body, "editor": actorNode(r.editor), "editedAt": stamp(r.at), "deletedAt": nil}
+		}),
 	}
 }
 

@@ -52,6 +52,21 @@ type Comment struct {
 	ID                   int64
 	Author, Body, Editor string
 	CreatedAt, EditedAt  time.Time
+	// revisions are newest first. The first edit also lists the text as it was posted.
+	revisions []revision
+}
+
+type revision struct {
+	body, editor string
+	at           time.Time
+}
+
+func (c *Comment) edit(body, editor string, at time.Time) {
+	if c.revisions == nil {
+		c.revisions = []revision{{c.Body, c.Author, c.CreatedAt}}
+	}
+	c.revisions = append([]revision{{body, editor, at}}, c.revisions...)
+	c.Body, c.Editor, c.EditedAt = body, editor, at
 }
 
 // Review is a review. State is as in the API, such as APPROVED.

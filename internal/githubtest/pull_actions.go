@@ -55,6 +55,13 @@ func (p *Pull) Retarget(login, base string) {
 	p.record("BaseRefChangedEvent", login, "")
 }
 
+// RetargetAutomatically changes the base as GitHub does when the old one is merged and deleted.
+func (p *Pull) RetargetAutomatically(base string) {
+	defer p.repo.server.change()()
+	p.base, p.baseSHA = base, p.repo.tip(base)
+	p.record("AutomaticBaseChangeSucceededEvent", "", "")
+}
+
 // DeleteFork deletes the repository of the head. The pull request stays as it is.
 func (p *Pull) DeleteFork() {
 	defer p.repo.server.change()()
@@ -87,7 +94,7 @@ func (p *Pull) EditComment(id int64, login, body string) {
 		all = append(all, &review.Comment)
 	}
 	comment := all[slices.IndexFunc(all, func(c *Comment) bool { return c.ID == id })]
-	comment.Body, comment.Editor, comment.EditedAt = body, login, p.repo.server.now
+	comment.edit(body, login, p.repo.server.now)
 }
 
 // Review reviews the head and returns the review's id.

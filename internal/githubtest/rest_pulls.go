@@ -128,7 +128,7 @@ func (c *call) changeComment() reply {
 			return *refusal
 		}
 		comment := p.comments[i]
-		comment.Body, comment.Editor, comment.EditedAt = body, c.token.login, c.now
+		comment.edit(body, c.token.login, c.now)
 		return reply{http.StatusOK, commentJSON(p, comment)}
 	}
 	return notFound()

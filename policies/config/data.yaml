@@ -12,6 +12,7 @@ deps:
 checks:
   required: []
   ignore: [tide]
+  not_ci: []
   settle: 1m
 reviews:
   required: 1
@@ -32,11 +33,15 @@ reports:
 lint:
   scope: all
   severity: error
+  security_severity: 7
   ignore_rules: []
   ignore_paths: []
 upstream:
   close: true
   blocked: []
+stop:
+  labels: []
+  titles: []
 protected_paths: []
 release_notes: false
 merge:

@@ -9,6 +9,7 @@ _auto_merge if {
 	_verdict == "merge"
 	input.pr.state == "open"
 	_auto_merge_wanted
+	not _ci_is_of_old_base
 
 	# Settings that do not load may be the ones that say off.
 	not "policy" in {fact.what | some fact in input.unknown}

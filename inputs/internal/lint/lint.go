@@ -44,15 +44,16 @@ type Report struct {
 
 // Finding is one thing that a tool found, or several that it only counted.
 type Finding struct {
-	Tool        string `json:"tool" jsonschema:"The tool that the report names; else the report's format."`
-	Rule        string `json:"rule" jsonschema:"The rule's id, the test's name, or the linter's name in a tool that runs several. May be empty."`
-	Severity    string `json:"severity" enum:"error,warning,note" jsonschema:"error, warning or note. A missing or unfamiliar severity is error."`
-	Message     string `json:"message" jsonschema:"What the tool says, on one line of at most 300 characters."`
-	Path        string `json:"path" jsonschema:"The file, from the repository's root; absolute if it cannot be placed there; empty if the report names none."`
-	Line        int    `json:"line" jsonschema:"Its first line, or 0."`
-	Count       int    `json:"count" jsonschema:"How many findings this stands for: 1, except where a report gives only a number, as MegaLinter does."`
-	FileChanged bool   `json:"file_changed" jsonschema:"Whether the pull request changes that file. Also true where that cannot be ruled out, as with no path."`
-	LineChanged bool   `json:"line_changed" jsonschema:"Whether the pull request adds or edits one of its lines. Equal to file_changed where that cannot be told: no line, no patch, a report of another commit, or a file that the tool could not parse."`
+	Tool             string  `json:"tool" jsonschema:"The tool that the report names; else the report's format."`
+	Rule             string  `json:"rule" jsonschema:"The rule's id, the test's name, or the linter's name in a tool that runs several. May be empty."`
+	Severity         string  `json:"severity" enum:"error,warning,note" jsonschema:"error, warning or note. A missing or unfamiliar severity is error."`
+	SecuritySeverity float64 `json:"security_severity" jsonschema:"SARIF's security-severity, from 0 to 10: the result's, else its rule's. 0 if there is none."`
+	Message          string  `json:"message" jsonschema:"What the tool says, on one line of at most 300 characters."`
+	Path             string  `json:"path" jsonschema:"The file, from the repository's root; absolute if it cannot be placed there; empty if the report names none."`
+	Line             int     `json:"line" jsonschema:"Its first line, or 0."`
+	Count            int     `json:"count" jsonschema:"How many findings this stands for: 1, except where a report gives only a number, as MegaLinter does."`
+	FileChanged      bool    `json:"file_changed" jsonschema:"Whether the pull request changes that file. Also true where that cannot be ruled out, as with no path."`
+	LineChanged      bool    `json:"line_changed" jsonschema:"Whether the pull request adds or edits one of its lines. Equal to file_changed where that cannot be told: no line, no patch, a report of another commit, or a file that the tool could not parse."`
 
 	endLine int
 	// anyLine says that it concerns all of its file, whichever line it names.

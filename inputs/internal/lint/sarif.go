@@ -42,6 +42,25 @@ type sarifRule struct {
 	DefaultConfiguration struct{ Level string }
 	ShortDescription     sarifText
 	MessageStrings       map[string]sarifText
+	Properties           sarifProperties
+}
+
+// sarifProperties has the score that GitHub's code scanning reads. Tools write it as text or as a number.
+type sarifProperties struct {
+	SecuritySeverity scalar `json:"security-severity"`
+}
+
+// score is from 0 to 10, and 0 if there is none.
+func (p sarifProperties) score() float64 {
+	if p.SecuritySeverity == "" {
+		return 0
+	}
+	// Some tools write the name of the score's band.
+	word := strings.ToLower(strings.TrimSpace(string(p.SecuritySeverity)))
+	if score, err := strconv.ParseFloat(word, 64); err == nil && score > 0 {
+		return min(score, 10)
+	}
+	return map[string]float64{"critical": 9, "high": 7, "medium": 4, "low": 0.1}[word]
 }
 
 type sarifText struct{ Text string }
@@ -92,6 +111,7 @@ type sarifResult struct {
 		}
 	}
 	Suppressions []sarifSuppression
+	Properties   sarifProperties
 	Provenance   struct{ InvocationIndex *int }
 }
 
@@ -205,6 +225,7 @@ func (run *sarifRun) finding(result *sarifResult) (Finding, bool) {
 		return Finding{}, false
 	}
 	f := Finding{Tool: run.Tool.Driver.Name, Rule: cmp.Or(ref.ID, rule.ID), Severity: level, Message: run.message(result, rule)}
+	f.SecuritySeverity = cmp.Or(result.Properties.score(), rule.Properties.score())
 	for _, location := range result.Locations {
 		at := location.PhysicalLocation
 		switch s := (span{run.path(at.ArtifactLocation), at.Region.StartLine.int(), at.Region.EndLine.int()}); {

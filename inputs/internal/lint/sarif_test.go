@@ -52,3 +52,16 @@ func TestSARIFWithoutResultsIsNotClean(t *testing.T) {
 		}
 	}
 }
+
+func TestSecuritySeverity(t *testing.T) {
+	for properties, want := range map[string]float64{
+		`{}`: 8.1, `{"security-severity":"9.8"}`: 9.8, `{"security-severity":3}`: 3, `{"security-severity":"HIGH"}`: 7,
+		`{"security-severity":"NaN"}`: 8.1, `{"security-severity":"Inf"}`: 10, `null`: 8.1,
+	} {
+		r, _ := ParseFile([]byte(`{"version":"2.1.0","runs":[{"tool":{"extensions":[{"rules":[{"id":"R","properties":{"security-severity":"8.1"}}]}]},
+			"results":[{"ruleId":"R","properties":` + properties + `}]}]}`))
+		if len(r.Findings) != 1 || r.Findings[0].SecuritySeverity != want || r.Warnings != 1 {
+			t.Errorf("%s: got %+v, want a warning of %v", properties, r, want)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package prose
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/regate-dev/regate/internal/lazy"
 )
@@ -36,4 +37,26 @@ func Refs(text, home string) (refs []Ref) {
 		}
 	}
 	return refs
+}
+
+// shortPath is a link whose writer left out the scheme, or the host too.
+var shortPath = lazy.New(`(^|[^\w/.-])(?:(?:www\.)?github\.com/)?` + repository + `/(?:issues|pull)/(\d+)`)
+
+var quoteMarks = lazy.New(`(?m)^(?: {0,3}> ?)+`)
+
+// Links returns the issues and pull requests that a text names with their
+// repository, outside code blocks, as owner/repo#N. Quotes count, since a reply
+// often quotes the link that it agrees with.
+func Links(markdown string) (names []string) {
+	if !strings.Contains(markdown, "/") {
+		return nil
+	}
+	for _, paragraph := range Paragraphs(quoteMarks().ReplaceAllString(markdown, "")) {
+		for _, ref := range Refs(shortPath().ReplaceAllString(paragraph, "$1$2#$3"), "") {
+			if !strings.HasPrefix(ref.Name, "#") {
+				names = append(names, ref.Name)
+			}
+		}
+	}
+	return names
 }

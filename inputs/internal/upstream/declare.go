@@ -27,7 +27,7 @@ func (l *ledger) read(t Text) {
 	for _, words := range prose.Commands(t.Body) {
 		switch name := strings.ToLower(words[0]); {
 		case name == "unblock":
-			if !t.Description {
+			if !t.Description && t.EditedBy == "" {
 				l.unblock(t, words)
 			}
 		case blocks(name):
@@ -41,12 +41,16 @@ func (l *ledger) read(t Text) {
 		return
 	}
 	l.noteMisplaced(t)
+	declared := len(l.declared)
 	for _, statement := range prose.Waits(t.Body, l.home) {
-		if statement.Over {
-			l.retract(statement.Refs)
-		} else {
+		if !statement.Over {
 			l.hear(t, statement)
+		} else if t.EditedBy == "" {
+			l.retract(statement.Refs)
 		}
+	}
+	if len(l.declared) == declared && !t.Description && t.EditedBy == "" {
+		l.noteLinks(t)
 	}
 }
 
@@ -87,9 +91,9 @@ func (l *ledger) block(t Text, words []string) {
 		return
 	}
 	// A command corrects what was unclear before it, but not its own comment's other lines.
-	l.unclear = slices.DeleteFunc(l.unclear, func(u Unclear) bool { return u.URL != t.URL || !u.Since.Equal(t.Written) })
+	l.unclear = slices.DeleteFunc(l.unclear, func(u Unclear) bool { return t.EditedBy == "" && (u.URL != t.URL || !u.Since.Equal(t.Written)) })
 	for _, named := range targets {
-		l.declare(named, Blocker{Source: byCommand, By: t.Author, URL: t.URL, Since: t.Written, Reason: short(reason)})
+		l.declare(named, Blocker{Source: byCommand, By: t.Author, URL: t.URL, Since: t.Written, Reason: short(reason), EditedBy: t.EditedBy})
 	}
 }
 
@@ -98,7 +102,7 @@ func (l *ledger) block(t Text, words []string) {
 func (l *ledger) unblock(t Text, words []string) {
 	args := words[1:]
 	if len(args) == 0 || !resemblesTarget(args[0]) && !qualifier().MatchString(args[0]) {
-		l.standing, l.unclear = nil, nil
+		l.standing, l.unclear, l.links = nil, nil, nil
 		return
 	}
 	targets, _, err := parseTargets(args, l.home)
@@ -118,6 +122,9 @@ func (l *ledger) unblock(t Text, words []string) {
 	// It corrects an earlier unblock only: a mistyped blocked-by still means to hold.
 	l.unclear = slices.DeleteFunc(l.unclear, func(u Unclear) bool { return strings.HasPrefix(strings.ToLower(u.Text), "/regate unblock") })
 	l.standing, l.lifted = slices.DeleteFunc(l.standing, stands), append(l.lifted, targets...)
+	for _, lifted := range targets {
+		l.over = append(l.over, lifted.String())
+	}
 }
 
 func (l *ledger) refuse(t Text, words []string, problem error) {
@@ -184,7 +191,7 @@ func (l *ledger) hear(t Text, statement prose.Statement) {
 		case strings.EqualFold(named.Repository, l.home):
 			hint.Target = cmp.Or(hint.Target, ref)
 		default:
-			l.declare(named, Blocker{Source: byProse, By: t.Author, URL: t.URL, Since: t.Written, Reason: hint.Text})
+			l.declare(named, Blocker{Source: byProse, By: t.Author, URL: t.URL, Since: t.Written, Reason: hint.Text, EditedBy: t.EditedBy})
 		}
 	}
 	// One hint is enough, and none is needed once there is a blocker.
@@ -196,6 +203,7 @@ func (l *ledger) hear(t Text, statement prose.Statement) {
 
 // retract lifts what prose declared: all of it, or the targets among refs.
 func (l *ledger) retract(refs []string) {
+	l.over = append(l.over, refs...)
 	l.forgetHint()
 	l.standing = slices.DeleteFunc(l.standing, func(e entry) bool {
 		return e.Source == byProse && (len(refs) == 0 || slices.ContainsFunc(refs, func(ref string) bool { return strings.EqualFold(ref, e.target.String()) }))

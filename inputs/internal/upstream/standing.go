@@ -95,7 +95,7 @@ func (l *ledger) inherit(facts Facts) (latest int) {
 		for _, b := range closed.Blockers {
 			// The settings speak for themselves, so that removing an entry lifts it.
 			if named, err := target.Parse(b.Target, l.home); err == nil && b.Source != bySettings {
-				l.declare(named, Blocker{Source: inheritance, By: b.By, URL: b.URL, Since: b.Since, Reason: short(b.Reason)})
+				l.declare(named, Blocker{Source: inheritance, By: b.By, URL: b.URL, Since: b.Since, Reason: short(b.Reason), EditedBy: b.EditedBy})
 			}
 		}
 	}

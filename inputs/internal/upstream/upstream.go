@@ -17,6 +17,7 @@ type Blocker struct {
 	SameRepository bool      `json:"same_repository" jsonschema:"Whether the target is in this repository."`
 	Source         string    `json:"source" enum:"command,prose,settings,inherited" jsonschema:"How it was declared: command, prose, settings, or inherited from an earlier pull request for the same update."`
 	By             string    `json:"by" jsonschema:"The login that declared it; empty for settings."`
+	EditedBy       string    `json:"edited_by" jsonschema:"The App or the login without write permission that has edited the comment which declared it; else empty. Such a blocker holds until a writer lifts it or declares it again."`
 	URL            string    `json:"url" jsonschema:"The page where it was declared; empty for settings."`
 	Since          time.Time `json:"since" jsonschema:"When it was declared; for settings, when the pull request was opened."`
 	Reason         string    `json:"reason" jsonschema:"The words after the command's target, the sentence, or the setting's reason."`
@@ -70,6 +71,8 @@ type Text struct {
 	// Description can declare blockers but not lift them, since nothing shows
 	// who edited it, or when.
 	Description bool
+	// EditedBy is set if an App or a non-writer edited it last. It can then declare blockers but not lift them.
+	EditedBy string
 }
 
 // State is how far a target has come.
@@ -89,8 +92,8 @@ const (
 
 // Find returns the blockers that nobody has lifted, the released ones included,
 // and the unclear attempts that nobody has put right. Both are in the order of
-// their declaration.
-func Find(facts Facts) ([]Blocker, []Unclear) {
+// their declaration. The links that may be meant as blockers are newest first.
+func Find(facts Facts) ([]Blocker, []Unclear, []Link) {
 	l := ledger{home: facts.Repository, self: target.Target{Kind: target.Issue, Repository: facts.Repository, Number: facts.Number}}
 	earlier := l.inherit(facts)
 	l.applySettings(facts)
@@ -102,7 +105,7 @@ func Find(facts Facts) ([]Blocker, []Unclear) {
 		entry.EarlierClose = earlier
 		blockers[i] = entry.resolve(facts)
 	}
-	return blockers, l.unclear
+	return blockers, l.unclear, l.openLinks()
 }
 
 // ledger holds what stands after the declarations so far.
@@ -113,6 +116,9 @@ type ledger struct {
 	unclear  []Unclear
 	// lifted are the targets that an unblock has named.
 	lifted []target.Target
+	links  []Link
+	// declared has the target of every declaration, and over each that a sentence says is no longer awaited.
+	declared, over []string
 }
 
 type entry struct {
@@ -126,12 +132,18 @@ func same(x, y target.Target) bool {
 
 // declare keeps a target's first declaration, unless a command now confirms it.
 func (l *ledger) declare(t target.Target, b Blocker) {
+	l.declared = append(l.declared, t.String())
 	i := slices.IndexFunc(l.standing, func(e entry) bool { return same(e.target, t) })
 	switch {
 	case same(t, l.self):
 	case i < 0:
 		l.standing = append(l.standing, entry{b, t})
-	case b.Source == byCommand && (l.standing[i].Source == byProse || l.standing[i].Source == bySettings):
+	case b.EditedBy != "":
+		// A command must outlast a sentence that is taken back.
+		if b.Source == byCommand && l.standing[i].Source == byProse {
+			l.standing[i].Blocker = b
+		}
+	case b.Source == byCommand && (l.standing[i].Source == byProse || l.standing[i].Source == bySettings || l.standing[i].EditedBy != ""):
 		b.Since = l.standing[i].Since
 		l.standing[i].Blocker = b
 	case b.Source == bySettings && l.standing[i].Source == bySettings:

@@ -27,7 +27,7 @@ func pull(comments ...string) Facts {
 // summary has source=target for each blocker, then source? for each unclear one.
 func summary(facts Facts) string {
 	var words []string
-	blockers, unclear := Find(facts)
+	blockers, unclear, _ := Find(facts)
 	for _, b := range blockers {
 		words = append(words, b.Source+"="+b.Target)
 	}
@@ -92,7 +92,7 @@ func TestDeclarations(t *testing.T) {
 }
 
 func TestABlockerKeepsItsFirstDate(t *testing.T) {
-	blockers, _ := Find(pull("Blocked by a/b#1", "/regate blocked-by a/b#1 - needs the new parser"))
+	blockers, _, _ := Find(pull("Blocked by a/b#1", "/regate blocked-by a/b#1 - needs the new parser"))
 	if b := blockers[0]; b.By != "maintainer" || !b.Since.Equal(opened.AddDate(0, 0, 1)) || b.Reason != "needs the new parser" {
 		t.Errorf("got %+v", b)
 	}
@@ -141,7 +141,7 @@ func TestStates(t *testing.T) {
 		if u := strings.Fields(c.update); len(u) > 0 {
 			facts.Updates = append(facts.Updates, Update{Ecosystem: u[0], Name: u[1], To: u[2]})
 		}
-		blockers, _ := Find(facts)
+		blockers, _, _ := Find(facts)
 		if b := blockers[0]; b.State != c.want || (len(b.Behind) > 0) != (c.want == "unadopted") || b.SameRepository != (c.target == "#3") {
 			t.Errorf("%s with %q: got %+v, want %s", c.target, c.update, b, c.want)
 		}
@@ -174,7 +174,7 @@ func TestSettingsWithOneTargetShareABlocker(t *testing.T) {
 	facts := pull()
 	facts.Updates = append(facts.Updates, Update{Name: "@eslint/js", To: "9.0.0"}, Update{Name: "vite", To: "6.0.0"})
 	facts.Settings = []Setting{{Match: "eslint", By: "a/b#1"}, {Match: "@eslint/*", By: "a/b#1"}}
-	if blockers, _ := Find(facts); len(blockers) != 1 || !slices.Equal(blockers[0].Updates, []string{"@eslint/js", "eslint"}) {
+	if blockers, _, _ := Find(facts); len(blockers) != 1 || !slices.Equal(blockers[0].Updates, []string{"@eslint/js", "eslint"}) {
 		t.Errorf("got %+v", blockers)
 	}
 }
@@ -217,7 +217,7 @@ func TestInheritance(t *testing.T) {
 		}}
 		c.change(&facts)
 		got := summary(facts)
-		if blockers, _ := Find(facts); len(blockers) > 0 {
+		if blockers, _, _ := Find(facts); len(blockers) > 0 {
 			got += fmt.Sprint(" ", blockers[0].EarlierClose)
 		}
 		if got != c.want {
@@ -265,7 +265,7 @@ func FuzzFind(f *testing.F) {
 		facts.Updates = []Update{{Name: "b", To: to, Breaking: true}}
 		facts.Settings = []Setting{{Match: "*", Versions: release, By: "c/d#1"}}
 		facts.Closes = []Close{{Number: 1, Updates: []Update{{Name: "b", To: release}}}}
-		blockers, _ := Find(facts)
+		blockers, _, _ := Find(facts)
 		for _, b := range blockers {
 			if parsed, err := target.Parse(b.Target, ""); err != nil || parsed.String() != b.Target {
 				t.Errorf("the target %q cannot be looked up: %v", b.Target, err)

@@ -2,8 +2,9 @@
 # title: Checks are done
 # description: |
 #   Holds while a check or workflow run is unfinished, a required one is missing,
-#   none has succeeded, or the head is younger than checks.settle. Skipped and
-#   neutral checks pass, except under checks.required.
+#   no CI has succeeded, or the head is younger than checks.settle. Skipped and
+#   neutral checks pass, except under checks.required. A bot's own status, an AI
+#   review, a CLA, a labeller and the checks in checks.not_ci are not CI.
 # custom:
 #   remedy: Wait for CI.
 #   pending: true
@@ -38,7 +39,20 @@ hold contains {
 	"quiet": _early,
 } if {
 	count(_unfinished) == 0
-	not "success" in _states
+	count(_succeeded) == 0
+}
+
+hold contains {
+	"message": sprintf("no CI has succeeded: only %s passed, which tests nothing", [lib.list(_succeeded)]),
+	"remedy": concat(" ", [
+		"Wait for CI. If none runs for this change, comment `/regate waive checks.pending REASON`.",
+		"If that check is your CI, name it in `checks.required`.",
+	]),
+	"quiet": _early,
+} if {
+	count(_unfinished) == 0
+	count(_succeeded) > 0
+	not "success" in {check.state | some check in lib.ci_checks}
 }
 
 hold contains {
@@ -56,7 +70,10 @@ _early := false if {
 	lib.age(input.pr.pushed_at) > 3600
 }
 
-_states contains check.state if some check in lib.checks
+_succeeded contains lib.check_title(check) if {
+	some check in lib.checks
+	check.state == "success"
+}
 
 _unfinished contains lib.check_title(check) if {
 	some check in lib.checks

@@ -36,3 +36,9 @@ test_a_young_head_is_held_until_it_settles if {
 test_a_settled_head_passes if count(_held({"pr": {"pushed_at": "2026-03-10T11:59:00Z"}})) == 0
 
 test_missing_input_is_held if fixture.messages(pending.hold) == {"no check has succeeded"} with input as {}
+
+test_some_check_that_is_ci_must_succeed if {
+	cla := fixture.but(fixture.check("license/cla", "success"), {"kind": "status", "workflow": ""})
+	_held({"checks": [cla], "required_checks": ["license/cla"]}) == {"no CI has succeeded: only license/cla passed, which tests nothing"}
+	count(_held({"checks": [cla, fixture.check("test", "success")]})) == 0
+}

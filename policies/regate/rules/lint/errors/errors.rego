@@ -1,7 +1,8 @@
 # METADATA
 # title: Linters found no errors
 # description: |
-#   Holds when a report has findings of lint.severity or worse within lint.scope,
+#   Holds when a report has findings of lint.severity or worse, or with a SARIF
+#   security-severity of lint.security_severity or more, within lint.scope,
 #   other than those of lint.ignore_rules and lint.ignore_paths. It gives their
 #   number and the first five. They stand until a newer report replaces theirs.
 #   A failed test, and Go code that does not compile, are within every scope.
@@ -32,11 +33,12 @@ _shown := 5
 # regal ignore:prefer-set-or-object-rule
 _counted := {i: findings |
 	[severities, unscoped, paths, rules] := [_severities, _unscoped_rules, _ignored_paths, _ignored_rules]
+	grave := _grave_scores
 	some i, report in input.lint
 	field := _scope_field(report.format)
 	findings := [finding |
 		some finding in report.findings
-		severities[finding.severity]
+		object.get(grave, object.get(finding, "security_severity", 0), finding.severity in severities)
 		object.get(unscoped, finding.rule, object.get(finding, field, true))
 		not paths[finding.path]
 		not rules[[finding.tool, finding.rule]]
@@ -48,6 +50,12 @@ _first_of_each := [[input.lint[i].url, finding] |
 	some i in sort(object.keys(_counted))
 	some finding in array.slice(_counted[i], 0, _shown)
 ]
+
+_grave_scores[score] := true if {
+	data.config.lint.security_severity > 0
+	some score in {finding.security_severity | some report in input.lint; report.format == "sarif"; some finding in report.findings}
+	score >= data.config.lint.security_severity
+}
 
 default _severities := {"error"}
 
@@ -90,9 +98,13 @@ _title(report) := report.name if report.current
 else := sprintf("%s (on an earlier commit)", [report.name])
 
 _describe(finding) := concat(": ", [part |
-	some part in [trim_suffix(concat("/", [finding.tool, finding.rule]), "/"), finding.message]
+	some part in [trim_suffix(concat("/", [finding.tool, finding.rule]), "/"), finding.message, _score(finding)]
 	part != ""
 ])
+
+_score(finding) := sprintf("security-severity %v", [finding.security_severity]) if finding.security_severity > 0
+
+else := ""
 
 # Errors of an earlier commit may be fixed already.
 default _advice := {"remedy": "Run the linter on the head. If it no longer reports here, delete its old comment."}

@@ -90,3 +90,17 @@ test_errors_of_an_earlier_commit_are_pending_while_ci_runs if {
 	result := errors.hold with input as {"lint": reports, "checks": [{"state": "pending"}]}
 	[held.pending | some held in result] == [true, true]
 }
+
+scan(score, settings) := {held.message | some held in result} if {
+	reports := [object.union(report([{"severity": "note", "security_severity": score}]), {"format": "sarif"})]
+	lint := object.union(data.config.lint, settings)
+	result := errors.hold with input.lint as reports with data.config.lint as lint
+}
+
+test_a_high_security_severity_counts_at_any_level if {
+	scan(7, {}) == {"go.json found 1 error", "vet/R1: unused: security-severity 7"}
+	count(scan(9.8, {})) == 2
+	scan(6.9, {}) == set()
+	scan(9.8, {"security_severity": 0}) == set()
+	scan(9.8, {"ignore_rules": ["R1"]}) == set()
+}

@@ -1,11 +1,31 @@
 # METADATA
 # title: No blocking label
-# description: Holds for the labels hold, do-not-merge, do-not-merge/* and needs-rebase, in any letter case.
+# description: |
+#   Holds for the labels do not merge, DNM, hold, on hold, blocked, WIP and needs-rebase,
+#   in any spelling, and for those in stop.labels.
 # custom:
 #   remedy: Remove the label.
 package regate.rules.pr.label
 
+import data.regate.lib
+
 hold contains sprintf("it has the label %s", [label]) if {
 	some label in input.pr.labels
-	regex.match(`(?i)^(hold|do-not-merge(/.*)?|needs-rebase)$`, label)
+	_stops(label)
 }
+
+_stops(label) if lib.matches_name(data.config.stop.labels, label)
+
+# These say so wherever they stand in a label.
+_stops(label) if regex.match(`\b(?:(?:do ?not|don ?t|never) ?(?:auto ?)?merge|dnm|d n m)\b`, _words(label))
+
+# These do only as the whole label: regate/blocked and no-merge-commits mean other things.
+_stops(label) if {
+	regex.match(
+		`^(?:(?:status|state|s|pr|merge) )?(?:(?:on ?)?hold|blocked|wip|work in progress|no ?merge|not? (?:ready )?(?:for|to) merge|needs ?rebase)$`,
+		_words(label),
+	)
+}
+
+# Emoji, as characters or as a leading or trailing :name:, and all punctuation become spaces.
+_words(label) := trim_space(regex.replace(regex.replace(lower(label), `^:\w+:\s*\b|\b\s*:\w+:$`, ""), `[^\pL\pN]+`, " "))

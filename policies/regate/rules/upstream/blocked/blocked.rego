@@ -5,6 +5,7 @@
 #   as unreleased. Holds any other pull request with a standing blocker, and parks
 #   an update that was closed before. Holds on a malformed command, and
 #   warns of a sentence that says the change waits but names no other repository.
+#   On a bot's held update, it offers the command for a writer's link to another repository.
 # custom:
 #   remedy: Wait for it, or comment `/regate unblock` to go on without it.
 #   pending: true
@@ -40,6 +41,15 @@ warn contains {
 } if {
 	some attempt in input.unclear_blockers
 	attempt.source == "prose"
+	not _has_offer(attempt)
+}
+
+# The decision offers the command for the links of the same comment.
+_has_offer(attempt) if {
+	input.pr.trusted_bot
+	attempt.problem == ""
+	some link in input.upstream_links
+	link.url == attempt.url
 }
 
 _finding(blocker) := {"message": _message(blocker), "url": blocker.url, "blocker": blocker.target}
@@ -49,12 +59,21 @@ _standing contains blocker if {
 	not _cleared(blocker)
 }
 
+# The editor may have put a target that is released in the place of one that is not.
+_standing contains blocker if {
+	some blocker in input.blockers
+	_edited(blocker)
+}
+
+_edited(blocker) if blocker.edited_by != ""
+
 _cleared(blocker) if blocker.state == "released"
 
 _cleared(blocker) if [blocker.same_repository, blocker.kind, blocker.state] == [true, "issue", "merged"]
 
 _closes(blocker) if {
 	data.config.upstream.close
+	not _edited(blocker)
 	blocker.state in {"open", "merged"}
 	blocker.same_repository == false
 
@@ -82,6 +101,11 @@ _after_close := concat(" ", [
 }
 
 _needs_a_person(blocker) := {
+	"remedy": sprintf("Comment `/regate unblock` to lift it, or `/regate blocked-by %s` to confirm it.", [blocker.target]),
+	"pending": false,
+} if {
+	_edited(blocker)
+} else := {
 	"remedy": "If it is fixed all the same, comment `/regate unblock`. If something else took its place, add `/regate blocked-by TARGET`.",
 	"pending": false,
 } if {
@@ -99,6 +123,8 @@ _parking(blocker) := {"labels": ["stop-updating"]} if _parked(blocker)
 
 # Left closed, these would wait for ever.
 else := {"reopen": true} if blocker.state in {"closed", "unadopted"}
+
+else := {"reopen": true} if _cleared(blocker)
 
 else := {}
 

@@ -127,3 +127,12 @@ test_a_misplaced_command_says_why if {
 	some finding in blocked.warn with input as pull
 	contains(finding.message, "but it is misplaced")
 }
+
+test_an_edited_blocker_holds_and_never_closes[state] if {
+	some state in ["open", "merged", "released", "unknown"]
+	finding := _only_hold({"state": state, "edited_by": "triager"}, {})
+	endswith(finding.message, "; triager has edited that comment")
+	finding.pending == false
+}
+
+test_an_edited_blocker_that_is_released_comes_back_held if _only_hold({"state": "released", "edited_by": "triager"}, {}).reopen

@@ -2,9 +2,9 @@ package regate.rules.upstream.blocked
 
 import data.regate.lib
 
-_message(blocker) := sprintf("waits for %s, which %s (%s%s)%s", [
+_message(blocker) := sprintf("waits for %s, which %s (%s%s)%s%s", [
 	blocker.target, _progress(blocker),
-	_origin(blocker), _reason(blocker), _history(blocker),
+	_origin(blocker), _reason(blocker), _edit(blocker), _history(blocker),
 ])
 
 _progress(blocker) := "is not released yet" if {
@@ -16,6 +16,7 @@ _progress(blocker) := "is not released yet" if {
 
 _states := {
 	"open": "is still open",
+	"released": "is released",
 	"merged": "is merged but in no stable release yet",
 	"closed": "was closed without being merged or linked to a fix",
 }
@@ -31,5 +32,9 @@ _reason(blocker) := concat("", [": ", trim_suffix(blocker.reason, ".")]) if bloc
 else := ""
 
 _history(blocker) := sprintf("; parked, since #%d was closed for the same update", [blocker.earlier_close]) if _parked(blocker)
+
+else := ""
+
+_edit(blocker) := sprintf("; %s has edited that comment", [blocker.edited_by]) if _edited(blocker)
 
 else := ""

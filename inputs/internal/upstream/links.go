@@ -1,0 +1,41 @@
+package upstream
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/inputs/internal/prose"
+	"github.com/regate-dev/regate/internal/target"
+)
+
+// Link is a writer's link to another repository's issue or pull request.
+type Link struct {
+	Target string `json:"target" jsonschema:"What it links to, as owner/repo#N."`
+	By     string `json:"by" jsonschema:"The login that wrote it."`
+	URL    string `json:"url" jsonschema:"The comment's page."`
+}
+
+// noteLinks puts the links of a comment that declares no blocker ahead of the earlier ones.
+func (l *ledger) noteLinks(t Text) {
+	var links []Link
+	for _, ref := range prose.Links(t.Body) {
+		if named, err := target.Parse(ref, ""); err == nil && !strings.EqualFold(named.Repository, l.home) {
+			links = append(links, Link{Target: named.String(), By: t.Author, URL: t.URL})
+		}
+	}
+	l.links = append(links, l.links...)
+}
+
+// openLinks returns each link once, without those that are blockers or whose wait is said to be over.
+func (l *ledger) openLinks() (links []Link) {
+	known := map[string]bool{}
+	for _, name := range slices.Concat(l.declared, l.over) {
+		known[strings.ToLower(name)] = true
+	}
+	for _, link := range l.links {
+		if name := strings.ToLower(link.Target); !known[name] {
+			known[name], links = true, append(links, link)
+		}
+	}
+	return links
+}
