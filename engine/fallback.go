@@ -59,13 +59,12 @@ func (s Source) withoutTop() Source {
 // pull request. Under a lock only the last layer's are left out, so that a
 // repository cannot drop shared rules by breaking one of its own.
 func (b Bundle) standby(settings *config.Settings) Bundle {
-	next := Bundle{Builtin: b.Builtin, Config: b.Config}
+	next := Bundle{Builtin: b.Builtin, Config: b.Config, StrictFindings: b.StrictFindings}
 	if len(settings.Locked) > 0 && len(b.Policies) > 0 {
 		top := b.Policies[len(b.Policies)-1].origin()
 		if hasOrigin(b.Policies, "") {
 			top = ""
 		}
-		next.StrictFindings = b.StrictFindings
 		next.Policies = slices.DeleteFunc(slices.Clone(b.Policies), func(file File) bool { return file.origin() == top })
 	}
 	return next
