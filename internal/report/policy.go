@@ -80,7 +80,24 @@ func (t Text) Explanations(d engine.Decision, title string, explanations []engin
 			for _, value := range c.Values {
 				t.detail("where " + value)
 			}
+			t.helpers(c.Helpers, "         ")
 		}
+	}
+}
+
+func (t Text) helpers(helpers []engine.Helper, indent string) {
+	for _, h := range helpers {
+		outcome := "stopped at: " + h.Text
+		if h.Matched {
+			outcome = "matched"
+		} else if h.Text == "" {
+			outcome = "does not take these arguments"
+		}
+		t.printf("%sat %s:%d: %s %s\n", indent, Plain(h.File), h.Line, Plain(h.Name), Plain(outcome))
+		for _, value := range h.Values {
+			t.printf("%s  %s\n", indent, t.paint("quiet", Plain("where "+value)))
+		}
+		t.helpers(h.Helpers, indent+"  ")
 	}
 }
 
