@@ -12,17 +12,22 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export DIR",
 		Short: "Write the policy in force, for stock OPA and editors",
-		Long:  "Write the Rego in force, the effective settings as config/data.json and the\nInput's schema as schemas/input.json. DIR must be new, empty or an earlier export.",
+		Long:  "Write the Rego in force with your tests, the effective settings as\nconfig/data.json, the Inputs of your tests' snapshots as snapshots/data.json, and\nthe Input's schema as schemas/input.json. DIR must be new, empty or an earlier export.",
 		Example: `  regate export out
+  opa test out
   regate input pr.json | opa eval --stdin-input --data out data.regate.decision
   regate input pr.json | conftest test --policy out --data out --parser json -`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			policy, err := a.opener().Engine(cmd.Context())
+			source, err := a.opener().Source(cmd.Context())
 			if err != nil {
 				return err
 			}
-			written, err := workspace.Export(policy.Bundle(), args[0])
+			snapshots, err := a.paths.Snapshots()
+			if err != nil {
+				return err
+			}
+			written, err := workspace.Export(source, snapshots, args[0])
 			if err != nil {
 				return err
 			}

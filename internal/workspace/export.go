@@ -13,6 +13,7 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // manifest lists an export's files, so that the next can remove just those.
@@ -27,9 +28,15 @@ deny contains sprintf("%s: %s", [finding.rule, finding.message]) if {
 }
 `
 
-// Export writes a bundle into a folder for stock OPA, and returns how many files
-// that took. The folder must be new, empty or an earlier export.
-func Export(bundle engine.Bundle, folder string) (int, error) {
+// Export writes a policy into a folder for stock OPA, with its tests and the
+// Inputs of their snapshots, and returns how many files that took. The folder
+// must be new, empty or an earlier export.
+func Export(source engine.Source, snapshots map[string]*inputs.Snapshot, folder string) (int, error) {
+	policy, err := engine.Load(source)
+	if err != nil {
+		return 0, err
+	}
+	bundle := policy.Bundle()
 	var settings bytes.Buffer
 	if err := json.Indent(&settings, bundle.Config, "", "  "); err != nil {
 		return 0, err
@@ -38,12 +45,18 @@ func Export(bundle engine.Bundle, folder string) (int, error) {
 	for _, file := range bundle.Builtin {
 		files[file.Name] = file.Text
 	}
-	for _, file := range bundle.Policies {
+	if len(snapshots) > 0 {
+		if files["snapshots/data.json"], err = builtInputs(snapshots, policy.InputOptions()); err != nil {
+			return 0, err
+		}
+	}
+	// Unlike the bundle, the source has the tests too.
+	for _, file := range source.Policies {
 		name := path.Join("local", path.Base(file.Name))
 		for n := 2; files[name] != ""; n++ {
 			name = path.Join("local", fmt.Sprint(n), path.Base(file.Name))
 		}
-		files[name] = file.Text
+		files[name] = string(text.Decode([]byte(file.Text)))
 	}
 	if err := clearExport(folder); err != nil {
 		return 0, err
@@ -58,6 +71,16 @@ func Export(bundle engine.Bundle, folder string) (int, error) {
 		}
 	}
 	return len(names), nil
+}
+
+// builtInputs returns the document that tests find at data.snapshots.
+func builtInputs(snapshots map[string]*inputs.Snapshot, options inputs.Options) (string, error) {
+	built := map[string]*inputs.Input{}
+	for name, snapshot := range snapshots {
+		built[name] = inputs.Build(snapshot, options)
+	}
+	data, err := json.MarshalIndent(built, "", "  ")
+	return string(data) + "\n", err
 }
 
 func clearExport(folder string) error {
