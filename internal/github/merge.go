@@ -48,6 +48,9 @@ func (c *Client) Merge(ctx context.Context, ref PullRef, m Merge) (string, error
 		if err := c.sleep(ctx, pause); err != nil {
 			return "", err
 		}
+		if err := c.AwaitWrite(ctx); err != nil {
+			return "", err
+		}
 		if err := recheck(ctx); err != nil {
 			return "", err
 		}

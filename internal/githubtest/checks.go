@@ -133,6 +133,10 @@ func (r *Repo) shownSuites(sha string) []*suite {
 // of its workflow run.
 func (r *Repo) Check(sha string, c Check) (checkID, runID int64) {
 	defer r.server.change()()
+	return r.addCheck(sha, c)
+}
+
+func (r *Repo) addCheck(sha string, c Check) (checkID, runID int64) {
 	s, run := r.suiteFor(sha, c), checkRun{c, r.server.newID(), r.server.now}
 	s.runs, s.forced = append(s.runs, run), ""
 	return run.id, s.id

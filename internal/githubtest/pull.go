@@ -89,8 +89,12 @@ type event struct {
 
 // Open opens a pull request.
 func (r *Repo) Open(pr PR) *Pull {
+	defer r.server.change()()
+	return r.open(pr)
+}
+
+func (r *Repo) open(pr PR) *Pull {
 	s := r.server
-	defer s.change()()
 	r.lastNumber++
 	p := &Pull{
 		repo: r, headRepo: r, number: r.lastNumber, author: cmp.Or(pr.Author, "contributor"), body: pr.Body,

@@ -35,6 +35,8 @@ type Repo struct {
 	// labels has the names, in lower case, of the labels that exist.
 	labels map[string]bool
 	rules  map[string]Rules
+	// rulesets has the branch of each ruleset made through the API, in the order of their ids.
+	rulesets []string
 	// refs maps full names, such as refs/heads/main, to commits.
 	refs map[string]string
 
@@ -343,6 +345,10 @@ type Issue struct {
 // Issue opens an issue.
 func (r *Repo) Issue() *Issue {
 	defer r.server.change()()
+	return r.newIssue()
+}
+
+func (r *Repo) newIssue() *Issue {
 	r.lastNumber++
 	r.issues = append(r.issues, &Issue{repo: r, number: r.lastNumber})
 	return r.issues[len(r.issues)-1]

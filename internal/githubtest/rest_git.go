@@ -132,11 +132,16 @@ func (c *call) createCommit() reply {
 	var body struct {
 		Message, Tree string
 		Parents       []string
+		Author        struct{ Name string }
 	}
 	c.decode(&body)
 	git := c.repo.git
 	if git.get(body.Tree).kind != "tree" || slices.ContainsFunc(body.Parents, func(sha string) bool { return git.commits[sha] == nil }) {
 		return refuse(http.StatusUnprocessableEntity, "Tree or parent SHA does not exist")
+	}
+	if login := body.Author.Name; login != "" { // GitHub signs no commit with an author of the caller's choice
+		sha := git.commit(commit{tree: body.Tree, parents: body.Parents, message: body.Message, author: login, committer: login, at: c.now})
+		return reply{http.StatusCreated, gitCommitJSON(git.commits[sha])}
 	}
 	return reply{http.StatusCreated, gitCommitJSON(git.commits[c.repo.githubCommit(c.token.login, body.Message, body.Tree, body.Parents...)])}
 }

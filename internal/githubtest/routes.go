@@ -59,6 +59,12 @@ var routes = []route{
 	{"POST", "/git/refs", "contents: write", (*call).createRef},
 	{"PATCH", "/git/refs/{ref}", "contents: write", (*call).updateRef},
 	{"DELETE", "/git/refs/{ref}", "contents: write", (*call).deleteRef},
+
+	{"POST", "/pulls", "pull-requests: write", (*call).createPull},
+	{"POST", "/issues", "issues: write", (*call).createIssue},
+	{"POST", "/check-runs", "checks: write", (*call).createCheckRun},
+	{"POST", "/rulesets", "administration: write", (*call).createRuleset},
+	{"DELETE", "/rulesets/{ruleset_id}", "administration: write", (*call).deleteRuleset},
 }
 
 var routePatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {

@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/setup"
 	"github.com/regate-dev/regate/internal/workflow"
 	"github.com/regate-dev/regate/internal/workspace"
@@ -67,8 +69,10 @@ func newActRunner(t *testing.T, binary []byte) *actRunner {
 	r.repo.Protect("main", githubtest.Rules{RequiredChecks: []string{"regate", "test"}})
 
 	gate := files[workflow.Dir+"/regate.yml"]
-	noError(t, workspace.Write(filepath.Join(r.dir, "gate.yml"), gate+showOutputs))
 	workflows, _ := workflow.Parse(map[string][]byte{"gate.yml": []byte(gate)})
+	// act ignores a concurrency group, but can evaluate its name in a step.
+	showGroup := fmt.Sprintf("      - run: echo \"group=$GROUP;\"\n        env: {GROUP: %q}\n", workflows[0].Jobs["gate"].Concurrency.Group)
+	noError(t, workspace.Write(filepath.Join(r.dir, "gate.yml"), gate+showOutputs+showGroup))
 	var permissions []string
 	for scope, level := range workflows[0].Jobs["gate"].Permissions {
 		permissions = append(permissions, scope+": "+level)
@@ -130,8 +134,13 @@ func (r *actRunner) update(name, to string) *githubtest.Pull {
 		Author: "dependabot[bot]", Title: title, Body: fmt.Sprintf("Bumps %s from 1.0.0 to %s.", name, to),
 		Branch: "dependabot/pip/" + name, Files: githubtest.Files{name + "/requirements.txt": name + "==" + to + "\n"},
 	})
-	pull.Check("test", "success")
+	r.passCI(pull)
 	return pull
+}
+
+func (r *actRunner) passCI(pull *githubtest.Pull) {
+	pull.Check("test", "success")
+	r.repo.Check(pull.Head(), githubtest.Check{Name: "scan", State: "success", App: "scanner", Private: true})
 }
 
 func ciEnded(pull *githubtest.Pull) payload {
@@ -157,15 +166,37 @@ func builtBinary(t *testing.T) []byte {
 	return binary
 }
 
+// The stand-in is an ordinary organisation: reviewer has access through a team,
+// a private App is installed, and none of regate's labels exists.
 func TestActionMergesHoldsAndCloses(t *testing.T) {
 	needTools(t, "act")
 	r := newActRunner(t, builtBinary(t))
+	r.srv.OnPush(func(push githubtest.Push) {
+		if strings.HasPrefix(push.Branch, "regate/") && push.StartsVercel {
+			t.Errorf("a push to %s starts a Vercel build", push.Branch)
+		}
+	})
 	patch, major, blocked := r.update("clock", "1.0.1"), r.update("webkit", "2.0.0"), r.update("parser", "2.0.0")
+	issue := r.repo.Issue()
+	change := r.repo.Open(githubtest.PR{Body: fmt.Sprint("Fixes #", issue.Ref().Number)})
+	r.passCI(change)
 
-	r.expect("workflow_run", ciEnded(patch), "Downloaded regate released", `outputs merge true {"`)
+	patch.Review("reviewer", "CHANGES_REQUESTED", "Not yet")
+	r.expect("workflow_run", ciEnded(patch), "Downloaded regate released", "outputs hold", "reviews.changes_requested")
+	patch.Approve("reviewer")
+	r.expect("workflow_run", ciEnded(patch), `outputs merge true {"`)
 	if !patch.Merged() || r.repo.Files("main")["clock/requirements.txt"] != "clock==1.0.1\n" {
 		t.Errorf("the patch update is not merged: %+v", patch.State())
 	}
+
+	change.Approve("reviewer")
+	change.Label("reviewer", "automerge")
+	r.expect("workflow_run", ciEnded(change), `outputs merge true {"`)
+	if !change.Merged() || !issue.Closed() {
+		t.Errorf("the approved change is not merged, or its issue not closed: %+v", change.State())
+	}
+	// The server's clock does not run by itself, and GitHub's lag must end.
+	r.srv.Advance(time.Minute)
 
 	r.expect("workflow_run", ciEnded(major), `outputs hold false {"`, "deps.breaking")
 	if state := major.State(); state.State != "open" || major.Status("regate").State == "success" || len(state.Comments) != 1 {
@@ -173,10 +204,10 @@ func TestActionMergesHoldsAndCloses(t *testing.T) {
 	}
 
 	command := "/regate blocked-by " + r.srv.Repo("example/plugin", nil).Issue().Ref().String()
-	blocked.Comment("maintainer", command)
+	blocked.Comment("reviewer", command)
 	r.expect("issue_comment", commented(blocked, "User", command), `outputs close false {"`)
-	if blocked.State().State != "closed" {
-		t.Errorf("the blocked update is not closed: %+v", blocked.State())
+	if state := blocked.State(); state.State != "closed" || !slices.Contains(state.Labels, own.ClosedLabel) {
+		t.Errorf("the blocked update is not closed and labelled: %+v", state)
 	}
 	if r.repo.Tip("regate/audit") == "" {
 		t.Error("nothing was recorded")
@@ -194,6 +225,8 @@ func TestActionBuildsOnceAfterABadChecksum(t *testing.T) {
 	r := newActRunner(t, []byte(fakeBinary))
 	r.release.spoilChecksum(t)
 	major := r.update("webkit", "2.0.0")
+	// A run that a comment started cannot write the cache, and must work all the same.
+	r.expect("issue_comment", commented(major, "User", "Hello"), "Built regate v1.2.3", "cache write denied", "outputs hold")
 	r.expect("workflow_run", ciEnded(major), "but should be 0000", "Built regate v1.2.3", "outputs hold")
 	major.Approve("reviewer")
 	if log := r.expect("workflow_run", ciEnded(major), "outputs merge"); strings.Contains(log, "Built regate") {
@@ -243,4 +276,16 @@ func TestWorkflowSkipsOnlyWhatCannotMatter(t *testing.T) {
 			t.Errorf("%s %v: want runs to be %v:\n%s", c.name, c.event, c.runs, log)
 		}
 	}
+}
+
+func TestOnlyTheSameWorkSharesAConcurrencyGroup(t *testing.T) {
+	needTools(t, "act")
+	r := newActRunner(t, []byte(fakeBinary))
+	ended := func(event string) payload {
+		return payload{"workflow_run": payload{"event": event, "head_sha": "abc", "head_branch": "topic"}}
+	}
+	r.expect("workflow_run", ended("merge_group"), "group=regate-merge-group-abc;")
+	r.expect("workflow_run", ended("pull_request"), "group=regate-pull-abc;")
+	r.expect("status", payload{"context": "build", "sha": "abc"}, "group=regate-pull-abc;")
+	r.expect("check_suite", payload{"check_suite": payload{"head_sha": "abc"}}, "group=regate-pull-abc;")
 }
