@@ -27,7 +27,10 @@ test_a_title_that_says_stop_is_held[title] if {
 }
 
 test_the_same_letters_in_a_title_pass[title] if {
-	some title in ["fix: do not merge equal keys", "Bump dnm from 1.0 to 1.1", "DNM-12: retry", "Add DNMT3A", "Hold the lock longer", "Undo not merged rows"]
+	some title in [
+		"fix: do not merge equal keys", "Bump dnm from 1.0 to 1.1", "DNM-12: retry",
+		"Add DNMT3A", "Hold the lock longer", "Undo not merged rows",
+	]
 	count(draft.hold) == 0 with input.pr.title as title
 }
 
