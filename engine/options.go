@@ -15,33 +15,23 @@ import (
 // They also say which costly facts to gather.
 func (e *Engine) InputOptions() inputs.Options {
 	options, own := config.Of(e).InputOptions(), e.ruleOptions()
-	options.Groups = sortedSet(options.Groups, own.Groups)
-	options.People = sortedSet(options.People, own.People)
-	options.Reads = sortedSet(options.Reads, own.Reads)
+	options.Groups = slices.Compact(slices.Sorted(slices.Values(slices.Concat(options.Groups, own.Groups))))
+	options.People, options.Reads = slices.Clone(own.People), slices.Clone(own.Reads)
 	return options
 }
 
-func sortedSet(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
-}
-
-// costlyFacts are the paths of the Input that are gathered only for a rule that reads them.
-var costlyFacts = []string{"pr.behind_by", "pr.updated_at", "checks.workflow_path", "events", "files.owners", "files.owner_logins"}
+// optionalFacts are the paths of the Input that a snapshot needs only for a rule that reads them.
+var optionalFacts = []string{"pr.behind_by", "pr.updated_at", "checks.workflow_path", "commits.co_authors", "files.owners", "files.owner_logins"}
 
 // findRuleOptions works out what the repository's own rules need, from their text and the settings.
 func (e *Engine) findRuleOptions(settings ast.Value) (options inputs.Options) {
 	if len(e.bundle.Policies) == 0 {
 		return options
 	}
-	texts, keys := map[string]bool{}, map[string]bool{}
+	texts := map[string]bool{}
 	note := func(term *ast.Term) bool {
-		switch value := term.Value.(type) {
-		case ast.String:
-			texts[string(value)] = true
-		case ast.Object:
-			for _, key := range value.Keys() {
-				keys[strings.Trim(key.String(), `"`)] = true
-			}
+		if text, ok := term.Value.(ast.String); ok {
+			texts[string(text)] = true
 		}
 		return false
 	}
@@ -54,15 +44,12 @@ func (e *Engine) findRuleOptions(settings ast.Value) (options inputs.Options) {
 		ast.WalkTerms(custom, note)
 	}
 
-	for _, path := range costlyFacts {
+	for _, path := range optionalFacts {
 		// Reads is also true of a rule that only passes input.pr to a function, and
 		// a snapshot that lacks the fact must not be held for that.
 		if texts[path[strings.LastIndex(path, ".")+1:]] && e.Reads(path) {
 			options.Reads = append(options.Reads, path)
 		}
-	}
-	if keys["reviewers"] || keys["assignees"] {
-		options.Reads = append(options.Reads, "events")
 	}
 	if e.Reads("other_comments") || texts["body"] && (e.Reads("reviews.body") || e.Reads("review_history.body")) {
 		for _, text := range slices.Sorted(maps.Keys(texts)) {

@@ -50,7 +50,6 @@ func TestThePolicyNamesItsCostlyFacts(t *testing.T) {
 		`hold contains "x" if input.pr.behind_by > 9`:                                          "pr.behind_by",
 		`hold contains "x" if lib.age(input.pr.updated_at) > 9`:                                "pr.updated_at",
 		`hold contains check.workflow_path if some check in lib.checks`:                        "checks.workflow_path",
-		`hold contains {"message": "x", "reviewers": ["reviewer"]}`:                            "events",
 		`hold contains sprintf("%v", [input.pr]) if count(lib.checks) > 0`:                     "",
 		`hold contains comment.updated_at if some comment in input.comments`:                   "",
 		`hold contains login if { some file in input.files; some login in file.owner_logins }`: "files.owner_logins",

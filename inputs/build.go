@@ -35,7 +35,7 @@ type Options struct {
 	// People are the logins and permissions that the policy names. Their comments,
 	// and those of the members of Groups, are kept even if they are not writers.
 	People []string
-	// Reads are the costly paths of the Input that the policy reads, such as events.
+	// Reads are the optional paths of the Input that the policy reads, such as files.owners.
 	// A snapshot is incomplete without pr.behind_by, pr.updated_at or
 	// checks.workflow_path, if that is among them.
 	Reads []string

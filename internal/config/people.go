@@ -71,11 +71,3 @@ func (s *Settings) teams() (teams []string) {
 	slices.Sort(teams)
 	return slices.Compact(teams)
 }
-
-// reads returns the costly facts that the reviews section needs.
-func (r *Reviews) reads() []string {
-	if slices.ContainsFunc(r.Rules, func(rule ReviewRule) bool { return rule.Request }) {
-		return []string{"events"}
-	}
-	return nil
-}

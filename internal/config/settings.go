@@ -165,7 +165,6 @@ func (s *Settings) InputOptions() inputs.Options {
 		NeedThreads:   s.Reviews.Threads,
 		Blocked:       s.Upstream.packages(),
 		Groups:        s.teams(),
-		Reads:         s.Reviews.reads(),
 	}
 }
 

@@ -42,12 +42,13 @@ func New(baseURL string) *Client {
 	}
 }
 
-// version has the fields that Version and Package.Version share, and the former's advisories.
+// version has the fields that Version and Package.Version share, and the former's licences and advisories.
 type version struct {
 	VersionKey       struct{ Version string }
 	PublishedAt      time.Time
 	IsDeprecated     bool
 	DeprecatedReason string
+	Licenses         []string
 	AdvisoryKeys     []struct{ ID string }
 }
 

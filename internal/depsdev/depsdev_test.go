@@ -127,7 +127,7 @@ func TestReleasesFollowsTheLockFileAndAReplacement(t *testing.T) {
 func TestReleases(t *testing.T) {
 	server, client := start(t)
 	published := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
-	server.Publish("npm", "@scope/old", depsdevtest.Version{Version: "1.0.0", Published: published, Deprecated: "use new", Advisories: []string{"GHSA-1"}})
+	server.Publish("npm", "@scope/old", depsdevtest.Version{Version: "1.0.0", Published: published, Deprecated: "use new", Advisories: []string{"GHSA-1"}, Licenses: []string{"MIT OR Apache-2.0"}})
 	old := inputs.Update{Direct: true, Ecosystem: "npm", Name: "@scope/old", To: "1.0.0"}
 	got := client.Releases(t.Context(), []inputs.Update{
 		old, old,
@@ -140,7 +140,7 @@ func TestReleases(t *testing.T) {
 	})
 	want := inputs.Release{
 		Ecosystem: "npm", Name: "@scope/old", To: "1.0.0", Status: "found", Version: "1.0.0",
-		PublishedAt: published, Deprecated: true, DeprecatedReason: "use new", Advisories: []string{"GHSA-1"},
+		PublishedAt: published, Deprecated: true, DeprecatedReason: "use new", Advisories: []string{"GHSA-1"}, Licenses: []string{"MIT OR Apache-2.0"},
 	}
 	if !reflect.DeepEqual(got[0], want) {
 		t.Errorf("got %+v, want %+v", got[0], want)

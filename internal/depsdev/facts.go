@@ -46,7 +46,7 @@ func incompatible(version string) bool { return strings.HasSuffix(version, "+inc
 // Releases returns the value of a snapshot's releases: one entry for each new
 // version, whether or not its look-up worked. It leaves out the indirect updates
 // that the bot did not announce, of which a lock file can bring thousands. It sends
-// the updates' names to the index, so call it only when deps.min_age is on.
+// the updates' names to the index, so call it only when deps.min_age or deps.licenses is on.
 func (c *Client) Releases(ctx context.Context, updates []inputs.Update) []inputs.Release {
 	releases := []inputs.Release{}
 	seen := map[[3]string]bool{}
@@ -55,7 +55,7 @@ func (c *Client) Releases(ctx context.Context, updates []inputs.Update) []inputs
 		name := cmp.Or(u.ReplacedBy, u.Name)
 		if key := [3]string{u.Ecosystem, name, u.To}; (u.Announced || u.Direct) && u.To != "" && u.Type != "removal" && !seen[key] {
 			seen[key] = true
-			releases = append(releases, inputs.Release{Ecosystem: u.Ecosystem, Name: name, To: u.To, Advisories: []string{}})
+			releases = append(releases, inputs.Release{Ecosystem: u.Ecosystem, Name: name, To: u.To, Advisories: []string{}, Licenses: []string{}})
 			// A lock file can tell which version a range such as ^1.2 stands for.
 			if strings.Count(u.Version, ".") >= 2 {
 				u.To = u.Version
@@ -101,6 +101,7 @@ func (c *Client) describe(ctx context.Context, r *inputs.Release, requirement st
 	default:
 		r.Status, r.Version, r.PublishedAt = "found", v.VersionKey.Version, v.PublishedAt
 		r.Deprecated, r.DeprecatedReason = v.IsDeprecated, v.DeprecatedReason
+		r.Licenses = append(r.Licenses, v.Licenses...)
 		for _, advisory := range v.AdvisoryKeys {
 			r.Advisories = append(r.Advisories, advisory.ID)
 		}

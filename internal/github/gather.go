@@ -101,7 +101,8 @@ func (c *Client) read(ctx context.Context, ref PullRef, whole bool) (*Pull, erro
 		}
 	}
 	ps, err := c.postPulls(ctx, asRead, ref.Repo, func() string {
-		return viewerQuery("Pull", fmt.Sprintf("%s open: %s pullRequest(number: %d) { %s }", repoFields, headList.first(100), ref.Number, c.pullFields(50, 50)))
+		return viewerQuery("Pull", fmt.Sprintf("%s open: %s pullRequest(number: %d) { updatedAt assignees(first: 100) { nodes { login } } %s }",
+			repoFields, headList.first(100), ref.Number, c.pullFields(50, 50)))
 	}, &answer)
 	if err != nil {
 		return nil, err
@@ -138,7 +139,8 @@ func (c *Client) read(ctx context.Context, ref PullRef, whole bool) (*Pull, erro
 		if err := c.readAuthorBodies(ctx, p); err != nil {
 			return nil, err
 		}
-		p.Snapshot.Teams = c.teams(ctx, p.Snapshot)
+		// An outline goes without these: regate's own writes change the time, and its timeline shows who is assigned.
+		p.Snapshot.PullRequest.UpdatedAt, p.Snapshot.PullRequest.Assignees = n.UpdatedAt, convert(n.Assignees, actor.raw)
 	}
 	return p, nil
 }
@@ -197,6 +199,9 @@ func (d *details) read(ctx context.Context, group *errgroup.Group, c *Client, re
 func (d *details) apply(p *Pull) {
 	p.MergeBase, p.BehindBy = d.change.MergeBase, d.change.BehindBy
 	p.Snapshot.Files = d.change.Files
+	if p.MergeBase != "" {
+		p.Snapshot.BehindBy = new(p.BehindBy)
+	}
 	p.Snapshot.HeadSeenAt = cmp.Or(d.seenAt, p.Snapshot.Now)
 	d.gaps.apply(&p.Snapshot)
 }

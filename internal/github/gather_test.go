@@ -197,7 +197,7 @@ func TestEveryListIsPaged(t *testing.T) {
 	unknown(t, s, "")
 	equal(t, "lengths", []int{len(s.Files), len(s.Commits), len(s.Comments), len(s.Reviews), len(s.PullRequest.Labels), len(s.Timeline),
 		len(s.Threads), len(s.PullRequest.RequestedReviewers), len(s.CheckRuns), len(s.WorkflowRuns) - 1, len(s.Permissions) - 1},
-		[]int{n, n, n, n, n, n, n, n, n, n, n})
+		[]int{n, n, n, n, n, 2 * n, n, n, n, n, n})
 }
 
 func manyFiles(n int) files {
@@ -361,26 +361,6 @@ func TestOwnersComeFromTheBaseAndPoliciesFromTheDefaultBranch(t *testing.T) {
 	head, err := w.client.ReadConfig(t.Context(), w.repo.Name(), w.pr.Head(), "")
 	ok(t, err)
 	equal(t, "the head's, when asked for", head.Settings[0].Text, "head")
-}
-
-func TestTeams(t *testing.T) {
-	w := newWorld(t)
-	w.Team("acme/core", "reviewer", "maintainer")
-	w.Team("acme/docs", "writer")
-	w.repo.Commit("main", commit{Files: files{"CODEOWNERS": "* @acme/docs\r\n!bad not-an-owner\r\nVERSION @acme/core @acme/gone # both\r\n"}})
-	w.pr.RequestReview("acme/core")
-	w.gather()
-	equal(t, "asked while no review is wanted", w.count("Teams"), 0)
-
-	w.repo.Protect("main", rules{Reviews: 1})
-	s := w.gather().Snapshot
-	unknown(t, s, "")
-	equal(t, "with GITHUB_TOKEN", s.Teams, nil)
-
-	w.use(w.AppToken("gate"))
-	s = w.gather().Snapshot
-	equal(t, "with an App", []any{s.Teams, s.PullRequest.RequestedTeams},
-		[]any{map[string][]string{"acme/core": {"reviewer", "maintainer"}}, []inputs.RawTeam{{Slug: "core"}}})
 }
 
 func TestForksSharedHeadsAndMergedPullRequests(t *testing.T) {

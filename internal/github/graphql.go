@@ -56,7 +56,7 @@ func (ps problems) without(fields ...string) problems {
 // hideableFields are those that GitHub forbids for an object out of the token's
 // sight: a private App, a team, a private fork. No verdict rests on them, so
 // there a null is the answer, on any page of any query.
-var hideableFields = []string{"app", "creator", "requestedReviewer", "headRepository", "headRepositoryOwner"}
+var hideableFields = []string{"app", "creator", "requestedReviewer", "assignee", "headRepository", "headRepositoryOwner"}
 
 func (p problem) hidesOnly() bool {
 	return p.Type == "FORBIDDEN" && slices.ContainsFunc(hideableFields, p.touches)

@@ -18,6 +18,10 @@ const (
 	eventFields = "createdAt actor " + actorFields
 	// teamSlug is taken out of a query that the token may not make with it.
 	teamSlug = "... on Team { slug }"
+	// accountFields are for a field whose type is a union.
+	accountFields  = "__typename ... on User { login } ... on Bot { login } "
+	reviewerFields = "requestedReviewer { " + accountFields + teamSlug + " } "
+	assigneeFields = "assignee { " + accountFields + "} "
 )
 
 var (
@@ -27,15 +31,18 @@ var (
 	reviewList  = connection{"PullRequest", "reviews", "", "fullDatabaseId state body url submittedAt commit { oid } author " + actorFields + editFields}
 	commentList = connection{"PullRequest", "comments", "", "fullDatabaseId body url createdAt author " + actorFields + editFields}
 	commitList  = connection{"PullRequest", "commits", "", `commit { oid message committedDate parents(first: 10) { nodes { oid } }
-		author { email user { login } } committer { email user { login } } signature { isValid wasSignedByGitHub } }`}
+		author { email user { login } } committer { email user { login } }
+		signature { isValid wasSignedByGitHub signer { login } ... on GpgSignature { keyId } ... on SshSignature { keyFingerprint } } }`}
 	eventList = connection{"PullRequest", "timelineItems",
-		"itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, LABELED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT, REOPENED_EVENT, CLOSED_EVENT]",
+		"itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, LABELED_EVENT, REMOVED_FROM_MERGE_QUEUE_EVENT, " +
+			"REOPENED_EVENT, CLOSED_EVENT, REVIEW_REQUESTED_EVENT, REVIEW_REQUEST_REMOVED_EVENT, ASSIGNED_EVENT, UNASSIGNED_EVENT]",
 		`__typename ... on HeadRefForcePushedEvent {` + eventFields + `} ... on BaseRefChangedEvent {` + eventFields + `}
 		... on AutomaticBaseChangeSucceededEvent {` + eventFields + `}
 		... on RemovedFromMergeQueueEvent {` + eventFields + `} ... on ClosedEvent {` + eventFields + `}
-		... on LabeledEvent { label { name } ` + eventFields + `} ... on ReopenedEvent {` + eventFields + `}`}
-	requestList = connection{"PullRequest", "reviewRequests", "",
-		"requestedReviewer { __typename ... on User { login } ... on Bot { login } " + teamSlug + " }"}
+		... on LabeledEvent { label { name } ` + eventFields + `} ... on ReopenedEvent {` + eventFields + `}
+		... on ReviewRequestedEvent {` + reviewerFields + eventFields + `} ... on ReviewRequestRemovedEvent {` + reviewerFields + eventFields + `}
+		... on AssignedEvent {` + assigneeFields + eventFields + `} ... on UnassignedEvent {` + assigneeFields + eventFields + `}`}
+	requestList = connection{"PullRequest", "reviewRequests", "", reviewerFields}
 )
 
 type oid struct{ Oid string }
@@ -155,7 +162,11 @@ type commitNode struct {
 		CommittedDate     time.Time
 		Parents           page[oid]
 		Author, Committer gitActor
-		Signature         struct{ IsValid, WasSignedByGitHub bool }
+		Signature         struct {
+			IsValid, WasSignedByGitHub bool
+			KeyID, KeyFingerprint      string
+			Signer                     struct{ Login string }
+		}
 	}
 }
 
@@ -165,8 +176,10 @@ func (n commitNode) raw() inputs.RawCommit {
 	raw.Parents = convert(&c.Parents, func(p oid) inputs.RawParent { return inputs.RawParent{SHA: p.Oid} })
 	raw.Commit.Message, raw.Commit.Committer.Date = c.Message, c.CommittedDate
 	raw.Commit.Verification.Verified = c.Signature.IsValid && (c.Signature.WasSignedByGitHub || raw.Committer.Login != webFlow)
+	raw.Commit.Author.Email, raw.Commit.Committer.Email = c.Author.Email, c.Committer.Email
+	raw.Commit.Verification.Signer, raw.Commit.Verification.KeyID = c.Signature.Signer.Login, cmp.Or(c.Signature.KeyID, c.Signature.KeyFingerprint)
 	if c.Signature.WasSignedByGitHub {
-		raw.Committer = account(webFlow)
+		raw.Committer, raw.Commit.Verification.Signer = account(webFlow), webFlow
 	}
 	return raw
 }
@@ -176,6 +189,8 @@ type eventNode struct {
 	CreatedAt time.Time
 	Actor     actor
 	Label     inputs.RawLabel
+
+	RequestedReviewer, Assignee actor
 }
 
 var eventNames = map[string]string{
@@ -185,12 +200,19 @@ var eventNames = map[string]string{
 	"RemovedFromMergeQueueEvent": "removed_from_merge_queue",
 	"ReopenedEvent":              "reopened",
 	"ClosedEvent":                "closed",
+	"ReviewRequestedEvent":       "review_requested",
+	"ReviewRequestRemovedEvent":  "review_request_removed",
+	"AssignedEvent":              "assigned",
+	"UnassignedEvent":            "unassigned",
 
 	"AutomaticBaseChangeSucceededEvent": "automatic_base_change_succeeded",
 }
 
 func (e eventNode) raw() inputs.RawEvent {
-	return inputs.RawEvent{Event: eventNames[e.Typename], Actor: e.Actor.raw(), Label: e.Label, CreatedAt: e.CreatedAt}
+	return inputs.RawEvent{
+		Event: eventNames[e.Typename], Actor: e.Actor.raw(), Label: e.Label, CreatedAt: e.CreatedAt,
+		RequestedReviewer: e.RequestedReviewer.raw(), RequestedTeam: inputs.RawTeam{Slug: e.RequestedReviewer.Slug}, Assignee: e.Assignee.raw(),
+	}
 }
 
 type requestNode struct{ RequestedReviewer actor }

@@ -9,11 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hmarr/codeowners"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/inputs"
-	"github.com/regate-dev/regate/internal/text"
 )
 
 // people lists the logins whose permission may matter. An App is no
@@ -30,12 +28,19 @@ func people(s inputs.Snapshot) []string {
 		logins = append(logins, c.User.Login, c.EditedBy)
 	}
 	for _, e := range s.Timeline {
-		logins = append(logins, e.Actor.Login)
+		if !slices.Contains(requestEvents, e.Event) {
+			logins = append(logins, e.Actor.Login)
+		}
 	}
 	slices.Sort(logins)
-	return slices.DeleteFunc(slices.Compact(logins), func(login string) bool {
-		return login == "" || login == webFlow || login == "ghost" || strings.HasSuffix(login, "[bot]")
-	})
+	return slices.DeleteFunc(slices.Compact(logins), func(login string) bool { return !isPerson(login) })
+}
+
+// requestEvents count whoever caused them.
+var requestEvents = []string{"review_requested", "review_request_removed", "assigned", "unassigned"}
+
+func isPerson(login string) bool {
+	return login != "" && login != webFlow && login != "ghost" && !strings.HasSuffix(login, "[bot]")
 }
 
 // permission is a login's role, or why it is not known.
@@ -127,70 +132,4 @@ func (c *Client) role(ctx context.Context, repo Repo, login string) (string, err
 		return answer.GetPermission(), nil // what a custom role is built on
 	}
 	return "", missing(nil, "a permission")
-}
-
-var memberList = connection{"Team", "members", "", "login"}
-
-// teams lists the members of the teams whose review GitHub may be waiting for.
-// They only improve a message, so a team out of the token's sight is left out.
-func (c *Client) teams(ctx context.Context, s inputs.Snapshot) map[string][]string {
-	if s.ReviewDecision != "REVIEW_REQUIRED" {
-		return nil
-	}
-	names := owningTeams(s.CodeOwners, s.Files)
-	if len(names) == 0 {
-		return nil
-	}
-	var fields strings.Builder
-	for i, name := range names {
-		org, slug, _ := strings.Cut(name, "/")
-		fmt.Fprintf(&fields, "t%d: organization(login: %s) { team(slug: %s) { id %s } }\n", i, literal(org), literal(slug), memberList.first(100))
-	}
-	type member struct{ Login string }
-	var answer map[string]struct {
-		Team struct {
-			ID      string
-			Members *page[member]
-		}
-	}
-	ps, err := c.post(ctx, asRead, "query Teams { "+fields.String()+" }", vars{}, &answer)
-	var teams map[string][]string
-	for i, name := range names {
-		alias := fmt.Sprint("t", i)
-		team := answer[alias].Team
-		if err != nil || len(ps.under(alias)) > 0 || finish(ctx, c, memberList, team.ID, "", team.Members) != nil {
-			continue
-		}
-		if teams == nil {
-			teams = map[string][]string{}
-		}
-		teams[name] = convert(team.Members, func(m member) string { return m.Login })
-	}
-	return teams
-}
-
-// owningTeams returns the first 50 teams, as org/team, that own any of the files.
-func owningTeams(file string, files []inputs.RawFile) []string {
-	var rules codeowners.Ruleset
-	for line := range strings.Lines(text.Clean(file)) {
-		// GitHub skips an invalid line, where the parser would give up.
-		if parsed, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
-			rules = append(rules, parsed...)
-		}
-	}
-	teams := map[string]bool{}
-	for _, f := range files {
-		for _, path := range []string{f.Filename, f.PreviousFilename} {
-			rule, err := rules.Match(path)
-			if path == "" || err != nil || rule == nil {
-				continue
-			}
-			for _, owner := range rule.Owners {
-				if owner.Type == codeowners.TeamOwner {
-					teams[owner.Value] = true
-				}
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(teams))[:min(len(teams), 50)]
 }

@@ -26,7 +26,7 @@ func (c *Client) pullFields(commits, suites int) string {
 	fields := []string{
 		`id number state isDraft title body url createdAt changedFiles mergeable mergeStateStatus reviewDecision
 		isMergeQueueEnabled isInMergeQueue closedAt mergeCommit { oid } mergedBy ` + actorFields + ` author ` + actorFields + `
-		headRefName headRefOid headRepository { nameWithOwner } baseRefName baseRefOid baseRef { target { oid } }`,
+		headRefName headRefOid headRepository { nameWithOwner } baseRefName baseRefOid baseRef { target { oid } } locked milestone { title }`,
 		"head: commits(last: 1) { totalCount nodes { commit { " + checkFields(suites) + " } } }",
 		commitList.first(commits), labelList.first(100), fileList.first(100), reviewList.first(100),
 		commentList.first(100), threadList.first(100), eventList.first(100), requestList.first(100),
@@ -64,6 +64,10 @@ type pullNode struct {
 
 	CreatedAt      time.Time
 	ClosedAt       time.Time
+	UpdatedAt      time.Time
+	Locked         bool
+	Milestone      inputs.RawMilestone
+	Assignees      *page[actor]
 	Author         actor
 	MergedBy       actor
 	MergeCommit    oid
@@ -248,6 +252,7 @@ func (n *pullNode) snapshot() inputs.Snapshot {
 		Head:         inputs.RawBranch{SHA: n.HeadRefOid, Ref: n.HeadRefName, Repo: inputs.RawRepo{FullName: n.HeadRepository.NameWithOwner}},
 		Base:         inputs.RawBranch{SHA: n.BaseRefOid, Ref: n.BaseRefName},
 		ChangedFiles: new(n.ChangedFiles), Commits: new(n.Head.TotalCount),
+		Milestone: n.Milestone, Locked: n.Locked,
 	}
 	if pr.Merged {
 		pr.MergeCommitSHA, pr.MergedBy, pr.MergedAt = n.MergeCommit.Oid, n.MergedBy.raw(), n.ClosedAt

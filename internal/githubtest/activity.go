@@ -1,24 +1,35 @@
 package githubtest
 
 import (
-	"cmp"
 	"net/http"
+	"slices"
+	"time"
 )
 
-// listActivity knows only the last push to each pull request's branch.
+// headPush is an update of a pull request's branch.
+type headPush struct {
+	before, after, pusher string
+	at                    time.Time
+}
+
+// listActivity knows only the pushes to pull requests' branches. The newest comes first.
 func (c *call) listActivity() reply {
-	pushes := []object{}
+	var pushes []headPush
+	ref := c.http.URL.Query().Get("ref")
 	for _, repo := range c.repos {
 		for _, p := range repo.pulls {
-			if ref := "refs/heads/" + p.branch; p.headRepo == c.repo && c.http.URL.Query().Get("ref") == ref {
-				pushes = append(pushes, object{
-					"id": p.number, "node_id": "RA", "ref": ref, "before": p.baseSHA, "after": p.head,
-					"timestamp": stamp(cmp.Or(p.pushedAt, p.createdAt)), "activity_type": "push", "actor": userJSON(p.author),
-				})
+			if p.headRepo == c.repo && ref == "refs/heads/"+p.branch {
+				pushes = append(pushes, p.pushes...)
 			}
 		}
 	}
-	return reply{http.StatusOK, pushes}
+	slices.Reverse(pushes)
+	return reply{http.StatusOK, paginate(c, pushes, func(push headPush) object {
+		return object{
+			"id": push.at.Unix(), "node_id": "RA", "ref": ref, "before": push.before, "after": push.after,
+			"timestamp": stamp(push.at), "activity_type": "push", "actor": userJSON(push.pusher),
+		}
+	})}
 }
 
 // HeadRepo returns the repository that has the head's branch.

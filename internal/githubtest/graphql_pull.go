@@ -40,8 +40,10 @@ func (c *call) pullNode(p *Pull) object {
 		"reviews":        connection(p.reviews, func(review *Review) object { return c.reviewNode(p, review) }),
 		"reviewThreads":  connection(p.threads, threadNode),
 		"reviewRequests": connection(p.requested, c.requestNode),
-		"timelineItems":  p.timeline,
-		"stack":          nil, "stackEntry": nil,
+		"timelineItems":  func(args object) any { return c.timeline(p, args) },
+		"assignees":      connection(p.assignees, actorNode),
+		"updatedAt":      stamp(p.updatedAt()), "locked": false, "milestone": p.milestoneNode(),
+		"stack": nil, "stackEntry": nil,
 	}
 	if p.headRepoExists() {
 		node["headRepository"] = lazy(func() object { return c.repoNode(p.headRepo) })
@@ -94,12 +96,15 @@ func (c *call) requestNode(who string) object {
 
 var wordStart = regexp.MustCompile(`\B[A-Z]`)
 
-func (p *Pull) timeline(args object) any {
+func (c *call) timeline(p *Pull, args object) any {
 	events := slices.DeleteFunc(slices.Clone(p.events), func(e event) bool {
 		return !among(args["itemTypes"], strings.ToUpper(wordStart.ReplaceAllString(e.kind, "_$0")))
 	})
 	return window(args, events, position, func(e event) object {
-		return object{"__typename": e.kind, "createdAt": stamp(e.at), "actor": actorNode(e.actor), "label": object{"name": e.label}}
+		return object{
+			"__typename": e.kind, "createdAt": stamp(e.at), "actor": actorNode(e.actor),
+			"label": object{"name": e.subject}, "assignee": actorNode(e.subject), "requestedReviewer": c.requestNode(e.subject)["requestedReviewer"],
+		}
 	})
 }
 
@@ -115,11 +120,15 @@ func (c *call) commitNode(r *Repo, one *commit) object {
 	}
 	var signature object
 	if one.signed {
-		signature = object{"isValid": true, "wasSignedByGitHub": one.committer == webFlow}
+		signature = object{
+			"__typename": "GpgSignature", "isValid": true, "wasSignedByGitHub": one.committer == webFlow,
+			"signer": object{"login": one.committer}, "keyId": fmt.Sprintf("%016X", userID(one.committer)),
+		}
 	}
 	return object{
 		"__typename": "Commit", "id": id, "oid": one.sha, "message": one.message, "committedDate": stamp(one.at),
 		"author": person(one.author), "committer": person(one.committer), "signature": signature,
+		"authors":     connection(c.authorsOf(one), func(author object) object { return author }),
 		"repository":  lazy(func() object { return c.repoNode(r) }),
 		"parents":     connection(one.parents, func(sha string) object { return c.gitNode(r, sha) }),
 		"file":        c.guard(r, "contents: read", func(args object) any { return c.fileNode(r, one.sha, str(args["path"])) }),

@@ -40,20 +40,9 @@ func (c *call) queryRoot() object {
 			}
 			return unresolved("a node with the global id of '%s'", args["id"])
 		},
-		"nodes": func(args object) any { return each(args["ids"].([]any), c.node) },
-		"organization": func(org object) any {
-			return object{"team": c.guard(nil, "members: read", func(args object) any { return c.teamNode(str(org["login"]) + "/" + str(args["slug"])) })}
-		},
+		"nodes":        func(args object) any { return each(args["ids"].([]any), c.node) },
+		"organization": c.organizationNode,
 	}
-}
-
-func (c *call) teamNode(name string) object {
-	members, exists := c.teams[name]
-	if !exists {
-		return nil
-	}
-	c.nodes["T_"+name] = func(c *call) object { return c.teamNode(name) }
-	return object{"__typename": "Team", "id": "T_" + name, "members": connection(members, actorNode)}
 }
 
 // actorNode leaves the [bot] off an App's login. A deleted account is null.

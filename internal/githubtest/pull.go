@@ -40,11 +40,13 @@ type Pull struct {
 
 	mergeabilityLag, baseLag, statusLag lag
 
-	labels, requested []string
-	comments          []*Comment
-	reviews           []*Review
-	events            []event
-	threads           []Thread
+	labels, requested, assignees []string
+	milestone                    string
+	pushes                       []headPush
+	comments                     []*Comment
+	reviews                      []*Review
+	events                       []event
+	threads                      []Thread
 }
 
 // Comment is a comment on a pull request.
@@ -83,8 +85,9 @@ type Thread struct {
 }
 
 type event struct {
-	kind, actor, label string
-	at                 time.Time
+	// subject is the label, the reviewer or the assignee.
+	kind, actor, subject string
+	at                   time.Time
 }
 
 // Open opens a pull request.
@@ -114,6 +117,7 @@ func (r *Repo) open(pr PR) *Pull {
 		p.head = r.newCommit(p.baseSHA, Commit{Author: p.author, Message: cmp.Or(pr.Message, p.title), Files: pr.Files})
 	}
 	p.headRepo.setBranch(p.branch, p.head, p.author)
+	p.pushes = []headPush{{p.baseSHA, p.head, p.author, s.now}}
 	for _, name := range pr.Labels {
 		p.label(p.author, name)
 	}
@@ -138,8 +142,8 @@ func (r *Repo) Stack(pulls ...*Pull) {
 
 func (p *Pull) nodeID() string { return "PR_" + p.Ref().String() }
 
-func (p *Pull) record(kind, actor, label string) {
-	p.events = append(p.events, event{kind, actor, label, p.repo.server.now})
+func (p *Pull) record(kind, actor, subject string) {
+	p.events = append(p.events, event{kind, actor, subject, p.repo.server.now})
 }
 
 // follow does to the pull request what GitHub does after a push.
@@ -158,6 +162,7 @@ func (p *Pull) follow(push Push, pusher string) {
 		if !git.contains(push.After, p.head) {
 			p.record("HeadRefForcePushedEvent", pusher, "")
 		}
+		p.pushes = append(p.pushes, headPush{p.head, push.After, pusher, p.repo.server.now})
 		p.head, p.baseSHA, p.queued, p.pushedAt = push.After, p.repo.tip(p.base), false, p.repo.server.now
 		for _, review := range p.reviews {
 			if review.State == "APPROVED" && p.rules().DismissStale {

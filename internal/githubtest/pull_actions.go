@@ -102,6 +102,8 @@ func (p *Pull) Review(login, state, body string) int64 {
 	defer p.repo.server.change()()
 	review := &Review{p.newComment(login, body), state, p.head}
 	p.reviews = append(p.reviews, review)
+	// A review answers the request for it, and the timeline shows no removal.
+	p.requested = slices.DeleteFunc(p.requested, func(who string) bool { return who == login })
 	return review.ID
 }
 
@@ -111,7 +113,7 @@ func (p *Pull) Approve(login string) int64 { return p.Review(login, "APPROVED", 
 // RequestReview asks a login or an "org/team" for a review.
 func (p *Pull) RequestReview(who string) {
 	defer p.repo.server.change()()
-	p.requested = append(p.requested, who)
+	p.request(p.author, who)
 }
 
 // SetThreads replaces the review threads.

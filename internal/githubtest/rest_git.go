@@ -34,6 +34,10 @@ func (c *call) compare() reply {
 	if common == "" {
 		return notFound()
 	}
+	if strings.HasSuffix(c.http.Header.Get("Accept"), ".diff") {
+		diff, _ := git.run("diff-tree", "-r", "-M", "-p", "--abbrev", git.tree(common), git.tree(head))
+		return reply{http.StatusOK, []byte(diff)}
+	}
 	status, ahead, behind := git.relation(base, head)
 	answer := withURLs("html permalink diff patch", object{
 		"status": status, "ahead_by": ahead, "behind_by": behind, "total_commits": ahead,

@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// route is a REST operation under /repos/{owner}/{repo}. Its path is spelt as in
+// route is a REST operation under /repos/{owner}/{repo}, or one of /orgs. Its path is spelt as in
 // GitHub's OpenAPI description.
 type route struct {
 	method, path, permission string
@@ -15,6 +15,15 @@ type route struct {
 }
 
 const repoPath = "/repos/{owner}/{repo}"
+
+func (r *route) ofOrganization() bool { return strings.HasPrefix(r.path, "/orgs/") }
+
+func (r *route) fullPath() string {
+	if r.ofOrganization() {
+		return r.path
+	}
+	return repoPath + r.path
+}
 
 var routes = []route{
 	{"GET", "/pulls", "pull-requests: read", (*call).listPulls},
@@ -40,6 +49,7 @@ var routes = []route{
 	{"GET", "/check-runs/{check_run_id}/annotations", "checks: read", (*call).listAnnotations},
 	{"GET", "/actions/runs/{run_id}/artifacts", "actions: read", (*call).listArtifacts},
 	{"GET", "/actions/artifacts/{artifact_id}/{archive_format}", "actions: read", (*call).getArtifact},
+	{"GET", "/actions/runs", "actions: read", (*call).listRuns},
 	{"GET", "/actions/workflows", "actions: read", (*call).listWorkflows},
 	{"GET", "/actions/permissions", "administration: read", (*call).getActionsPermissions},
 	{"GET", "/actions/permissions/workflow", "administration: read", (*call).getWorkflowPermissions},
@@ -47,6 +57,7 @@ var routes = []route{
 	{"GET", "/branches/{branch}", "contents: read", (*call).getBranch},
 	{"GET", "/branches/{branch}/protection", "administration: read", (*call).getProtection},
 	{"GET", "/collaborators/{username}/permission", "metadata: read", (*call).getPermission},
+	{"GET", "/orgs/{org}/memberships/{username}", "members: read", (*call).getMembership},
 
 	{"GET", "/activity", "contents: read", (*call).listActivity},
 	{"GET", "/compare/{basehead}", "contents: read", (*call).compare},
@@ -71,7 +82,7 @@ var routePatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 	parameter := regexp.MustCompile(`\{(\w+)\}`)
 	for _, r := range routes {
 		// Only a ref may span several segments.
-		path := strings.ReplaceAll(repoPath+r.path, "{ref}", "(?P<ref>.+)")
+		path := strings.ReplaceAll(r.fullPath(), "{ref}", "(?P<ref>.+)")
 		patterns = append(patterns, regexp.MustCompile("^"+parameter.ReplaceAllString(path, "(?P<$1>[^/]+)")+"$"))
 	}
 	return patterns

@@ -66,7 +66,7 @@ func loadOpenAPI(name string) (*openapi3.T, error) {
 	}
 	var pending []json.RawMessage
 	for _, r := range routes {
-		path := repoPath + r.path
+		path := r.fullPath()
 		if part.Paths[path] = whole.Paths[path]; part.Paths[path] == nil {
 			return nil, fmt.Errorf("GitHub has no route %s", path)
 		}
@@ -100,7 +100,7 @@ func loadGraphQL(name string) (*ast.Schema, error) {
 }
 
 func (s *schemas) checkREST(c *call, answer reply) error {
-	item := s.rest.Paths.Value(repoPath + c.route.path)
+	item := s.rest.Paths.Value(c.route.fullPath())
 	op := item.GetOperation(c.route.method)
 	if op == nil {
 		return errors.New("there is no such operation")

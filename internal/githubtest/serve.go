@@ -172,7 +172,7 @@ func (c *call) dispatch(entry Request) reply {
 	case !c.token.spend("core", 1, c.now, c.header):
 		return refuse(http.StatusForbidden, "API rate limit exceeded")
 	}
-	if c.repo = c.repos[strings.ToLower(c.params["owner"]+"/"+c.params["repo"])]; !c.token.sees(c.repo) {
+	if c.repo = c.repos[strings.ToLower(c.params["owner"]+"/"+c.params["repo"])]; !c.route.ofOrganization() && !c.token.sees(c.repo) {
 		return notFound()
 	}
 	if !c.token.can(c.repo, c.route.permission) {

@@ -53,6 +53,8 @@ type Server struct {
 	repos      map[string]*Repo
 	tokens     map[string]*token
 	teams      map[string][]string
+	// accounts maps a private address to the login that owns it.
+	accounts map[string]string
 	// nodes finds a GraphQL object by its id.
 	nodes     map[string]func(*call) object
 	downloads map[string]download
@@ -74,7 +76,7 @@ func New(t TB) *Server {
 		t: t, dir: dir, now: time.Date(2026, time.March, 3, 10, 0, 0, 0, time.UTC),
 		// GitHub's ids have outgrown 32 bits.
 		lastID: 5_000_000_000,
-		repos:  map[string]*Repo{}, tokens: map[string]*token{}, teams: map[string][]string{},
+		repos:  map[string]*Repo{}, tokens: map[string]*token{}, teams: map[string][]string{}, accounts: map[string]string{},
 		nodes: map[string]func(*call) object{}, downloads: map[string]download{},
 	}
 	s.schemas, err = loadSchemas()
@@ -139,8 +141,9 @@ func (s *Server) Sleep(ctx context.Context, d time.Duration) error {
 	return ctx.Err()
 }
 
-// Team sets the members of "org/team". Only a user's token with the scope
-// read:org, or an App's with "members: read", sees them.
+// Team sets the members of "org/team", among which may be nested teams. They are
+// members of the organisation too. Only a user's token with the scope read:org,
+// or an App's with "members: read", sees them.
 func (s *Server) Team(name string, members ...string) {
 	defer s.look()()
 	s.teams[name] = members

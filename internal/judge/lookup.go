@@ -24,7 +24,7 @@ func (r *Remote) lookUp(ctx context.Context, snapshot *inputs.Snapshot, input *i
 	if len(states) > 0 {
 		snapshot.Upstream = states
 	}
-	if input.PR.TrustedBot && settings.Deps.MinAge.Value() > 0 {
+	if input.PR.TrustedBot && settings.Deps.MinAge.Value() > 0 || settings.Deps.Licenses {
 		snapshot.Releases = r.index(settings).Releases(ctx, input.Updates)
 	}
 	return len(states)+len(snapshot.Releases) > 0

@@ -110,11 +110,7 @@ func fallback(source engine.Source, cause error) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := SettingsOf(source.Settings)
-	if err != nil {
-		settings = config.Defaults()
-	}
-	return &Policy{Engine: compiled, Settings: settings, Broken: cause}, nil
+	return &Policy{Engine: compiled, Settings: config.Of(compiled), Broken: cause}, nil
 }
 
 // Passing reports whether an error says nothing about the repository: the same

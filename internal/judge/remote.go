@@ -12,6 +12,7 @@ import (
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/config"
 	"github.com/regate-dev/regate/internal/depsdev"
+	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/workspace"
@@ -93,6 +94,9 @@ func (r *Remote) Open(ctx context.Context, ref github.PullRef) (Subject, error) 
 		return Subject{}, err
 	}
 	if err := r.addFiles(ctx, pull, policy.Settings); err != nil {
+		return Subject{}, err
+	}
+	if err := gather.AddPeople(ctx, r.Client, pull, policy.Settings, policy.Engine.InputOptions()); err != nil {
 		return Subject{}, err
 	}
 	subject := r.subject(ctx, pull, policy, WithReports(&pull.Snapshot, r.Reports))

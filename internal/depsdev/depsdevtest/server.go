@@ -22,6 +22,7 @@ type Version struct {
 	// Deprecated is the reason, and empty for a version that is not.
 	Deprecated string
 	Advisories []string
+	Licenses   []string
 }
 
 // Server is the stand-in. Its methods can be called while it serves.
@@ -121,7 +122,7 @@ func (s *Server) answer(k key, wanted string) map[string]any {
 			for _, id := range v.Advisories {
 				advisories = append(advisories, map[string]string{"id": id})
 			}
-			message["advisoryKeys"] = advisories
+			message["advisoryKeys"], message["licenses"] = advisories, append([]string{}, v.Licenses...)
 			return message
 		}
 		listed = append(listed, message)
