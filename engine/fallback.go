@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/regate-dev/regate/internal/config"
@@ -27,8 +28,16 @@ func Fallback(source Source, cause error) (*Engine, error) {
 	}
 	bundle := newBundle(settings, nil)
 	bundle.Broken = broken
+	if len(files) > 0 && extendsLine.MatchString(files[0].Text) {
+		// Nobody can tell what the missing files lock.
+		missing := File{Name: "regate/locks/generated.rego", Text: "package regate.locks\n\nshared_policy_missing := true\n"}
+		bundle.Builtin = slices.Concat(bundle.Builtin, []File{missing})
+	}
 	return build(bundle, settings, false)
 }
+
+// extendsLine finds extends also in a file that is no valid YAML.
+var extendsLine = regexp.MustCompile(`(?m)^[^#\n]*\bextends["']?\s*:\s*["']?[\w.-]+/`)
 
 // firstLock returns how many files it takes to reach one that locks something for those above it, or 0.
 func firstLock(files []File) int {

@@ -126,6 +126,7 @@ func TestAnApproverWhoIsAskedAgainHasNotApproved(t *testing.T) {
 
 func TestWhoeverSetAnAgentToWorkCannotApprove(t *testing.T) {
 	w := newWorld(t, "merge: {auto: approved}")
+	w.repo.SetRole("admin", "admin")
 	w.Account("maintainer", "m@example.com")
 	pull := w.open(githubtest.PR{Author: "coder[bot]", Message: "Fix\n\nCo-authored-by: A Maintainer <m@example.com>"})
 	pull.Assign("coder[bot]", "admin")
@@ -172,6 +173,7 @@ func TestAnOrdinaryPullRequestCostsNoMore(t *testing.T) {
 func lockedStory(t githubtest.TB, settings string, files ...githubtest.Files) (*world, *githubtest.Pull) {
 	w := newWorld(t, "extends: acme/policy@main\n"+settings, files...)
 	w.token = w.AppToken("gate")
+	w.repo.SetRole("admin", "admin")
 	w.Team("acme/leads", "reviewer", "admin")
 	w.Repo("acme/policy", githubtest.Files{
 		".github/regate.yml": "reviews: {required: 2}\nmerge: {auto: approved}\nlocked: [reviews.required, org.leads]",

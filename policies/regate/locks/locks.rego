@@ -1,5 +1,5 @@
 # METADATA
-# description: The finding keys with which a repository's rules would get round a lock. The engine adds a file to this package.
+# description: What keeps a repository from getting round a shared policy's lock. The engine adds a file to this package.
 package regate.locks
 
 import data.regate.lib
@@ -7,6 +7,16 @@ import data.regate.lib
 # METADATA
 # description: By rule id and key, the message for a finding that gets round a lock with that key.
 default forbidden := {}
+
+# METADATA
+# description: Whether the settings extend a policy that could not be read.
+default shared_policy_missing := false
+
+# METADATA
+# description: Whether the pull request changes only regate's own files, as the repair of a policy does.
+default may_be_repair := false
+
+may_be_repair if lib.touches_only(["/.github/regate", "/.github/regate.{yml,yaml}", "/.github/workflows/regate.{yml,yaml}"])
 
 # METADATA
 # description: The finding, or in its place a hold if it gets round a lock.

@@ -2,14 +2,34 @@
 # title: The settings and policies work
 # description: |
 #   Holds every pull request while the repository's own settings or policies do
-#   not load, or fail on it. The built-in rules run in their place.
+#   not load, or fail on it. The built-in rules, and what a shared policy locks,
+#   run in their place.
 # custom:
 #   remedy: >-
 #     Repair them in a pull request, check it with `regate test`, and comment
 #     `/regate waive pr.broken_policy REASON` there.
 package regate.rules.pr.broken_policy
 
+import data.regate.locks
+
 hold contains fact.why if {
+	not _unwaivable
 	some fact in input.unknown
 	fact.what == "policy"
+}
+
+hold contains {
+	"message": fact.why,
+	"remedy": "Repair the settings or the token's access. Until then only a change to regate's own files can be waived.",
+	"waivable": false,
+} if {
+	_unwaivable
+	some fact in input.unknown
+	fact.what == "policy"
+}
+
+# The shared policy may lock rules that a waiver here would drop.
+_unwaivable if {
+	locks.shared_policy_missing
+	not locks.may_be_repair
 }

@@ -8,7 +8,7 @@
 #   remedy: Split it up, or read it yourself and comment `/regate waive pr.incomplete REASON`.
 package regate.rules.pr.incomplete
 
-import data.regate.lib
+import data.regate.locks
 
 hold contains {
 	"message": fact.why,
@@ -23,7 +23,7 @@ hold contains {
 hold contains {
 	"message": fact.why,
 	"remedy": "Check the name, and give regate an App's token with `members: read` or a personal one with `read:org`.",
-	"waivable": _repairs_policy,
+	"waivable": locks.may_be_repair,
 } if {
 	some fact in input.unknown
 	fact.what in _groups
@@ -47,10 +47,6 @@ _waivable contains "files" if _has_files
 _waivable contains "commits" if count(input.commits) > 0
 
 _groups := {"teams", "organizations"}
-
-default _repairs_policy := false
-
-_repairs_policy if lib.touches_only(["/.github/regate", "/.github/regate.{yml,yaml}", "/.github/workflows/regate.{yml,yaml}"])
 
 _held_elsewhere := {"policy", "report_content"}
 
