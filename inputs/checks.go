@@ -86,7 +86,7 @@ func (b *builder) checkRuns(all latest) {
 		replaced := check.Conclusion == "cancelled" && all[workflowKey(run.Workflow, run.Event, run.WorkflowID)].StartedAt.After(run.StartedAt)
 		if b.onHead(run.HeadSHA) && !replaced && !b.ownCheck(check) {
 			key := checkKey{check.Kind, check.App, check.Workflow, check.Event, check.Name, run.WorkflowID}
-			if check.App == "" || check.App == "github-actions" && check.Workflow == "" {
+			if check.Workflow == "" && (check.App == "" || check.App == "github-actions") {
 				// The suite is all that GitHub tells of a private App, and all that REST tells of a job's workflow.
 				key.workflowID = run.CheckSuite.ID
 			}
