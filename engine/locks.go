@@ -40,11 +40,12 @@ func (e *Engine) checkLocks(files []File) (forbidden map[string]map[string]strin
 		if err != nil {
 			return nil, err
 		}
-		if len(base.Locked) == 0 {
+		entries := base.LocksOf(files[i].Name)
+		if len(entries) == 0 {
 			continue
 		}
 		l := &lock{engine: e, base: base, above: policiesAbove(files, i, e.bundle.Policies), settings: map[string]string{}, rules: map[string]string{}}
-		if err := l.resolve(); err != nil {
+		if err := l.resolve(entries); err != nil {
 			return nil, err
 		}
 		if err := cmp.Or(l.checkSettings(), l.checkModes(), l.checkHelpers(), l.checkOwnRules()); err != nil {
@@ -68,7 +69,7 @@ func policiesAbove(files []File, index int, policies []File) map[string]bool {
 }
 
 // resolve fills in the lock from the entries of locked.
-func (l *lock) resolve() error {
+func (l *lock) resolve(entries []string) error {
 	paths, beneath := l.base.Lockable(), map[string]dependencies{}
 	for id := range l.engine.rules {
 		d := l.engine.dependenciesOf(id)
@@ -78,7 +79,7 @@ func (l *lock) resolve() error {
 	}
 	l.beneath = beneath
 	ids := slices.Sorted(maps.Keys(beneath))
-	for i, entry := range l.base.Locked {
+	for i, entry := range entries {
 		cause := fmt.Sprintf("%s locks %s", l.base.LockPlace(i), entry)
 		path := strings.TrimSuffix(entry, ".*")
 		isSetting := slices.Contains(paths, path) || config.Within(path, "custom")

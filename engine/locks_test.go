@@ -61,6 +61,7 @@ func TestALockRefusesWhatLoosens(t *testing.T) {
 		"the rule of a setting": {"locked: [protected_paths]", "rules: {disable: [pr.protected_paths]}", "", line1 + "the rule pr.protected_paths is locked"},
 		"a setting of a rule":   {"locked: [checks.failed]", "checks: {ignore: ['*']}", "", line1 + "checks.ignore is locked"},
 		"a custom key":          {"locked: [org.audit]", "custom: {max_lines: 9999}", "", line1 + "custom.max_lines is locked at unset"},
+		"an empty custom key":   {"locked: [org.audit]", "custom: {max_lines: {}}", "", line1 + "custom.max_lines is locked at unset"},
 		"its waivers":           {"waivers: {never: [org.*]}\nlocked: [org.audit]", "waivers: {never: []}", "", line1 + "waivers.never is locked"},
 		"labels as approval":    {two, "reviews: {labels: [ok]}", "", line1 + "reviews.labels is locked"},
 		"an App as approver":    {"locked: [reviews.rules]", "reviews: {bots: ['mine[bot]']}", "", line1 + "reviews.bots is locked"},
@@ -204,5 +205,18 @@ func TestAWaiverListThatMatchesNothingIsReported(t *testing.T) {
 	report, err := engine.Test(t.Context(), engine.Source{Settings: []engine.File{{Name: "regate.yml", Text: "waivers: {never: [checks.*, check.failed]}"}}}, nil)
 	if err != nil || len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], `"check.failed", which matches no rule`) {
 		t.Errorf("got %q, %v", report.Warnings, err)
+	}
+}
+
+func TestALayerLocksOnlyWhatItLists(t *testing.T) {
+	for team, loads := range map[string]bool{"locked: [checks]": true, "locked: [checks, reviews.required]": false} {
+		_, err := engine.Load(engine.Source{Settings: []engine.File{
+			{Name: sharedFolder + "regate.yml", Text: "reviews: {required: 2}\nlocked: [lint, reviews.required]"},
+			{Name: "acme/web@v1:.github/regate.yml", Text: "reviews: {required: 3}\n" + team},
+			{Name: ".github/regate.yml", Text: "reviews: {required: 2}"},
+		}})
+		if (err == nil) != loads {
+			t.Errorf("%s: got %v", team, err)
+		}
 	}
 }

@@ -17,10 +17,11 @@ the current repository, and print the steps that remain. It works offline, and
 keeps every file that exists.
 
 Presets:
-  team  one approval; safe updates merge themselves
-  solo  no approval, except for risky changes
-  flux  team, for a GitOps repository; digest updates merge too
-  prow  the labels lgtm and approved are the approval, and Tide merges`,
+  team       one approval; safe updates merge themselves
+  solo       no approval, except for risky changes
+  flux       team, for a GitOps repository; digest updates merge too
+  prow       the labels lgtm and approved are the approval, and Tide merges
+  regulated  a second person approves every change, and nobody waives that`,
 		Example: "  regate init --preset solo --action " + setup.Placeholder,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -109,7 +109,7 @@ func (s *Settings) leaves() map[string]any {
 	var add func(path string, value any)
 	add = func(path string, value any) {
 		section, ok := value.(map[string]any)
-		if !ok {
+		if !ok || len(section) == 0 && path != "custom" {
 			leaves[path] = value
 		}
 		for key, inner := range section {
@@ -158,6 +158,15 @@ func (s *Settings) LoosenedFrom(base *Settings) (found []Loosened) {
 		found = append(found, change)
 	}
 	return found
+}
+
+// LocksOf returns the entries of locked that the last file applied has itself, given its name.
+func (s *Settings) LocksOf(file string) []string {
+	n := 0
+	for n < len(s.Locked) && strings.HasPrefix(s.LockPlace(n), file+":") {
+		n++
+	}
+	return s.Locked[:n]
 }
 
 // LockPlace returns the file and line of an entry of locked.

@@ -25,6 +25,15 @@ var cases = []struct {
 		"unknown status: plan lacks", "unknown audit: plan lacks")},
 
 	{"broken settings", func(w *world) { w.write(settingsFile, "merge: {atuo: safe}") }, want("fail settings: regate.yml:1")},
+	{"a loosened lock", func(w *world) {
+		w.srv.Repo("acme/policy", githubtest.Files{settingsFile: "locked: [reviews.required]"})
+		w.write(settingsFile, "extends: acme/policy@main\nreviews: {required: 0}")
+	}, want("fail settings: regate.yml:2: reviews.required is locked at 1")},
+	{"a team, with GITHUB_TOKEN", func(w *world) { w.write(settingsFile, "waivers: {by: [acme/leads]}") }, want("fail members: `members: read`")},
+	{"a team that this token cannot read", func(w *world) {
+		w.useApp()
+		w.write(settingsFile, "waivers: {by: [acme/leads]}")
+	}, want(appUnknown, "unknown members: read the members of acme/leads")},
 	{"an untrusted bot", func(w *world) { w.Open(githubtest.PR{Author: "updater[bot]", Branch: "renovate/x"}) }, want("warn settings: updater[bot]")},
 
 	{"no gate", func(w *world) { w.write(gateFile, githubtest.Deleted) }, want("fail workflow: regate init")},

@@ -52,6 +52,7 @@ var checks = []struct {
 	{"status", false, (*exam).status},
 	{"checks", false, (*exam).requiredChecks},
 	{"reviews", true, (*exam).reviews},
+	{"members", false, (*exam).members},
 	{"merging", true, (*exam).merging},
 	{"queue", true, (*exam).queue},
 	{"audit", true, (*exam).audit},

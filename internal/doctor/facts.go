@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/config"
 	"github.com/regate-dev/regate/internal/github"
@@ -24,6 +25,9 @@ type facts struct {
 	settings *config.Settings
 	// brokenPolicy is why the repository's settings or policies do not load.
 	brokenPolicy error
+	// groups are the teams and organisations that the policy names.
+	groups       []string
+	unreadGroups []inputs.Unknown
 
 	workflows       []workflow.Workflow
 	brokenWorkflows []error
@@ -60,6 +64,9 @@ func gather(ctx context.Context, remote *judge.Remote, repo github.Repo) (*facts
 	}
 	f := &facts{Setup: setup, repo: repo, settings: policy.Settings, brokenPolicy: policy.Broken}
 	if err := f.readFiles(ctx, client); err != nil {
+		return nil, err
+	}
+	if err := f.readGroups(ctx, client, policy.Engine.InputOptions().Groups); err != nil {
 		return nil, err
 	}
 	f.rules = maybe(client.ReadBranchRules(ctx, repo, setup, setup.DefaultBranch))

@@ -41,6 +41,9 @@ func (c *Client) AddGroups(ctx context.Context, p *Pull, groups []string, owners
 	}
 	var teams []string
 	found, logins := map[string]membership{}, participants(*s)
+	if len(logins) == 0 {
+		logins = []string{"ghost"} // to ask about somebody still shows whether the group can be read
+	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if strings.Contains(name, "/") {
 			teams = append(teams, name)
@@ -101,9 +104,6 @@ func participants(s inputs.Snapshot) []string {
 // teamMembers searches each team for each login, so that a team's size costs
 // nothing. The search covers nested teams.
 func (c *Client) teamMembers(ctx context.Context, teams, logins []string) map[string]membership {
-	if len(logins) == 0 {
-		logins = []string{"ghost"} // a search for somebody still shows whether the team can be read
-	}
 	var searches []memberSearch
 	for _, team := range teams {
 		for _, login := range logins {

@@ -26,7 +26,7 @@ import (
 )
 
 // Presets are the kinds of repository that there are settings for. The first is the default.
-var Presets = []string{"team", "solo", "flux", "prow"}
+var Presets = []string{"team", "solo", "flux", "prow", "regulated"}
 
 // Placeholder stands for the action until the user names it. A default of a
 // repository that is not theirs would hand it write access.

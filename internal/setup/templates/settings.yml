@@ -9,6 +9,9 @@ deps:
 <%- if eq .Preset "flux" %>
   # A digest update is a new build of the same image tag.
   auto_merge: [minor, patch, digest]
+<%- else if eq .Preset "regulated" %>
+  # None does here. If your controls allow it, list types such as patch.
+  auto_merge: []
 <%- else %>
   auto_merge: [minor, patch]
 <%- end %>
@@ -19,6 +22,19 @@ reviews:
   required: 0
 <%- else %>
   required: 1
+<%- end %>
+<%- if eq .Preset "regulated" %>
+  threads: true
+  dismiss_stale: true
+  # Whoever set a coding agent to work does not count among these.
+  agents: {required: 2}
+
+waivers:
+  # Nobody waives a rule on their own work, not even an admin.
+  own: false
+  never: ["reviews.*", pr.protected_paths, pr.incomplete]
+  # To leave waivers to one team, which takes an App's token:
+  # by: [ORG/TEAM]
 <%- end %>
 <%- if eq .Preset "prow" %>
   # Together these count as the approval.

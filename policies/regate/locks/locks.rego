@@ -14,6 +14,7 @@ default shared_policy_missing := false
 
 # METADATA
 # description: Whether the pull request changes only regate's own files, as the repair of a policy does.
+# scope: document
 default may_be_repair := false
 
 may_be_repair if lib.touches_only(["/.github/regate", "/.github/regate.{yml,yaml}", "/.github/workflows/regate.{yml,yaml}"])
@@ -32,20 +33,20 @@ _gets_round(key, value) if {
 	value == true
 }
 
-_gets_round("method", method) if method != data.config.merge.method
+_gets_round("method", value) if value != data.config.merge.method
 
 # regate is an App, so a label that it sets can count as an approval.
-_gets_round(key, labels) if {
+_gets_round(key, value) if {
 	key in {"labels", "temporary_labels"}
-	some label in labels
+	some label in value
 	lib.matches_name(data.config.reviews.labels, label)
 }
 
-_gets_round("remove_labels", labels) if {
-	some name in labels
+_gets_round("remove_labels", value) if {
+	some name in value
 	lib.has_label(name)
 	some message in data.regate.rules.pr.label.hold
 	lower(message) == lower(sprintf("it has the label %s", [name]))
 }
 
-_gets_round("dismiss_reviews", states) if "changes_requested" in states
+_gets_round("dismiss_reviews", value) if "changes_requested" in value
