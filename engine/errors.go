@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -19,6 +20,9 @@ func errorAt(at *ast.Location, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", at.File, max(at.Row, 1), message)
 }
 
+// unreadGroup finds the message with which lib.member makes a builtin fail.
+var unreadGroup = regexp.MustCompile(`the group .* was not read; [^"]*`)
+
 // explainErrors turns OPA's first error into one line with the place and the
 // fix. The later ones mostly follow from it.
 func explainErrors(err error) error {
@@ -30,6 +34,9 @@ func explainErrors(err error) error {
 		single = list[0]
 	case errors.As(err, &single):
 	case errors.As(err, &failure):
+		if message := unreadGroup.FindString(failure.Message); message != "" {
+			return errorAt(nil, "lib.member: %s", message)
+		}
 		return errorAt(failure.Location, "%s", failure.Message)
 	default:
 		return err

@@ -73,7 +73,7 @@ func TestAComputedGroupIsNeverAnEmptyOne(t *testing.T) {
 	input := inputs.Build(&inputs.Snapshot{PullRequest: inputs.RawPull{Base: inputs.RawBranch{Ref: "main"}}}, e.InputOptions())
 	decision, err := e.Decide(t.Context(), input)
 	if err != nil || !slices.ContainsFunc(decision.Findings, func(f engine.Finding) bool {
-		return f.Rule == "pr.broken_policy" && strings.Contains(f.Message, "the group acme/main was not read")
+		return f.Rule == "pr.broken_policy" && strings.Contains(f.Message, "lib.member: the group acme/main was not read")
 	}) {
 		t.Errorf("got %+v, %v", decision.Findings, err)
 	}

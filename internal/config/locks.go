@@ -27,6 +27,10 @@ var (
 	turnOff = tightening{func(_, value any) bool { return value == false }, "you cannot turn it on"}
 	more    = tightening{func(locked, value any) bool { return subset(locked, value) }, "your list replaces that one, so repeat its entries and add yours"}
 	fewer   = tightening{func(locked, value any) bool { return subset(value, locked) }, "you can only leave entries out"}
+	// lowerThreshold is for a number at which 0 means off.
+	lowerThreshold = tightening{func(locked, value any) bool {
+		return value != 0.0 && (locked == 0.0 || value.(float64) < locked.(float64))
+	}, "you can only lower it, and not to 0"}
 	// narrower is for a list that allows anything while it is empty.
 	narrower = tightening{func(locked, value any) bool {
 		return isEmpty(locked) || !isEmpty(value) && subset(value, locked)
@@ -53,13 +57,13 @@ func towards(words ...string) tightening {
 // tightenings lists the settings that have a stricter direction. Any other cannot change once it is locked.
 var tightenings = map[string]tightening{
 	"deps.bots": fewer, "deps.auto_merge": fewer, "deps.require_signed": turnOn, "deps.packages": stricterExceptions,
-	"deps.min_age": longer, "deps.licenses": turnOn, "deps.follow_bot": turnOn,
+	"deps.min_age": longer, "deps.licenses": turnOn,
 	"checks.required": more, "checks.ignore": fewer, "checks.not_ci": more, "checks.settle": longer,
 	"reviews.required": higher, "reviews.labels": allOrNone, "reviews.threads": turnOn, "reviews.rules": more, "reviews.bots": fewer,
 	"reviews.agents.required": higher, "reviews.agents.except": fewer, "reviews.keep_on_same_diff": turnOff, "reviews.dismiss_stale": turnOn,
 	"reports.required": more, "reports.artifacts": more, "reports.annotations": more,
 	"lint.scope": towards("changed_lines", "changed_files", "all"), "lint.severity": towards("error", "warning", "note"),
-	"lint.ignore_rules": fewer, "lint.ignore_paths": fewer,
+	"lint.security_severity": lowerThreshold, "lint.ignore_rules": fewer, "lint.ignore_paths": fewer,
 	"upstream.blocked": more, "stop.labels": more, "stop.titles": more, "protected_paths": more, "release_notes": turnOn,
 	"merge.auto": towards("approved", "safe", "off"), "merge.approve": turnOff, "merge.windows": narrower, "merge.freezes": more,
 	"queue.enabled": turnOn, "queue.head_only": fewer,

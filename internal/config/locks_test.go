@@ -24,6 +24,8 @@ func TestWhatIsLooser(t *testing.T) {
 	}{
 		{"deps: {min_age: 1w}", "deps: {min_age: 7d}", nil},
 		{"deps: {min_age: 1w}", "deps: {min_age: 24h}", []string{"deps.min_age"}},
+		{"", "lint: {security_severity: 4}", nil},
+		{"", "lint: {security_severity: 0}", []string{"lint.security_severity"}},
 		{"merge: {windows: [{days: [mon]}, {days: [tue]}]}", "merge: {windows: [{days: [tue]}]}", nil},
 		{"merge: {windows: [{days: [mon]}]}", "merge: {windows: [], timezone: Asia/Tokyo}", []string{"merge.timezone", "merge.windows"}},
 		{"reviews: {labels: [lgtm, approved]}", "reviews: {labels: []}", nil},

@@ -52,3 +52,21 @@ func FuzzUnpackKeepsToItsLimits(f *testing.F) {
 		}
 	})
 }
+
+// A line of a file that passed for a header would escape the digest.
+func FuzzEveryAddedLineIsInTheDigest(f *testing.F) {
+	f.Add("a\n", "index 1..2\n")
+	f.Add("@@ -1 +1 @@\n", "@@ -2 +2 @@\n")
+	f.Add("a\n", "a\r\n")
+	f.Add("a\n", "a")
+	f.Fuzz(func(t *testing.T, x, y string) {
+		digest := func(content string) string {
+			var file inputs.RawFile
+			setPatch(&file, nil, []byte(content))
+			return digestDiff("diff --git a/f b/f\n" + file.Patch + "\n").Patch
+		}
+		if !strings.Contains(x+y, "\x00") && (x == y) != (digest(x) == digest(y)) {
+			t.Errorf("%q and %q", x, y)
+		}
+	})
+}

@@ -33,7 +33,7 @@ _may_approve if {
 _need := "it is approved, but the settings do not enforce reviews.approved" if lib.approved
 
 else := concat("", [
-	sprintf("it needs %s and has %d", [lib.plural(max({1, lib.required_approvals}), "approval"), count(lib.approvers)]),
+	sprintf("%s needs %s and has %d", [_subject, lib.plural(max({1, lib.required_approvals}), "approval"), count(lib.approvers)]),
 	_or_labels,
 ])
 
@@ -44,7 +44,9 @@ _or_labels := sprintf(", or the labels %s, set since the last push", [lib.list(d
 	lib.required_approvals == data.config.reviews.required
 }
 
-_or_labels := ", as a coding agent opened it" if lib.required_approvals > data.config.reviews.required
+default _subject := "it"
+
+_subject := "as a coding agent's pull request it" if lib.required_approvals > data.config.reviews.required
 
 _whose := [sprintf("%s: %s", [role, lib.list(names)]) |
 	some [role, names] in [["code owners", _owners], ["requested", {name | some name in input.pr.requested_reviewers} - _owners]]

@@ -55,3 +55,8 @@ test_an_allow_that_is_not_enforced_does_not_count if {
 }
 
 test_missing_input_is_held if count(required.hold) == 1 with input as {}
+
+test_it_says_that_an_agent_needs_more if {
+	held := _held({"pr": {"author": "coder[bot]", "author_bot": true}}) with data.config.reviews.agents.required as 2
+	held == {"as a coding agent's pull request it needs 2 approvals and has 0"}
+}
