@@ -25,7 +25,7 @@ var (
 	}, "you can only lengthen it"}
 	turnOn  = tightening{func(_, value any) bool { return value == true }, "you cannot turn it off"}
 	turnOff = tightening{func(_, value any) bool { return value == false }, "you cannot turn it on"}
-	more    = tightening{func(locked, value any) bool { return subset(locked, value) }, "your list replaces that one, so repeat its entries and add yours"}
+	more    = tightening{subset, "your list replaces that one, so repeat its entries and add yours"}
 	fewer   = tightening{func(locked, value any) bool { return subset(value, locked) }, "you can only leave entries out"}
 	// lowerThreshold is for a number at which 0 means off.
 	lowerThreshold = tightening{func(locked, value any) bool {

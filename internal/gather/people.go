@@ -1,4 +1,3 @@
-// Package gather turns a pull request into a whole Snapshot.
 package gather
 
 import (

@@ -11,6 +11,7 @@ _action_keys := {
 _actions.method := min(object.keys(_methods)) if count(_methods) == 1
 
 _actions[key] := sort(values) if {
+	_anything_asked
 	_may_act
 	some key, values in {
 		"reviewers": _reviewers, "assignees": _assignees, "remove_labels": _remove_labels,
@@ -20,6 +21,7 @@ _actions[key] := sort(values) if {
 }
 
 _actions.update_branch if {
+	_anything_asked
 	_may_act
 	input.pr.behind_by > 0
 	input.pr.mergeability == "mergeable"
@@ -27,6 +29,14 @@ _actions.update_branch if {
 	some finding in _stated
 	finding.update_branch == true
 }
+
+# Most decisions ask for nothing, and are spared the rest.
+_anything_asked if {
+	some finding in _stated
+	object.keys(finding) & _action_keys != set()
+}
+
+_anything_asked if data.config.reviews.dismiss_stale
 
 _may_act if {
 	input.pr.state == "open"

@@ -22,7 +22,8 @@ may_be_repair if lib.touches_only(["/.github/regate", "/.github/regate.{yml,yaml
 # METADATA
 # description: The finding, or in its place a hold if it gets round a lock.
 checked(finding) := {"rule": "pr.broken_policy", "effect": "hold", "message": min(messages)} if {
-	messages := {message | some key, message in forbidden[finding.rule]; _gets_round(key, finding[key])}
+	keys := forbidden[finding.rule]
+	messages := {message | some key, message in keys; _gets_round(key, finding[key])}
 	count(messages) > 0
 }
 
