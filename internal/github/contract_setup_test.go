@@ -26,6 +26,7 @@ const (
 	classicToken  = "REGATE_CONTRACT_CLASSIC_TOKEN"
 	appToken      = "REGATE_CONTRACT_APP_TOKEN"
 	teamMember    = "REGATE_CONTRACT_MEMBER"
+	teamName      = "REGATE_CONTRACT_TEAM"
 )
 
 // TestContract checks the facts against the stand-in or, if contractRepo is set,
@@ -59,10 +60,12 @@ func TestContract(t *testing.T) {
 func standIn(t *testing.T) (getenv func(string) string, options github.Options) {
 	srv := githubtest.New(t)
 	srv.Repo("acme/scratch", nil)
+	srv.Team("acme/staff", "acme/reviewers")
+	srv.Team("acme/reviewers", "reviewer")
 	env := map[string]string{
 		contractRepo: "acme/scratch", contractToken: srv.UserToken("maintainer", "read:org"),
 		limitedToken: srv.ActionsToken("actions: read", "checks: read", "contents: write", "issues: read", "pull-requests: write", "statuses: write"),
-		classicToken: srv.UserToken("maintainer"), appToken: srv.AppToken("scanner", "checks: write"), teamMember: "reviewer",
+		classicToken: srv.UserToken("maintainer"), appToken: srv.AppToken("scanner", "checks: write"), teamMember: "reviewer", teamName: "acme/staff",
 	}
 	return func(name string) string { return env[name] }, srv.Options("")
 }

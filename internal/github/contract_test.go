@@ -100,6 +100,35 @@ var contract = []struct {
 		fails(s.t, err, github.ErrBlocked, "review")
 		fails(s.t, s.client.Approve(s.ctx, pull.ref, pull.head, "Fine"), github.ErrRefused, "another account")
 	}},
+	{"an update of the branch keeps the diff's digest, and the activity lists both heads", nil, func(s *site) {
+		pull := s.open("", nil)
+		s.commit(s.base, files{"other.txt": "text\n"})
+		s.gather(s.client, pull)
+		ok(s.t, s.client.UpdateBranch(s.ctx, pull.ref, pull.head))
+		p := s.gatherWhen(s.client, pull, "the update shows", func(snap inputs.Snapshot) bool { return len(snap.Commits) == 2 })
+		head := p.Snapshot.PullRequest.Head.SHA
+		ok(s.t, s.client.AddDiffDigests(s.ctx, p, []string{pull.head, head}))
+		digests := p.Snapshot.DiffDigests
+		equal(s.t, "read, and the same", []bool{digests[head].Patch != "", digests[head] == digests[pull.head]}, []bool{true, true})
+		s.eventually("the pushes show", func() bool {
+			ok(s.t, s.client.AddPushes(s.ctx, p))
+			return len(p.Snapshot.Pushes) >= 2
+		})
+		equal(s.t, "the last pushes", []string{p.Snapshot.Pushes[0].After, p.Snapshot.Pushes[1].After}, []string{head, pull.head})
+	}},
+	{"a search of a team finds a member, and a token that cannot see members is refused", []string{teamMember, teamName, limitedToken}, func(s *site) {
+		team, member := s.getenv(teamName), s.getenv(teamMember)
+		read := func(client *github.Client) inputs.Snapshot {
+			p := &github.Pull{Snapshot: inputs.Snapshot{PullRequest: inputs.RawPull{
+				User: inputs.RawUser{Login: member}, Assignees: []inputs.RawUser{{Login: "octocat"}},
+			}}}
+			ok(s.t, client.AddGroups(s.ctx, p, []string{team, s.repo.Owner}, false))
+			return p.Snapshot
+		}
+		seen := read(s.client)
+		equal(s.t, "members", [][]string{seen.Teams[team], seen.Organizations[s.repo.Owner]}, [][]string{{member}, {member}})
+		unknown(s.t, read(s.as(limitedToken)), "members: read", "organizations", "teams")
+	}},
 	{"an update of the branch is pinned, and is a merge that GitHub signs", nil, func(s *site) {
 		pull := s.open("", nil)
 		tip := s.commit(s.base, files{"other.txt": "text\n"})

@@ -1,6 +1,8 @@
 # METADATA
 # title: Some paths need certain people
-# description: This is policy-bot's `changed_files` with `requires.users`, or Mergify's `approved-reviews-by`.
+# description: |
+#   This is policy-bot's `changed_files` with `requires.users`, or Mergify's `approved-reviews-by`.
+#   The setting `reviews.rules` does the same.
 # custom:
 #   remedy: Ask one of them for a review.
 #   pending: true
