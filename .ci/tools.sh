@@ -6,7 +6,7 @@ conda_packages=(
   act=0.2.87 actionlint=1.7.12 conftest=0.68.0 golangci-lint=2.12.2
   goreleaser=2.11.2 jq=1.8.1 opa=1.17.0 regal=0.39.0 shellcheck=0.11.0
 )
-npm_packages=(@octokit/openapi@24.0.0 @octokit/graphql-schema@16.0.0 @octokit/webhooks-examples@7.6.1)
+npm_packages=(@octokit/openapi@24.0.0 @octokit/graphql-schema@16.0.0 @octokit/webhooks-examples@7.6.1 typescript@5.9.3)
 
 # need COMMAND ADVICE
 need() {
@@ -39,12 +39,13 @@ install_schemas() {
   local folder
   folder=$(folder_for schemas "${npm_packages[@]}")
   if [[ ! -e $folder/.complete ]]; then
-    need npm "install Node.js, as npm fetches GitHub's published schemas" || return
+    need npm "install Node.js, as npm fetches GitHub's published schemas and TypeScript" || return
     mkdir -p "$folder"
     npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund --loglevel error "${npm_packages[@]}" || return
     touch "$folder/.complete"
   fi
   export REGATE_TEST_OCTOKIT=$folder/node_modules/@octokit
+  export PATH=$folder/node_modules/.bin:$PATH
 }
 
 install_browser() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/coverage"
 )
 
 const storeHelp = "A STORE is a directory, or github:OWNER/REPO for that repository's branch " + audit.Branch + "."
@@ -21,7 +22,8 @@ func (a *app) auditCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.auditListCommand(), a.auditShowCommand(), a.auditVerifyCommand(), a.auditReplayCommand(), a.auditReportCommand(), a.auditKeygenCommand())
+	cmd.AddCommand(a.auditListCommand(), a.auditShowCommand(), a.auditVerifyCommand(), a.auditReplayCommand(), a.auditReportCommand(),
+		a.auditCoverageCommand(), a.auditKeygenCommand())
 	return cmd
 }
 
@@ -55,6 +57,9 @@ func (a *app) storeToWrite(ctx context.Context, name string) (*audit.Store, erro
 // withStore makes the RunE of a command whose first argument is a store to read.
 func (a *app) withStore(work func(ctx context.Context, store *audit.Store, rest []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
+		if coverage.IsBundle(args[0]) {
+			return usageError{fmt.Errorf("%s is a file, and a store is a directory or github:OWNER/REPO; only `audit verify` and `audit replay` read an evidence bundle", args[0])}
+		}
 		store, err := a.openStore(cmd.Context(), args[0], audit.Options{})
 		if err != nil {
 			return err

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/audit/page"
 	"github.com/regate-dev/regate/internal/audit/view"
@@ -39,14 +37,14 @@ func (a *app) auditListCommand() *cobra.Command {
 			return errors.Join(err, table(a, view.Rows(entries), entries))
 		}),
 	}
-	filterFlags(cmd, &filter)
+	decisionFilters(cmd, &filter)
 	a.formatFlag(cmd, "text", "json", "csv", "markdown")
 	return cmd
 }
 
 func (a *app) auditReportCommand() *cobra.Command {
 	var filter audit.Filter
-	var given *[]string
+	var flags *filters
 	cmd := &cobra.Command{
 		Use:     "report STORE",
 		Short:   "Print the decisions as one HTML page",
@@ -61,57 +59,12 @@ func (a *app) auditReportCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			if len(*given) > 0 {
-				notes = append(notes, "This report has only the decisions that match "+strings.Join(*given, " ")+", and so have its totals.")
+			if len(flags.given) > 0 {
+				notes = append(notes, "This report has only the decisions that match "+strings.Join(flags.given, " ")+", and so have its totals.")
 			}
 			return errors.Join(err, page.Write(a.stdout, steps, notes...))
 		}),
 	}
-	given = filterFlags(cmd, &filter)
+	flags = decisionFilters(cmd, &filter)
 	return cmd
-}
-
-// filterFlags returns the filters as they will have been given.
-func filterFlags(cmd *cobra.Command, f *audit.Filter) *[]string {
-	var given []string
-	flag := func(name, usage string, set func(string) error) {
-		cmd.Flags().Func(name, usage, func(s string) error {
-			if slices.Contains(given, "--"+name) {
-				return errors.New("a filter takes one value")
-			}
-			given = append(given, "--"+name, s)
-			if err := set(s); err != nil || f.Before.IsZero() || f.Since.Before(f.Before) {
-				return err
-			}
-			return errors.New("--since is later than --until")
-		})
-	}
-	flag("pr", "only this pull request: `N`, OWNER/REPO#N or its URL", f.SetPull)
-	flag("commit", "only this head or merge `COMMIT`", func(s string) (err error) {
-		f.Commit, err = audit.ParseID(s)
-		return err
-	})
-	flag("verdict", "only this `VERDICT`: merge, hold, close", func(s string) error {
-		if f.Verdict = engine.Verdict(s); f.Verdict != engine.VerdictMerge && f.Verdict != engine.VerdictHold && f.Verdict != engine.VerdictClose {
-			return errors.New("use one of merge, hold, close")
-		}
-		return nil
-	})
-	flag("rule", "only those with a finding of this `RULE` or group", func(s string) error {
-		f.Rule = strings.TrimSuffix(s, ".*")
-		return nil
-	})
-	flag("author", "only pull requests that this `LOGIN` opened", func(s string) error {
-		f.Author = s
-		return nil
-	})
-	flag("since", "only from this `DATE` on: 2026-03-10, 2026-03 or an RFC 3339 time", func(s string) (err error) {
-		f.Since, _, err = audit.ParsePeriod(s)
-		return err
-	})
-	flag("until", "only up to the end of this `DATE`", func(s string) (err error) {
-		_, f.Before, err = audit.ParsePeriod(s)
-		return err
-	})
-	return &given
 }

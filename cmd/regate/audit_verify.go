@@ -9,20 +9,23 @@ import (
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/audit/view"
+	"github.com/regate-dev/regate/internal/coverage"
 	"github.com/regate-dev/regate/internal/report"
 )
+
+const bundleHelp = "\nA BUNDLE is a file that `regate audit coverage --bundle` wrote."
 
 func (a *app) auditVerifyCommand() *cobra.Command {
 	var keys []string
 	var trust audit.Trust
 	cmd := &cobra.Command{
-		Use:   "verify STORE",
+		Use:   "verify STORE|BUNDLE",
 		Short: "Check that no record was changed, moved or removed",
 		Long: "Check every byte of every file, and the chain of records. With --key, each\n" +
-			"record must be signed by that key. The exit code is 1 for any problem.\n\n" + storeHelp,
+			"record must be signed by that key. The exit code is 1 for any problem.\n\n" + storeHelp + bundleHelp,
 		Example: "  regate audit verify github:acme/widgets --key regate-audit.pub",
 		Args:    arguments(1, 1),
-		RunE: a.withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if trust.UnsignedUntil != "" && len(keys) == 0 {
 				return usageError{errors.New("--unsigned-until needs --key")}
 			}
@@ -33,8 +36,11 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 				}
 				trust.Keys = append(trust.Keys, key)
 			}
-			return a.verify(ctx, store, trust)
-		}),
+			if coverage.IsBundle(args[0]) {
+				return a.verifyBundle(cmd.Context(), args[0], trust)
+			}
+			return a.verifyStore(cmd.Context(), args[0], trust)
+		},
 	}
 	cmd.Flags().StringArrayVar(&keys, "key", nil, "a public key, or its `FILE`; repeatable, for keys that were replaced")
 	cmd.Flags().Func("contains", "a `RECORD` noted earlier, which must still be there; repeatable", func(s string) error {
@@ -50,8 +56,17 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) verify(ctx context.Context, store *audit.Store, trust audit.Trust) error {
-	archive, err := store.Archive(ctx)
+// openArchive reads a whole store.
+func (a *app) openArchive(ctx context.Context, name string) (*audit.Archive, error) {
+	store, err := a.openStore(ctx, name, audit.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return store.Archive(ctx)
+}
+
+func (a *app) verifyStore(ctx context.Context, name string, trust audit.Trust) error {
+	archive, err := a.openArchive(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -66,36 +81,74 @@ func (a *app) verify(ctx context.Context, store *audit.Store, trust audit.Trust)
 	} else {
 		view.Verification(a.stdout, result, len(trust.Keys) > 0)
 	}
-	if len(result.Problems) > 0 {
-		return fmt.Errorf("%s does not verify: %s", store, view.Count(len(result.Problems), "problem"))
+	return errors.Join(err, problemsOf(name, result))
+}
+
+func (a *app) verifyBundle(ctx context.Context, name string, trust audit.Trust) error {
+	bundle, err := coverage.OpenBundle(name)
+	if err != nil {
+		return err
 	}
-	return err
+	defer bundle.Close()
+	result, err := bundle.Verify(ctx, trust)
+	if err != nil {
+		return err
+	}
+	if a.format == "json" {
+		err = report.JSONLine(a.stdout, result)
+	} else {
+		view.BundleVerification(a.stdout, result, len(trust.Keys) > 0)
+	}
+	return errors.Join(err, problemsOf(name, result.Verification))
+}
+
+func problemsOf(name string, result audit.Verification) error {
+	if len(result.Problems) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s does not verify: %s", name, view.Count(len(result.Problems), "problem"))
 }
 
 func (a *app) auditReplayCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "replay STORE",
+		Use:   "replay STORE|BUNDLE",
 		Short: "Decide each record again, with its own policy",
-		Long:  "Decide each stored Input again with the Rego and the settings stored with it,\nand list what differs. The exit code is 1 for any difference.\n\n" + storeHelp,
+		Long:  "Decide each stored Input again with the Rego and the settings stored with it,\nand list what differs. The exit code is 1 for any difference.\n\n" + storeHelp + bundleHelp,
 		Args:  arguments(1, 1),
-		RunE: a.withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
-			archive, err := store.Archive(ctx)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if coverage.IsBundle(args[0]) {
+				bundle, err := coverage.OpenBundle(args[0])
+				if err != nil {
+					return err
+				}
+				defer bundle.Close()
+				return a.replay(cmd.Context(), bundle.Archives...)
+			}
+			archive, err := a.openArchive(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
 			defer archive.Close()
-			archive.Progress = report.Progress(a.stderr, "replayed")
-			var changes []view.Change
-			total, err := archive.Replay(ctx, func(r audit.Replayed) { changes = append(changes, view.Replayed(r)) })
-			if len(changes) > 0 {
-				err = errors.Join(err, fmt.Errorf("%d of %s did not replay", len(changes), view.Count(total, "decision")))
-			}
-			if err = errors.Join(err, a.printChanges(changes)); err != nil {
-				return err
-			}
-			return a.conclude(fmt.Sprintf("ok: %s replayed as recorded", view.Count(total, "decision")))
-		}),
+			return a.replay(cmd.Context(), archive)
+		},
 	}
 	a.formatFlag(cmd, "text", "json")
 	return cmd
+}
+
+func (a *app) replay(ctx context.Context, archives ...*audit.Archive) (err error) {
+	var changes []view.Change
+	total := 0
+	for _, archive := range archives {
+		archive.Progress = report.Progress(a.stderr, "replayed")
+		count, replayErr := archive.Replay(ctx, func(r audit.Replayed) { changes = append(changes, view.Replayed(r)) })
+		total, err = total+count, errors.Join(err, replayErr)
+	}
+	if len(changes) > 0 {
+		err = errors.Join(err, fmt.Errorf("%d of %s did not replay", len(changes), view.Count(total, "decision")))
+	}
+	if err = errors.Join(err, a.printChanges(changes)); err != nil {
+		return err
+	}
+	return a.conclude(fmt.Sprintf("ok: %s replayed as recorded", view.Count(total, "decision")))
 }

@@ -21,6 +21,8 @@ type Archive struct {
 	*contents
 	links  []link   // by sequence
 	others []string // the files that are neither records nor ends
+	// excerpt is set if the archive is only the end of a store.
+	excerpt *Excerpt
 }
 
 // Archive lists a directory, or downloads a branch as one file.
@@ -31,6 +33,15 @@ func (s *Store) Archive(ctx context.Context) (*Archive, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	a := newArchive(all)
+	if len(a.ends) == 0 && len(a.links) == 0 {
+		a.Close()
+		return nil, s.noStore()
+	}
+	return a, nil
+}
+
+func newArchive(all *contents) *Archive {
 	a := &Archive{contents: all}
 	for _, name := range all.names {
 		if l, isRecord := parseLink(name); isRecord {
@@ -40,11 +51,7 @@ func (s *Store) Archive(ctx context.Context) (*Archive, error) {
 		}
 	}
 	sortLinks(a.links)
-	if len(a.ends) == 0 && len(a.links) == 0 {
-		a.Close()
-		return nil, s.noStore()
-	}
-	return a, nil
+	return a
 }
 
 // Close removes what was downloaded.
@@ -63,7 +70,8 @@ func (a *Archive) each(ctx context.Context, links []link, work func(link) func()
 	})
 }
 
-func (a *Archive) steps(ctx context.Context) ([]Step, error) {
+// Steps returns all decisions, in the order recorded. Beside [ErrDamaged] it returns the sound ones.
+func (a *Archive) Steps(ctx context.Context) ([]Step, error) {
 	if err := checkVersion(a.ends[formatFile]); err != nil {
 		return nil, err
 	}
@@ -72,7 +80,7 @@ func (a *Archive) steps(ctx context.Context) ([]Step, error) {
 		record, _, err := a.record(l)
 		return func() { story.add(l, record, err) }
 	})
-	return story.steps, cmp.Or(err, story.damage, a.whole())
+	return settle(story.steps), cmp.Or(err, story.damage, a.whole())
 }
 
 // whole sees from the names alone whether records are missing.
@@ -81,7 +89,7 @@ func (a *Archive) whole() error {
 	if len(a.links) > 0 {
 		last.sequence = max(last.sequence, a.links[len(a.links)-1].sequence)
 	}
-	if gap := last.sequence - len(a.links); gap > 0 {
+	if gap := last.sequence - a.skipped() - len(a.links); gap > 0 {
 		return fmt.Errorf("%w: %s missing; `regate audit verify` says which", ErrDamaged, recordsAre(gap))
 	}
 	return nil
@@ -135,5 +143,5 @@ var (
 )
 
 func (a *Archive) decisions() ([]link, error) {
-	return slices.DeleteFunc(slices.Clone(a.links), func(l link) bool { return l.kind != KindDecision }), checkVersion(a.ends[formatFile])
+	return slices.DeleteFunc(slices.Clone(a.links), func(l link) bool { return l.kind != KindDecision || !a.hasFacts(l) }), checkVersion(a.ends[formatFile])
 }

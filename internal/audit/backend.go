@@ -20,6 +20,8 @@ type prefetch struct {
 	files, folders []string
 	// blobs are the names that will be passed to holds.
 	blobs []string
+	// willWrite says that the plan returns a change whatever it reads.
+	willWrite bool
 }
 
 // view reads a store at one moment.

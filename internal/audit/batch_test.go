@@ -168,13 +168,14 @@ func TestWaitingForAnotherWriterCanBeCancelled(t *testing.T) {
 }
 
 // BenchmarkTwentyRuns counts the requests of twenty stores that each record a
-// decision and then its actions, all at once.
+// decision and then its actions, all at once. Each request takes 50 ms, so that they overlap.
 func BenchmarkTwentyRuns(b *testing.B) {
 	requests := 0
 	for b.Loop() {
 		srv, _ := server(b)
 		record(b, onBranch(srv), entry(b, 99))
 		srv.ClearLog()
+		srv.Before(func(githubtest.Request) { time.Sleep(50 * time.Millisecond) })
 		var runs sync.WaitGroup
 		for _, e := range entries(b, 20) {
 			s := onBranch(srv)

@@ -61,6 +61,12 @@ func (b *branch) update(ctx context.Context, hint prefetch, plan func(view) (*ch
 	defer b.writing.Release(1)
 	uploaded := map[string]bool{}
 	for races, faults := 0, 0; ; {
+		// Waiting for a turn between the read and the commit would invite a race.
+		if hint.willWrite || races > 0 {
+			if err := b.client.AwaitWrite(ctx); err != nil {
+				return err
+			}
+		}
 		start := time.Now()
 		err := b.attempt(ctx, hint, plan, uploaded)
 		switch {

@@ -59,6 +59,8 @@ func prefetchFor(additions []addition) prefetch {
 		hint.folders = append(hint.folders, a.folder())
 		if a.decision != nil {
 			hint.blobs = append(hint.blobs, a.decision.policy.name)
+		} else {
+			hint.willWrite = true
 		}
 	}
 	hint.folders = slices.Compact(slices.Sorted(slices.Values(hint.folders)))

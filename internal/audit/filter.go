@@ -24,8 +24,36 @@ type Filter struct {
 	// Rule is the id or the group of a rule with a finding.
 	Rule   string
 	Author string
-	// Since is the first moment that matches, and Before the first that does not.
-	Since, Before time.Time
+	// Period is when the decision's facts were gathered.
+	Period
+	// Merged keeps the decisions on the pull requests with a recorded merge in that period.
+	Merged Period
+}
+
+// Period is a span of time. A zero end is open.
+type Period struct {
+	// Since is the first moment in it, and Before the first after it.
+	Since  time.Time `json:"since,omitzero"`
+	Before time.Time `json:"before,omitzero"`
+}
+
+// Contains reports whether t is in the period.
+func (p Period) Contains(t time.Time) bool {
+	return !t.Before(p.Since) && (p.Before.IsZero() || t.Before(p.Before))
+}
+
+// IsEmpty reports whether the period ends before it starts.
+func (p Period) IsEmpty() bool { return !p.Before.IsZero() && !p.Since.Before(p.Before) }
+
+// apply removes the steps that do not match.
+func (f Filter) apply(steps []Step) []Step {
+	merged := map[string]bool{}
+	for _, s := range steps {
+		if merge, ok := s.Merge(); ok && f.Merged.Contains(merge.Time) {
+			merged[s.pullKey()] = true
+		}
+	}
+	return slices.DeleteFunc(steps, func(s Step) bool { return !f.matches(s) || f.Merged != Period{} && !merged[s.pullKey()] })
 }
 
 func (f Filter) matches(s Step) bool {
@@ -38,7 +66,7 @@ func (f Filter) matches(s Step) bool {
 		(f.Verdict == "" || f.Verdict == s.Decision.Verdict) &&
 		(f.Rule == "" || slices.ContainsFunc(s.Decision.Findings, ofRule)) &&
 		(f.Author == "" || login(f.Author) == login(s.Pull.Author)) &&
-		!s.Time.Before(f.Since) && (f.Before.IsZero() || s.Time.Before(f.Before))
+		f.Contains(s.Time)
 }
 
 func (s Step) hasCommit(prefix string) bool {
@@ -108,9 +136,9 @@ func (s *Store) Select(ctx context.Context, f Filter, progress func(done, total 
 		}
 		defer archive.Close()
 		archive.Progress = progress
-		steps, err = archive.steps(ctx)
+		steps, err = archive.Steps(ctx)
 	}
-	return slices.DeleteFunc(steps, func(step Step) bool { return !f.matches(step) }), err
+	return f.apply(steps), err
 }
 
 func (s *Store) exists(ctx context.Context) error {
@@ -159,4 +187,6 @@ func (s Step) hasID(prefix string) bool {
 		slices.ContainsFunc(s.Done, func(d Done) bool { return strings.HasPrefix(d.Record, prefix) })
 }
 
-func samePull(x, y Step) bool { return strings.EqualFold(x.Pull.String(), y.Pull.String()) }
+func samePull(x, y Step) bool { return x.pullKey() == y.pullKey() }
+
+func (s Step) pullKey() string { return strings.ToLower(s.Pull.String()) }

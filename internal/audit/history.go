@@ -13,6 +13,8 @@ type Step struct {
 	Record
 	// Done is in the order of recording.
 	Done []Done
+	// Settled are those of the unfinished intents that later records account for.
+	Settled []Settled
 }
 
 // Done is an action whose Time is always set, with the run that recorded it.
@@ -72,7 +74,7 @@ func (s *Store) History(ctx context.Context, repository string, number int) ([]S
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", s, err)
 	}
-	return story.steps, story.damage
+	return settle(story.steps), story.damage
 }
 
 // ErrDamaged is the error of a reader that had to leave a record out.

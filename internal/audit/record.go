@@ -96,9 +96,14 @@ type Action struct {
 	Time time.Time `json:"time,omitzero"`
 }
 
+const foundAfterwards = "found afterwards"
+
+// Found reports whether the action was noticed afterwards, and not taken by the run that recorded it.
+func (a Action) Found() bool { return a.Detail == foundAfterwards }
+
 // FoundMerge is the merge of a pull request that was merged when it was read.
 func FoundMerge(pr inputs.RawPull) Action {
-	return Action{Kind: ActionMerge, Commit: pr.MergeCommitSHA, By: pr.MergedBy.Login, Time: pr.MergedAt, Detail: "found afterwards"}
+	return Action{Kind: ActionMerge, Commit: pr.MergeCommitSHA, By: pr.MergedBy.Login, Time: pr.MergedAt, Detail: foundAfterwards}
 }
 
 // ShortID is the start of an id or a commit, for people.

@@ -53,6 +53,7 @@ type verifier struct {
 // to the last. Damage is in the result; the error is only the context's.
 func (a *Archive) Verify(ctx context.Context, trust Trust) (Verification, error) {
 	v := &verifier{archive: a, trust: trust, decisions: map[string]bool{}}
+	v.previous.sequence = a.skipped()
 	v.Records, v.Problems, v.Unused = len(a.links), []Problem{}, []string{}
 	// A first write that died may have left the file empty.
 	if err := checkFormat(a.ends[formatFile]); err != nil && len(a.links)+len(a.ends[formatFile]) > 0 {
@@ -98,7 +99,7 @@ func (v *verifier) record(l link) func() {
 			faults = append(faults, err.Error())
 		}
 		for _, name := range []string{r.Facts, r.Policy} {
-			if r.Kind != KindDecision {
+			if r.Kind != KindDecision || !v.archive.hasFacts(l) {
 				break
 			} else if err := v.blob(name); err != nil {
 				faults = append(faults, fmt.Sprintf("it needs %s, and %v", name, err))
@@ -118,7 +119,7 @@ func (v *verifier) record(l link) func() {
 		}
 		if l.kind == KindDecision {
 			v.decisions[l.id] = true
-		} else if r.Kind == KindActions && !v.decisions[r.For] {
+		} else if r.Kind == KindActions && !v.decisions[r.For] && v.archive.skipped() == 0 {
 			v.report(l, "its decision, record %s, is missing", ShortID(r.For))
 		}
 	}
@@ -155,6 +156,7 @@ func (v *verifier) chain(l link, r Record) {
 		v.missing(named, gap)
 	case gap > 0:
 		v.report(l, "%s missing before it", recordsAre(gap))
+	case before.file == "" && before.sequence > 0: // an excerpt starts here
 	case r.ID != "" && r.Previous != before.file:
 		v.report(l, "it was written after %q, and now follows %q", r.Previous, before.file)
 	}

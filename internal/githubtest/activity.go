@@ -12,7 +12,7 @@ type headPush struct {
 	at                    time.Time
 }
 
-// listActivity knows only the pushes to pull requests' branches. The newest comes first.
+// listActivity gives the pushes to a pull request's branch, or the moves of any other. The newest comes first.
 func (c *call) listActivity() reply {
 	var pushes []headPush
 	ref := c.http.URL.Query().Get("ref")
@@ -22,6 +22,9 @@ func (c *call) listActivity() reply {
 				pushes = append(pushes, p.pushes...)
 			}
 		}
+	}
+	if len(pushes) == 0 {
+		return c.listMoves()
 	}
 	slices.Reverse(pushes)
 	return reply{http.StatusOK, paginate(c, pushes, func(push headPush) object {

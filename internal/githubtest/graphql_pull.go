@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -45,6 +46,10 @@ func (c *call) pullNode(p *Pull) object {
 		"updatedAt":      stamp(p.updatedAt()), "locked": false, "milestone": p.milestoneNode(),
 		"stack": nil, "stackEntry": nil,
 	}
+	if node["mergedAt"] = nil; p.mergeCommit != "" {
+		node["mergedAt"] = stamp(p.closedAt)
+	}
+	node["repository"] = lazy(func() object { return c.repoNode(r) })
 	if p.headRepoExists() {
 		node["headRepository"] = lazy(func() object { return c.repoNode(p.headRepo) })
 		node["headRepositoryOwner"] = actorNode(p.headRepo.name.Owner)
@@ -125,7 +130,7 @@ func (c *call) commitNode(r *Repo, one *commit) object {
 			"signer": object{"login": one.committer}, "keyId": fmt.Sprintf("%016X", userID(one.committer)),
 		}
 	}
-	return object{
+	node := object{
 		"__typename": "Commit", "id": id, "oid": one.sha, "message": one.message, "committedDate": stamp(one.at),
 		"author": person(one.author), "committer": person(one.committer), "signature": signature,
 		"authors":     connection(c.authorsOf(one), func(author object) object { return author }),
@@ -140,6 +145,8 @@ func (c *call) commitNode(r *Repo, one *commit) object {
 			return object{"contexts": each(r.latestStatuses(one.sha), statusNode)}
 		})),
 	}
+	maps.Copy(node, c.historyFields(r, one))
+	return node
 }
 
 func statusNode(s Status) object {

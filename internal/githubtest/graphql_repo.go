@@ -40,8 +40,9 @@ func (c *call) queryRoot() object {
 			}
 			return unresolved("a node with the global id of '%s'", args["id"])
 		},
-		"nodes":        func(args object) any { return each(args["ids"].([]any), c.node) },
-		"organization": c.organizationNode,
+		"nodes":           func(args object) any { return each(args["ids"].([]any), c.node) },
+		"organization":    c.organizationNode,
+		"repositoryOwner": c.ownerNode,
 	}
 }
 

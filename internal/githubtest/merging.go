@@ -240,6 +240,7 @@ func (p *Pull) land(login string, m mergeRequest) bool {
 	p.closed, p.queued, p.mergeCommit, p.mergedBy = true, false, sha, login
 	p.closedAt = p.repo.server.now
 	r.setBranch(branch, sha, login)
+	p.logMerge(before)
 	stack, _ := p.stack()
 	deletes := r.settings.DeleteBranchOnMerge && p.headRepo == r
 	for _, other := range r.pulls {

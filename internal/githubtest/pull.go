@@ -158,6 +158,7 @@ func (p *Pull) follow(push Push, pusher string) {
 		// A head that the base reaches counts as merged, whatever the rules say.
 		p.closed, p.queued, p.mergeCommit, p.mergedBy = true, false, push.After, pusher
 		p.closedAt = p.repo.server.now
+		p.introduced(push.Before, p.head)
 	case isHead:
 		if !git.contains(push.After, p.head) {
 			p.record("HeadRefForcePushedEvent", pusher, "")

@@ -149,13 +149,7 @@ func (p *Pull) Reopen(login string) {
 }
 
 // Merge squashes the pull request as login, whatever the rules, and returns the commit.
-func (p *Pull) Merge(login string) string {
-	defer p.repo.server.change()()
-	if p.closed || !p.land(login, mergeRequest{Method: "squash"}) {
-		p.repo.server.t.Fatalf("githubtest: %s is closed or conflicts", p.Ref())
-	}
-	return p.mergeCommit
-}
+func (p *Pull) Merge(login string) string { return p.MergeBy(login, "squash") }
 
 // State is a pull request at one moment.
 type State struct {

@@ -40,6 +40,10 @@ type Repo struct {
 	// refs maps full names, such as refs/heads/main, to commits.
 	refs map[string]string
 
+	moves []move
+	// introducedBy has the merged pull requests that brought each commit in.
+	introducedBy map[string][]*Pull
+
 	lastNumber int
 	pulls      []*Pull
 	issues     []*Issue
@@ -244,6 +248,7 @@ func (r *Repo) setBranch(branch, sha, pusher string) {
 		push.StartsVercel = !r.turnsVercelOff(sha)
 	}
 	r.server.pushes = append(r.server.pushes, push)
+	r.logMove(push, pusher)
 	for _, other := range r.server.repos {
 		for _, p := range other.pulls {
 			p.follow(push, pusher)

@@ -35,7 +35,7 @@ function waiversOf(entries) {
   const found = new Map();
   for (const entry of entries) {
     for (const { rule, waiver } of entry.findings) {
-      if (waiver) found.set([pullOf(entry), entry.head_sha, rule, waiver.by].join(" "), { entry, rule, waiver });
+      if (waiver) found.set([pullOf(entry), entry.head_sha, rule, waiver.by, waiver.reason].join(" "), { entry, rule, waiver });
     }
   }
   return [...found.values()].reverse();
@@ -76,6 +76,7 @@ function timeline(entries) {
   if (!entries.length) return [nothing("No decisions.")];
   const { columns, unit } = periods(entries);
   const most = Math.max(...columns.map(({ counts }) => counts[0] + counts[1] + counts[2]));
+  const readout = el("p", "quiet readout");
   const drawn = columns.map(({ start, counts }) => {
     const column = el("div", "column", ...VERDICTS.map((verdict, i) => {
       const part = el("div", verdict);
@@ -83,7 +84,7 @@ function timeline(entries) {
       return part;
     }));
     column.title = `${start}: ${VERDICTS.map((verdict, i) => `${counts[i]} ${verdict}`).join(", ")}`;
-    column.setAttribute("role", "img");
+    column.addEventListener("click", () => readout.replaceChildren(column.title));
     return column;
   });
   const legend = VERDICTS.map((verdict) => badge(verdict, `${verdict} ${entries.filter((entry) => entry.verdict === verdict).length.toLocaleString("en")}`));
@@ -92,7 +93,20 @@ function timeline(entries) {
     el("p", "legend", ...legend),
     el("div", "plot", el("div", "scale", el("span", "", `${most}`), el("span", "", "0")), el("div", "columns", ...drawn),
       el("div", "axis", ...ends.map((words) => el("span", "", words)))),
+    readout,
+    countsTable(columns, unit),
   ];
+}
+
+/**
+ * The chart's figures, for a keyboard and a screen reader.
+ * @param {{start: string, counts: number[]}[]} columns
+ * @param {string} unit
+ */
+function countsTable(columns, unit) {
+  const heading = el("tr", "", ...[unit === "day" ? "day" : `${unit} from`, ...VERDICTS].map((name) => el("th", "", name)));
+  const rows = columns.filter(({ counts }) => counts.some(Boolean)).map(({ start, counts }) => tableRow([start, ...counts.map(String)]));
+  return el("details", "", el("summary", "", `Counts by ${unit}`), el("table", "counts", el("thead", "", heading), el("tbody", "", ...rows)));
 }
 
 /**
@@ -117,7 +131,7 @@ function holdingRules(entries, choose) {
   const held = new Map();
   for (const entry of entries) {
     for (const { rule, effect } of entry.findings) {
-      if (effect === "hold") held.set(rule, (held.get(rule) ?? new Set()).add(pullOf(entry)));
+      if (effect === "hold" && entry.verdict === "hold") held.set(rule, (held.get(rule) ?? new Set()).add(pullOf(entry)));
     }
   }
   const top = [...held].sort(([a, x], [b, y]) => y.size - x.size || a.localeCompare(b)).slice(0, 8);
@@ -139,6 +153,6 @@ function durations(entries) {
  */
 function waivers(entries, open) {
   const items = waiversOf(entries).map(({ entry, rule, waiver }) =>
-    el("li", "", button(`${rule} on #${entry.number}`, () => open(entry)), el("span", "quiet", ` by ${waiver.by}, ${day(entry.time)}`), el("p", "", waiver.reason)));
+    el("li", "", button(`${rule} on ${shortName(entry)}`, () => open(entry)), el("span", "quiet", ` by ${waiver.by}, ${day(entry.time)}`), el("p", "", waiver.reason)));
   return items.length ? list("ul", "", items) : nothing("No rule was waived.");
 }

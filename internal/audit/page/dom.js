@@ -26,7 +26,25 @@
  * @property {{id?: number, url?: string}} [run]
  * @property {Action[]} actions
  * @property {string[]} [unfinished]
+ * @property {{kind: string, reason: string}[]} [settled]
+ * @property {boolean} [trial]
  * @property {string} [merge_commit]
+ * @typedef {object} Change
+ * @property {string} repository
+ * @property {string} commit
+ * @property {number} commits
+ * @property {string} class
+ * @property {string} title
+ * @property {string} author
+ * @property {string} merged_at
+ * @property {string} [merged_by]
+ * @property {number} [number]
+ * @property {string} [url]
+ * @property {string[]} [approvers]
+ * @property {string} [record]
+ * @property {string[]} [rules]
+ * @property {{rule: string, by: string, reason: string}[]} [waivers]
+ * @typedef {{scope: string, changes: Change[], rewrites?: {repository: string, time: string, what: string}[]}} Coverage
  * @typedef {Node | string | undefined | false} Child
  */
 
@@ -90,6 +108,15 @@ function link(label, address) {
  */
 const badge = (tone, label = tone) => el("span", `badge ${tone.replace(/\W/g, "")}`, label);
 
+/**
+ * Text whose spans in backticks become code.
+ * @param {string} text
+ */
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? el("code", "", part) : part));
+
+/** @param {Child[]} cells */
+const tableRow = (cells) => el("tr", "", ...cells.map((content) => el("td", "", content)));
+
 /** @param {string} words */
 const nothing = (words) => el("p", "quiet", words);
 
@@ -110,3 +137,45 @@ const pullOf = (entry) => `${entry.repository}#${entry.number}`;
 
 /** @param {string[]} words */
 const distinct = (words) => [...new Set(words)];
+
+/** @type {{decisions: Entry[], coverage?: Coverage}} */
+const data = JSON.parse(byId("data").textContent ?? "");
+const all = data.decisions.sort((x, y) => Date.parse(x.time) - Date.parse(y.time));
+const repositories = distinct([...all, ...(data.coverage?.changes ?? [])].map((item) => item.repository)).sort();
+
+/**
+ * A pull request's name, with its repository if the page has several.
+ * @param {{repository: string, number?: number}} pull
+ */
+const shortName = ({ repository, number }) => `${repositories.length > 1 ? repository : ""}${number ? `#${number}` : ""}`;
+
+/** The rows that a table shows at first, and adds on request. */
+const PAGE = 100;
+
+/**
+ * A table that shows a long list page by page, newest first.
+ * @template T
+ * @param {{body: string, more: string, count: string}} ids
+ * @param {(item: T) => HTMLElement} row
+ */
+function pagedTable(ids, row) {
+  /** @type {T[]} */
+  let items = [];
+  /** @param {number} size */
+  function extend(size) {
+    const left = items.length - byId(ids.body).childElementCount;
+    const rows = items.slice(Math.max(0, left - size), left).reverse().map(row);
+    for (const added of rows) byId(ids.body).append(added);
+    byId(ids.more).hidden = left <= size;
+    byId(ids.count).textContent = `${byId(ids.body).childElementCount.toLocaleString("en")} of ${items.length.toLocaleString("en")}, newest first`;
+    return rows;
+  }
+  byId(ids.more).addEventListener("click", () => /** @type {HTMLElement | null} */ (extend(PAGE)[0]?.querySelector("button, a"))?.focus());
+  addEventListener("beforeprint", () => extend(Infinity));
+  /** @param {T[]} oldestFirst */
+  return (oldestFirst) => {
+    items = oldestFirst;
+    byId(ids.body).replaceChildren();
+    extend(PAGE);
+  };
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/audit/view"
+	"github.com/regate-dev/regate/internal/coverage"
 )
 
 var (
@@ -26,6 +27,12 @@ var (
 	domScript string
 	//go:embed charts.js
 	chartsScript string
+	//go:embed filters.js
+	filtersScript string
+	//go:embed detail.js
+	detailScript string
+	//go:embed coverage.js
+	coverageScript string
 	//go:embed page.js
 	pageScript string
 )
@@ -39,10 +46,30 @@ type entry struct {
 	Omitted int `json:"omitted,omitzero"`
 }
 
-// Write renders the decisions, under notes on what was left out. Decisions reach the page only as JSON, with every <
-// escaped, which its script shows as text. Its content security policy allows
-// that one script and no request.
+// pageData is what the page's script shows.
+type pageData struct {
+	Decisions []entry `json:"decisions"`
+	// Coverage is set only in the page of a coverage report.
+	Coverage *coverageData `json:"coverage,omitzero"`
+}
+
+type coverageData struct {
+	Scope    string             `json:"scope"`
+	Changes  []coverage.Change  `json:"changes"`
+	Rewrites []coverage.Rewrite `json:"rewrites,omitempty"`
+}
+
+// Write renders the decisions, under notes on what was left out.
 func Write(w io.Writer, steps []audit.Step, notes ...string) error {
+	return write(w, pageData{Decisions: entriesOf(steps)}, notes)
+}
+
+// WriteCoverage renders a coverage report, above the decisions on its pull requests.
+func WriteCoverage(w io.Writer, report *coverage.Report, steps []audit.Step) error {
+	return write(w, pageData{entriesOf(steps), &coverageData{view.CoverageScope(report), coverage.Changes(report.Rows), report.Rewrites}}, report.Notes)
+}
+
+func entriesOf(steps []audit.Step) []entry {
 	entries := make([]entry, len(steps))
 	for i, e := range view.Entries(steps) {
 		seen, all := map[string]int{}, len(e.Findings)
@@ -52,7 +79,13 @@ func Write(w io.Writer, steps []audit.Step, notes ...string) error {
 		})
 		entries[i] = entry{e, all - len(e.Findings)}
 	}
-	data, err := json.Marshal(entries)
+	return entries
+}
+
+// write puts the data in the page only as JSON, with every < escaped, which the
+// script shows as text. The content security policy allows that one script and no request.
+func write(w io.Writer, content pageData, notes []string) error {
+	data, err := json.Marshal(content)
 	if err != nil {
 		return err
 	}
@@ -60,7 +93,7 @@ func Write(w io.Writer, steps []audit.Step, notes ...string) error {
 	for _, note := range notes {
 		notices.WriteString(`<p class="card" role="note">` + html.EscapeString(note) + "</p>")
 	}
-	script := domScript + chartsScript + pageScript
+	script := domScript + chartsScript + filtersScript + detailScript + coverageScript + pageScript
 	policy := fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src '%s'; script-src '%s'", digest(style), digest(script))
 	_, err = strings.NewReplacer("{{notes}}", notices.String(), "{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", string(data)).WriteString(w, markup)
 	return err

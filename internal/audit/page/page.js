@@ -1,143 +1,83 @@
 // @ts-check
-// The filters, the table and the dialog of one decision.
+// The table of decisions, and the address, which holds the filters and the open decision.
 
-/** @type {Entry[]} */
-const all = JSON.parse(byId("data").textContent ?? "[]");
-all.sort((x, y) => Date.parse(x.time) - Date.parse(y.time));
-const repositories = distinct(all.map((entry) => entry.repository));
-const filters = /** @type {HTMLFormElement} */ (byId("filters"));
-const dialog = /** @type {HTMLDialogElement} */ (byId("detail"));
-const PAGE = 100;
-let chosen = all;
-
-/** @param {string} name */
-const field = (name) => /** @type {HTMLInputElement | HTMLSelectElement} */ (filters.elements.namedItem(name));
-
-/** @param {Entry} entry */
-const verdictBadge = (entry) => badge(entry.verdict, entry.auto_merge ? "merge (auto)" : entry.verdict);
-
-/**
- * @param {Entry} entry
- * @param {string} word in lower case
- */
-function mentions(entry, word) {
-  if (/^#\d+$/.test(word)) return word === `#${entry.number}`;
-  if ([entry.record, entry.head_sha, entry.merge_commit].some((id) => word.length >= 7 && id?.startsWith(word))) return true;
-  const said = entry.findings.flatMap((f) => [f.rule, f.message, f.waiver?.by, f.waiver?.reason]);
-  return [pullOf(entry), entry.title, entry.author, ...said].some((text) => text?.toLowerCase().includes(word));
+/** The address's fragment. Earlier reports had only a record there. */
+function readAddress() {
+  const fragment = location.hash.slice(1);
+  return new URLSearchParams(/^[0-9a-f]+$/i.test(fragment) ? { record: fragment } : fragment);
 }
 
+/**
+ * @param {Record<string, string>} changes an empty value removes its key
+ * @param {string} [typingIn] the field being typed in; its keystrokes share one step of the history
+ */
+function writeAddress(changes, typingIn) {
+  const address = readAddress(), before = `${address}`;
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) address.set(name, value);
+    else address.delete(name);
+  }
+  if (`${address}` === before) return;
+  const url = location.href.split("#")[0] + (address.size ? `#${address}` : "");
+  if (typingIn && history.state === typingIn) history.replaceState(typingIn, "", url);
+  else history.pushState(typingIn, "", url);
+}
+
+/** @param {string} record */
+function openDecision(record) {
+  writeAddress({ record: record.slice(0, 12) });
+  showDecision(record);
+}
+
+/** @param {Entry} entry */
+function decisionRow(entry) {
+  const effect = entry.verdict === "merge" ? "allow" : entry.verdict;
+  return tableRow([
+    when(entry.time), button(`${shortName(entry)} ${entry.title}`, () => openDecision(entry.record)), entry.author, verdictBadge(entry),
+    el("code", "", distinct(entry.findings.filter((f) => f.effect === effect).map((f) => f.rule)).join(", ")),
+    el("span", "", ...resultsOf(entry).map(({ result, tone, label }) => badge(tone, label ?? result))),
+  ]);
+}
+
+const showDecisions = pagedTable({ body: "rows", more: "more", count: "count" }, decisionRow);
+
+const showClass = data.coverage && startCoverage(data.coverage, (name) => {
+  writeAddress({ class: name });
+  showClass?.(name);
+});
+
 function render() {
-  const [text, verdict, rule, author, since, until] = ["text", "verdict", "rule", "author", "since", "until"].map((name) => field(name).value);
-  const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-  chosen = all.filter((entry) => (!verdict || entry.verdict === verdict) && (!author || entry.author === author) &&
-    (!rule || entry.findings.some((f) => f.rule === rule)) && (!since || day(entry.time) >= since) && (!until || day(entry.time) <= until) &&
-    words.every((word) => mentions(entry, word)));
+  const chosen = chosenDecisions(), words = filterWords();
+  showDateProblems(readAddress());
+  byId("filtered").hidden = !words.length;
+  byId("filtered").replaceChildren(el("span", "", `${chosen.length.toLocaleString("en")} of ${count(all.length, "decision")}, filtered by ${words.join(", ")}.`));
   byId("totals").replaceChildren(...totals(chosen));
   byId("timeline").replaceChildren(...timeline(chosen));
   byId("rules").replaceChildren(holdingRules(chosen, chooseRule));
   byId("durations").replaceChildren(durations(chosen));
-  byId("waivers").replaceChildren(waivers(chosen, show));
-  byId("rows").replaceChildren();
-  addRows();
+  byId("waivers").replaceChildren(waivers(chosen, (entry) => openDecision(entry.record)));
+  showDecisions(chosen);
+}
+
+/** @param {string} [typingIn] */
+function applyFilters(typingIn) {
+  writeAddress(Object.fromEntries(Object.keys(FILTER_LABELS).map((name) => [name, field(name).value])), typingIn);
+  render();
 }
 
 /** @param {string} rule */
 function chooseRule(rule) {
   field("rule").value = rule;
-  render();
+  applyFilters();
   field("rule").focus();
 }
 
-/** Adds the next rows, newest first, and returns them. */
-function addRows() {
-  const left = chosen.length - byId("rows").childElementCount;
-  const rows = chosen.slice(Math.max(0, left - PAGE), left).reverse().map(row);
-  byId("rows").append(...rows);
-  byId("more").hidden = left <= PAGE;
-  byId("count").textContent = `${byId("rows").childElementCount.toLocaleString("en")} of ${chosen.length.toLocaleString("en")}, newest first`;
-  return rows;
-}
-
-/** @param {Entry} entry */
-function row(entry) {
-  const effect = entry.verdict === "merge" ? "allow" : entry.verdict;
-  const name = `${repositories.length > 1 ? pullOf(entry) : `#${entry.number}`} ${entry.title}`;
-  return el("tr", "", ...[
-    when(entry.time), button(name, () => show(entry)), entry.author, verdictBadge(entry),
-    el("code", "", distinct(entry.findings.filter((f) => f.effect === effect).map((f) => f.rule)).join(", ")),
-    el("span", "", ...results(entry)),
-  ].map((content) => el("td", "", content)));
-}
-
-/** @param {Entry} entry */
-const results = (entry) => [
-  entry.actions.some(merged) && badge("done", "merged"),
-  entry.actions.some((action) => action.kind === "close" && !action.error) && badge("close", "closed"),
-  ...distinct(entry.actions.filter((action) => action.error).map((action) => action.kind)).map((kind) => badge("failed", `${kind} failed`)),
-  ...(entry.unfinished ?? []).map((kind) => badge("unknown", `${kind} unknown`)),
-  entry.findings.some((f) => f.waiver) && badge("waived"),
-];
-
-/**
- * @param {Child} mark
- * @param {Child[]} content
- */
-const item = (mark, ...content) => el("li", "", mark, el("div", "", ...content));
-
-/** @param {Finding} f */
-const findingItem = (f) => item(badge(f.waiver ? "waived" : f.effect),
-  el("code", "", f.rule), el("p", "", f.message, " ", f.url && link("details", f.url)),
-  f.file && el("p", "quiet", `at ${f.file}${f.line ? `:${f.line}` : ""}`),
-  f.waiver && el("p", "", link(`Waived by ${f.waiver.by}`, f.waiver.url), `: ${f.waiver.reason}`),
-  f.remedy && el("p", "quiet", `→ ${f.remedy}`));
-
-/** @param {Entry} entry */
-const actionItems = (entry) => [
-  ...entry.actions.map((action) => item(badge(action.error ? "failed" : "done"),
-    action.kind, action.commit && el("code", "", ` ${action.commit.slice(0, 12)}`), action.by && ` by ${action.by}`,
-    action.detail && ` (${action.detail})`,
-    el("span", "quiet", ` ${when(action.time)}`), action.error && el("p", "", action.error))),
-  ...(entry.unfinished ?? []).map((kind) => item(badge("unknown"), `${kind} was intended, and no outcome was recorded`)),
-];
-
-/** @param {Entry} entry */
-function provenance(entry) {
-  const facts = { "Record": entry.record, "Head": entry.head_sha, "Merge commit": entry.merge_commit, "Policy": entry.policy, "regate": entry.regate };
-  const rows = Object.entries(facts).flatMap(([name, value]) => (value ? [el("dt", "", name), el("dd", "", el("code", "", value))] : []));
-  if (entry.run) rows.push(el("dt", "", "Workflow run"), el("dd", "", link(`${entry.run.id ?? "run"}`, entry.run.url)));
-  return el("dl", "", ...rows);
-}
-
-/** @param {Entry} entry */
-function show(entry) {
-  const title = el("h2", "", entry.title || pullOf(entry)), actions = actionItems(entry);
-  title.id = "detail-title";
-  const history = all.filter((other) => pullOf(other) === pullOf(entry)).map((other) => {
-    const label = `${when(other.time)} at ${other.head_sha.slice(0, 7)}`;
-    return item(verdictBadge(other), other === entry ? `${label}, shown here` : button(label, () => show(other)));
-  });
-  byId("detail-body").replaceChildren(el("div", "", title,
-    el("p", "", verdictBadge(entry), " ", link(pullOf(entry), entry.url), el("span", "quiet", ` by ${entry.author}, decided ${when(entry.time)} UTC`)),
-    el("h3", "", "Findings"), el("ul", "", ...entry.findings.map(findingItem)),
-    !!entry.omitted && nothing(`And ${entry.omitted} more, which regate audit show lists.`),
-    el("h3", "", "Actions"), actions.length ? el("ul", "", ...actions) : nothing("None."),
-    el("h3", "", "Decisions on this pull request"), list("ul", "", history),
-    el("h3", "", "Evidence"), provenance(entry)));
-  if (dialog.open) dialog.querySelector("button")?.focus();
-  else dialog.showModal();
-  remember(`#${entry.record.slice(0, 12)}`);
-}
-
-/**
- * Keeps the open decision in the address, so that it can be passed on.
- * @param {string} fragment
- */
-const remember = (fragment) => history.replaceState(null, "", location.href.split("#")[0] + fragment);
-
-function showLinked() {
-  const entry = location.hash.length > 7 && all.find(({ record }) => record.startsWith(location.hash.slice(1)));
-  if (entry) show(entry);
+function followAddress() {
+  const address = readAddress();
+  setFilters(address);
+  render();
+  showClass?.(address.get("class") ?? "");
+  showDecision(address.get("record") ?? "");
 }
 
 /** @param {boolean} dark */
@@ -149,23 +89,25 @@ function setTheme(dark) {
 function start() {
   byId("subject").append(el("span", "", repositories.length > 3 ? `${repositories.length} repositories` : repositories.join(", ") || "Decisions"));
   byId("period").append(all.length ? `${count(all.length, "decision")} from ${day(all[0].time)} to ${day(all[all.length - 1].time)}` : "No decisions.");
-  const choices = { verdict: VERDICTS, rule: distinct(all.flatMap((entry) => entry.findings.map((f) => f.rule))).sort(), author: distinct(all.map((entry) => entry.author)).sort() };
-  for (const [name, values] of Object.entries(choices)) {
-    for (const value of values) field(name).append(new Option(value, value));
-  }
+  offerChoices();
   const systemDark = matchMedia("(prefers-color-scheme: dark)");
   setTheme(systemDark.matches);
   systemDark.addEventListener("change", () => setTheme(systemDark.matches));
   byId("theme").addEventListener("click", () => setTheme(document.documentElement.dataset.theme !== "dark"));
-  filters.addEventListener("input", render);
+  filters.addEventListener("input", ({ target }) => applyFilters(target instanceof HTMLInputElement ? target.name : undefined));
+  // A date that is not yet real, or never will be, causes no input event.
+  for (const type of ["keyup", "focusout"]) filters.addEventListener(type, () => showDateProblems(readAddress()));
   filters.addEventListener("submit", (event) => event.preventDefault());
   // The event comes before the fields are cleared.
-  filters.addEventListener("reset", () => setTimeout(render));
-  byId("more").addEventListener("click", () => addRows()[0]?.querySelector("button")?.focus());
-  dialog.addEventListener("close", () => dialog.open || remember(""));
-  addEventListener("hashchange", showLinked);
-  render();
-  showLinked();
+  filters.addEventListener("reset", () => setTimeout(() => applyFilters()));
+  // Following the link would take the filters out of the address.
+  byId("skip").addEventListener("click", (event) => {
+    event.preventDefault();
+    byId("decisions").focus();
+  });
+  dialog.addEventListener("close", () => dialog.open || writeAddress({ record: "" }));
+  addEventListener("popstate", followAddress);
+  followAddress();
 }
 
 start();

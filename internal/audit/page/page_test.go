@@ -56,6 +56,7 @@ func TestInChromium(t *testing.T) {
 	b := newBrowser(t)
 	for name, scenario := range map[string]func(*testing.T, *browser){
 		"figures": figuresAndFilters, "keyboard": byKeyboard, "hostile": hostileText, "themes": themes,
+		"address": theAddress, "search": searchAndWaivers, "dates": badDates, "print": printing, "narrow": narrow, "coverage": coverageSection,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b.t = t
@@ -72,7 +73,7 @@ func figuresAndFilters(t *testing.T, b *browser) {
 	b.open(render(fixture(t)), "", "light", 1240)
 	b.want(figures, "6|4|1|3|40 min|1")
 	b.want(`document.querySelector(".column").title`, "2026-03-10: 1 merge, 2 hold, 0 close")
-	b.want(`document.querySelector("#rules li").textContent`, "deps.breaking2")
+	b.want(`document.querySelector("#rules li").textContent`, "checks.pending1")
 	b.want(`document.querySelector("#waivers").textContent`, "team.pinned on #101 by maintainer, 2026-03-12the pin was for 3.x only")
 	for filter, want := range map[string]string{
 		"text=#104": "2", "text=5e1f0c2": "1", "text=WEBKIT pin": "1", "text=#10": "0", "verdict=close": "1",
@@ -99,7 +100,7 @@ func byKeyboard(t *testing.T, b *browser) {
 	b.tabTo("dialog li button")
 	b.press("Enter")
 	b.want(`document.querySelector("dialog").textContent.includes("checks.pending")`, "true")
-	b.want("location.hash", "#"+audit.ShortID(fixture(t)[0].ID))
+	b.want("location.hash", "#text=tabular&record="+audit.ShortID(fixture(t)[0].ID))
 	b.press("Escape")
 	b.want(isOpen, "false")
 	b.want(`document.activeElement.matches("#rows button")`, "true")
@@ -108,7 +109,7 @@ func byKeyboard(t *testing.T, b *browser) {
 	b.want(rows, "6")
 	b.tabTo("#rules button")
 	b.press("Enter")
-	b.want(`document.forms.filters.rule.value`, "deps.breaking")
+	b.want(`document.forms.filters.rule.value`, "checks.pending")
 }
 
 func hostileText(_ *testing.T, b *browser) {
@@ -136,9 +137,6 @@ func themes(t *testing.T, b *browser) {
 	b.screenshot("decision")
 	b.eval(`document.querySelector("#theme").click()`)
 	b.want(background, "rgb(245, 246, 248)")
-	b.open(html, "", "light", 380)
-	b.want("document.documentElement.scrollWidth", "380")
-	b.screenshot("narrow")
 }
 
 // season makes up two months of a repository, from the fixture's decisions.

@@ -27,9 +27,12 @@ type Entry struct {
 	Regate    string       `json:"regate"`
 	Run       audit.Run    `json:"run,omitzero"`
 	Actions   []audit.Done `json:"actions"`
-	// Unfinished are the intended actions with no recorded outcome.
-	Unfinished  []string `json:"unfinished,omitempty"`
-	MergeCommit string   `json:"merge_commit,omitzero"`
+	// Unfinished are the intended actions whose outcome is unknown, and Settled
+	// those with no recorded outcome that a later record accounts for.
+	Unfinished  []string        `json:"unfinished,omitempty"`
+	Settled     []audit.Settled `json:"settled,omitempty"`
+	Trial       bool            `json:"trial,omitzero"`
+	MergeCommit string          `json:"merge_commit,omitzero"`
 }
 
 // Entries describes the steps.
@@ -39,7 +42,8 @@ func Entries(steps []audit.Step) []Entry {
 		merge, _ := s.Merge()
 		entries[i] = Entry{
 			Record: s.ID, Time: s.Time, Decision: s.Decision, Title: s.Pull.Title, Author: s.Pull.Author, URL: s.Pull.URL, CreatedAt: s.Pull.CreatedAt,
-			Regate: s.Regate, Run: s.Run, Actions: append([]audit.Done{}, s.Done...), Unfinished: s.Unfinished(), MergeCommit: merge.Commit,
+			Regate: s.Regate, Run: s.Run, Actions: append([]audit.Done{}, s.Done...), MergeCommit: merge.Commit,
+			Unfinished: s.Unknown(), Settled: s.Settled, Trial: s.Trial,
 		}
 	}
 	return entries
@@ -74,6 +78,9 @@ func (e Entry) deciding() []string {
 }
 
 func (e Entry) actions() (words []string) {
+	if e.Trial {
+		return []string{"(trial)"}
+	}
 	for _, done := range e.Actions {
 		word := done.Kind
 		if done.Error != "" {
@@ -85,6 +92,9 @@ func (e Entry) actions() (words []string) {
 	}
 	for _, kind := range e.Unfinished {
 		words = append(words, kind+"(unknown)")
+	}
+	for _, settled := range e.Settled {
+		words = append(words, settled.Kind+"(superseded)")
 	}
 	return words
 }
@@ -115,10 +125,17 @@ func CSV(w io.Writer, entries []Entry) error {
 			e.Record, e.Time.UTC().Format(time.RFC3339), e.Repository, strconv.Itoa(e.Number), e.HeadSHA, string(e.Verdict), strconv.FormatBool(e.AutoMerge),
 			strings.Join(e.deciding(), " "), strings.Join(e.waivers(), " | "), strings.Join(e.actions(), " "), e.MergeCommit, e.Author, e.Title, e.Policy, e.Regate, e.Run.URL,
 		}
+		rows = append(rows, row)
+	}
+	return writeCSV(w, rows)
+}
+
+// writeCSV writes rows that a spreadsheet will not run.
+func writeCSV(w io.Writer, rows [][]string) error {
+	for _, row := range rows {
 		for i := range row {
 			row[i] = cell(row[i])
 		}
-		rows = append(rows, row)
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }

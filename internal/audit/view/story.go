@@ -25,7 +25,13 @@ func Story(w io.Writer, steps []audit.Step) {
 		for _, done := range s.Done {
 			action(w, done)
 		}
-		for _, kind := range s.Unfinished() {
+		for _, settled := range s.Settled {
+			line(w, "  ", "-      %s was intended, and superseded: %s", settled.Kind, settled.Reason)
+		}
+		if s.Trial {
+			line(w, "  ", "trial  decided afterwards to try a policy; regate did nothing about it")
+		}
+		for _, kind := range s.Unknown() {
 			line(w, "  ", "?      %s was intended, and no outcome was recorded: it may or may not have happened", kind)
 		}
 		line(w, "  ", "record %s, policy %s, regate %s", audit.ShortID(s.ID), audit.ShortID(strings.TrimPrefix(s.Decision.Policy, "sha256:")), s.Regate)
