@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
 )
 
@@ -168,7 +169,8 @@ func TestWaitingForAnotherWriterCanBeCancelled(t *testing.T) {
 }
 
 // BenchmarkTwentyRuns counts the requests of twenty stores that each record a
-// decision and then its actions, all at once. Each request takes 50 ms, so that they overlap.
+// decision and then its actions, all at once. Each request takes 50 ms, so that they overlap,
+// and each client spaces its writes by the real clock.
 func BenchmarkTwentyRuns(b *testing.B) {
 	requests := 0
 	for b.Loop() {
@@ -178,7 +180,9 @@ func BenchmarkTwentyRuns(b *testing.B) {
 		srv.Before(func(githubtest.Request) { time.Sleep(50 * time.Millisecond) })
 		var runs sync.WaitGroup
 		for _, e := range entries(b, 20) {
-			s := onBranch(srv)
+			options := srv.Options(srv.ActionsToken())
+			options.Now, options.Sleep = nil, nil
+			s := must(Open("github:acme/widgets", Options{Client: must(github.New(options))}))
 			runs.Go(func() {
 				r, _, err := s.Record(b.Context(), e)
 				if err = errors.Join(err, s.Append(b.Context(), r, Action{Kind: "status"})); err != nil {

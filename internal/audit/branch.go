@@ -59,14 +59,14 @@ func (b *branch) update(ctx context.Context, hint prefetch, plan func(view) (*ch
 		return err
 	}
 	defer b.writing.Release(1)
+	// Waiting for the client's turn between the read and the commit would invite a race.
+	if hint.willWrite {
+		if err := b.client.AwaitWrite(ctx); err != nil {
+			return err
+		}
+	}
 	uploaded := map[string]bool{}
 	for races, faults := 0, 0; ; {
-		// Waiting for a turn between the read and the commit would invite a race.
-		if hint.willWrite || races > 0 {
-			if err := b.client.AwaitWrite(ctx); err != nil {
-				return err
-			}
-		}
 		start := time.Now()
 		err := b.attempt(ctx, hint, plan, uploaded)
 		switch {
@@ -77,8 +77,13 @@ func (b *branch) update(ctx context.Context, hint prefetch, plan func(view) (*ch
 		default:
 			return err
 		}
+		wait := backoff(races+faults, time.Since(start))
+		// The turn comes first, since waiting for it would line the writers up again.
+		if err := b.client.AwaitWrite(ctx); err != nil {
+			return err
+		}
 		select {
-		case <-time.After(backoff(races+faults, time.Since(start))):
+		case <-time.After(wait):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
