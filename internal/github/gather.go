@@ -162,8 +162,8 @@ func (c *Client) settleMergeable(ctx context.Context, ref PullRef, n *pullNode) 
 		switch pull, err := c.readPull(ctx, ref); {
 		case ends(err):
 			return err
-		case err != nil:
-			return nil // it stays unknown, which holds
+		case pull == nil:
+			return nil // the read failed, so it stays unknown, which holds
 		case pull.GetHead().GetSHA() != n.HeadRefOid:
 			return headMoved()
 		case pull.GetMergeable():

@@ -65,6 +65,10 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	var waited time.Duration
 	for failures, limits := 0, 0; ; {
 		resp, failure := t.send(req, write)
+		// An answer can race the cancelling. Only a write's must not be lost to it.
+		if !write && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		var wait time.Duration
 		switch {
 		case failure == nil:
