@@ -48,6 +48,7 @@ type builder struct {
 	in          *Input
 	permissions map[string]string // by lower-case login
 	changes     []diff.File
+	wanted      []string // the files of which more should be read
 	posts       []post
 	rebasedAt   time.Time // when the base was last changed
 }
@@ -56,6 +57,30 @@ type builder struct {
 // fail: what it cannot read is listed in [Input.Unknown]. The order of the
 // snapshot's lists does not matter, except that of the commits.
 func Build(snapshot *Snapshot, options Options) *Input {
+	b := newBuilder(snapshot, options)
+	b.absentLists()
+	b.pullRequest()
+	b.groups()
+	b.timeline()
+	b.files()
+	b.commits()
+	b.reviews()
+	b.comments()
+	b.description()
+	b.updates()
+	b.checks(b.reports())
+	b.workflowPaths()
+	b.imageUpdates()
+	b.releases()
+	b.blockers()
+	slices.SortFunc(b.in.Unknown, func(x, y Unknown) int {
+		return cmp.Or(cmp.Compare(x.What, y.What), cmp.Compare(x.Why, y.Why))
+	})
+	fillLists(reflect.ValueOf(b.in).Elem())
+	return b.in
+}
+
+func newBuilder(snapshot *Snapshot, options Options) *builder {
 	b := &builder{snap: snapshot, opts: options, permissions: map[string]string{}, in: &Input{
 		Version:    formatVersion,
 		Now:        snapshot.Now.UTC(),
@@ -69,25 +94,7 @@ func Build(snapshot *Snapshot, options Options) *Input {
 			b.permissions[login] = permission
 		}
 	}
-	b.absentLists()
-	b.pullRequest()
-	b.groups()
-	b.timeline()
-	b.files()
-	b.commits()
-	b.reviews()
-	b.comments()
-	b.description()
-	b.updates()
-	b.checks(b.reports())
-	b.workflowPaths()
-	b.releases()
-	b.blockers()
-	slices.SortFunc(b.in.Unknown, func(x, y Unknown) int {
-		return cmp.Or(cmp.Compare(x.What, y.What), cmp.Compare(x.Why, y.Why))
-	})
-	fillLists(reflect.ValueOf(b.in).Elem())
-	return b.in
+	return b
 }
 
 func (b *builder) absentLists() {

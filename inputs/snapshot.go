@@ -141,6 +141,8 @@ type RawFile struct {
 	Additions        int    `json:"additions"`
 	Deletions        int    `json:"deletions"`
 	Patch            string `json:"patch,omitzero"`
+	// Content is the file's whole text at the head. It is gathered only for the paths that [WantedFiles] returns.
+	Content string `json:"content,omitzero"`
 }
 
 // RawCommit is a commit of the pull request. Author and Committer are the

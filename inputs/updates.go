@@ -1,9 +1,11 @@
 package inputs
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/deps"
+	"github.com/regate-dev/regate/inputs/internal/diff"
 )
 
 type (
@@ -18,16 +20,62 @@ type (
 func (b *builder) updates() {
 	var said *deps.Text
 	if pr := b.in.PR; pr.TrustedBot {
-		said = &deps.Text{Author: pr.Author, Title: pr.Title, Body: pr.Body, Branch: pr.HeadRef}
+		said = &deps.Text{Author: pr.Author, Title: pr.Title, Body: pr.Body, Branch: pr.HeadRef, Signed: len(b.in.Commits) > 0}
 		for _, commit := range b.in.Commits {
+			said.Signed = said.Signed && commit.Signed
 			if strings.EqualFold(commit.Author, pr.Author) {
 				said.Messages = append(said.Messages, commit.Message)
 			}
 		}
 	}
-	found := deps.Analyze(said, b.changes)
+	found := deps.Analyze(said, b.wholeFiles())
 	b.in.Updates, b.in.Unexplained, b.in.Bot = found.Updates, found.Unexplained, found.Bot
+	b.wanted = found.WantsWhole
 	if found.Incomplete != "" {
 		b.unknown("updates", "%s", found.Incomplete)
 	}
+}
+
+// WantedFiles returns the paths of the lock files whose patches show too little to
+// prove a trusted bot's updates. Set their [RawFile.Content] before calling [Build].
+// For most pull requests there are none.
+func WantedFiles(snapshot *Snapshot, options Options) []string {
+	b := newBuilder(snapshot, options)
+	if b.pullRequest(); !b.in.PR.TrustedBot {
+		return nil
+	}
+	b.files()
+	b.commits()
+	b.updates()
+	return b.wanted
+}
+
+// wholeFiles returns the changes, with all the lines of each file whose content the snapshot has.
+func (b *builder) wholeFiles() []diff.File {
+	changes := slices.Clone(b.changes)
+	for _, raw := range b.snap.Files {
+		if raw.Content == "" {
+			continue
+		}
+		i := slices.IndexFunc(changes, func(file diff.File) bool { return file.Path == raw.Filename })
+		var agrees bool
+		if changes[i], agrees = diff.WithContent(changes[i], raw.Content); !agrees {
+			b.unknown("files", "the content of %s is not what its patch leads to", raw.Filename)
+		}
+	}
+	return changes
+}
+
+// imageUpdates adds the images that a trusted bot's update moves in the rendered manifests.
+func (b *builder) imageUpdates() {
+	if !b.in.PR.TrustedBot {
+		return
+	}
+	var images [][2]string
+	for _, resource := range b.in.Resources {
+		for _, image := range resource.Images {
+			images = append(images, [2]string{image.Before, image.After})
+		}
+	}
+	b.in.Updates = deps.WithImages(b.in.Updates, images)
 }

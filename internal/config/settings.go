@@ -33,13 +33,15 @@ type Settings struct {
 
 // Deps is the deps section.
 type Deps struct {
-	Bots          []login      `json:"bots" jsonschema:"The logins of the dependency bots to trust."`
-	AutoMerge     []updateType `json:"auto_merge" jsonschema:"The types of update that need no review. A breaking update counts as major."`
-	RequireSigned bool         `json:"require_signed" jsonschema:"Require a verified signature on each of a bot's commits."`
-	Packages      []Package    `json:"packages" jsonschema:"Exceptions to auto_merge. The last match wins."`
-	MinAge        Duration     `json:"min_age" jsonschema:"How old a release must be, such as 3d. 0s asks nothing about releases."`
-	ReleasesURL   address      `json:"releases_url" jsonschema:"The deps.dev API. It is asked only for min_age, for licenses and for blockers that name a package."`
-	Licenses      bool         `json:"licenses" jsonschema:"Look up the licences of new and updated dependencies, for your rules to read in input.releases."`
+	Bots            []login      `json:"bots" jsonschema:"The logins of the dependency bots to trust."`
+	AutoMerge       []updateType `json:"auto_merge" jsonschema:"The types of update that need no review. A breaking update counts as major."`
+	RequireSigned   bool         `json:"require_signed" jsonschema:"Require a verified signature on each of a bot's commits."`
+	Packages        []Package    `json:"packages" jsonschema:"Exceptions to auto_merge. The last match wins."`
+	FeatureReleases []glob       `json:"feature_releases" jsonschema:"The dependencies, beside the built-in ones such as Python, whose minor updates count as major."`
+	FollowBot       bool         `json:"follow_bot" jsonschema:"Do not merge an update that the bot's own text says is not to merge by itself."`
+	MinAge          Duration     `json:"min_age" jsonschema:"How old a release must be, such as 3d. 0s asks nothing about releases."`
+	ReleasesURL     address      `json:"releases_url" jsonschema:"The deps.dev API. It is asked only for min_age, for licenses and for blockers that name a package."`
+	Licenses        bool         `json:"licenses" jsonschema:"Look up the licences of new and updated dependencies, for your rules to read in input.releases."`
 }
 
 // Package is an entry of deps.packages.

@@ -148,6 +148,9 @@ func (r *Remote) addFiles(ctx context.Context, pull *github.Pull, settings *conf
 		} else if err != nil {
 			r.Log.Warn(err)
 		}
+		if err := r.Client.AddContents(ctx, pull, inputs.WantedFiles(&pull.Snapshot, settings.InputOptions())); err != nil {
+			return err
+		}
 	}
 	if globs := config.Strings(settings.Reports.Artifacts); len(globs) > 0 {
 		if err := r.Client.AddArtifacts(ctx, pull, globs); err != nil {

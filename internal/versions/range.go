@@ -184,12 +184,37 @@ func rangeStep(floor Step, old, next span) Step {
 
 // Admits reports whether a requirement allows a release.
 func Admits(ecosystem, requirement, version string) bool {
-	if ecosystem == "cargo" && requirement == Bare(requirement) && !strings.ContainsAny(requirement, "<>*") {
-		requirement = "^" + requirement
-	}
-	s, okRange := parseRange(ecosystem, requirement)
+	s, okRange := parseRange(ecosystem, explicit(ecosystem, requirement))
 	r, ok := Parse(version)
 	return ok && okRange && !s.exact && s.admits(r) && (!r.prereleaseIn(ecosystem) || s.floor.prereleaseIn(ecosystem))
+}
+
+// explicit adds the operator that an ecosystem takes a bare version to have.
+func explicit(ecosystem, requirement string) string {
+	if (ecosystem == "cargo" || ecosystem == "swift") && requirement == Bare(requirement) && !strings.ContainsAny(requirement, "<>*") {
+		return "^" + requirement
+	}
+	return requirement
+}
+
+// Fits reports whether a locked version lies in a range. It is true if either cannot be read.
+func Fits(ecosystem, requirement, version string) bool {
+	if ecosystem == "npm" {
+		ecosystem = npmRange
+	}
+	spans, okRange := parseAlternatives(ecosystem, requirement)
+	v, ok := Parse(version)
+	return !ok || !okRange || slices.ContainsFunc(spans, func(s span) bool { return s.floor.Prefix != "" || s.admits(v) })
+}
+
+// RaisesFloor reports whether a range that admitted the locked version changes
+// only so as to start later, and no later than the version that is locked now.
+func RaisesFloor(ecosystem, from, to, locked, nowLocked string) bool {
+	old, okOld := parseRange(ecosystem, explicit(ecosystem, from))
+	next, okNext := parseRange(ecosystem, explicit(ecosystem, to))
+	floor, _ := compareNumbers(old.floor.Numbers, next.floor.Numbers)
+	top, _ := compareNumbers(next.ceiling, old.ceiling)
+	return okOld && okNext && floor <= 0 && top <= 0 && Admits(ecosystem, from, locked) && Admits(ecosystem, to, nowLocked)
 }
 
 // Bare strips what leaves a single version the same release: its operator, its

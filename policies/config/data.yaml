@@ -6,6 +6,8 @@ deps:
   auto_merge: [minor, patch]
   require_signed: true
   packages: []
+  feature_releases: []
+  follow_bot: false
   min_age: 0s
   releases_url: https://api.deps.dev
   licenses: false

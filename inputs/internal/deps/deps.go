@@ -2,7 +2,7 @@
 // what a bot says of that against the diff. Start at [Analyze].
 //
 // Package announce reads the bot's text, manifest and lock read the diff, and
-// version sizes each step. This package sets them against each other.
+// versions sizes each step. This package sets them against each other.
 package deps
 
 import (
@@ -20,24 +20,25 @@ import (
 
 // Update is a change to one dependency.
 type Update struct {
-	Name          string   `json:"name" jsonschema:"The dependency's name; the old one for a replacement, and empty for lock file maintenance."`
-	From          string   `json:"from" jsonschema:"The old version, range or digest, as the bot wrote it, or else as the diff has it. Empty for a new dependency."`
-	To            string   `json:"to" jsonschema:"The new version, range or digest, likewise. Empty for a removal."`
-	Version       string   `json:"version" jsonschema:"The one new release, without operators; empty where that cannot be told, as for a digest or a wide range."`
-	Type          string   `json:"type" enum:"major,minor,patch,digest,pin,lockfile,replacement,downgrade,removal,unknown" jsonschema:"major, minor, patch, digest, pin, lockfile, replacement, downgrade, removal or unknown: the riskier of the bot's word and the versions' own."`
-	Breaking      bool     `json:"breaking" jsonschema:"True for a major, a 0.x minor, a 0.0.x step and a step to or from a pre-release."`
-	Announced     bool     `json:"announced" jsonschema:"Whether a trusted bot listed it; false for one seen only in the diff."`
-	Ecosystem     string   `json:"ecosystem" jsonschema:"actions, ansible, bazel, cargo, cocoapods, composer, docker, git, go, helm, hex, maven, nix, npm, nuget, pre-commit, pub, pypi, rubygems, swift or terraform; empty if it is not known."`
-	PURL          string   `json:"purl" jsonschema:"The package URL of the new version, such as pkg:npm/left-pad@1.3.1; empty if the ecosystem has none."`
-	Manifest      string   `json:"manifest" jsonschema:"The first manifest in which it changes, else the first lock file; empty if the diff does not show it."`
-	Files         []string `json:"files" jsonschema:"Every manifest and lock file in which it changes."`
-	Direct        bool     `json:"direct" jsonschema:"False if the bot or go.mod calls it indirect, or it is seen only in a lock file that does not show it to be direct."`
-	Scope         string   `json:"scope" enum:"production,development" jsonschema:"development if the bot or the manifest says that it is only for that; else production."`
-	Group         string   `json:"group" jsonschema:"The bot's name for the group that it is in; else empty."`
-	ReplacedBy    string   `json:"replaced_by" jsonschema:"The new name, for a replacement; else empty."`
-	Security      bool     `json:"security" jsonschema:"Whether the bot marks the pull request as a security update."`
-	Advisories    []string `json:"advisories" jsonschema:"The ids of the advisories that the bot says the pull request fixes, such as CVE-2023-23626."`
-	NotesBreaking bool     `json:"notes_breaking" jsonschema:"Whether the release notes in the description announce breaking changes. Their text is the upstream project's."`
+	Name           string   `json:"name" jsonschema:"The dependency's name; the old one for a replacement, and empty for lock file maintenance."`
+	From           string   `json:"from" jsonschema:"The old version, range or digest, as the bot wrote it, or else as the diff has it. Empty for a new dependency."`
+	To             string   `json:"to" jsonschema:"The new version, range or digest, likewise. Empty for a removal."`
+	Version        string   `json:"version" jsonschema:"The one new release, without operators; empty where that cannot be told, as for a digest or a wide range."`
+	Type           string   `json:"type" enum:"major,minor,patch,digest,pin,lockfile,replacement,downgrade,removal,unknown" jsonschema:"major, minor, patch, digest, pin, lockfile, replacement, downgrade, removal or unknown: the riskier of the bot's word and the versions' own."`
+	Breaking       bool     `json:"breaking" jsonschema:"True for a major, a 0.x minor, a 0.0.x step and a step to or from a pre-release."`
+	Announced      bool     `json:"announced" jsonschema:"Whether a trusted bot listed it; false for one seen only in the diff."`
+	Ecosystem      string   `json:"ecosystem" jsonschema:"actions, ansible, bazel, cargo, cocoapods, composer, docker, git, go, helm, hex, maven, nix, npm, nuget, pre-commit, pub, pypi, rubygems, swift or terraform; empty if it is not known."`
+	PURL           string   `json:"purl" jsonschema:"The package URL of the new version, such as pkg:npm/left-pad@1.3.1; empty if the ecosystem has none."`
+	Manifest       string   `json:"manifest" jsonschema:"The first manifest in which it changes, else the first lock file; empty if the diff does not show it, as for an image that only rendered manifests show."`
+	Files          []string `json:"files" jsonschema:"Every manifest and lock file in which it changes."`
+	Direct         bool     `json:"direct" jsonschema:"False if the bot or go.mod calls it indirect, or it is seen only in a lock file that does not show it to be direct."`
+	Scope          string   `json:"scope" enum:"production,development" jsonschema:"development if the bot or the manifest says that it is only for that; else production."`
+	Group          string   `json:"group" jsonschema:"The bot's name for the group that it is in; else empty."`
+	ReplacedBy     string   `json:"replaced_by" jsonschema:"The new name, for a replacement; else empty."`
+	Security       bool     `json:"security" jsonschema:"Whether the bot marks the pull request as a security update."`
+	Advisories     []string `json:"advisories" jsonschema:"The ids of the advisories that the bot says the pull request fixes, such as CVE-2023-23626."`
+	InstallScripts []string `json:"install_scripts" jsonschema:"The install scripts that Dependabot says the new version adds or changes, such as postinstall; unknown if its notice names none."`
+	NotesBreaking  bool     `json:"notes_breaking" jsonschema:"Whether the release notes in the description announce breaking changes. Their text is the upstream project's."`
 }
 
 // Unexplained is a change that no update accounts for.
@@ -49,8 +50,9 @@ type Unexplained struct {
 
 // Bot describes the text of a trusted bot.
 type Bot struct {
-	Format   string `json:"format" jsonschema:"Whose format it is, whatever the login: dependabot, renovate, pre-commit-ci, scala-steward or snyk. Empty for any other, and for an author that is not trusted."`
-	Immortal bool   `json:"immortal" jsonschema:"Whether Renovate says that it will open the pull request again if it is closed."`
+	Format    string `json:"format" jsonschema:"Whose format it is, whatever the login: dependabot, renovate, pre-commit-ci, scala-steward or snyk. Empty for any other, and for an author that is not trusted."`
+	Immortal  bool   `json:"immortal" jsonschema:"Whether Renovate says that it will open the pull request again if it is closed."`
+	Automerge string `json:"automerge" jsonschema:"What the bot's text says of merging by itself: enabled or disabled; unknown if that part is cut off; empty if it says nothing."`
 }
 
 // Text is what a bot wrote.
@@ -63,6 +65,8 @@ type Result struct {
 	Bot         Bot
 	// Incomplete says why the bot's list may not be whole; it is empty if it is.
 	Incomplete string
+	// WantsWhole lists the files of which the diff shows too little to be sure.
+	WantsWhole []string
 }
 
 // mostPerFile limits the unexplained lines listed for one file.
@@ -78,6 +82,7 @@ func Analyze(said *Text, files []diff.File) Result {
 	l := newLedger(list.Items, said != nil)
 	var locks []lockFile
 	var manifests []diff.File
+	vendors, files := splitVendored(files)
 	for _, file := range files {
 		if why := wholeFile(file); why != "" {
 			l.fault(file.Path, 0, why)
@@ -95,12 +100,19 @@ func Analyze(said *Text, files []diff.File) Result {
 	for _, file := range locks {
 		l.lock(file)
 	}
+	for _, v := range vendors {
+		l.vendor(v, said != nil && said.Signed)
+	}
+	l.commentsAlone()
 	if len(files) > 0 && len(l.unexplained) == 0 && len(list.Items) > 0 && !l.proven {
 		first := list.Items[0]
 		l.fault(files[0].Path, 0, "the diff does not show what the bot announced: "+cmp.Or(strings.TrimSpace(first.Name+" "+first.To), "lock file maintenance"))
 	}
 	slices.SortStableFunc(l.unexplained, func(a, b Unexplained) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
-	return Result{Updates: l.updates(), Unexplained: l.unexplained, Bot: Bot{list.Format, list.Immortal}, Incomplete: list.Incomplete}
+	return Result{
+		Updates: l.updates(), Unexplained: l.unexplained, Bot: Bot{list.Format, list.Immortal, list.Automerge},
+		Incomplete: list.Incomplete, WantsWhole: l.wantsWhole,
+	}
 }
 
 // wholeFile says what keeps a file's lines from telling the whole of its change.

@@ -89,16 +89,24 @@ var scenarios = []scenario{
 	{"a catalog's key", rows("com.example:tools patch 8.5.0 8.5.1"), files(file("libs.versions.toml", `-agp = "8.5.0"`, `+agp = "8.5.1"`)), "com.example:tools patch"},
 	{"an alias", pad, files(file("package.json", `-"b": "npm:left-pad@1.3.0"`, `+"b": "npm:left-pad@1.3.1"`)), "left-pad patch"},
 	{"a tag far from its name", rows("shop/web patch 1.0.0 1.0.1"), files(file("v.yml", "-tag: 1.0.0", "+tag: 1.0.1")), "shop/web patch"},
+	{"quotes that the bot adds", rows("shop/web patch 1.0.0 1.0.1"), files(file("c.yml", "-image: shop/web:1.0.0", `+image: "shop/web:1.0.1"`)), "shop/web patch"},
+	{"quotes that the bot changes", rows("a minor 1.0.0 1.1.0"), files(file("Gemfile", "-gem 'a', '1.0.0'", `+gem "a", "1.1.0"`)), "a minor"},
+	{"a floor below the locked version", rows("a patch 1.5.0 1.5.1"), files(npm("a", "^1.0.0", "^1.5.1")), "a patch"},
+	{"a later patch than announced", pad, files(npmLock("left-pad", "1.3.0", "1.3.2")), "left-pad patch, left-pad patch?"},
+	{"an announced override", pad, files(padded, file("pnpm-lock.yaml", " overrides:", "-  left-pad: 1.3.0", "+  left-pad: 1.3.1")), "left-pad patch"},
+	{"another override", pad, files(padded, file("pnpm-lock.yaml", " overrides:", "-  b: 1.3.0", "+  b: 1.3.1")), "left-pad patch, pnpm-lock.yaml:2"},
+	{"a comment alone", rows("a minor 1.1 1.2"), files(file("Cargo.toml", `-a = "1.1" # a 1.1`, `+a = "1.1" # a 1.2`)), "a minor, Cargo.toml:1"},
+	{"quotes that kept a version from being a number", rows("a minor 1.9 1.10"), files(file("c.yml", `-a_version: "1.9"`, "+a_version: 1.10")), "a minor, c.yml:1"},
 	{"a person", nil, files(padded, npmLock("left-pad", "1.3.0", "1.3.1"), file("main.go", "+x")), "left-pad patch?"},
 
 	{"a hidden major", pad, files(padded, npm("b", "1.0.0", "2.0.0")), "left-pad patch, b major!?"},
 	{"an older copy", pad, files(padded, npm("left-pad", "0.1.0", "1.3.1")), "left-pad patch, left-pad major!?"},
 	{"a wider operator", pad, files(npm("left-pad", "1.3.0", ">=1.3.1")), "left-pad patch, left-pad major!?, package.json:0"},
 	{"a lock file that lands elsewhere", pad, files(padded, npmLock("left-pad", "1.3.0", "2.0.0")), "left-pad patch, left-pad major!?"},
-	{"a lock file that starts further back", rows("a patch 2.0.0 2.0.1"), files(npmLock("a", "1.9.0", "2.0.1")), "a major!"},
-	{"a locked copy that catches up", pad, files(file("yarn.lock", "-left-pad@*:", `-  version "0.9.0"`, "-left-pad@^1:", `-  version "1.3.0"`, "+left-pad@^1:", `+  version "1.3.1"`)), "left-pad patch"},
+	{"a lock file that starts further back", rows("a patch 2.0.0 2.0.1"), files(npmLock("a", "1.9.0", "2.0.1")), "a patch, a major!?"},
+	{"a locked copy that catches up", pad, files(file("yarn.lock", "-left-pad@*:", `-  version "0.9.0"`, "-left-pad@^1:", `-  version "1.3.0"`, "+left-pad@^1:", `+  version "1.3.1"`)), "left-pad patch, left-pad removal??"},
 	{"locked copies that change places", pad, files(file("yarn.lock", " left-pad@a:", `-  version "2.0.0"`, `+  version "1.3.1"`, " left-pad@b:", `-  version "1.3.0"`, `+  version "2.0.1"`)),
-		"left-pad patch, left-pad major!??"},
+		"left-pad patch, left-pad downgrade?, left-pad major!?"},
 	{"another image of the same owner", rows("shop/web patch 1.0.0 1.0.1"), files(file("c.yml", "-image: shop/db:1.0.0", "+image: shop/db:1.0.1")), "shop/web patch, shop/db patch?, c.yml:0"},
 	{"another action's commit", action, files(uses("a/b@v1.0.0", "a/b@v1.0.1"), uses("c/d@"+commitA+" # v1.0.0", "c/d@"+commitB+" # v1.0.1")), "a/b patch, c/d digest?"},
 	{"two commits for one version", action, files(uses("a/b@"+commitA, "a/b@"+commitB), uses("a/b@"+commitB, "a/b@"+commitA)), "a/b patch, a/b digest?"},
@@ -221,5 +229,62 @@ func BenchmarkAnalyze(b *testing.B) {
 				Analyze(pad, changed)
 			}
 		})
+	}
+}
+
+func TestVendoredCode(t *testing.T) {
+	list := func(to string) diff.File {
+		return file("vendor/modules.txt", "-# example.com/a v1.0.0", "+# example.com/a "+to, " ## explicit", " example.com/a", " # example.com/a/v2 v2.0.0")
+	}
+	for _, c := range []struct {
+		name, path, to string
+		signed         bool
+		want           string
+	}{
+		{"the module that moves", "example.com/a/a.go", "v1.0.1", true, ""},
+		{"unsigned", "example.com/a/a.go", "v1.0.1", false, "only signed commits"},
+		{"another module", "example.com/ab/a.go", "v1.0.1", true, "does not move"},
+		{"a module inside it", "example.com/a/v2/a.go", "v1.0.1", true, "does not move"},
+		{"another version in the list", "example.com/a/a.go", "v1.0.2", true, "disagree"},
+	} {
+		said := *goUpdate
+		said.Signed = c.signed
+		got := Analyze(&said, files(goMod(), list(c.to), file("vendor/"+c.path, "+x"))).Unexplained
+		if (c.want == "") != (got == nil) || !strings.Contains(fmt.Sprint(got), c.want) {
+			t.Errorf("%s: got %v, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestAFaultInManyLockFilesIsToldOnce(t *testing.T) {
+	first := file("a/package-lock.json", ` "node_modules/b": {`, ` "version": "1.0.0",`, `+"hasInstallScript": true`, " },")
+	second := first
+	second.Path = "b/package-lock.json"
+	if got := fmt.Sprint(Analyze(pad, files(padded, first, second)).Unexplained); got != "[{a/package-lock.json 3 b 1.0.0 keeps its version, but gains an install script}]" {
+		t.Error(got)
+	}
+}
+
+func TestNotices(t *testing.T) {
+	const notice = "<details>\n<summary>Install script changes</summary>\n<p>This version adds <code>%s</code> script.</p>\n</details>\n"
+	body := "Updates `a` from 1.0.0 to 1.0.1\nUpdates `b` from 1.0.0 to 1.0.1\n" + fmt.Sprintf(notice, "postinstall")
+	if got := Analyze(&Text{Body: body}, nil).Updates; got[0].InstallScripts != nil || fmt.Sprint(got[1].InstallScripts) != "[postinstall]" {
+		t.Errorf("got %+v", got)
+	}
+	for said, want := range map[string]string{
+		"🚦 **Automerge**: Enabled.": "enabled", "🚦 **Automerge**: Disabled by config.": "disabled", "> PR body was truncated to here": "unknown", "": "",
+	} {
+		if got := Analyze(&Text{Body: pad.Body + "\n" + said}, nil).Bot.Automerge; got != want {
+			t.Errorf("%q: got %q", said, got)
+		}
+	}
+}
+
+func TestWithImages(t *testing.T) {
+	got := WithImages([]Update{{Name: "web", From: "1.0", To: "2.0", Type: "major", Announced: true}}, [][2]string{
+		{"r.example:5000/db:15-bullseye", "r.example:5000/db:16-bookworm@sha256:ab"}, {"shop/web:1.0", "shop/web:2.0"}, {"", "new:1"}, {"c:1.0.0", "c:1.0.1"},
+	})
+	if got := summary(Result{Updates: got}); got != "web major, r.example:5000/db major!??, c patch??" {
+		t.Error(got)
 	}
 }

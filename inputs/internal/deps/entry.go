@@ -30,6 +30,8 @@ type entry struct {
 	uses, devUses int
 	// shipped is true if a manifest lists it for production, whatever the bot says.
 	shipped bool
+	// commented is a change of a comment that names it, which is no evidence.
+	commented *manifest.Change
 }
 
 // take adds what a manifest's change says of the update.
@@ -47,7 +49,7 @@ func (e *entry) take(change manifest.Change) {
 	e.shipped = e.shipped || change.Production
 	e.seenIn(change.Path)
 	switch {
-	case !e.announced || change.Added() || change.Removed():
+	case !e.announced || change.Added() || change.Removed(), e.raisesFloor(change):
 	case e.frozen(change):
 		e.sized = true
 		e.takeStep(change.From, change.To)
@@ -112,6 +114,7 @@ func (e *entry) update() Update {
 		Name: e.Name, From: e.From, To: e.To, Version: cmp.Or(e.Version, versions.Exact(e.Ecosystem, e.To)),
 		Announced: e.announced, Ecosystem: e.Ecosystem, Files: slices.Sorted(slices.Values(e.files)), Direct: !e.Indirect, Scope: "production",
 		Group: e.Group, ReplacedBy: e.NewName, Security: e.Security, Advisories: e.Advisories, NotesBreaking: e.NotesBreaking,
+		InstallScripts: e.InstallScripts,
 	}
 	step := e.step()
 	u.Type, u.Breaking = step.Type, step.Breaking

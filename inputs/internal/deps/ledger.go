@@ -2,6 +2,7 @@ package deps
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/deps/announce"
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
@@ -19,6 +20,11 @@ type ledger struct {
 	touched map[string]bool
 	// summed holds the Go modules that the diff of a go.sum shows.
 	summed map[string]bool
+	// required holds what each go.mod now asks for, by its folder and the module; it is empty for one that is gone.
+	required map[[2]string]string
+	// reported holds the faults of lock files, so that one in many files is told once.
+	reported   map[string]bool
+	wantsWhole []string
 	// maintenance is the announced refresh of all lock files, if there is one.
 	maintenance *entry
 	// proven is true once the diff has shown an announced update.
@@ -30,7 +36,7 @@ type ledger struct {
 func newLedger(items []announce.Item, trusted bool) *ledger {
 	l := &ledger{
 		trusted: trusted, byName: map[string][]*entry{}, byTarget: map[string][]*entry{}, unannounced: map[[4]string]*entry{},
-		touched: map[string]bool{}, summed: map[string]bool{}, faults: map[string]int{},
+		touched: map[string]bool{}, summed: map[string]bool{}, required: map[[2]string]string{}, reported: map[string]bool{}, faults: map[string]int{},
 	}
 	for _, item := range items {
 		e := &entry{Item: item, announced: true, open: item.From == ""}
@@ -57,6 +63,9 @@ func (l *ledger) manifest(path string, found manifest.Result) {
 	replaced := map[string]int{} // the shapes of the lines that announced removals take away
 	var rest []manifest.Change
 	for _, change := range found.Changes {
+		if change.Ecosystem == "go" {
+			l.required[[2]string{strings.TrimSuffix(strings.TrimSuffix(path, "go.mod"), "go.work"), change.Name}] = change.To
+		}
 		switch {
 		case change.Removed() && l.removal(change):
 			replaced[change.Shape]++
@@ -145,9 +154,22 @@ func (l *ledger) entry(item announce.Item) *entry {
 
 // credit records a manifest's change as evidence for an entry.
 func (l *ledger) credit(e *entry, change manifest.Change) {
+	if change.InComment {
+		e.commented = &change
+		return
+	}
 	l.proven = l.proven || e.announced
 	l.touched[change.Ecosystem] = true
 	e.take(change)
+}
+
+// commentsAlone faults the updates that the diff shows in nothing but a comment.
+func (l *ledger) commentsAlone() {
+	for _, e := range l.entries {
+		if e.commented != nil && len(e.files) == 0 {
+			l.fault(e.commented.Path, e.commented.Number, "only a comment changes for "+strings.TrimSpace(e.Name+" "+e.To))
+		}
+	}
 }
 
 func (l *ledger) updates() []Update {

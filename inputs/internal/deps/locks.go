@@ -17,6 +17,11 @@ type lockFile struct {
 	lock.Result
 }
 
+// has reports whether some copy of a package is new or moves.
+func (f lockFile) has(name string) bool {
+	return slices.ContainsFunc(f.Moves, func(m lock.Move) bool { return m.Name == name && m.To != "" })
+}
+
 // noteSums records the modules in the diff of a go.sum.
 func (l *ledger) noteSums(file lockFile) {
 	if file.Ecosystem != "go" {
@@ -32,31 +37,20 @@ func (l *ledger) noteSums(file lockFile) {
 
 // lock takes in a lock file, once all manifests are in.
 func (l *ledger) lock(file lockFile) {
-	for _, fault := range file.Faults {
-		l.fault(file.Path, fault.Line, fault.Why)
-	}
 	landed := map[string]bool{} // the names that arrive where the bot said
-	arrivals, left := map[*entry][]lock.Move{}, map[[2]string]bool{}
 	var rest []lock.Move
 	for _, move := range file.Moves {
-		left[[2]string{move.Name, versions.Bare(move.From)}] = true
-		found := l.announcedMove(file, move)
-		for _, e := range found {
-			landed[move.Name], arrivals[e] = true, append(arrivals[e], move)
-		}
-		if len(found) == 0 {
+		if l.announcedMove(file, move) {
+			landed[move.Name] = true
+		} else {
 			rest = append(rest, move)
 		}
 	}
-	for e, moves := range arrivals {
-		// Among several copies of a package, the diff does not show which became which.
-		if !left[[2]string{moves[0].Name, versions.Bare(e.From)}] {
-			e.takeArrivals(moves)
-		}
-	}
+	credited := false
 	for _, move := range rest {
-		l.otherMove(file, move, landed[move.Name])
+		credited = l.otherMove(file, move, landed[move.Name]) || credited
 	}
+	l.lockFaults(file)
 	switch {
 	case l.maintenance != nil:
 		if len(l.maintenance.files) == 0 {
@@ -66,7 +60,7 @@ func (l *ledger) lock(file lockFile) {
 		}
 		l.maintenance.seenIn(file.Path)
 		l.proven = true
-	case !l.trusted || len(landed) > 0 || l.touched[file.Ecosystem]:
+	case !l.trusted || len(landed) > 0 || credited || l.touched[file.Ecosystem]:
 	case l.mentioned(file):
 		l.proven = true
 	default:
@@ -77,58 +71,108 @@ func (l *ledger) lock(file lockFile) {
 // lockNamed returns the announced updates of a locked package.
 func (l *ledger) lockNamed(file lockFile, name string) []*entry {
 	change := manifest.Change{Name: name, Ecosystem: file.Ecosystem, Closed: file.Ecosystem == "npm"}
-	return slices.DeleteFunc(slices.Clone(l.named(change)), func(e *entry) bool { return !sameName(e.Name, change) })
+	return slices.DeleteFunc(slices.Clone(l.named(change)), func(e *entry) bool { return !sameName(e.Name, change) && !sameName(e.NewName, change) })
 }
 
-// announcedMove returns the announced updates that a move carries out.
-func (l *ledger) announcedMove(file lockFile, move lock.Move) (found []*entry) {
-	for _, e := range l.lockNamed(file, move.Name) {
-		inRange := versions.Admits(file.Ecosystem, e.To, move.To) && !versions.Classify(file.Ecosystem, move.From, move.To).Exceeds(e.step())
-		if !agrees(e.To, move.To) && !inRange && (move.To != "" || e.Type != versions.Removal) {
+// lockFaults reports what no update accounts for, and asks for the whole file if that may settle it.
+func (l *ledger) lockFaults(file lockFile) {
+	// The packages of one repository go to its new commit together.
+	commits := map[string]bool{}
+	for _, fault := range file.Faults {
+		if fault.Unless != nil && fault.Unless.Commit != "" && l.announces(file, *fault.Unless) {
+			commits[fault.Unless.Commit] = true
+		}
+	}
+	wantsWhole := file.Guessed
+	for _, fault := range file.Faults {
+		if fault.Unless != nil && (commits[fault.Unless.Commit] || l.announces(file, *fault.Unless)) {
 			continue
 		}
-		found, l.proven = append(found, e), true
+		wantsWhole = wantsWhole || fault.Unseen
+		l.faultOnce(file.Path, fault.Line, fault.Why)
+	}
+	if wantsWhole && l.trusted {
+		l.wantsWhole = append(l.wantsWhole, file.Path)
+	}
+}
+
+func (l *ledger) faultOnce(path string, line int, why string) {
+	if !l.reported[why] {
+		l.reported[why] = true
+		l.fault(path, line, why)
+	}
+}
+
+// announces reports whether the bot announced the update that a change of a lock file calls for.
+func (l *ledger) announces(file lockFile, cause lock.Cause) bool {
+	if cause.Commit != "" && l.maintenance != nil {
+		return true
+	}
+	candidates := l.lockNamed(file, cause.Name)
+	if cause.Name == "" || cause.Commit != "" {
+		candidates = append(candidates, l.byTarget[targetKey(cmp.Or(cause.Commit, cause.To))]...)
+	}
+	return slices.ContainsFunc(candidates, func(e *entry) bool {
+		switch {
+		case cause.Removal:
+			return e.Type == versions.Removal || e.Type == versions.Replacement
+		case cause.To == "":
+			return true
+		}
+		return agrees(e.To, cause.To) || cause.Commit != "" && agrees(e.To, cause.Commit) || versions.Admits(file.Ecosystem, e.To, cause.To)
+	})
+}
+
+// announcedMove credits a move to the announced updates that it carries out, if any. A copy
+// that arrives at the announced version by a larger step than the bot's is an update of its own.
+func (l *ledger) announcedMove(file lockFile, move lock.Move) (found bool) {
+	for _, e := range l.lockNamed(file, move.Name) {
+		arrives := agrees(e.To, move.To) || versions.Admits(file.Ecosystem, e.To, move.To)
+		larger := move.From != "" && !agrees(e.From, move.From) && versions.Classify(file.Ecosystem, move.From, move.To).Exceeds(e.step())
+		if !agrees(e.To, move.To) {
+			larger = versions.Classify(file.Ecosystem, move.From, move.To).Exceeds(e.step())
+		}
+		if (!arrives || larger && (!e.open || e.least.Type != "")) && (move.To != "" || e.Type != versions.Removal) {
+			continue
+		}
+		found, l.proven = true, true
 		e.seenIn(file.Path)
 		e.Ecosystem, e.declaredName = cmp.Or(e.Ecosystem, file.Ecosystem), cmp.Or(e.declaredName, move.Name)
 		if e.open && e.uses == 0 && move.From != "" && move.To != "" {
 			e.takeStep(move.From, move.To)
 		}
-		e.Version = move.To
+		if !versions.IsHash(move.To) {
+			e.Version = move.To
+		}
 	}
 	return found
 }
 
-// takeArrivals checks the bot's old version where only a lock file can. Other
-// copies of the package may catch up from further back, so one move must fit.
-func (e *entry) takeArrivals(moves []lock.Move) {
-	fits := func(move lock.Move) bool {
-		return move.From == "" || move.To == "" || !versions.Classify(e.Ecosystem, move.From, move.To).Exceeds(e.step())
-	}
-	if e.uses == 0 && !e.open && !slices.ContainsFunc(moves, fits) {
-		e.takeStep(moves[0].From, moves[0].To)
-	}
-}
-
 // otherMove lists a move that the bot did not announce. It is direct if the file says so,
-// or if it takes an announced dependency to another version than the text states.
-func (l *ledger) otherMove(file lockFile, move lock.Move, landed bool) {
+// or if it takes an announced dependency to another version than the text states,
+// which otherMove then reports.
+func (l *ledger) otherMove(file lockFile, move lock.Move, landed bool) (announced bool) {
 	item := announce.Item{Name: move.Name, From: move.From, To: move.To, Ecosystem: file.Ecosystem, Indirect: !move.Direct}
 	if move.To == "" {
 		item.Type = versions.Removal
 	}
 	if e := l.declaredAs(file.Ecosystem, move); e != nil {
 		e.seenIn(file.Path)
-		return
+		return false
 	}
 	for _, e := range l.lockNamed(file, move.Name) {
+		if !landed && move.To == "" && move.Sole && e.Type != versions.Replacement && !file.has(move.Name) {
+			l.faultOnce(file.Path, 0, move.Name+" leaves the lock file, though the bot announced an update of it")
+		}
 		if landed || move.From == "" || move.To == "" {
 			break
 		}
-		l.proven, item.Indirect, item.Development = true, false, e.Development
+		announced, l.proven, item.Indirect, item.Development = true, true, false, e.Development
 		e.seenIn(file.Path)
 		e.Ecosystem = cmp.Or(e.Ecosystem, file.Ecosystem)
 	}
 	l.entry(item).seenIn(file.Path)
+	return announced
 }
 
 // declaredAs returns the unannounced update in a manifest that a move carries out, or nil.

@@ -165,7 +165,13 @@ func operator(value string) string {
 func (e *entry) covers(change manifest.Change) bool {
 	arrives := agrees(e.To, change.To) || versions.Admits(change.Ecosystem, change.To, versions.Bare(e.To)) ||
 		strings.HasPrefix(change.To, "<") && strings.Contains(e.To, change.To)
-	return arrives && !versions.Classify(change.Ecosystem, change.From, change.To).Exceeds(e.step())
+	return arrives && !versions.Classify(change.Ecosystem, change.From, change.To).Exceeds(e.step()) || e.raisesFloor(change)
+}
+
+// raisesFloor reports whether a range catches up with e, from a floor that was below the locked version.
+func (e *entry) raisesFloor(change manifest.Change) bool {
+	locked := versions.Exact(change.Ecosystem, e.From) != "" && operator(e.From) == ""
+	return locked && versions.RaisesFloor(change.Ecosystem, change.From, change.To, versions.Bare(e.From), versions.Bare(e.To))
 }
 
 // within strips a change of the text around e's versions, as in gradle-8.5-bin.zip.

@@ -31,6 +31,8 @@ type File struct {
 	// Headings has, for each hunk, the text after its header's second @@: the
 	// nearest line above it that starts with a letter.
 	Headings []string
+	// Whole is true when the one hunk has every line of the file.
+	Whole bool
 }
 
 // Line is one line of a hunk.

@@ -16,6 +16,8 @@ type Text struct {
 	Author, Title, Body, Branch string
 	// Messages are those of the bot's own commits.
 	Messages []string
+	// Signed is true if every commit has a verified signature.
+	Signed bool
 }
 
 // List is what a bot announced.
@@ -25,6 +27,8 @@ type List struct {
 	Items  []Item
 	// Immortal is true if Renovate will open the pull request again once it is closed.
 	Immortal bool
+	// Automerge is enabled, disabled, unknown or "", as the bot says of merging by itself.
+	Automerge string
 	// Incomplete says why Items may not be all; it is empty if they are.
 	Incomplete string
 }
@@ -35,11 +39,11 @@ type Item struct {
 	// NewName is the dependency that replaces it.
 	NewName string
 	// Type is the bot's word, as one of the types of package version.
-	Type                      string
-	Ecosystem, Group, Version string
-	Indirect, Development     bool
-	Security, NotesBreaking   bool
-	Advisories                []string
+	Type                       string
+	Ecosystem, Group, Version  string
+	Indirect, Development      bool
+	Security, NotesBreaking    bool
+	Advisories, InstallScripts []string
 }
 
 // Read recognises the format from the text, since a bot can run under any login.
@@ -54,7 +58,9 @@ func Read(text Text) List {
 	list.Format = cmp.Or(list.Format, guessFormat(text))
 	list.Immortal = list.Format == "renovate" && immortal.Match(text.Body)
 	list.Items = distinct(list.Items)
+	list.Automerge = automerge(text, p)
 	annotate(text, p, list)
+	installScripts(text, list.Items)
 	return list
 }
 

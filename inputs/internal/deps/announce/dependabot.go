@@ -151,6 +151,9 @@ func withTable(listed, table []Item) []Item {
 // updateLine reads "Updates `N` from A to B" and its like.
 func updateLine(raw string) (Item, bool) {
 	raw = strings.TrimPrefix(raw, "📦 ")
+	if strings.HasPrefix(raw, "- Updated ") || strings.HasPrefix(raw, "- Pinned ") { // NuGet
+		raw = raw[2:]
+	}
 	if !strings.HasPrefix(raw, "Update") && !strings.HasPrefix(raw, "Remove") && !strings.HasPrefix(raw, "Pinned ") {
 		return Item{}, false
 	}

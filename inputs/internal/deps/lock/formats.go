@@ -4,120 +4,102 @@ import (
 	"path"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/inputs/internal/diff"
 	"github.com/regate-dev/regate/internal/text"
 )
 
-// format describes a kind of lock file. Any pattern may be nil.
+// formatVersion is the setting that an update of the package manager itself may change.
+const formatVersion = "the version of its format"
+
+// format describes a kind of lock file.
 type format struct {
-	// files holds patterns for the file's base name.
-	files     string
+	// files holds globs for the file's base name.
+	files     []string
 	ecosystem string
-	// name captures the package that a line, and those after it, are about.
-	// version captures its version, from that line or a later one.
-	name, version lazy.Pattern
-	// direct starts the lines that give the version of one of the project's own dependencies.
-	direct string
-	// script is in the line which says that a package runs code when it is installed.
-	script string
-	// prose matches the lines whose addresses are never fetched.
-	prose lazy.Pattern
-	// shape must match every added line, where the file can hold more than data.
-	shape func(string) bool
-	// origin captures a part of a source that is not written as an address.
-	origin lazy.Pattern
-	// dense is true where a package's name, version and hash share a line.
-	dense bool
-	// home is a source that the package manager uses only where the manifest names no other.
+	// scan also returns how much deeper a hunk ends than it starts.
+	scan   func(raw []diff.Line, heading string) (lines []line, nesting int)
+	decode func(d *decoder, l line)
+	// locate returns the part of an address that stays when an entry moves, and
+	// whether the rest names the entry's package and version. It is [template] if nil.
+	locate func(e *entry, f fact) (origin string, named bool)
+	// home is an origin that the package manager uses only where the manifest names no other.
 	home string
-	// repositories is true where the registry serves each package from its own repository.
+	// showsNeeds is true if every entry lists its dependencies.
+	showsNeeds bool
+	// repositories is true if the registry serves each package from its own repository.
 	repositories bool
+	// optionalHash is true if some entries have a hash and others never do.
+	optionalHash bool
+	// sectioned is true if an entry's source is that of the list which it is in.
+	sectioned bool
+	// flat is true if nothing but dependencies follows an entry's first line.
+	flat bool
+	// ledger is true if the file lists hashes of any versions, and does not say which are in use.
+	ledger bool
 }
 
-var re = lazy.New
-
-const (
-	npmName  = `((?:@[\w.-]+/)?[\w.-]+)`
-	jsonText = `"(?:[^"\\]|\\.)*",?$`
-)
-
-var (
-	jsonVersion = re(`^\s*"version": "=*([^"]+)"`)
-	jsonObject  = re(`^\s*"([\w.-]+)": \{$`)
-	tomlName    = re(`^name = "([^"]+)"`)
-	tomlVersion = re(`^\s*version += "([^"]+)"`)
-	// jsonLine is one key or value a line, so that a line shows whose value it holds.
-	jsonLine = re(`^\s*(?:"(?:[^"\\]|\\.)*" ?: )?(?:` + jsonText + `|(?:[\w.+-]+|[{\[]|\{?\s*\}|\]|\[\s*(?:"[^"\\]*",?\s*)*\]),?$)|^$`)
-	comment  = re(`^\s*#[^\r]*$`)
-)
-
-var formats = []format{
-	{
-		files: "package-lock.json npm-shrinkwrap.json", ecosystem: "npm",
-		name: re(`^\s*"(?:[^"]*node_modules/)?` + npmName + `": \{$|^\s*"([^"]*)": \{$`), version: jsonVersion, shape: isJSONLine,
-		script: `"hasInstallScript": true`,
-		prose:  re(`^\s*"(?:url|funding|deprecated|license)": ` + jsonText + `|^\s*"https://[^"\\]*",?$`),
-	},
-	{files: "yarn.lock", ecosystem: "npm", name: re(`^"?` + npmName + `@`), version: re(`^  version:? "?([^"\s]+)`), prose: comment},
-	{
-		files: "pnpm-lock.yaml aube-lock.yaml", ecosystem: "npm",
-		name:    re(`^  '?/?` + npmName + `[@/]\d|^ {6}'?` + npmName + `'?:$`),
-		version: re(`^  '?/?(?:@[\w.-]+/)?[\w.-]+[@/](\d[\w.+-]*?)(?:[(_':])|^ {8}version: (\d[\w.+-]*)`), direct: "        version: ",
-		prose: re(`^    deprecated: [^\r]*$`),
-	},
-	{files: "bun.lock", ecosystem: "npm", dense: true, name: re(`^    "[^"]+": \["` + npmName + `@`), version: re(`^    "[^"]+": \["@?[^@"]+@(\d[^"]*)"`)},
-	{files: "bun.lockb deno.lock", ecosystem: "npm"},
-	{files: "go.sum go.work.sum", ecosystem: "go", shape: re(`^(?:\S+ v\S+ h1:[\w+/]+=*)?$`).Match},
-	{files: "Cargo.lock", ecosystem: "cargo", name: tomlName, version: tomlVersion, prose: comment, home: "registry+https://github.com/rust-lang/crates.io-index"},
-	{files: "poetry.lock uv.lock pdm.lock pylock.toml", ecosystem: "pypi", name: tomlName, version: tomlVersion, prose: re(`^description = ` + jsonText + `|^#[^\r]*$`)},
-	{files: "Pipfile.lock", ecosystem: "pypi", name: jsonObject, version: jsonVersion},
-	{files: "Gemfile.lock gems.locked *.gemfile.lock", ecosystem: "rubygems", name: re(`^    ([\w.-]+) \(`), version: re(`^    [\w.-]+ \((\d[\w.]*)`)},
-	{
-		files: "composer.lock", ecosystem: "composer", name: re(`^ {12}"name": "([\w.-]+/[\w.-]+)"`), version: jsonVersion, shape: isJSONLine, repositories: true,
-		script: `"type": "composer-plugin"`,
-		prose:  re(`^\s*"(?:homepage|description|issues|source|docs|wiki|forum|chat|irc|rss|security|role|email|forge|notification-url)": ` + jsonText),
-	},
-	{files: "packages.lock.json", ecosystem: "nuget", name: jsonObject, version: re(`^\s*"resolved": "([^"]+)"`)},
-	{files: "paket.lock", ecosystem: "nuget"},
-	{files: "*.lockfile", ecosystem: "maven", name: re(`^([\w.-]+:[\w.-]+):`), version: re(`^[\w.-]+:[\w.-]+:([^=]+)`), prose: comment},
-	{
-		// Mix evaluates this file as Elixir.
-		files: "mix.lock", ecosystem: "hex", dense: true, name: re(`^\s*"(\w+)": \{`), version: re(`\{:hex, :\w+, "([^"]+)"`),
-		shape: re(`^(?:[\s,%{}\[\]]|"[^"\\#]*":?|:\w+\b|\w+: |true\b|false\b|nil\b)*$`).Match,
-	},
-	{files: ".terraform.lock.hcl", ecosystem: "terraform", name: re(`^provider "(?:[^/"]+/)?([^"]+)"`), version: tomlVersion, prose: comment, origin: re(`^\s*provider +"([^/"]+)/`)},
-	{files: "Chart.lock requirements.lock", ecosystem: "helm", name: re(`^- name: (\S+)`), version: re(`^  version: (\S+)`)},
-	{files: "pubspec.lock", ecosystem: "pub", name: re(`^  (\w+):$`), version: re(`^    version: "([^"]+)"`), prose: comment},
-	{files: "Package.resolved", ecosystem: "swift", name: re(`"identity" ?: "([^"]+)"`), version: re(`"version" ?: "([^"]+)"`)},
-	{files: "Podfile.lock", ecosystem: "cocoapods"},
-	{files: "flake.lock", ecosystem: "nix", origin: re(`"(?:owner|repo|host)"\s*:\s*"([^"]*)"`)},
-	{files: "MODULE.bazel.lock", ecosystem: "bazel"},
-	{files: "mise.lock mise.*.lock", name: re(`^\[+tools\.(?:"([^"]+)"|([\w-]+))`), version: tomlVersion, prose: comment},
-	{files: "devcontainer-lock.json"},
-}
-
-var vendorList = format{ecosystem: "go", shape: re(`^(?:# \S+ v\S+|## [\w;. ]+|[\w.~/-]+)$`).Match}
-
-func isJSONLine(line string) bool {
-	// Most lines are a key and a plain string, which is quick to see.
-	text := strings.TrimSuffix(strings.TrimSpace(line), ",")
-	if strings.Count(text, `"`) == 4 && text[0] == '"' && text[len(text)-1] == '"' && strings.Contains(text, `": "`) && !strings.Contains(text, `\`) {
-		return true
+func (f *format) origin(e *entry, address fact) (origin string, named bool) {
+	if f.locate == nil {
+		return template(e, address)
 	}
-	return jsonLine.Match(line)
+	return f.locate(e, address)
 }
 
-func formatOf(file string) (format, bool) {
-	if strings.HasSuffix("/"+file, "/vendor/modules.txt") {
-		return vendorList, true
-	}
+func globs(list string) []string { return strings.Fields(list) }
+
+var formats = []*format{
+	{files: globs("package-lock.json npm-shrinkwrap.json"), ecosystem: "npm", scan: scanJSON, decode: decodeNPM, locate: locateNPM, showsNeeds: true},
+	{files: globs("yarn.lock"), ecosystem: "npm", scan: scanYarn, decode: decodeYarn, locate: locateYarn, home: berryRegistry, showsNeeds: true},
+	{files: globs("pnpm-lock.yaml aube-lock.yaml"), ecosystem: "npm", scan: scanYAML, decode: decodePNPM, locate: locateNPM, showsNeeds: true},
+	{files: globs("bun.lock bun.lockb"), ecosystem: "npm", scan: scanBun, decode: decodeBun, locate: locateNPM, showsNeeds: true},
+	{files: globs("deno.lock"), ecosystem: "npm", scan: scanJSON, decode: decodeDeno, locate: locateDeno},
+	{files: globs("go.sum go.work.sum"), ecosystem: "go", scan: scanLines, decode: decodeGoSum, ledger: true},
+	{files: globs("Cargo.lock"), ecosystem: "cargo", scan: scanTOML, decode: decodeCargo, locate: locateCargo, home: cratesIO, showsNeeds: true},
+	{files: globs("poetry.lock uv.lock pdm.lock"), ecosystem: "pypi", scan: scanTOML, decode: decodePython, locate: locatePython, showsNeeds: true},
+	{files: globs("pylock.toml pylock.*.toml"), ecosystem: "pypi", scan: scanTOML, decode: decodePython, locate: locatePython},
+	{files: globs("Pipfile.lock"), ecosystem: "pypi", scan: scanJSON, decode: decodePipfile},
+	{
+		files: globs("Gemfile.lock gems.locked *.gemfile.lock"), ecosystem: "rubygems", scan: scanGems, decode: decodeGems,
+		showsNeeds: true, sectioned: true, flat: true, optionalHash: true,
+	},
+	{files: globs("paket.lock"), ecosystem: "nuget", scan: scanGems, decode: decodeGems, sectioned: true, flat: true},
+	{files: globs("composer.lock"), ecosystem: "composer", scan: scanJSON, decode: decodeComposer, showsNeeds: true, repositories: true, optionalHash: true},
+	{files: globs("packages.lock.json"), ecosystem: "nuget", scan: scanJSON, decode: decodeNuGet, showsNeeds: true},
+	{files: globs("*.lockfile"), ecosystem: "maven", scan: scanLines, decode: decodeGradle},
+	{files: globs("mix.lock"), ecosystem: "hex", scan: scanLines, decode: decodeMix, home: "hexpm", showsNeeds: true},
+	{files: globs(".terraform.lock.hcl"), ecosystem: "terraform", scan: scanTerraform, decode: decodeTerraform},
+	{files: globs("Chart.lock requirements.lock"), ecosystem: "helm", scan: scanYAML, decode: decodeChart},
+	{files: globs("pubspec.lock"), ecosystem: "pub", scan: scanYAML, decode: decodePub},
+	{files: globs("Package.resolved"), ecosystem: "swift", scan: scanJSON, decode: decodeSwift, repositories: true},
+	{files: globs("Podfile.lock"), ecosystem: "cocoapods", scan: scanYAML, decode: decodePods, flat: true, optionalHash: true},
+	{files: globs("flake.lock"), ecosystem: "nix", scan: scanJSON, decode: decodeFlake},
+	{files: globs("MODULE.bazel.lock"), ecosystem: "bazel", scan: scanJSON, decode: decodeBazel, ledger: true},
+	{files: globs("mise.lock mise.*.lock"), scan: scanTOML, decode: decodeMise, locate: locateMise, optionalHash: true},
+	{files: globs("devcontainer-lock.json .devcontainer-lock.json"), scan: scanJSON, decode: decodeDevcontainer},
+}
+
+func formatOf(file string) *format {
 	base := path.Base(file)
+	if !strings.Contains(base, "lock") && !strings.HasSuffix(base, ".sum") && !strings.HasSuffix(base, ".resolved") && base != "npm-shrinkwrap.json" {
+		return nil
+	}
 	for _, f := range formats {
-		for glob := range strings.SplitSeq(f.files, " ") {
+		for _, glob := range f.files {
 			if text.MatchName(glob, base) {
-				return f, true
+				return f
 			}
 		}
 	}
-	return format{}, false
+	return nil
+}
+
+// kinds builds a decoder's table from the keys of each kind, which spaces separate.
+func kinds(keys map[kind]string) map[string]kind {
+	table := map[string]kind{}
+	for k, list := range keys {
+		for key := range strings.FieldsSeq(list) {
+			table[key] = k
+		}
+	}
+	return table
 }

@@ -1,121 +1,127 @@
 package lock
 
 import (
-	"cmp"
-	"net/url"
 	"path"
 	"strings"
 
 	"github.com/regate-dev/regate/internal/lazy"
 )
 
-var (
-	// fetched captures the value of a key that must hold an address.
-	fetched = lazy.New(`^\s*"?resolved"?:? +"([^"]*)"|\btarball: +([^\s,}]+)`)
-	// resolution captures the package that Yarn resolves an entry to, and pnpmAlias one that pnpm puts in another's place.
-	resolution = lazy.New(`^\s+resolution: "` + npmName + `@`)
-	pnpmAlias  = lazy.New(`^ {6,}\S+: '?/?((?:@[\w.-]+/[\w.-]+|[A-Za-z][\w.-]*|\d+[A-Za-z-][\w.-]*))@\d`)
-
-	alias = lazy.New(`^\s*"name": "([^"]+)"|@npm:((?:@[\w.-]+/)?[\w.-]+)@|^\s*"version": "npm:(@?[^@]+)@`)
+const (
+	npmName     = `(?:@[\w.~-]+/)?[\w~-][\w.~-]*`
+	nodeModules = "node_modules/"
 )
 
-// npmPast is what an npm, Yarn or pnpm lock file did before.
-type npmPast struct {
-	// aliased holds the packages that stand in for another, and folders the addresses that tarballs came from.
-	aliased, folders map[string]bool
-	// aliases holds each entry's name with that of the package which it declares to be.
-	aliases map[[2]string]bool
+var (
+	npmAlias = lazy.New(`^(?:npm:|/)?(` + npmName + `)@(.+)$`)
+	// npmRange matches what asks the registry for the package of the same name.
+	npmRange = lazy.New(`^(?:npm:)?[\w\s.^~<>=|*+-]*$`)
+	npmPlace = lazy.New(`^[a-z+]+:|^git@`)
+	isName   = lazy.New(`^` + npmName + `$`)
+
+	npmKinds = kinds(map[kind]string{
+		note: "dev optional peer devOptional extraneous license licenses funding deprecated engines peerDependenciesMeta " +
+			"url type from workspaces requires",
+		needs:    "dependencies devDependencies optionalDependencies peerDependencies",
+		hash:     "integrity",
+		source:   "link",
+		script:   "hasInstallScript",
+		platform: "os cpu libc",
+		other:    "bin bundleDependencies hasShrinkwrap acceptDependencies packages",
+	})
+)
+
+// decodeNPM reads package-lock.json. Its "packages" are keyed by their path. The
+// older "dependencies" nest, and version 2 has both.
+func decodeNPM(d *decoder, l line) {
+	keys, e := d.keys(l), d.entry()
+	_, isField := npmKinds[l.key]
+	list := l.parent() == "packages" || l.parent() == "dependencies"
+	switch field := keys[0]; {
+	case l.opens && strings.Contains(l.key, nodeModules):
+		name := l.key[strings.LastIndex(l.key, nodeModules)+len(nodeModules):]
+		d.begin(l, l.key, name).sole = l.key == nodeModules+name
+	case l.opens && l.key == "" && strings.Contains(l.Text, `""`):
+		d.begin(l, ".", "").project = true
+	case l.opens && l.key != "" && (list || len(l.path) == 0 && (!isField || l.next == "version")):
+		e = d.begin(l, l.place(), l.key)
+		e.variant, e.project = "nested", l.parent() == "packages" || !isName.Match(l.key) || l.next == "name"
+	case l.opens:
+	case len(keys) == 2 && (npmKinds[field] == needs || field == "requires"):
+		d.npmNeed(l.key, l.value)
+	case l.key == "lockfileVersion":
+		d.set(l, formatVersion, "npm", l.value)
+	case e.project && field != "resolved" && field != "link", d.headless() && l.Number <= 3 && (field == "name" || field == "version"):
+	case field == "version":
+		d.npmVersion(l)
+	case field == "name" && !d.headless():
+		e.alias, e.name = e.name, l.value
+	case field == "resolved":
+		d.npmAddress(l.value)
+	case field == "inBundle" || field == "bundled":
+		e.bundled = l.value == "true"
+	case d.headless() && len(keys) == 1 && !isField && l.key != "" && field != "name" && (npmRange.Match(l.value) || npmPlace.Match(l.value)):
+		d.npmNeed(l.key, l.value)
+	case d.headless() && field == "" && len(keys) == 1 && !strings.Contains(l.value, "://"):
+		d.add(platform, "", l.value)
+	case d.headless() && field == "": // an item of funding
+	default:
+		d.field(l, npmKinds)
+	}
 }
 
-// npmFaults finds where the package manager would install another package without a word.
-func npmFaults(entries []entry) (faults []Fault) {
-	past := npmPast{map[string]bool{}, map[string]bool{}, map[[2]string]bool{}}
-	for _, e := range entries {
-		past.note(e)
-	}
-	for _, e := range entries {
-		if e.Op != '+' {
-			continue
-		}
-		if why := past.fault(e); why != "" {
-			faults = append(faults, Fault{e.Number, why})
-		}
-	}
-	return faults
-}
-
-func (p npmPast) note(e entry) {
-	if (e.Op != '+' || e.fresh) && (strings.Contains(e.Text, "npm:") || strings.Contains(e.Text, `"name"`)) {
-		p.aliases[[2]string{e.name, alias.First(e.Text)}] = true
-	}
-	if e.Op == '+' {
-		return
-	}
-	if strings.Contains(e.Text, "@") {
-		p.aliased[pnpmAlias.First(e.Text)] = true
-	}
-	if folder, _ := tarball(e.Text); folder != "" && e.Op == '-' {
-		p.folders[folder] = true
+// npmVersion reads a version, which the older format also uses for an alias or an address.
+func (d *decoder) npmVersion(l line) {
+	if m := npmAlias.Groups(l.value); m != nil && strings.HasPrefix(l.value, "npm:") && !d.headless() {
+		e := d.entry()
+		e.alias, e.name = e.name, m[1]
+		d.setVersion(l, m[2])
+	} else if npmPlace.Match(l.value) {
+		d.add(source, "version", l.value)
+	} else {
+		d.setVersion(l, l.value)
 	}
 }
 
-// fault says what is wrong with an added line, if anything.
-func (p npmPast) fault(e entry) string {
-	if strings.Contains(e.Text, "@") {
-		if name := pnpmAlias.First(e.Text); name != "" && !p.aliased[name] {
-			return inPlaceOf(name, "")
-		}
-		if name := resolution.First(e.Text); name != "" && e.name != "" && !p.mayBe(e, name) {
-			return inPlaceOf(name, e.name)
-		}
+// npmNeed adds a dependency, and where it is sent if its value is more than a range.
+func (d *decoder) npmNeed(name, value string) {
+	if m := npmAlias.Groups(value); m != nil {
+		d.add(redirect, name, m[1])
+		value = m[2]
+	} else if protocol, _, _ := strings.Cut(value, ":"); !npmRange.Match(value) && protocol != "workspace" && protocol != "catalog" {
+		origin, _ := template(&entry{}, fact{value: value})
+		origin, _, _ = strings.Cut(origin, "#")
+		d.add(redirect, name, strings.TrimSuffix(versionInAddress().ReplaceAllString(origin, ""), "@"))
 	}
-	if folder, file := tarball(e.Text); folder != "" {
-		version, _, _ := strings.Cut(e.version[strings.LastIndex(e.version, "@")+1:], "+")
-		rightPackage := p.mayBe(e, packageOf(folder)) || e.name == "" && p.folders[folder]
-		if !rightPackage || version != "" && !strings.HasSuffix(file, "-"+version) {
-			return inPlaceOf(file, e.name+" "+e.version)
-		}
-		return ""
-	}
-	// A new entry may resolve to a workspace's folder.
-	if strings.Contains(e.Text, "resolved") && !e.fresh || strings.Contains(e.Text, "tarball") {
-		if value := fetched.First(e.Text); value != "" && len(sources(value)) == 0 {
-			return "the lock file starts to fetch from " + value
-		}
-	}
-	return ""
+	d.add(needs, name, strings.TrimPrefix(value, "npm:"))
 }
 
-func (p npmPast) mayBe(e entry, name string) bool {
-	return name == e.name || p.aliases[[2]string{e.name, name}]
-}
+var versionInAddress = lazy.New(`[~^]?\d+\.\d+\.\d+`)
 
-func inPlaceOf(got, want string) string {
-	return "the lock file fetches " + got + " in place of " + cmp.Or(strings.TrimSpace(want), "another package")
-}
-
-// tarball splits the address on a line, if it is a registry's FOLDER/-/FILE.tgz.
-func tarball(line string) (folder, file string) {
-	if !strings.Contains(line, "/-/") || !strings.Contains(line, "resolved") && !strings.Contains(line, "tarball") {
-		return "", ""
+// npmAddress adds a source. Yarn's default host serves npm's registry under another name.
+func (d *decoder) npmAddress(address string) {
+	if address != "" && address != "false" {
+		d.add(source, "", strings.Replace(address, "://registry.yarnpkg.com/", "://registry.npmjs.org/", 1))
 	}
-	for _, address := range addresses(line) {
-		// What follows a ? or a # does not choose the file.
-		address = address[:strings.IndexAny(address+"#", "#?")]
-		if folder, file, ok := strings.Cut(strings.TrimRight(address, "',}"), "/-/"); ok {
-			return folder, strings.TrimSuffix(path.Base(file), ".tgz")
+}
+
+// locateNPM takes a registry's address apart: REGISTRY/NAME/-/NAME-VERSION.tgz.
+func locateNPM(e *entry, f fact) (origin string, named bool) {
+	plain, _, _ := strings.Cut(strings.NewReplacer("%2f", "/", "%2F", "/", "%40", "@").Replace(f.value), "?")
+	version, _, _ := strings.Cut(e.version, "+")
+	for _, folder := range []string{"/-/", "/download/"} {
+		for _, file := range []string{path.Base(e.name), e.name} {
+			if registry, ok := strings.CutSuffix(plain, "/"+e.name+folder+file+"-"+version+".tgz"); ok && isName.Match(e.name) {
+				return registry, true
+			}
 		}
 	}
-	return "", ""
-}
-
-func packageOf(folder string) string {
-	if plain, err := url.PathUnescape(folder); err == nil {
-		folder = plain
+	if strings.Contains(plain, "/-/") && strings.HasSuffix(plain, ".tgz") {
+		return f.value, false
 	}
-	above, name := path.Split(folder)
-	if scope := path.Base(above); strings.HasPrefix(scope, "@") {
-		return scope + "/" + name
+	origin, _ = template(e, f)
+	if strings.Contains(origin, "<version>") {
+		origin = strings.Replace(origin, "/"+e.name+"/", "/<name>/", 1)
 	}
-	return name
+	return origin, true
 }

@@ -1,113 +1,114 @@
 package lock
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 var (
-	address = lazy.New(`(?i)[a-z][a-z0-9+.-]*://[^/"]*(?:/[^\s"]*)?` + // a URL, whose user part may hold anything
-		`|\b(?:https?|file|link|portal|exec|github|gitlab|bitbucket|gist):[^\s"',)}\]]+` + // a scheme without slashes
-		`|(?-i:\bgit@[\w.-]+:[^\s"',)}\]]*|["']//[^\s"'./]*\.[^\s"']+|^\s*remote: [^:]+$)`)
-	// escaped matches a printable character that is written so as not to be seen.
-	escaped = lazy.New(`\\(?:u00|x|U000000)(?:2[0-57-9a-fA-F]|3[0-9abdfABDF]|[4-7][0-9a-fA-F])`)
+	address = lazy.New(`(?i)[a-z][a-z0-9+.-]*://[^\s"']+|\bgit@[\w.-]+:[^\s"']*`)
+	longHex = lazy.New(`\b[0-9a-f]{40,}\b`)
+	// gitRef is the part of a repository's address that says which commit was asked for.
+	gitRef = lazy.New(`[?&](?:rev|tag|branch)=[^&#]*`)
+	// hashForms has the notations of hashes, weakest first.
+	hashForms = []lazy.Pattern{
+		lazy.New(`^md5[-:].`),
+		lazy.New(`^sha1[-:].|^[0-9a-f]{40}$`),
+		lazy.New(`^(?:sha256|h1|zh|blake3)[-:=].|^[0-9a-fA-F]{64}$`),
+		lazy.New(`^sha384[-:].`),
+		lazy.New(`^sha512[-:].|^(?:\w+/)?[0-9a-f]{64,128}$|^[\w+/]{86}==$`),
+	}
 )
 
-// codeHosts serve anybody's repository, so the repository is part of the source.
+// codeHosts serve anybody's repository, so the repository is part of an origin.
 var codeHosts = []string{"github.com", "codeload.github.com", "api.github.com", "raw.githubusercontent.com", "gitlab.com", "bitbucket.org", "codeberg.org"}
 
-// source is where an address fetches from.
-type source struct{ host, repository string }
-
-// addresses is the expression address, with short cuts for the commonest lines.
-func addresses(line string) []string {
-	line = strings.ReplaceAll(line, `\/`, "/")
-	if before, rest, ok := strings.Cut(line, `"https://`); ok && addressless(before) {
-		if target, after, closed := strings.Cut(rest, `"`); closed && !strings.ContainsAny(target, " \t") && addressless(after) {
-			return []string{"https://" + target}
-		}
-	}
-	if addressless(line) {
-		return nil
-	}
-	return address().FindAllString(line, -1)
+// strength orders hashes. It is 0 for text that is none, which a package manager may skip.
+func strength(value string) int {
+	return 1 + slices.IndexFunc(hashForms, func(form lazy.Pattern) bool { return form.Match(value) })
 }
 
-// addressless is true only of text in which the expression address finds nothing.
-func addressless(text string) bool {
-	return strings.Count(text, ":") == strings.Count(text, ": ") && !strings.Contains(text, "remote:") && !strings.Contains(text, "git@") &&
-		!strings.Contains(text, `"//`) && !strings.Contains(text, "'//")
+func strongest(e *entry, key string) (most int) {
+	for _, f := range e.facts {
+		if f.kind == hash && f.key == key {
+			most = max(most, strength(f.value))
+		}
+	}
+	return most
 }
 
-func sources(line string) (found []source) {
-	for _, text := range addresses(line) {
-		if strings.HasPrefix(text, "h1:") { // a hash in base64 can start with two slashes
-			continue
-		}
-		text = strings.TrimRight(text, `',)}] `)
-		u, err := url.Parse(text)
-		if err != nil || u.Host == "" || strings.Contains(text, `\`) || strings.Contains(u.Path, "..") {
-			text, _, _ = strings.Cut(strings.Trim(text, ` "'`), "#")
-			found = append(found, source{host: text})
-			continue
-		}
-		s := source{host: strings.ToLower(u.Scheme + "://" + u.Host)}
-		if slices.Contains(codeHosts, strings.ToLower(u.Hostname())) {
-			s.host = strings.NewReplacer("//api.", "//", "//codeload.", "//").Replace(s.host)
-			segments := strings.Split(strings.TrimPrefix(strings.ToLower(u.Path), "/repos"), "/")
-			s.repository = strings.TrimSuffix(strings.Join(segments[:min(3, len(segments))], "/"), ".git")
-		}
-		found = append(found, s)
+// template is the default origin: the address, less the version and the commit in it.
+func template(e *entry, f fact) (origin string, named bool) {
+	origin = longHex().ReplaceAllString(gitRef().ReplaceAllString(f.value, ""), "<commit>")
+	if version := versions.Bare(e.version); strings.Contains(version, ".") {
+		host := hostOf(origin)
+		origin = host + strings.ReplaceAll(origin[len(host):], version, "<version>")
 	}
-	return found
+	return origin, true
 }
 
-func (f format) sources(line string) []source {
-	if part := f.origin.First(line); part != "" {
-		return append(sources(line), source{host: part})
+// commitIn returns the git commit that a source names, or "".
+func commitIn(f fact) string {
+	if f.kind != source || len(f.value) < 40 {
+		return ""
 	}
-	return sources(line)
+	found := longHex().FindAllString(f.value, -1)
+	if len(found) == 0 || len(found[len(found)-1]) != 40 || strings.Contains(f.value, "npm.pkg.github.com/") {
+		return ""
+	}
+	return found[len(found)-1]
 }
 
-// sourceFaults finds the added lines that fetch from where no other line of the diff did.
-func (f format) sourceFaults(entries []entry) (faults []Fault) {
-	known := map[source]bool{}
-	for _, s := range sources(f.home) {
-		known[s] = true
-	}
-	for _, e := range entries {
-		if e.Op == '+' {
-			continue
-		}
-		for _, s := range f.sources(e.Text) {
-			if !known[s] && !f.inProse(e) {
-				known[s], known[source{host: s.host}] = true, true
-			}
+func commitOf(e *entry) string {
+	for _, f := range e.facts {
+		if commit := commitIn(f); commit != "" {
+			return commit
 		}
 	}
-	for _, e := range entries {
-		if e.Op != '+' {
-			continue
-		}
-		hidden := strings.Contains(e.Text, `\`) && escaped.Match(e.Text) || strings.Contains(e.Text, "\r")
-		if f.shape != nil && !f.shape(e.Text) || hidden && !f.inProse(e) || f.repositories && strings.Contains(e.Text, `"mirrors"`) {
-			faults = append(faults, Fault{e.Number, "the lock file has a line that its package manager would not write"})
-		}
-		for _, s := range f.sources(e.Text) {
-			newPackage := f.repositories && e.fresh && known[source{host: s.host}]
-			if !known[s] && !newPackage && !f.inProse(e) {
-				faults = append(faults, Fault{e.Number, "the lock file starts to fetch from " + s.host + s.repository})
-				known[s] = true
-			}
-		}
-	}
-	return faults
+	return ""
 }
 
-// inProse reports whether a line's addresses are only for people to read. Composer lists those for funding.
-func (f format) inProse(e entry) bool {
-	return f.prose.Match(e.Text) || f.repositories && e.listed
+// hostOf returns an address up to its path, or "" for text that has no host.
+func hostOf(address string) string {
+	scheme, rest, ok := strings.Cut(address, "://")
+	if !ok {
+		return ""
+	}
+	host, _, _ := strings.Cut(rest, "/")
+	return scheme + "://" + host
+}
+
+// siteOf returns an address's host, with the repository if that is a code host.
+func siteOf(address string) string {
+	host := hostOf(address)
+	_, name, _ := strings.Cut(host, "://")
+	switch {
+	case host == "" || strings.Contains(address, "..") || strings.ContainsAny(address, `\`) || strings.Contains(strings.ToLower(address), "%2e"):
+		return address
+	case !slices.Contains(codeHosts, name):
+		return host
+	}
+	segments := strings.Split(strings.TrimPrefix(address[len(host):], "/repos"), "/")
+	return host + strings.TrimSuffix(strings.Join(segments[:min(3, len(segments))], "/"), ".git")
+}
+
+func insecure(address string) string { return strings.Replace(address, "https://", "http://", 1) }
+
+// originsOf returns the places that a fact shows to be in use.
+func (c *checker) originsOf(e *entry, f fact) (origins []string) {
+	if f.kind == source || f.kind == artifact {
+		origin, _ := c.origin(e, f)
+		if origins = []string{origin}; c.repositories {
+			origins = append(origins, hostOf(origin))
+		}
+	}
+	if (f.kind == other || f.kind == data || f.kind == source || f.kind == artifact) && (strings.Contains(f.value, "://") || strings.Contains(f.value, "git@")) {
+		for _, found := range address().FindAllString(f.value, -1) {
+			origins = append(origins, "at "+siteOf(found))
+		}
+	}
+	return origins
 }

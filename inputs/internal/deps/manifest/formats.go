@@ -17,6 +17,8 @@ type format struct {
 	rules     []rule
 	// closed is true if no dependency is declared in a way that rules do not know.
 	closed bool
+	// yaml is true if a plain value means the same with quotes and without.
+	yaml bool
 	// section captures a heading, and dependencies matches those that list dependencies.
 	section, dependencies lazy.Pattern
 	// platforms matches the names of what the project runs on, which no other update moves.
@@ -77,6 +79,7 @@ func formatOf(file string) format {
 	for _, f := range formats {
 		for glob := range strings.SplitSeq(f.files, " ") {
 			if text.MatchName(glob, base) {
+				f.yaml = strings.HasSuffix(base, ".yml") || strings.HasSuffix(base, ".yaml")
 				return f
 			}
 		}
@@ -150,6 +153,9 @@ var formats = []format{
 		files: "gemfile gems.rb *.gemspec *.gemfile", ecosystem: "rubygems", devLine: re(`add_development_dependency|group: *:(?:development|test)\b`),
 		rules: []rule{{before: re(`^\s*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w.-]+)["'], *\[?(?:["'][^"']*["'], *)?["']$`)}},
 	},
+	{files: "package.swift package@swift-*.swift", ecosystem: "swift", rules: []rule{
+		{before: re(`\.package\(.*url: *"(?:https://|git@)([\w./:-]+?)(?:\.git)?/?", *(?:from: *|exact: *|\.\w+\((?:from: *)?)"$`)},
+	}},
 	{files: "mix.exs", ecosystem: "hex", rules: []rule{{before: re(`\{:(\w+), *"$`)}}, devLine: re(`only: *(?::dev|:test|\[:(?:dev|test)(?:, :(?:dev|test))?\])`)},
 	{files: "pom.xml", ecosystem: "maven", rules: []rule{{
 		before: re(`^\s*<version>$`),

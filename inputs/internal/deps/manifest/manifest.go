@@ -38,6 +38,8 @@ type Change struct {
 	Doubtful bool
 	// Closed is true where the format writes the name of every dependency in full, on its line.
 	Closed bool
+	// InComment is true if nothing but a comment changes on the line.
+	InComment bool
 	// Nearby holds the lines around it, itself included.
 	Nearby []diff.Line
 }
@@ -186,7 +188,7 @@ func (r *reader) pair(block [2][]site) {
 }
 
 func (r *reader) compare(old, added site) {
-	if old.digest != "" && added.digest == "" {
+	if old.digest != "" && added.digest == "" || r.format.yaml && becomesNumber(old.text, added.text) {
 		r.Strays = append(r.Strays, r.sides[1][added.at])
 		return
 	}
@@ -216,6 +218,10 @@ func (r *reader) compare(old, added site) {
 		r.unpaired(old)
 		r.unpaired(added)
 		return
+	}
+	before, after := r.sides[0][old.at].Text, r.sides[1][added.at].Text
+	for i := range changes {
+		changes[i].InComment = withoutComment(r.path, before) == withoutComment(r.path, after)
 	}
 	r.Changes = append(r.Changes, changes...)
 }

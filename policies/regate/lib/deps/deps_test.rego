@@ -3,8 +3,8 @@ package regate.lib.deps_test
 import data.regate.fixture
 import data.regate.lib.deps
 
-test_only_unannounced_indirect_updates_do_not_count if {
-	updates := [fixture.but(fixture.major_update, {"announced": announced, "direct": direct}) |
+test_only_small_unannounced_indirect_updates_do_not_count if {
+	updates := [fixture.but(fixture.patch_update, {"announced": announced, "direct": direct}) |
 		some announced in [true, false]
 		some direct in [true, false]
 	]

@@ -3,10 +3,22 @@
 package regate.lib.deps
 
 # METADATA
-# description: The updates that count for risk, which are all but the indirect ones that the bot did not announce.
+# description: |
+#   The updates that count for risk. An indirect one that the bot did not announce
+#   counts only if it is a major, a downgrade or a feature release.
 counted contains update if {
 	some update in input.updates
 	[update.announced, update.direct] != [false, false]
+}
+
+counted contains update if {
+	some update in input.updates
+	update.type in {"major", "downgrade"}
+}
+
+counted contains update if {
+	some update in input.updates
+	feature_release(update)
 }
 
 # METADATA
@@ -15,6 +27,11 @@ breaking contains update if {
 	some update in counted
 	update.breaking
 	update.type != "unknown"
+}
+
+breaking contains update if {
+	some update in counted
+	feature_release(update)
 }
 
 # METADATA
@@ -39,8 +56,8 @@ else := [kind |
 
 # METADATA
 # description: |
-#   Whether the settings let an update merge by itself. A breaking one counts as major.
-#   An unknown one never may, nor a digest that the bot did not announce, which could be anything.
+#   Whether the settings let an update merge by itself. A breaking one and a feature release
+#   count as major. An unknown one never may, nor a digest that the bot did not announce.
 covered(update) if {
 	update.type != "unknown"
 	[update.type, update.announced] != ["digest", false]
@@ -64,9 +81,10 @@ _with(name, version) := trim_space(concat(" ", [name, _short(version)]))
 
 _short(version) := regex.replace(version, `^([0-9a-f]{7})[0-9a-f]{33,}$`, "$1")
 
-_types(update) := {update.type} if update.breaking == false
-
-else := ({update.type} - {"minor", "patch"}) | {"major"}
+_types(update) := {update.type} if {
+	update.breaking == false
+	not feature_release(update)
+} else := ({update.type} - {"minor", "patch"}) | {"major"}
 
 _listed(update, ecosystem) := last if {
 	lists := [entry.auto_merge | some entry in data.config.deps.packages; _applies(entry, update, ecosystem)]

@@ -55,6 +55,7 @@ _judged contains update if {
 	input.pr.trusted_bot
 	not lib.approved
 	some update in deps.counted
+	[update.announced, update.direct] != [false, false]
 	update.type != "removal"
 }
 

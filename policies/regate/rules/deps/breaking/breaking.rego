@@ -2,8 +2,8 @@
 # title: Breaking updates are reviewed
 # description: |
 #   Holds, until approved, a trusted bot's update that is breaking, of unknown
-#   size, a downgrade or a replacement, unless deps.auto_merge covers it, and
-#   a digest that the bot did not announce.
+#   size, a feature release, a downgrade or a replacement, unless deps.auto_merge
+#   covers it, and a digest that the bot did not announce.
 # custom:
 #   remedy: Approve the pull request once you have read the release notes.
 #   pending: true
@@ -31,6 +31,8 @@ _what(update) := "is a new dependency" if {
 
 else := _by_type[update.type] if update.type in object.keys(_by_type)
 
+else := "is a feature release, which may break" if deps.feature_release(update)
+
 else := "is a digest, which could be any version" if [update.type, update.announced] == ["digest", false]
 
 else := "may break: before 1.0, even a small step can" if {
@@ -52,8 +54,12 @@ _by_type := {
 	"unknown": "is a change of unknown size",
 }
 
-_aside(update) := sprintf("; the bot did not announce it, but %s has it", [update.manifest]) if not update.announced
+_aside(update) := sprintf("; the bot did not announce it, but %s has it", [_shown_by(update)]) if not update.announced
 
 else := "; the release notes announce breaking changes" if update.notes_breaking
 
 else := ""
+
+_shown_by(update) := update.manifest if update.manifest != ""
+
+else := "the rendered diff"

@@ -45,3 +45,11 @@ test_the_settings_can_cover_it if {
 }
 
 test_missing_input_is_left_to_pr_incomplete if count(breaking.hold) == 0 with input as {}
+
+test_a_feature_release_that_only_the_rendered_diff_shows if {
+	image := {"name": "python", "ecosystem": "docker", "from": "3.12", "to": "3.14", "type": "minor", "manifest": ""}
+	update := fixture.but(fixture.patch_update, object.union(image, {"announced": false, "direct": false}))
+	some message in breaking.hold with input as fixture.bot_pull([update], {})
+	startswith(message, "python 3.12 → 3.14 is a feature release")
+	endswith(message, "but the rendered diff has it")
+}

@@ -8,9 +8,17 @@ test_a_patch_merges_by_itself if {
 	safe.allow == {want} with input as fixture.bot_pull([fixture.patch_update], {})
 }
 
-test_an_indirect_major_that_comes_along_does_not_count if {
-	indirect := fixture.but(fixture.major_update, {"announced": false, "direct": false})
+test_an_indirect_step_below_one_does_not_count if {
+	indirect := fixture.but(fixture.major_update, {"type": "minor", "announced": false, "direct": false})
 	count(safe.allow) == 1 with input as fixture.bot_pull([fixture.patch_update, indirect], {})
+}
+
+test_follow_bot[said] if {
+	some said, allows in {"enabled": 1, "": 1, "disabled": 0, "unknown": 0}
+	pull := fixture.bot_pull([fixture.patch_update], {"bot": {"automerge": said}})
+	count(safe.allow) == 1 with input as pull
+	count(safe.allow) == allows with input as pull with data.config.deps.follow_bot as true
+	count(safe.warn) == 1 - allows with input as pull with data.config.deps.follow_bot as true
 }
 
 test_not_allowed[name] if {
@@ -19,6 +27,11 @@ test_not_allowed[name] if {
 		"none announced": [fixture.but(fixture.patch_update, {"announced": false})],
 		"one major": [fixture.patch_update, fixture.major_update],
 		"a hidden major": [fixture.patch_update, fixture.but(fixture.major_update, {"announced": false})],
+		"an indirect major": [
+			fixture.patch_update,
+			fixture.but(fixture.major_update, {"announced": false, "direct": false}),
+		],
+		"an install script": [fixture.but(fixture.patch_update, {"install_scripts": ["install"]})],
 		"a digest": [fixture.but(fixture.patch_update, {"type": "digest"})],
 	}
 	count(safe.allow) == 0 with input as fixture.bot_pull(updates, {})

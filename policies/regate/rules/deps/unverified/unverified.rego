@@ -2,7 +2,8 @@
 # title: A bot's pull request is only what it claims
 # description: |
 #   Holds, until approved, a trusted bot's pull request with a fork head, a
-#   foreign or unsigned commit, or a diff that its updates do not explain.
+#   foreign or unsigned commit, a diff that its updates do not explain, or
+#   Dependabot's notice of a new install script.
 # custom:
 #   remedy: Read the commits and the diff yourself, and approve the pull request.
 #   pending: true
@@ -29,6 +30,14 @@ hold contains {"message": sprintf("%s: %s", [_place(change), change.why]), "file
 hold contains sprintf("no update explains %s either", [lib.plural(count(input.unexplained) - _most, "further change")]) if {
 	_unreviewed
 	count(input.unexplained) > _most
+}
+
+hold contains {
+	"message": sprintf("%s adds or changes an install script: %s", [update, lib.list(names)]),
+	"remedy": "Read the script in the published package, and approve the pull request.",
+} if {
+	_unreviewed
+	some update, names in deps.new_scripts
 }
 
 _most := 10

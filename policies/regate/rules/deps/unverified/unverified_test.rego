@@ -42,3 +42,9 @@ test_not_held[name] if {
 }
 
 test_missing_input_is_left_to_pr_incomplete if count(unverified.hold) == 0 with input as {}
+
+test_an_install_script_holds if {
+	update := fixture.but(fixture.patch_update, {"install_scripts": ["postinstall"]})
+	want := "left-pad 1.3.0 → 1.3.1 adds or changes an install script: postinstall"
+	fixture.messages(unverified.hold) == {want} with input as fixture.bot_pull([update], {})
+}

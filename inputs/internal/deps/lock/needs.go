@@ -1,0 +1,96 @@
+package lock
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/regate-dev/regate/internal/text"
+	"github.com/regate-dev/regate/internal/versions"
+)
+
+// needed holds each new entry to be a dependency of one that changed.
+func (c *checker) needed(fresh, continued []*entry) {
+	waiting := map[string][]*entry{}
+	for _, e := range fresh {
+		name := text.FoldName(e.askedAs())
+		waiting[name] = append(waiting[name], e)
+	}
+	reached := map[*entry]bool{}
+	for _, e := range c.new.entries {
+		// A package that moves may gain a build for another platform.
+		for _, build := range waiting[text.FoldName(e.name)] {
+			if c.moved[e] && build.version == e.version {
+				reached[build] = true
+			}
+		}
+	}
+	var reach func(f fact)
+	reach = func(f fact) {
+		name := text.FoldName(f.key)
+		for _, e := range waiting[name][:min(len(waiting[name]), mostCopies)] {
+			if !reached[e] && c.satisfies(f, e) {
+				reached[e] = true
+				for _, further := range e.of(needs, feature) {
+					reach(further)
+				}
+			}
+		}
+	}
+	for _, e := range c.new.all() {
+		switchedOn := e.changed && !e.project && !slices.Contains(waiting[text.FoldName(e.askedAs())], e)
+		if e.direct && c.moved[e] {
+			reach(fact{needs, e.name, e.version})
+		}
+		for _, f := range e.facts {
+			if f.kind == needs && (c.moved[e] && !e.project || c.repointed(f)) || f.kind == feature && switchedOn {
+				reach(f)
+			}
+		}
+	}
+	proved := len(reached)
+	for _, e := range continued {
+		for _, f := range e.of(needs) {
+			reach(f)
+		}
+	}
+	c.Guessed = c.Guessed || len(reached) > proved
+	c.unneeded(fresh, reached, reach)
+}
+
+// unneeded reports the new entries that nothing has reached. What only such an entry needs stands or falls with it.
+func (c *checker) unneeded(fresh []*entry, reached map[*entry]bool, reach func(fact)) {
+	below := map[string]bool{}
+	for _, e := range fresh {
+		for _, f := range e.of(needs, feature) {
+			below[text.FoldName(f.key)] = below[text.FoldName(f.key)] || !reached[e]
+		}
+	}
+	for _, roots := range []bool{true, false} {
+		for _, e := range fresh {
+			if reached[e] || e.bundled && !e.has(source) || e.listed || roots && below[text.FoldName(e.askedAs())] {
+				continue
+			}
+			c.unseen(e.line, fmt.Sprintf("%s is new, and no package that changes needs it", e), &Cause{Name: e.name})
+			reached[e] = true
+			for _, f := range e.of(needs, feature) {
+				reach(f)
+			}
+		}
+	}
+}
+
+// repointed reports whether a dependency goes from one exact version to a compatible one, as pnpm records it.
+func (c *checker) repointed(need fact) bool {
+	return !c.known[need] && slices.ContainsFunc(c.pinned[need.key], func(was string) bool {
+		return pairer{ecosystem: c.ecosystem}.isCompatible(&entry{version: was}, &entry{version: need.value})
+	})
+}
+
+func (e *entry) askedAs() string { return cmp.Or(e.alias, e.name) }
+
+// satisfies reports whether an entry is what a dependency asks for. Only npm's
+// lock files hold several versions of a package and ranges to tell them apart.
+func (c *checker) satisfies(need fact, e *entry) bool {
+	return c.ecosystem != "npm" || versions.Fits(c.ecosystem, need.value, e.version)
+}

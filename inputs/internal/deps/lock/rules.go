@@ -1,0 +1,272 @@
+package lock
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/regate-dev/regate/internal/versions"
+)
+
+// Each rule returns what is wrong with an entry, or "".
+
+// without returns the facts of a that b lacks.
+func without(a, b *entry) (rest []fact) {
+	has := make(map[fact]bool, len(b.facts))
+	for _, f := range b.facts {
+		has[f] = true
+	}
+	for _, f := range a.facts {
+		if !has[f] {
+			rest = append(rest, f)
+		}
+	}
+	return rest
+}
+
+// stays holds an entry whose version stays to its source, hash, scripts and platforms.
+func (c *checker) stays(old, e *entry) string {
+	// Two entries that one hunk cuts off have the same unseen end.
+	sameEnd := old.cut && e.cut && old.hunk == e.hunk
+	what := ""
+	for _, f := range without(e, old) {
+		if !old.cut || sameEnd || f.kind != platform && f.kind != other {
+			what = cmp.Or(what, c.gained(old, e, f))
+		}
+	}
+	for _, f := range without(old, e) {
+		if !e.cut || sameEnd {
+			what = cmp.Or(what, lost(e, f))
+		}
+	}
+	if what != "" {
+		return fmt.Sprintf("%s keeps its version, but %s", e, what)
+	}
+	return c.newAddress(e)
+}
+
+func (c *checker) gained(old, e *entry, f fact) string {
+	switch f.kind {
+	case source:
+		// npm leaves out the registry's address at times, and puts it back.
+		if c.ecosystem == "npm" && !old.has(source) && c.fetchedWell(nil, e, f) == "" || sameAddress(old, f) {
+			return ""
+		}
+		return "is now fetched from " + f.value
+	case artifact:
+		return cmp.Or(c.fetchedWell(old, e, f), unhashed(old, e, f), replaced(old, f))
+	case hash:
+		if strength(f.value) <= strongest(old, f.key) && slices.ContainsFunc(old.of(hash), f.sameKey) {
+			return "its hash changes"
+		}
+	case script:
+		return "gains an install script"
+	case platform:
+		return "its platforms change"
+	case other:
+		return "its " + cmp.Or(f.key, "entry") + " changes"
+	default:
+	}
+	return ""
+}
+
+func lost(e *entry, f fact) string {
+	switch f.kind {
+	case source:
+		if !slices.ContainsFunc(e.of(source), f.sameKey) {
+			return "loses its address"
+		}
+	case artifact:
+		if !slices.ContainsFunc(e.of(artifact), f.sameKey) {
+			return "loses the file " + f.key
+		}
+	case hash:
+		// Yarn gives a weak hash beside a strong one, and another registry may not.
+		if strongest(e, f.key) <= strength(f.value) {
+			return "loses its hash"
+		}
+	case checksum:
+		return "loses a hash"
+	case script:
+		return "loses its install script"
+	case platform:
+		return "its platforms change"
+	case other:
+		return "its " + cmp.Or(f.key, "entry") + " changes"
+	default:
+	}
+	return ""
+}
+
+func (f fact) sameKey(g fact) bool { return f.key == g.key }
+
+// replaced reports a file of a release that gets another address.
+func replaced(old *entry, f fact) string {
+	if slices.ContainsFunc(old.of(artifact), f.sameKey) && !sameAddress(old, f) {
+		return "is now fetched from " + f.value
+	}
+	return ""
+}
+
+// sameAddress reports whether an old address only becomes https.
+func sameAddress(old *entry, f fact) bool {
+	f.value = insecure(f.value)
+	return slices.Contains(old.facts, f)
+}
+
+func unhashed(old, e *entry, f fact) string {
+	if old.has(hash) && strongest(e, f.key) == 0 {
+		return "has no hash for " + f.key
+	}
+	return ""
+}
+
+// moves holds an entry that moves to be that package at that version, from where it came before, with a hash.
+func (c *checker) moves(old, e *entry) string {
+	what := c.fetches(old, e)
+	for _, f := range old.of(source) {
+		if !slices.ContainsFunc(e.of(source), f.sameKey) {
+			what = cmp.Or(what, "loses its address")
+		}
+	}
+	for _, f := range e.of(artifact) {
+		what = cmp.Or(what, unhashed(old, e, f))
+	}
+	switch {
+	case what != "":
+	case e.bundled && !old.has(source):
+	case old.has(hash, checksum) && !e.has(hash, checksum), old.has(artifact) && !e.has(artifact), hasIntegrity(old) && !hasIntegrity(e):
+		what = "loses its hash"
+	case strongest(e, "") < strongest(old, ""):
+		what = "gets a weaker hash"
+	}
+	if what == "" && e.has(script) && !old.has(script) {
+		what = "gains an install script"
+	}
+	if what != "" {
+		return fmt.Sprintf("%s %s", e, what)
+	}
+	return c.newAddress(e)
+}
+
+// hasIntegrity reports whether an entry has a hash beside the one that Yarn puts in its address.
+func hasIntegrity(e *entry) bool {
+	return slices.ContainsFunc(e.of(hash), func(f fact) bool { return strings.HasPrefix(f.value, "sha") })
+}
+
+// arrives holds a new entry to be that package at that version, from a place in use, with a hash and no script.
+func (c *checker) arrives(e *entry) string {
+	what := c.fetches(nil, e)
+	switch {
+	case what != "":
+	case e.has(script):
+		what = "has an install script"
+	case e.direct, e.bundled && !e.has(source), e.project, e.unhashed:
+	case c.hashed && !c.optionalHash && !e.has(hash, checksum) && commitOf(e) == "":
+		what = "has no hash"
+	}
+	if what != "" {
+		return fmt.Sprintf("%s is new, and %s", e, what)
+	}
+	return ""
+}
+
+// fetches checks each address of an entry that is new or moves. old is nil for a new one.
+func (c *checker) fetches(old, e *entry) string {
+	commit := commitOf(e)
+	for _, f := range e.facts {
+		switch {
+		case f.kind == source || f.kind == artifact:
+			if what := c.fetchedWell(old, e, f); what != "" {
+				return what
+			}
+			if found := commitIn(f); found != "" && found != commit {
+				return "names two different commits"
+			}
+		case f.kind == hash && c.known[f] && c.ecosystem == "npm" && c.twins[e.identity()] == nil:
+			// npm's cache finds a package by its hash, whatever the address.
+			return "has the hash of another package or version"
+		}
+	}
+	return ""
+}
+
+func (c *checker) fetchedWell(old, e *entry, f fact) string {
+	origin, named := c.origin(e, f)
+	allowed := func(origin string) bool {
+		if old == nil || !old.has(f.kind) {
+			return c.origins[origin] && (old == nil || f.kind == artifact || c.ecosystem == "npm") || old == nil && c.repositories && c.origins[hostOf(origin)]
+		}
+		return slices.ContainsFunc(old.of(f.kind), func(g fact) bool {
+			was, _ := c.origin(old, g)
+			return was == origin && (f.kind == artifact || f.key == g.key)
+		})
+	}
+	switch {
+	case !named:
+		return "is fetched as " + f.value[strings.LastIndexByte(f.value, '/')+1:] + ", which is another package or version"
+	case !allowed(origin) && !allowed(insecure(origin)):
+		return "is now fetched from " + f.value
+	}
+	return ""
+}
+
+// newAddress reports a dependency that is sent elsewhere, and a new address in a value that is not understood.
+func (c *checker) newAddress(e *entry) string {
+	for _, f := range e.of(redirect, other, data) {
+		if c.known[f] {
+			continue
+		}
+		if f.kind == redirect {
+			return fmt.Sprintf("%s now takes %s from %s", e, f.key, f.value)
+		}
+		for _, origin := range c.originsOf(e, f) {
+			if !c.origins[origin] {
+				return fmt.Sprintf("%s now names an address %s", e, origin)
+			}
+		}
+	}
+	return ""
+}
+
+func (c *checker) fits(e *entry) bool { return versions.Fits(c.ecosystem, e.wanted, e.version) }
+
+func outsideRange(e *entry) string {
+	return fmt.Sprintf("%s is outside the range %s that it is locked for", e, e.wanted)
+}
+
+// headless judges the lines of a hunk whose entry's head is out of view. changing
+// is the entry that they seem to continue, if that one is new or moves.
+func (c *checker) headless(old, e, changing *entry) {
+	for _, f := range slices.Concat(without(e, old), without(old, e)) {
+		rehashed := f.kind == hash && changing != nil && !changing.has(hash) && len(e.of(hash)) == 1 && strongest(e, "") >= strongest(old, "")
+		switch {
+		case f.kind == needs, f.kind == feature, f.kind == data, f.kind == redirect:
+		case f.kind == checksum && slices.Contains(e.facts, f):
+		case rehashed, changing != nil && (f.kind == other || f.kind == platform):
+			c.Guessed = true
+		case c.whole:
+			c.fault(cmp.Or(e.line, old.line), fmt.Sprintf("the lock file changes %s outside any entry", f.describe()), nil)
+		default:
+			c.unseen(cmp.Or(e.line, old.line), fmt.Sprintf("the lock file changes %s of a package whose name is not in view", f.describe()), nil)
+			return
+		}
+	}
+	c.report(e, c.newAddress(&entry{name: "a package of the lock file", facts: e.facts}), true)
+}
+
+func (f fact) describe() string {
+	switch f.kind {
+	case hash, checksum:
+		return "the hash"
+	case script:
+		return "the install script"
+	case platform:
+		return "the platforms"
+	case artifact:
+		return "the files"
+	default:
+		return "the " + cmp.Or(f.key, "entry")
+	}
+}
