@@ -4,7 +4,7 @@ import data.regate.fixture
 import data.regate.lib.deps
 
 test_only_small_unannounced_indirect_updates_do_not_count if {
-	updates := [fixture.but(fixture.patch_update, {"announced": announced, "direct": direct}) |
+	updates := [fixture.but(fixture.patch_update, {"breaking": true, "announced": announced, "direct": direct}) |
 		some announced in [true, false]
 		some direct in [true, false]
 	]
