@@ -82,8 +82,8 @@ func Analyze(said *Text, files []diff.File) Result {
 	l := newLedger(list.Items, said != nil)
 	var locks []lockFile
 	var manifests []diff.File
-	vendors, files := splitVendored(files)
-	for _, file := range files {
+	vendors, rest := splitVendored(files)
+	for _, file := range rest {
 		if why := wholeFile(file); why != "" {
 			l.fault(file.Path, 0, why)
 		}

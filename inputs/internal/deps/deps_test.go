@@ -256,6 +256,19 @@ func TestVendoredCode(t *testing.T) {
 	}
 }
 
+func TestVendoredCodeAloneIsNoUpdate(t *testing.T) {
+	said := *goUpdate
+	said.Signed = true
+	added := file("vendor/example.com/b/c/c.go", "+x")
+	added.Status = "added"
+	list := file("vendor/modules.txt", " # example.com/b v1.0.0", "+example.com/b/c")
+	for _, changed := range [][]diff.File{{list}, {goMod(), list, added}} {
+		if Analyze(&said, changed).Unexplained == nil {
+			t.Errorf("%d files are explained", len(changed))
+		}
+	}
+}
+
 func TestAFaultInManyLockFilesIsToldOnce(t *testing.T) {
 	first := file("a/package-lock.json", ` "node_modules/b": {`, ` "version": "1.0.0",`, `+"hasInstallScript": true`, " },")
 	second := first

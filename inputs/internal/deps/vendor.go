@@ -1,7 +1,6 @@
 package deps
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -45,17 +44,15 @@ func (l *ledger) vendor(v *vendored, signed bool) {
 	for _, fault := range list.Faults {
 		l.fault(v.list.Path, fault.Line, fault.Why)
 	}
-	modules := map[string]lock.Module{}
+	modules, anyMoved := map[string]lock.Module{}, false
 	for _, m := range list.Modules {
-		to, changes := l.required[[2]string{v.root, m.Source}]
-		// Before Go 1.17, go.mod leaves out most indirect modules.
-		implicit := !m.Explicit && !changes && l.summed[m.Source] && l.touched["go"]
-		if (m.From != m.To) != changes && !implicit && m.Source == m.Path || m.From != m.To && to != m.To && !implicit {
-			l.fault(v.list.Path, m.Line, fmt.Sprintf("go.mod and modules.txt disagree on the version of %s", m.Path))
+		if !l.agreesWithGoMod(v.root, m) {
+			l.fault(v.list.Path, m.Line, "go.mod and modules.txt disagree on the version of "+m.Path)
 		}
 		if other, twice := modules[m.Path]; !twice || other.From == other.To {
 			modules[m.Path] = m
 		}
+		anyMoved = anyMoved || m.From != m.To
 	}
 	if len(v.files) > 0 && !signed {
 		l.fault(v.files[0].Path, 0, "vendored code changes, and only signed commits can vouch for that")
@@ -68,7 +65,7 @@ func (l *ledger) vendor(v *vendored, signed bool) {
 			owner, moved := ownerOf(modules, name)
 			op, listed := list.Packages[path.Dir(name)]
 			// A module that moves may start or cease to import a package of one that does not.
-			imported := op == '+' && file.Status == "added" || op == '-' && file.Status == "removed"
+			imported := anyMoved && (op == '+' && file.Status == "added" || op == '-' && file.Status == "removed")
 			switch {
 			case file.ModeChanged || file.Status == "changed":
 				l.fault(file.Path, 0, wholeFile(file))
@@ -82,6 +79,19 @@ func (l *ledger) vendor(v *vendored, signed bool) {
 	if !sure && l.trusted {
 		l.wantsWhole = append(l.wantsWhole, v.list.Path)
 	}
+}
+
+// agreesWithGoMod reports whether a vendored module moves as the go.mod in root does.
+func (l *ledger) agreesWithGoMod(root string, m lock.Module) bool {
+	to, changes := l.required[[2]string{root, m.Source}]
+	switch {
+	case m.From == m.To:
+		return !changes || m.Source != m.Path
+	case changes:
+		return to == m.To
+	}
+	// Before Go 1.17, go.mod leaves out most indirect modules.
+	return !m.Explicit && l.summed[m.Source] && l.touched["go"]
 }
 
 // ownerOf returns the innermost module that holds a file, and whether it moves.
