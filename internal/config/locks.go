@@ -57,7 +57,7 @@ func towards(words ...string) tightening {
 // tightenings lists the settings that have a stricter direction. Any other cannot change once it is locked.
 var tightenings = map[string]tightening{
 	"deps.bots": fewer, "deps.auto_merge": fewer, "deps.require_signed": turnOn, "deps.packages": stricterExceptions,
-	"deps.min_age": longer, "deps.licenses": turnOn,
+	"deps.min_age": longer, "deps.licenses": turnOn, "deps.follow_bot": turnOn, "deps.feature_releases": more,
 	"checks.required": more, "checks.ignore": fewer, "checks.not_ci": more, "checks.settle": longer,
 	"reviews.required": higher, "reviews.labels": allOrNone, "reviews.threads": turnOn, "reviews.rules": more, "reviews.bots": fewer,
 	"reviews.agents.required": higher, "reviews.agents.except": fewer, "reviews.keep_on_same_diff": turnOff, "reviews.dismiss_stale": turnOn,
