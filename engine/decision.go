@@ -115,6 +115,8 @@ type Finding struct {
 	// Reopen marks a hold for a blocker that waiting will not release, and that
 	// therefore does not keep a pull request closed.
 	Reopen bool `json:"reopen,omitzero"`
+	// Obstacle marks a warning of regate's own that keeps it from merging by itself.
+	Obstacle bool `json:"obstacle,omitzero"`
 	// Waiver is set on a hold or close that a waiver turned into a warning.
 	Waiver *Waiver `json:"waiver,omitzero"`
 	// Method is how to merge the pull request: squash, merge or rebase.

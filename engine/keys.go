@@ -31,7 +31,7 @@ var findingKeys = sync.OnceValue(func() keyTypes {
 
 var (
 	// decisionKeys are set by the decision, whatever a rule says.
-	decisionKeys = []string{"rule", "effect", "waiver"}
+	decisionKeys = []string{"rule", "effect", "waiver", "obstacle"}
 	// metadataKeys are those for which METADATA's custom gives a default.
 	metadataKeys = []string{"remedy", "pending", "quiet", "waivable"}
 	// anyCaseKeys work in any letter case, since only encoding/json reads them.

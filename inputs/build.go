@@ -73,6 +73,8 @@ func Build(snapshot *Snapshot, options Options) *Input {
 	b.imageUpdates()
 	b.releases()
 	b.blockers()
+	b.missingReports()
+	b.merging()
 	slices.SortFunc(b.in.Unknown, func(x, y Unknown) int {
 		return cmp.Or(cmp.Compare(x.What, y.What), cmp.Compare(x.Why, y.Why))
 	})

@@ -35,6 +35,7 @@ type Input struct {
 	UnclearBlockers []UnclearBlocker `json:"unclear_blockers" jsonschema:"The attempts to declare a blocker that name no usable target, and that nobody has put right."`
 	Releases        []Release        `json:"releases" jsonschema:"What the release index knows about the updates' new versions. It is asked only when the setting deps.min_age or deps.licenses is on."`
 	UpstreamLinks   []UpstreamLink   `json:"upstream_links" jsonschema:"The issues and pull requests of other repositories that writers link to in comments which declare no blocker, the newest comment first. /regate unblock clears them."`
+	Merging         Merging          `json:"merging" jsonschema:"What decides whether regate can merge it by itself, once it may merge."`
 	Unknown         []Unknown        `json:"unknown" jsonschema:"What could not be gathered or read, and why."`
 }
 

@@ -61,6 +61,10 @@ type Snapshot struct {
 	EarlierCloses []RawClose `json:"earlier_closes,omitzero"`
 	// Releases describes the updates' new versions.
 	Releases []Release `json:"releases,omitzero"`
+	// Account is the login under which regate acts.
+	Account string     `json:"account,omitzero"`
+	Merging RawMerging `json:"merging,omitzero"`
+	Memory  RawMemory  `json:"memory,omitzero"`
 	// Unknown says what could not be gathered, and why.
 	Unknown []Unknown `json:"unknown,omitzero"`
 }

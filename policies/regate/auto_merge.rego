@@ -6,6 +6,11 @@ import data.regate.lib
 default _auto_merge := false
 
 _auto_merge if {
+	_would_merge
+	count(_obstacles) == 0
+}
+
+_would_merge if {
 	_verdict == "merge"
 	input.pr.state == "open"
 	_auto_merge_wanted

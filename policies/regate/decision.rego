@@ -62,7 +62,7 @@ else := effects.mode(group, name)
 
 _finding(rule, effect, element) := {"rule": rule, "effect": effect, "message": element} if is_string(element)
 
-else := object.union(object.remove(element, ["waiver"]), {"rule": rule, "effect": effect}) if effects.readable(element)
+else := object.union(object.remove(element, ["waiver", "obstacle"]), {"rule": rule, "effect": effect}) if effects.readable(element)
 
 else := {
 	"rule": rule,
