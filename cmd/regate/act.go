@@ -10,8 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/actions"
+	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/proposal"
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -35,20 +37,23 @@ func (a *app) actingFlags(cmd *cobra.Command) *acting {
 	return c
 }
 
-func (c *acting) gate(ctx context.Context, repo github.Repo) (*gate.Gate, error) {
+// gate returns the gate, and its store or nil.
+func (c *acting) gate(ctx context.Context, repo github.Repo) (g gate.Gate, store *audit.Store, err error) {
 	client, err := c.client(ctx)
 	if err != nil {
-		return nil, err
+		return g, nil, err
 	}
-	g := gate.New(client, c.log())
-	g.DryRun, g.Override, g.CheckRunID = c.dryRun, c.paths, c.job.CheckRunID()
+	g = gate.Gate{Sources: c.sources(client), DryRun: c.dryRun}
+	g.CheckRunID = c.job.CheckRunID()
 	g.RunID, g.RunURL = c.job.Run()
-	g.Store, g.Fault = c.storeToWrite(ctx, cmp.Or(c.store, "github:"+repo.String()))
-	return g, nil
+	if store, g.Fault = c.storeToWrite(ctx, cmp.Or(c.store, "github:"+repo.String())); store != nil {
+		g.Store = store
+	}
+	return g, store, nil
 }
 
 // publish sets the exit code, and hands the results to the Actions job after the start of its summary.
-func (c *acting) publish(ctx context.Context, g *gate.Gate, results []gate.Result, readOnly bool, summary string) error {
+func (c *acting) publish(ctx context.Context, g gate.Gate, store *audit.Store, results []gate.Result, readOnly bool, summary string) error {
 	outcomes := g.Outcomes(results)
 	for _, result := range results {
 		switch {
@@ -70,7 +75,7 @@ func (c *acting) publish(ctx context.Context, g *gate.Gate, results []gate.Resul
 	if err := c.job.Publish(c.stderr, summary, outcomes); err != nil || !c.job.Active() {
 		return err
 	}
-	return c.job.Summary(g.Proposals(ctx, results))
+	return c.job.Summary(proposal.Summary(ctx, g.Client.ReadConfig, store, results))
 }
 
 func (c *acting) printOutcomes(outcomes []report.Outcome) error {

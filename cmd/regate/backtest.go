@@ -26,7 +26,7 @@ func (a *app) backtestCommand() *cobra.Command {
 			if bounds.Decisions < 0 {
 				return usageError{errors.New("--last must be 0 or more")}
 			}
-			policy, err := a.opener().Engine(ctx)
+			policy, err := a.localEngine(ctx)
 			if err != nil {
 				return err
 			}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regate-dev/regate/internal/gate"
+	"github.com/regate-dev/regate/internal/revive"
 )
 
 func (a *app) blockedCommand() *cobra.Command {
@@ -24,14 +24,12 @@ closed it, with how far that blocker has come. It writes nothing.`,
 		if err != nil {
 			return err
 		}
-		g := gate.New(client, a.log())
-		g.Override = a.paths
-		waits, err := g.Blocked(ctx, repo)
+		waits, err := revive.Blocked(ctx, a.sources(client).NewSession(), repo)
 		if len(waits) > 0 {
-			return errors.Join(err, table(a, gate.WaitRows(waits), waits))
+			return errors.Join(err, table(a, revive.WaitRows(waits), waits))
 		}
 		if err == nil {
-			g.Log.Infof("no pull request of %s waits for upstream", repo)
+			a.log().Infof("no pull request of %s waits for upstream", repo)
 		}
 		return err
 	}

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"os"
 
-	"github.com/sirupsen/logrus"
-
+	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
-	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/workspace"
 )
 
@@ -49,14 +48,6 @@ func (a *app) clientFor(ctx context.Context, args []string) (*github.Client, git
 	return client, repo, err
 }
 
-// log writes to standard error, in the form of regate's errors.
-func (a *app) log() logrus.FieldLogger {
-	return &logrus.Logger{Out: a.stderr, Formatter: logLine{}, Level: logrus.InfoLevel}
-}
-
-type logLine struct{}
-
-func (logLine) Format(entry *logrus.Entry) ([]byte, error) {
-	prefix := map[logrus.Level]string{logrus.WarnLevel: "warning: "}[entry.Level]
-	return []byte("regate: " + prefix + report.Plain(entry.Message) + "\n"), nil
+func (a *app) sources(client *github.Client) gather.Sources {
+	return gather.Sources{Client: client, Log: a.log(), Policies: policy.NewCache(), Override: a.paths}
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/doctor"
-	"github.com/regate-dev/regate/internal/judge"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -21,7 +20,7 @@ shows most. The exit code is 1 if anything must be fixed.`,
 			if err != nil {
 				return err
 			}
-			findings, err := doctor.Examine(ctx, &judge.Remote{Client: client, Log: a.log()}, repo)
+			findings, err := doctor.Examine(ctx, a.sources(client).NewSession(), repo)
 			if err != nil {
 				return err
 			}

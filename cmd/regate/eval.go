@@ -7,7 +7,7 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
-	"github.com/regate-dev/regate/internal/judge"
+	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -28,8 +28,9 @@ func (a *app) evalCommand() *cobra.Command {
 				return err
 			}
 			separator := ""
-			return a.each(cmd.Context(), targets, func(s judge.Subject) (func() error, error) {
-				decision, err := s.Engine.Decide(cmd.Context(), s.Input)
+			return a.each(cmd.Context(), targets, func(s *gather.Case) (func() error, error) {
+				err := s.Decide(cmd.Context())
+				decision := s.Decision
 				return func() error {
 					a.decided(decision.Verdict)
 					if store != nil {

@@ -19,7 +19,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Example: "  regate explain pr.json deps.safe",
 		Args:    arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			subject, err := a.opener().Open(cmd.Context(), args[0])
+			subject, err := a.opener(cmd.Context()).open(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
@@ -50,7 +50,7 @@ func (a *app) completeRule(cmd *cobra.Command, args []string, _ string) (ids []s
 	if len(args) != 1 {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	if policy, err := a.opener().Engine(cmd.Context()); err == nil {
+	if policy, err := a.localEngine(cmd.Context()); err == nil {
 		for _, rule := range policy.Rules() {
 			ids = append(ids, rule.ID)
 		}

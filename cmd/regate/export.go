@@ -19,7 +19,7 @@ func (a *app) exportCommand() *cobra.Command {
   regate input pr.json | conftest test --policy out --data out --parser json -`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			source, err := a.opener().Source(cmd.Context())
+			source, err := a.localSource(cmd.Context())
 			if err != nil {
 				return err
 			}

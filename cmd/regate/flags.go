@@ -29,7 +29,11 @@ func (a *app) formatFlag(cmd *cobra.Command, formats ...string) {
 
 // choiceFlag adds a flag that takes one of some words, the first by default.
 func choiceFlag(cmd *cobra.Command, into *string, name, what string, words ...string) {
-	cmd.Flags().Var(&choice{into: into, word: words[0], words: words}, name, what+": "+strings.Join(words, ", "))
+	addChoice(cmd, cmd.Flags(), into, name, what, words)
+}
+
+func addChoice(cmd *cobra.Command, flags *pflag.FlagSet, into *string, name, what string, words []string) {
+	flags.Var(&choice{into: into, word: words[0], words: words}, name, what+": "+strings.Join(words, ", "))
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/inputs"
-	"github.com/regate-dev/regate/internal/judge"
+	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -23,7 +23,7 @@ func (a *app) inputCommand() *cobra.Command {
 			if err := arguments(1, -1)(cmd, targets); err != nil {
 				return usageError{err}
 			}
-			return a.each(cmd.Context(), targets, func(s judge.Subject) (func() error, error) {
+			return a.each(cmd.Context(), targets, func(s *gather.Case) (func() error, error) {
 				return func() error { return report.JSONLine(a.stdout, s.Input) }, nil
 			})
 		},

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/queue"
+	"github.com/regate-dev/regate/internal/queue/store"
 )
 
 func (a *app) queueCommand() *cobra.Command {
@@ -20,10 +20,14 @@ are out. It writes nothing: run and sweep advance the queue.`,
 			if err != nil {
 				return err
 			}
-			state, err := gate.New(client, a.log()).Queues(ctx, repo)
+			stored, err := store.Open(client, repo).Read(ctx)
 			if err != nil {
 				return err
 			}
+			if stored.Damage != nil {
+				return stored.Damage
+			}
+			state := stored.State
 			var places []queue.Place
 			for _, base := range state.Bases() {
 				places = append(places, state.Places(base)...)

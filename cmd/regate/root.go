@@ -12,7 +12,6 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/github"
-	"github.com/regate-dev/regate/internal/judge"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/version"
 	"github.com/regate-dev/regate/internal/workspace"
@@ -34,6 +33,8 @@ type app struct {
 	paths   workspace.Paths
 	reports []string
 	format  string
+
+	logLevel, logFormat string
 
 	connect sync.Once
 	github  *github.Client
@@ -80,6 +81,7 @@ Exit codes: 0 merge or success, 1 error, 2 usage, 3 hold, 4 close.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	a.logFlags(root)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -115,25 +117,6 @@ func (a *app) decided(verdict engine.Verdict) {
 	if a.exit != exitError {
 		a.exit = max(a.exit, map[engine.Verdict]int{engine.VerdictHold: exitHold, engine.VerdictClose: exitClose}[verdict])
 	}
-}
-
-func (a *app) opener() *judge.Opener {
-	return &judge.Opener{Paths: a.paths, Reports: a.reports, Stdin: a.stdin, Connect: a.client, Log: a.log()}
-}
-
-// each prints what work makes of each target, in order. As JSON there is one
-// line a target, so among several a failed one has a line too.
-func (a *app) each(ctx context.Context, targets []string, work func(judge.Subject) (func() error, error)) error {
-	return judge.Each(ctx, a.opener(), targets, work, func(target string, show func() error, err error) {
-		if err == nil {
-			err = show()
-		} else if a.format == "json" && len(targets) > 1 {
-			_ = report.JSONLine(a.stdout, map[string]string{"target": target, "error": err.Error()}) // err is the news
-		}
-		if err != nil {
-			a.fail(err)
-		}
-	})
 }
 
 // table prints rows as text or Markdown, or else the values as JSON lines.

@@ -15,7 +15,7 @@ func (a *app) rulesCommand() *cobra.Command {
 		Short: "List the rules in force",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			policy, err := a.opener().Engine(cmd.Context())
+			policy, err := a.localEngine(cmd.Context())
 			if err != nil {
 				return err
 			}

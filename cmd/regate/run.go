@@ -7,7 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/actions"
+	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/wait"
 	"github.com/regate-dev/regate/internal/workspace"
 )
 
@@ -32,18 +34,20 @@ sweeps them all. The exit code is 0 whatever the verdict.`,
 		if event.Sweep {
 			return c.sweep(ctx, repo)
 		}
-		g, err := c.gate(ctx, repo)
+		g, store, err := c.gate(ctx, repo)
 		if err != nil {
 			return err
 		}
+		request := gate.Request{Repo: repo, Event: event}
 		if g.Fault == nil {
-			g.Reports, g.Fault = workspace.ReadReports(c.reports)
+			request.Reports, g.Fault = workspace.ReadReports(c.reports)
 		}
-		results, err := g.Handle(ctx, repo, event)
+		response, err := wait.Handle(ctx, g, request)
+		results := response.Results
 		if err == nil && len(results) == 0 {
 			g.Log.Info("this event is about no open pull request")
 		}
-		return errors.Join(err, c.printOutcomes(g.Outcomes(results)), c.publish(ctx, g, results, event.ReadOnly, ""))
+		return errors.Join(err, c.printOutcomes(g.Outcomes(results)), c.publish(ctx, g, store, results, event.ReadOnly, ""))
 	}
 	return cmd
 }

@@ -17,7 +17,7 @@ func (a *app) snapshotCommand() *cobra.Command {
 			if _, err := github.ParsePull(args[0]); err != nil {
 				return usageError{err}
 			}
-			subject, err := a.opener().OpenRemote(cmd.Context(), args[0])
+			subject, err := a.opener(cmd.Context()).openRemote(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}

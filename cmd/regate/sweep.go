@@ -7,9 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/wait"
 )
 
 func (a *app) sweepCommand() *cobra.Command {
@@ -35,18 +37,19 @@ func (c *acting) sweep(ctx context.Context, repo github.Repo) error {
 	if c.budget < gate.MinBudget {
 		return usageError{fmt.Errorf("--budget is too small to judge one pull request; give at least %d", gate.MinBudget)}
 	}
-	g, err := c.gate(ctx, repo)
+	g, store, err := c.gate(ctx, repo)
 	if err != nil {
 		return err
 	}
-	results, err := g.Sweep(ctx, gate.Sweep{Repo: repo, Budget: c.budget, Log: c.stderr})
+	response, err := wait.Handle(ctx, g, gate.Request{Repo: repo, Event: actions.Event{Sweep: true}, Budget: c.budget, Progress: c.stderr})
+	results := response.Results
 	if err != nil && len(results) == 0 {
 		return err
 	}
 	outcomes := g.Outcomes(results)
 	rows, usage := report.OutcomeRows(outcomes), g.Client.Usage()
 	totals := fmt.Sprintf("pull requests: %d, requests: %d, writes: %d", len(results), usage.Requests, usage.Writes)
-	err = errors.Join(err, table(c.app, rows, outcomes), c.publish(ctx, g, results, false, report.MarkdownTable(rows)+"\n"+totals+"\n"))
+	err = errors.Join(err, table(c.app, rows, outcomes), c.publish(ctx, g, store, results, false, report.MarkdownTable(rows)+"\n"+totals+"\n"))
 	g.Log.Info(totals)
 	return err
 }

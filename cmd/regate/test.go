@@ -19,7 +19,7 @@ there for tests as data.snapshots.NAME.`,
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.paths.Policies = append(a.paths.Policies, args...)
-			source, err := a.opener().Source(cmd.Context())
+			source, err := a.localSource(cmd.Context())
 			if err != nil {
 				return err
 			}

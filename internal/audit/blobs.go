@@ -32,7 +32,7 @@ func packFacts(folder string, input *inputs.Input, snapshot *inputs.Snapshot, se
 		return file{}, fmt.Errorf("encode the facts: %w", err)
 	}
 	if plain.Len() > maxFacts {
-		return file{}, fmt.Errorf("the facts have more than %d MiB; have the linters report less", maxFacts>>20)
+		return file{}, fmt.Errorf("%w: they have more than %d MiB; have the linters report less", ErrTooLarge, maxFacts>>20)
 	}
 	zipper := gzip.NewWriter(&packed)
 	_, err := zipper.Write(mask(plain.Bytes(), secrets))

@@ -163,8 +163,8 @@ func (c *change) commits() ([]map[string][]byte, error) {
 }
 
 func tooLarge(what string, size int) error {
-	return fmt.Errorf("%s would have %d MiB, and a branch takes %d; have the linters report less, or use a directory as the store",
-		what, size>>20, maxCommitBytes>>20)
+	return fmt.Errorf("%w: %s would have %d MiB, and a branch takes %d; have the linters report less, or use a directory as the store",
+		ErrTooLarge, what, size>>20, maxCommitBytes>>20)
 }
 
 // contents downloads the branch as one archive.

@@ -9,8 +9,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
-	"github.com/regate-dev/regate/internal/judge"
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -74,8 +74,8 @@ func (e *exam) note(level Level, remedy, format string, args ...any) {
 }
 
 // Examine runs every check on the repository's default branch.
-func Examine(ctx context.Context, remote *judge.Remote, repo github.Repo) ([]Finding, error) {
-	f, err := gather(ctx, remote, repo)
+func Examine(ctx context.Context, session *gather.Session, repo github.Repo) ([]Finding, error) {
+	f, err := readFacts(ctx, session, repo)
 	if err != nil {
 		return nil, err
 	}

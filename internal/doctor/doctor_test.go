@@ -11,9 +11,10 @@ import (
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
-	"github.com/regate-dev/regate/internal/judge"
+	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/setup"
 	"github.com/regate-dev/regate/internal/workspace"
 )
@@ -99,7 +100,7 @@ func (w *world) actions(settings githubtest.ActionsSettings) {
 
 func (w *world) gather() (*facts, error) {
 	w.Protect("main", w.rules)
-	return gather(w.t.Context(), &judge.Remote{Client: w.srv.Client(w.token), Log: logrus.New()}, w.Name())
+	return readFacts(w.t.Context(), gather.Sources{Client: w.srv.Client(w.token), Log: logrus.New(), Policies: policy.NewCache()}.NewSession(), w.Name())
 }
 
 func TestFindings(t *testing.T) {

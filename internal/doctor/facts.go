@@ -10,8 +10,8 @@ import (
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
-	"github.com/regate-dev/regate/internal/judge"
 	"github.com/regate-dev/regate/internal/workflow"
 )
 
@@ -52,13 +52,13 @@ type optional[T any] struct {
 
 func maybe[T any](value T, err error) optional[T] { return optional[T]{value, err} }
 
-func gather(ctx context.Context, remote *judge.Remote, repo github.Repo) (*facts, error) {
-	client := remote.Client
+func readFacts(ctx context.Context, session *gather.Session, repo github.Repo) (*facts, error) {
+	client := session.Client
 	setup, err := client.ReadSetup(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
-	policy, err := remote.Policy(ctx, setup.Config)
+	policy, err := session.Policy(ctx, setup.Config)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/regate-dev/regate/internal/revive"
 )
 
 func TestBlockedListsWhatWaitsUnderAnyToken(t *testing.T) {
@@ -15,7 +17,7 @@ func TestBlockedListsWhatWaitsUnderAnyToken(t *testing.T) {
 		t.Helper()
 		w.token = w.UserToken("maintainer")
 		w.ClearLog()
-		waits, err := w.gate().Blocked(t.Context(), w.repo.Name())
+		waits, err := revive.Blocked(t.Context(), w.gate().NewSession(), w.repo.Name())
 		var got []string
 		for _, wait := range waits {
 			got = append(got, fmt.Sprint(wait.Number, " ", wait.State, " ", wait.Blocker.Target, " ", wait.Blocker.State))

@@ -5,46 +5,46 @@ import (
 	"context"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/actions"
-	"github.com/regate-dev/regate/internal/audit"
-	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/plan"
+	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/shown"
 )
 
-// Handle runs the gate on the pull requests that an event is about.
-func (g *Gate) Handle(ctx context.Context, repo github.Repo, event actions.Event) ([]Result, error) {
-	if event.Group != nil {
-		return g.judgeGroup(ctx, repo, event)
-	}
+func (j *job) handleEvent(ctx context.Context) error {
+	event := j.request.Event
 	// Report files come from the job's own checkout, and the head may have moved since.
-	for i := range g.Reports {
-		g.Reports[i].SHA = event.SHA
+	reports := slices.Clone(j.request.Reports)
+	for i := range reports {
+		reports[i].SHA = event.SHA
 	}
-	numbers, err := g.find(ctx, repo, event)
-	var results []Result
+	numbers, err := j.findPulls(ctx)
 	for _, number := range numbers {
-		results = append(results, g.Run(ctx, github.PullRef{Repo: repo, Number: number}, event.SHA))
+		if len(reports) > 0 {
+			j.request.reports[number] = reports
+		}
+		j.Add(j.runOne(ctx, j.newTask(number, event.SHA)))
 	}
-	if err != nil && len(numbers) == 0 && !g.DryRun {
+	if err != nil && len(numbers) == 0 {
 		// The commit may be some pull request's head, with a status that this event outdates.
-		g.postError(ctx, &Result{Ref: github.PullRef{Repo: repo}, Err: err}, event.SHA, true)
+		j.postError(ctx, &Result{Ref: j.ref(0), Err: err}, event.SHA, true, nil)
 	}
 	// CI's news of a staging commit is an event about no pull request.
-	if err == nil && !event.ReadOnly && (len(numbers) > 0 || event.ByCommit) {
-		g.reportsFor = numbers
-		return g.advanceQueues(ctx, repo, results, false, func() int { return runCost })
+	if err != nil || event.ReadOnly || len(numbers) == 0 && !event.ByCommit && !j.request.followUp {
+		return err
 	}
-	return results, err
+	return j.advanceQueues(ctx, nil)
 }
 
-// find asks GitHub where the payload may not tell: it names no pull request from a fork.
-func (g *Gate) find(ctx context.Context, repo github.Repo, event actions.Event) ([]int, error) {
+// findPulls asks GitHub where the payload may not tell: it names no pull request from a fork.
+func (j *job) findPulls(ctx context.Context) ([]int, error) {
+	repo, event := j.request.Repo, j.request.Event
 	numbers := slices.Clone(event.Numbers)
 	if !event.ByCommit {
 		return numbers, nil
 	}
-	heads, err := g.Client.FindBySHA(ctx, repo, event.SHA)
+	heads, err := j.Client.FindBySHA(ctx, repo, event.SHA)
 	if err == nil && len(heads)+len(numbers) == 0 && event.Branch != "" {
-		heads, err = g.Client.FindByBranch(ctx, repo, event.Owner, event.Branch)
+		heads, err = j.Client.FindByBranch(ctx, repo, event.Owner, event.Branch)
 	}
 	for _, head := range heads {
 		numbers = append(numbers, head.Number)
@@ -55,42 +55,50 @@ func (g *Gate) find(ctx context.Context, repo github.Repo, event actions.Event) 
 
 // judgeGroup decides the pull requests of a merge group again, and posts the
 // worst of their statuses on the group's commit, where GitHub's queue waits for it.
-func (g *Gate) judgeGroup(ctx context.Context, repo github.Repo, event actions.Event) ([]Result, error) {
-	results, err := g.decideGroup(ctx, repo, *event.Group)
-	group := Result{Ref: github.PullRef{Repo: repo, Number: event.Group.Number}, Err: err}
-	if err != nil && !g.DryRun {
-		g.postError(ctx, &group, event.SHA, false)
+func (j *job) judgeGroup(ctx context.Context) error {
+	event := j.request.Event
+	tasks, err := j.decideGroup(ctx)
+	if err != nil {
+		j.postError(ctx, &Result{Ref: j.ref(event.Group.Number), Err: err}, event.SHA, false, nil)
 	}
-	if err != nil || len(results) == 0 {
-		return nil, err
+	if err != nil || len(tasks) == 0 {
+		return err
 	}
-	last, status := &results[len(results)-1], worstStatus(results)
-	// No event of the group's commit would follow when a pending hold ends.
-	if status.State == statePending {
-		status.State = stateFailure
+	var members []plan.Facts
+	for _, t := range tasks {
+		members = append(members, t.facts())
+		j.Add(t.Result)
 	}
-	last.Status = status
-	if shown, err := g.Client.Statuses(ctx, repo, event.SHA); err != nil || !sameStatus(ownStatus(shown), status) {
-		last.Err = g.post(ctx, last, event.SHA, status)
+	last := &j.Results[len(j.Results)-1]
+	last.Status = plan.GroupStatus(members, j.RunURL)
+	if statuses, err := j.Client.Statuses(ctx, j.request.Repo, event.SHA); err != nil || !plan.SameStatus(shown.Status(statuses), last.Status) {
+		last.Err = j.post(ctx, last, event.SHA, last.Status)
 	}
-	return results, nil
+	return nil
 }
 
-func (g *Gate) decideGroup(ctx context.Context, repo github.Repo, group actions.Group) (results []Result, err error) {
-	numbers, err := g.Client.MergeGroup(ctx, repo, group.Base, group.Number)
-	if err = cmp.Or(g.Fault, err); err != nil {
+// decideGroup decides and records those of the group's pull requests that are open.
+func (j *job) decideGroup(ctx context.Context) (tasks []*task, err error) {
+	group := j.request.Event.Group
+	numbers, err := j.Client.MergeGroup(ctx, j.request.Repo, group.Base, group.Number)
+	if err = cmp.Or(j.Fault, err); err != nil {
 		return nil, err
 	}
 	if len(numbers) == 0 {
 		numbers = []int{group.Number} // the queue may list it later than the event arrives
 	}
-	if results, err = g.decideAll(ctx, repo, numbers); err != nil || g.Store == nil || g.DryRun {
-		return results, err
-	}
-	for _, r := range results {
-		if _, _, err := g.Store.Record(ctx, audit.Entry{Snapshot: r.Snapshot, Input: r.Input, Engine: r.Engine, Decision: r.Decision}); err != nil {
+	for _, number := range numbers {
+		t := j.newTask(number, "")
+		if err := j.decide(ctx, t, j.Client.Gather); err != nil {
 			return nil, err
 		}
+		if t.adopt(plan.Plan{Record: true, Status: report.Status(t.Decision)}); t.Input.PR.State == "open" {
+			tasks = append(tasks, t)
+		}
 	}
-	return results, nil
+	j.recordDecisions(ctx, tasks)
+	for _, t := range tasks {
+		err = cmp.Or(err, t.Err)
+	}
+	return tasks, err
 }

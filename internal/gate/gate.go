@@ -1,30 +1,33 @@
-// Package gate gathers, decides, records and acts. Start at [Gate.Run] for one
-// pull request and [Gate.Sweep] for all of a repository's.
+// Package gate acts on pull requests: it gathers, decides, plans, records and
+// applies. Start at [Gate.Handle], and at the method pass for the whole flow.
 //
-// Each pass compares what GitHub shows with what the decision wants, and writes
-// only the difference. So a second run writes nothing, and the next run
-// completes one that was killed.
+// A pass writes only what differs from what GitHub shows. So a second run writes
+// nothing, and the next run completes one that was killed. The gate never
+// sleeps: where only time will help, its response says when to come back.
 package gate
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"time"
-
-	"github.com/sirupsen/logrus"
+	"io"
+	"maps"
+	"slices"
 
 	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
-	"github.com/regate-dev/regate/internal/judge"
+	"github.com/regate-dev/regate/internal/plan"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
-// Gate acts on pull requests with one token.
+// Gate acts with one token. Handling a request never changes it.
 type Gate struct {
-	*judge.Remote
+	gather.Sources
 	// Store is nil when nothing is to be recorded.
-	Store *audit.Store
+	Store audit.Log
 	// DryRun lists the writes in each Result instead of making them.
 	DryRun bool
 	// RunURL is the page that statuses link to; the pull request's if empty.
@@ -32,89 +35,119 @@ type Gate struct {
 	// Fault is an error in setting the gate up, such as a bad signing key. Each
 	// run fails with it, and so withdraws its pull request's status.
 	Fault error
-
-	// queues is nil until read. landing is set while a batch's member is being
-	// merged. reportsFor are the pull requests that Reports describe.
-	queues     *storedQueues
-	landing    *landing
-	reportsFor []int
 }
 
-// New returns a gate that records nothing.
-func New(client *github.Client, log logrus.FieldLogger) *Gate {
-	return &Gate{Remote: &judge.Remote{Client: client, Log: log}}
+// Request is an event in a repository.
+type Request struct {
+	Repo  github.Repo
+	Event actions.Event
+	// Reports are report files about the event's pull requests.
+	Reports []inputs.RawReport
+	// Budget is the most requests that a sweep makes, and Progress, unless nil, shows how far it is.
+	Budget   int
+	Progress io.Writer
+
+	// reports are those of each pull request, once they name the commit that they describe.
+	reports map[int][]inputs.RawReport
+	// followUp marks a request made by [Response.FollowUp].
+	followUp bool
+}
+
+// Response is what became of a request.
+type Response struct {
+	Results []Result
+	// QueueRetry says when the merge queue can go on.
+	QueueRetry pull.Retry
+
+	request Request
+}
+
+// FollowUp returns the request with which to come back to some of the pull requests, and to the queue.
+func (r Response) FollowUp(numbers ...int) Request {
+	return Request{Repo: r.request.Repo, Event: actions.Event{Numbers: numbers}, reports: r.request.reports, followUp: true}
 }
 
 // Result is what became of one pull request.
 type Result struct {
 	Ref github.PullRef
-	// Subject and Decision are those of the last pass. Input is nil if there was none.
-	judge.Subject
-	Decision engine.Decision
+	// Case is that of the last pass. Its Input is nil if there was none, and it has a Decision only if the pull request was open.
+	gather.Case
 	// Status is what the head's status now says, or would under DryRun.
-	Status github.Status
+	Status pull.Status
 	// Actions are the writes of all passes, refused ones included.
 	Actions []audit.Action
-	// Obstacle says why regate cannot do what the decision asks.
-	Obstacle string
-	// Skipped says why it was not judged.
-	Skipped string
-	Err     error
+	// Obstacle says why regate cannot do what the decision asks, and Skipped why it was not judged.
+	Obstacle, Skipped string
+	Retry             pull.Retry
+	Err               error
 
-	queueing queueing
+	queueing     plan.Queueing
+	mergeRefusal string
 }
 
 // Verdict is the decision's or, for a pull request that a sweep passed over, its status's.
 func (r Result) Verdict() engine.Verdict {
-	if r.Decision.Verdict == "" && r.Status.State != "" && r.Status.State != stateSuccess {
+	if r.Decision.Verdict == "" && r.Status.State != "" && r.Status.State != pull.Success {
 		return engine.VerdictHold
 	}
 	return r.Decision.Verdict
 }
 
-const (
-	// maxPasses ends a run on a green pull request that never holds still. Each
-	// change starts a run of its own, which takes over.
-	maxPasses = 6
-	// maxSleep is the longest wait for a hold to end. A longer one is a sweep's.
-	maxSleep = 3 * time.Minute
-)
-
-// Run brings one pull request in line with its decision. head is the commit
-// that the event named, if any: should all reading fail, its status is withdrawn.
-func (g *Gate) Run(ctx context.Context, ref github.PullRef, head string) Result {
-	return g.run(ctx, ref, head, true)
+// Did returns the run's successful action of a kind, if it has one.
+func (r Result) Did(kind string) (audit.Action, bool) {
+	i := slices.IndexFunc(r.Actions, func(a audit.Action) bool { return a.Kind == kind && a.Error == "" })
+	if i < 0 {
+		return audit.Action{}, false
+	}
+	return r.Actions[i], true
 }
 
-func (g *Gate) run(ctx context.Context, ref github.PullRef, head string, mayWait bool) (result Result) {
-	result.Ref = ref
-	defer func() {
-		if cause := recover(); cause != nil {
-			result.Err = fmt.Errorf("regate has a bug; please report it with `regate snapshot %s`: %v", ref, cause)
-		}
-		if result.Err != nil {
-			g.withdraw(ctx, &result, head)
-		}
-	}()
-	for n := range maxPasses {
-		p := &pass{Gate: g, Result: &result}
-		again, err := p.run(ctx)
-		if result.Err = errors.Join(err, p.recordActions(ctx)); result.Err == nil {
-			result.Err = p.signOff(ctx)
-		}
-		if result.Err != nil {
-			return result
-		}
-		if wait := p.timeLeft(); !again && mayWait && !g.DryRun && wait > 0 && wait <= maxSleep {
-			// No event marks the end of such a hold.
-			g.Log.Infof("%s: waiting %v for its hold to end", ref, wait)
-			again, mayWait, result.Err = true, false, g.Client.Sleep(ctx, wait)
-		}
-		// A hold that is a moment out of date harms nobody, and busy CI never stands still.
-		if !again || result.Err != nil || (n >= 2 && result.Status.State != stateSuccess) {
-			return result
-		}
+// Add folds in a later result for the same pull request, or appends it.
+func (r *Response) Add(later Result) {
+	i := slices.IndexFunc(r.Results, func(result Result) bool { return result.Ref == later.Ref })
+	if i < 0 {
+		r.Results = append(r.Results, later)
+		return
 	}
-	result.Err = fmt.Errorf("%s changed %d times while it was being judged; run regate again", ref, maxPasses)
-	return result
+	earlier := r.Results[i]
+	if later.Decision.Verdict != "" {
+		r.Results[i] = later
+	}
+	r.Results[i].Actions, r.Results[i].Retry = slices.Concat(earlier.Actions, later.Actions), later.Retry
+	r.Results[i].Err = errors.Join(earlier.Err, later.Err)
+}
+
+// job is the work on one request.
+type job struct {
+	Gate
+	Response
+	session  *gather.Session
+	executor executor
+	// latest has each pull request's last run.
+	latest map[int]Result
+	// requestsLeft is what the budget still allows.
+	requestsLeft func() int
+}
+
+// Handle runs the gate on the pull requests that an event is about, and then
+// advances the merge queues. The error is that of finding them, or of the queues.
+func (g Gate) Handle(ctx context.Context, request Request) (_ Response, err error) {
+	request.reports = maps.Collect(maps.All(request.reports))
+	j := &job{Gate: g, Response: Response{request: request}, session: g.NewSession(), latest: map[int]Result{}, requestsLeft: func() int { return runCost }}
+	if j.executor = (live{g.Client, g.Store}); g.DryRun {
+		j.executor = dry{}
+	}
+	switch {
+	case request.Event.Sweep:
+		err = j.sweep(ctx)
+	case request.Event.Group != nil:
+		err = j.judgeGroup(ctx)
+	default:
+		err = j.handleEvent(ctx)
+	}
+	return j.Response, err
+}
+
+func (j *job) ref(number int) github.PullRef {
+	return github.PullRef{Repo: j.request.Repo, Number: number}
 }

@@ -3,7 +3,7 @@ package gate
 import "github.com/regate-dev/regate/internal/report"
 
 // Outcomes returns the results as they are shown.
-func (g *Gate) Outcomes(results []Result) []report.Outcome {
+func (g Gate) Outcomes(results []Result) []report.Outcome {
 	outcomes := make([]report.Outcome, len(results))
 	for i, r := range results {
 		o := report.Outcome{

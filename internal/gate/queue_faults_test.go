@@ -81,7 +81,7 @@ func TestWhatGitHubNoLongerHasDoesNotStopTheQueue(t *testing.T) {
 			change(state["main"])
 			w.repo.Commit(queue.StateBranch, githubtest.Commit{Message: "[skip ci]", Files: githubtest.Files{queue.StateFile: string(state.Encode())}})
 			sha := w.finishRun()
-			_, _ = w.gate().Handle(t.Context(), w.repo.Name(), actions.Event{SHA: sha, ByCommit: true}) // it may say what is gone
+			_, _ = w.gate().Handle(t.Context(), actions.Event{SHA: sha, ByCommit: true}) // it may say what is gone
 			w.drain()
 			w.expectMerged([]*githubtest.Pull{pull}, 1)
 			w.sweep()
@@ -110,7 +110,7 @@ func TestASlowRunDoesNotUndoAFasterOne(t *testing.T) {
 	// The slow run has seen the hold, and goes on to another pull request.
 	w.BeforeOnce("/statuses/"+w.propose("d").Head(), func() {
 		first.Unlabel("reviewer", "hold")
-		if _, err := faster.Handle(t.Context(), w.repo.Name(), actions.Event{Numbers: []int{3}}); err != nil {
+		if _, err := faster.Handle(t.Context(), actions.Event{Numbers: []int{3}}); err != nil {
 			t.Error(err)
 		}
 	})
@@ -126,7 +126,7 @@ func TestALandingThatMakesNoHeadwayStops(t *testing.T) {
 	sha := w.finishRun()
 	w.Fail(githubtest.Fault{Match: "/pulls/1/merge", Times: githubtest.Always, Status: http.StatusConflict, Message: "Head branch was modified"})
 	w.ClearLog()
-	_, _ = w.gate().Handle(t.Context(), w.repo.Name(), actions.Event{SHA: sha, ByCommit: true})
+	_, _ = w.gate().Handle(t.Context(), actions.Event{SHA: sha, ByCommit: true})
 	if n := len(w.Requests()); n > 150 {
 		t.Errorf("it made %d requests", n)
 	}

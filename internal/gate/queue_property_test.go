@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/regate-dev/regate/internal/actions"
-	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/githubtest"
 	"github.com/regate-dev/regate/internal/queue"
 )
@@ -56,7 +55,7 @@ func (c *chaos) play() {
 	second := c.world.gate() // a client makes one write at a time
 	c.Before(func(r githubtest.Request) {
 		if r.Write && c.overtake.Add(-1) == 0 {
-			_, _ = second.Sweep(context.Background(), gate.Sweep{Repo: c.repo.Name(), Budget: 1000})
+			_, _ = second.Sweep(context.Background(), 1000)
 		}
 	})
 	for _, i := range c.random.Perm(len(proposals)) {
@@ -115,9 +114,9 @@ func (c *chaos) disturbed(event actions.Event) {
 // attempt ignores errors: later runs must make up for them.
 func (c *chaos) attempt(event actions.Event) {
 	if event.Sweep {
-		_, _ = c.gate().Sweep(context.Background(), gate.Sweep{Repo: c.repo.Name(), Budget: 1000})
+		_, _ = c.gate().Sweep(context.Background(), 1000)
 	} else {
-		_, _ = c.gate().Handle(context.Background(), c.repo.Name(), event)
+		_, _ = c.gate().Handle(context.Background(), event)
 	}
 }
 
@@ -185,13 +184,9 @@ func (c *chaos) check() {
 
 func TestALandingKilledAtAnyWriteGoesOn(t *testing.T) {
 	t.Parallel()
-	var earlier *queueWorld
 	for kill, dead := 0, true; dead; kill++ {
 		w := newQueueWorld(t, "")
-		if w.store = t.TempDir(); earlier != nil {
-			w.remote, earlier.remote.Client = earlier.remote, w.Client(w.token)
-		}
-		earlier = w
+		w.store = t.TempDir()
 		pulls := w.proposeAll("a", "b")
 		w.sweep()
 		sha, writes := w.finishRun(), 0
@@ -202,7 +197,7 @@ func TestALandingKilledAtAnyWriteGoesOn(t *testing.T) {
 			}
 			return dead
 		}})
-		_, _ = w.gate().Handle(t.Context(), w.repo.Name(), actions.Event{SHA: sha, ByCommit: true})
+		_, _ = w.gate().Handle(t.Context(), actions.Event{SHA: sha, ByCommit: true})
 		w.Heal()
 		w.sweep()
 		w.expectMerged(pulls, 1, 2)

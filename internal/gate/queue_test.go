@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/regate-dev/regate/internal/actions"
-	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/githubtest"
 	"github.com/regate-dev/regate/internal/queue"
 )
@@ -25,7 +24,7 @@ func TestABatchLandsAfterOneRun(t *testing.T) {
 	w.expectComment(pulls[1], "")
 	w.expectRest()
 	if n := len(w.Requests()); n > 14 {
-		t.Errorf("an idle sweep makes %d requests", n)
+		t.Errorf("an idle sweep makes %v", w.Requests())
 	}
 
 	tested := w.finishRun()
@@ -113,6 +112,8 @@ func TestWhatChangesUnderABatchIsTestedAgain(t *testing.T) {
 			w.repo.SetBranch("release/1", w.tip().SHA)
 			p.Retarget("maintainer", "release/1")
 			w.Advance(time.Hour)
+			p.Push(adding("x")) // only CI on the new base counts
+			w.pass(p)
 			p.Approve("reviewer")
 		}, "1, 2, 3 | 1, 3 | 2", []int{1, 2, 3}},
 	} {
@@ -138,6 +139,7 @@ func adding(file string) githubtest.Commit {
 func TestTheBaseMovesDuringALanding(t *testing.T) {
 	w := newQueueWorld(t, "")
 	w.store = t.TempDir()
+	w.NoLag() // or the first attempt would be refused, and the second would see the move
 	pulls := w.proposeAll("a", "b")
 	w.sweep()
 	w.BeforeOnce("/pulls/1/merge", func() { w.repo.Commit("main", adding("x")) })
@@ -296,7 +298,7 @@ func TestADryRunOfTheQueueWritesNothing(t *testing.T) {
 		w.ClearLog()
 		g := w.gate()
 		g.DryRun = true
-		results, err := g.Sweep(t.Context(), gate.Sweep{Repo: w.repo.Name(), Budget: 1000})
+		results, err := g.Sweep(t.Context(), 1000)
 		if err != nil || kindsOf(results[0]) != want || len(w.Writes()) > 0 {
 			t.Errorf("%v, %q, %v", err, kindsOf(results[0]), w.Writes())
 		}
@@ -313,7 +315,7 @@ func TestADamagedStateStopsOnlyTheQueue(t *testing.T) {
 	w := newQueueWorld(t, "")
 	pull, other := w.propose("a"), w.change()
 	w.repo.Commit(queue.StateBranch, githubtest.Commit{Files: githubtest.Files{queue.StateFile: "{"}})
-	_, err := w.gate().Handle(t.Context(), w.repo.Name(), actions.Event{Numbers: []int{1, 2}})
+	_, err := w.gate().Handle(t.Context(), actions.Event{Numbers: []int{1, 2}})
 	if err == nil || !strings.Contains(err.Error(), "delete that branch") {
 		t.Errorf("the error is %v", err)
 	}

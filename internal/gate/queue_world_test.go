@@ -1,7 +1,6 @@
 package gate_test
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,8 +10,8 @@ import (
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/githubtest"
-	"github.com/regate-dev/regate/internal/judge"
 	"github.com/regate-dev/regate/internal/queue"
+	"github.com/regate-dev/regate/internal/queue/store"
 )
 
 // queueWorld has the queue on, an App's token, and a CI that runs on every push but those to main.
@@ -22,8 +21,6 @@ type queueWorld struct {
 	// started are the commits that CI was started on, of which it has finished the first few.
 	started  []string
 	finished int
-	// remote is shared by all runs, to compile the policy only once.
-	remote *judge.Remote
 }
 
 func newQueueWorld(t githubtest.TB, settings string, more ...githubtest.Files) *queueWorld {
@@ -40,17 +37,10 @@ func newQueueWorld(t githubtest.TB, settings string, more ...githubtest.Files) *
 	return w
 }
 
-func (w *queueWorld) gate() *gate.Gate {
-	g := w.world.gate()
-	w.remote = cmp.Or(w.remote, g.Remote)
-	g.Remote = w.remote
-	return g
-}
-
 func (w *queueWorld) sweep() []gate.Result {
 	w.t.Helper()
 	w.ClearLog()
-	results, err := w.gate().Sweep(context.Background(), gate.Sweep{Repo: w.repo.Name(), Budget: 1000})
+	results, err := w.gate().Sweep(context.Background(), 1000)
 	if err != nil {
 		w.t.Fatalf("sweep: %v", err)
 	}
@@ -111,7 +101,7 @@ func (w *queueWorld) finishRun() string {
 
 func (w *queueWorld) handle(event actions.Event) {
 	w.t.Helper()
-	results, err := w.gate().Handle(context.Background(), w.repo.Name(), event)
+	results, err := w.gate().Handle(context.Background(), event)
 	for _, result := range results {
 		if result.Err != nil {
 			err = result.Err
@@ -190,9 +180,9 @@ func (w *queueWorld) steps(pull *githubtest.Pull) string {
 
 func (w *queueWorld) state() queue.State {
 	w.t.Helper()
-	state, err := w.gate().Queues(context.Background(), w.repo.Name())
-	if err != nil {
-		w.t.Fatalf("read the queues: %v", err)
+	stored, err := store.Open(w.Client(w.token), w.repo.Name()).Read(context.Background())
+	if err != nil || stored.Damage != nil {
+		w.t.Fatalf("read the queues: %v, %+v", err, stored)
 	}
-	return state
+	return stored.State
 }

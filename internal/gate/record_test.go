@@ -10,6 +10,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/proposal"
 )
 
 // refusing returns a world whose token cannot merge.
@@ -97,7 +98,7 @@ func TestAJobTriesFewProposals(t *testing.T) {
 	for _, word := range []string{"a", "b", "c", "d"} {
 		w.open(githubtest.PR{Title: "Add a rule", Files: rule(`hold contains "` + word + `"`)})
 	}
-	summary := w.gate().Proposals(t.Context(), w.sweep(400))
+	summary := proposal.Summary(t.Context(), w.Client(w.token).ReadConfig, w.gate().store, w.sweep(400))
 	sections := strings.Split(summary, "#### ")[1:]
 	tried := slices.DeleteFunc(slices.Clone(sections), func(s string) bool { return !strings.Contains(s, "They load") })
 	if len(sections) != 4 || len(tried) != 3 || !strings.Contains(sections[3], "#5") || !strings.Contains(sections[3], "regate backtest") {

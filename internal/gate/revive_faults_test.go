@@ -37,7 +37,7 @@ func TestAWaitKilledAtAnyWriteIsCompletedByTheNextSweep(t *testing.T) {
 					}
 					return kill > 0 && seen >= kill
 				}})
-				_, _ = w.gate().Sweep(t.Context(), gate.Sweep{Repo: w.repo.Name(), Budget: 400}) // it is killed
+				_, _ = w.gate().Sweep(t.Context(), 400) // it is killed
 				w.Heal()
 				w.sweeps()
 				state, comments := pull.State(), ownComments(pull)
@@ -104,7 +104,7 @@ func TestADryRunRevivesNothing(t *testing.T) {
 	w.closed().release().ClearLog()
 	g := w.gate()
 	g.DryRun = true
-	results, err := g.Sweep(t.Context(), gate.Sweep{Repo: w.repo.Name(), Budget: 400})
+	results, err := g.Sweep(t.Context(), 400)
 	if err != nil || len(results) != 1 || kindsOf(results[0]) != "restore-branch reopen" || len(w.Writes()) > 0 {
 		t.Errorf("%v %+v %v", err, results, w.Writes())
 	}

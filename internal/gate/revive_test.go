@@ -8,7 +8,6 @@ import (
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/depsdev/depsdevtest"
-	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/githubtest"
 )
 
@@ -120,7 +119,7 @@ func TestWhatLeavesItWaiting(t *testing.T) {
 		change(w)
 		w.ClearLog()
 		w.gate().Run(t.Context(), w.pull.Ref(), "")
-		_, _ = w.gate().Sweep(t.Context(), gate.Sweep{Repo: w.repo.Name(), Budget: 400}) // some of the faults fail it
+		_, _ = w.gate().Sweep(t.Context(), 400) // some of the faults fail it
 		if w.expect(w.pull, "closed", "regate/blocked"); len(w.Writes()) > 0 {
 			t.Errorf("it wrote %v", w.Writes())
 		}

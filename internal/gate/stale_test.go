@@ -10,7 +10,6 @@ import (
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/actions"
-	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/githubtest"
 )
 
@@ -18,7 +17,7 @@ func (w *world) runWithReport(pull *githubtest.Pull, errors int) {
 	g := w.gate()
 	content := "<checkstyle><file name='a'>" + strings.Repeat("<error severity='error' message='bad'/>", errors) + "</file></checkstyle>"
 	g.Reports = []inputs.RawReport{{Name: "lint.xml", Content: content}}
-	if _, err := g.Handle(context.Background(), w.repo.Name(), actions.Event{Numbers: []int{pull.Number()}}); err != nil {
+	if _, err := g.Handle(context.Background(), actions.Event{Numbers: []int{pull.Number()}}); err != nil {
 		w.t.Fatalf("%v", err)
 	}
 }
@@ -69,11 +68,11 @@ func TestGreenIsWithdrawnWithoutGraphQL(t *testing.T) {
 	other.Approve("reviewer")
 	w.sweep(400)
 	w.Fail(githubtest.Fault{Match: "query", Times: githubtest.Always})
-	if _, err := w.gate().Handle(t.Context(), w.repo.Name(), actions.Event{SHA: named.Head(), ByCommit: true}); err == nil {
+	if _, err := w.gate().Handle(t.Context(), actions.Event{SHA: named.Head(), ByCommit: true}); err == nil {
 		t.Error("the run does not fail")
 	}
 	w.expectStatus(named, "error", "regate failed")
-	if _, err := w.gate().Sweep(t.Context(), gate.Sweep{Repo: w.repo.Name(), Budget: 400}); err == nil {
+	if _, err := w.gate().Sweep(t.Context(), 400); err == nil {
 		t.Error("the sweep does not fail")
 	}
 	w.expectStatus(other, "error", "regate failed")

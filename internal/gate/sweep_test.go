@@ -87,7 +87,7 @@ func TestAnEventFindsPullRequestsFromForks(t *testing.T) {
 		{SHA: fork.Head(), ByCommit: true},
 		{SHA: w.tip().SHA, ByCommit: true, Owner: "contributor", Branch: "topic"},
 	} {
-		if results, err := w.gate().Handle(t.Context(), w.repo.Name(), event); err != nil || len(results) != 1 || results[0].Ref != fork.Ref() {
+		if results, err := w.gate().Handle(t.Context(), event); err != nil || len(results) != 1 || results[0].Ref != fork.Ref() {
 			t.Errorf("%+v: %+v, %v", event, results, err)
 		}
 	}
@@ -101,7 +101,7 @@ func TestAMergeGroupIsJudgedAgain(t *testing.T) {
 	commit := w.repo.Commit("group", githubtest.Commit{Files: githubtest.Files{"x": "x"}})
 	judge := func(want string, posted int) {
 		t.Helper()
-		results, err := w.gate().Handle(t.Context(), w.repo.Name(), actions.Event{SHA: commit, Group: &actions.Group{Base: "main", Number: second.Number()}})
+		results, err := w.gate().Handle(t.Context(), actions.Event{SHA: commit, Group: &actions.Group{Base: "main", Number: second.Number()}})
 		statuses := w.repo.Statuses(commit, "regate")
 		if err != nil || len(results) != 2 || len(statuses) != posted || statuses[posted-1].State != want {
 			t.Errorf("%v: %+v", err, statuses)

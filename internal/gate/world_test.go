@@ -3,13 +3,10 @@ package gate_test
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/sirupsen/logrus"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/gate"
@@ -39,7 +36,6 @@ func newWorld(t githubtest.TB, settings string, more ...githubtest.Files) *world
 		maps.Copy(files, extra)
 	}
 	srv := githubtest.New(t)
-	srv.NoLag()
 	w := &world{Server: srv, t: t, repo: srv.Repo("acme/app", files), token: srv.ActionsToken()}
 	w.repo.Protect("main", githubtest.Rules{RequiredChecks: []string{"regate"}})
 	return w
@@ -72,16 +68,6 @@ func (w *world) update(to string) *githubtest.Pull {
 func (w *world) change() *githubtest.Pull {
 	w.pulls++
 	return w.open(githubtest.PR{Title: "Add a file", Files: githubtest.Files{fmt.Sprintf("file%d", w.pulls): "text\n"}})
-}
-
-// gate is a new process's.
-func (w *world) gate() *gate.Gate {
-	client := w.Client(w.token)
-	g := gate.New(client, &logrus.Logger{Out: io.Discard})
-	if w.store != "" {
-		g.Store, g.Fault = audit.Open(w.store, audit.Options{Client: client, Now: w.Now})
-	}
-	return g
 }
 
 // run runs the gate, which must not fail.
@@ -120,7 +106,7 @@ func kindsOf(result gate.Result) string {
 func (w *world) sweep(budget int) []gate.Result {
 	w.t.Helper()
 	w.ClearLog()
-	results, err := w.gate().Sweep(context.Background(), gate.Sweep{Repo: w.repo.Name(), Budget: budget})
+	results, err := w.gate().Sweep(context.Background(), budget)
 	if err != nil {
 		w.t.Fatalf("sweep: %v", err)
 	}
@@ -148,7 +134,7 @@ func (w *world) expectComment(pull *githubtest.Pull, words string) {
 
 func (w *world) history(pull *githubtest.Pull) []audit.Step {
 	w.t.Helper()
-	steps, err := w.gate().Store.History(context.Background(), "acme/app", pull.Number())
+	steps, err := w.gate().store.History(context.Background(), "acme/app", pull.Number())
 	if err != nil {
 		w.t.Fatalf("history: %v", err)
 	}

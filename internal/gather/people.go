@@ -8,14 +8,13 @@ import (
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/config"
-	"github.com/regate-dev/regate/internal/github"
 )
 
-// AddPeople adds what it takes to tell whose word counts, and the costly facts
+// addPeople adds what it takes to tell whose word counts, and the costly facts
 // that the policy reads. It makes no request for an ordinary pull request.
-func AddPeople(ctx context.Context, client *github.Client, pull *github.Pull, settings *config.Settings, options inputs.Options) error {
-	s := &pull.Snapshot
-	if err := client.AddCoAuthors(ctx, pull, unresolvedCoAuthors(s, settings, options)); err != nil {
+func (s *Session) addPeople(ctx context.Context, c *Case) error {
+	client, pull, settings, options := s.Client, c.editPull(), c.Settings, c.Engine.InputOptions()
+	if err := client.AddCoAuthors(ctx, pull, unresolvedCoAuthors(c.Snapshot, settings, options)); err != nil {
 		return err
 	}
 	if err := addEarlierHeads(ctx, client, pull, settings.Reviews.KeepOnSameDiff); err != nil {
@@ -27,7 +26,7 @@ func AddPeople(ctx context.Context, client *github.Client, pull *github.Pull, se
 		}
 	}
 	// reviews.required names the code owners while GitHub wants a review.
-	owners := s.ReviewDecision == "REVIEW_REQUIRED" ||
+	owners := c.Snapshot.ReviewDecision == "REVIEW_REQUIRED" ||
 		slices.Contains(options.Reads, "files.owners") || slices.Contains(options.Reads, "files.owner_logins")
 	return client.AddGroups(ctx, pull, options.Groups, owners)
 }

@@ -250,7 +250,7 @@ func TestAnswersThatSayNothing(t *testing.T) {
 		ok(t, err)
 		ctx, ref := t.Context(), w.pr.Ref()
 		_, gather := client.Gather(ctx, ref)
-		_, outlines := client.Outlines(ctx, ref.Repo, nil)
+		_, outlines := client.List(ctx, ref.Repo, nil)
 		_, tip := client.Tip(ctx, ref.Repo, "main")
 		_, upstream := client.Upstream(ctx, ref)
 		_, merge := client.Merge(ctx, ref, github.Merge{SHA: "abc"})

@@ -26,10 +26,10 @@ func (n *repoNode) closed() []int {
 	return convert(n.Closed, func(h headNode) int { return h.Number })
 }
 
-// ClosedOutlines is Outlines for the closed, unmerged pull requests that have
-// the label own.ClosedLabel or own.HeldLabel.
+// ClosedOutlines returns the outlines of the closed, unmerged pull requests that
+// have the label own.ClosedLabel or own.HeldLabel.
 func (c *Client) ClosedOutlines(ctx context.Context, repo Repo) ([]*Pull, error) {
-	return c.outlines(ctx, repo, "closed", closedPulls, nil)
+	return c.newReading(repo).outlines(ctx, listQuery{state: "closed", filter: closedPulls, firstPage: outlinePage})
 }
 
 // Later returns the pull requests, in any state, that were opened after one,
@@ -104,16 +104,6 @@ func (c *Client) BaseChanges(ctx context.Context, p *Pull, paths []string) (file
 		}
 	}
 	return files, err
-}
-
-// ClosedBy returns the account that last closed the pull request, if the timeline shows one.
-func ClosedBy(snapshot *inputs.Snapshot) inputs.RawUser {
-	for _, event := range slices.Backward(snapshot.Timeline) {
-		if event.Event == "closed" {
-			return event.Actor
-		}
-	}
-	return inputs.RawUser{}
 }
 
 // maxTitle is GitHub's limit, in characters.

@@ -11,6 +11,7 @@ import (
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // contract lists the facts about GitHub that regate relies on. A fact is skipped
@@ -44,8 +45,8 @@ var contract = []struct {
 	{"so it is for an installation token", []string{limitedToken}, func(s *site) { s.checkOwnComment(s.as(limitedToken)) }},
 	{"a context's latest status counts, whatever its letter case", nil, func(s *site) {
 		head := s.tip(s.base)
-		ok(s.t, s.client.SetStatus(s.ctx, s.repo, head, github.Status{Context: "Contract", State: "failure"}))
-		ok(s.t, s.client.SetStatus(s.ctx, s.repo, head, github.Status{Context: "contract", State: "success", Description: strings.Repeat("é🚀", 200)}))
+		ok(s.t, second(s.client.PostStatus(s.ctx, s.repo, head, status{Context: "Contract", State: "failure"})))
+		ok(s.t, second(s.client.PostStatus(s.ctx, s.repo, head, status{Context: "contract", State: "success", Description: strings.Repeat("é🚀", 200)})))
 		checks, err := s.client.Checks(s.ctx, s.repo, head)
 		ok(s.t, err)
 		ours := slices.DeleteFunc(checks.Statuses, func(status inputs.RawStatus) bool { return !strings.EqualFold(status.Context, "contract") })
@@ -88,7 +89,7 @@ var contract = []struct {
 		equal(s.t, "required checks", s.gather(s.client, pull).Snapshot.RequiredChecks, []string{own.Status})
 		_, err := s.merge(s.client, pull)
 		fails(s.t, err, github.ErrBlocked, own.Status)
-		ok(s.t, s.client.SetStatus(s.ctx, s.repo, pull.head, github.Status{Context: own.Status, State: "success"}))
+		ok(s.t, second(s.client.PostStatus(s.ctx, s.repo, pull.head, status{Context: own.Status, State: "success"})))
 		_, err = s.merge(s.client, pull)
 		ok(s.t, err)
 	}},
@@ -278,3 +279,5 @@ func (s *site) checkOwnComment(client *github.Client) {
 		ok(s.t, client.DeleteComment(s.ctx, s.repo, id))
 	}
 }
+
+type status = pull.Status

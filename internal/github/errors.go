@@ -174,3 +174,8 @@ func headMoved() error {
 func RefusedForGood(err error) bool {
 	return errors.Is(err, ErrRefused) && !ends(err)
 }
+
+// IsTransient reports whether an error says nothing about the repository: the same request may well work later.
+func IsTransient(err error) bool {
+	return errors.Is(err, ErrTransient) || errors.Is(err, ErrRateLimited) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}

@@ -59,7 +59,7 @@ type Pull struct {
 	outline inputs.Snapshot
 }
 
-// Outline returns the snapshot just as Client.Outline or Client.Outlines would
+// Outline returns the snapshot just as Client.Outline or Client.List would
 // have given it at that moment, whatever was added to it since.
 //
 // An outline lacks patches, former file names, teams and reports. Its
@@ -135,14 +135,17 @@ func (c *Client) read(ctx context.Context, ref PullRef, whole bool) (*Pull, erro
 	}
 	p := r.assemble(n, convert(open, func(h headNode) headNode { return h }))
 	if whole {
-		more.apply(p)
-		if err := c.readAuthorBodies(ctx, p); err != nil {
-			return nil, err
-		}
-		// An outline goes without these: regate's own writes change the time, and its timeline shows who is assigned.
-		p.Snapshot.PullRequest.UpdatedAt, p.Snapshot.PullRequest.Assignees = n.UpdatedAt, convert(n.Assignees, actor.raw)
+		return p, c.addDetails(ctx, p, n, &more)
 	}
 	return p, nil
+}
+
+// addDetails turns an outline into a whole Pull.
+func (c *Client) addDetails(ctx context.Context, p *Pull, n *pullNode, more *details) error {
+	more.apply(p)
+	// An outline goes without these: regate's own writes change the time, and its timeline shows who is assigned.
+	p.Snapshot.PullRequest.UpdatedAt, p.Snapshot.PullRequest.Assignees = n.UpdatedAt, convert(n.Assignees, actor.raw)
+	return c.readAuthorBodies(ctx, p)
 }
 
 func viewerQuery(name, fields string) string {

@@ -113,3 +113,6 @@ func pluck[T, R any](items []T, f func(T) R) (list []R) {
 	}
 	return list
 }
+
+// second returns the error of a call whose result does not matter.
+func second[T any](_ T, err error) error { return err }

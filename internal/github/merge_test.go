@@ -7,6 +7,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 func (w *world) merge(sha, method string) (string, error) {
@@ -208,7 +209,7 @@ func TestMergeOutlastsGitHubsLag(t *testing.T) {
 		pulls = append(pulls, w.repo.Open(githubtest.PR{}))
 	}
 	for _, w.pr = range pulls {
-		ok(t, w.client.SetStatus(t.Context(), w.repo.Name(), w.pr.Head(), github.Status{Context: "regate", State: "success"}))
+		ok(t, second(w.client.PostStatus(t.Context(), w.repo.Name(), w.pr.Head(), pull.Status{Context: "regate", State: "success"})))
 		_, err := w.merge(w.pr.Head(), "squash")
 		ok(t, err)
 	}
@@ -230,7 +231,7 @@ func TestMergeWithoutWaitingSaysWhenToComeBack(t *testing.T) {
 		e, _ := errors.AsType[*github.Error](err)
 		equal(t, "tries, and a time ahead", []any{w.count("/merge"), e.RetryAt.After(w.Now())}, []any{1, true})
 	}
-	ok(t, w.client.SetStatus(t.Context(), w.repo.Name(), w.pr.Head(), github.Status{Context: "regate", State: "success"}))
+	ok(t, second(w.client.PostStatus(t.Context(), w.repo.Name(), w.pr.Head(), pull.Status{Context: "regate", State: "success"})))
 	notReady("required status checks are pending")
 	neighbour.Merge("maintainer")
 	equal(t, "mergeable", w.gather().Snapshot.PullRequest.Mergeable, nil)

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/regate-dev/regate/inputs"
 )
 
 const (
@@ -20,19 +22,67 @@ const (
 	openPulls = "states: [OPEN], orderBy: {field: CREATED_AT, direction: ASC}"
 )
 
-// Outlines returns the outline (see Pull.Outline) of every open pull request,
-// oldest first, and calls progress, unless nil, after each page.
-//
-// If it cannot list them all, it returns those that it has with the error.
-// Their snapshots then say that a shared head is unknown.
-func (c *Client) Outlines(ctx context.Context, repo Repo, progress func(done, total int)) ([]*Pull, error) {
-	return c.outlines(ctx, repo, "open", openPulls, progress)
+// Listing is what a sweep starts from.
+type Listing struct {
+	// Open has the outline (see Pull.Outline) of every open pull request, oldest first.
+	Open []*Pull
+	// Ended are the 50 merged or closed pull requests that changed last. It is empty if they could not be read.
+	Ended []Ended
+	// Closed is as in a Pull.
+	Closed []int
 }
 
-func (c *Client) outlines(ctx context.Context, repo Repo, state, filter string, progress func(done, total int)) ([]*Pull, error) {
+// Ended is a pull request that is merged or closed, with its head's statuses.
+type Ended struct {
+	Number   int
+	Merged   bool
+	Statuses []inputs.RawStatus
+}
+
+var endedList = connection{"Repository", "pullRequests", "states: [MERGED, CLOSED], orderBy: {field: UPDATED_AT, direction: DESC}",
+	"number state head: commits(last: 1) { nodes { commit { status { contexts { context state targetUrl } } } } }"}
+
+type endedNode struct {
+	Number int
+	State  string
+	Head   page[struct{ Commit checksNode }]
+}
+
+func (n endedNode) ended() Ended {
+	ended := Ended{Number: n.Number, Merged: n.State == "MERGED"}
+	for _, head := range n.Head.Nodes {
+		ended.Statuses = head.Commit.checks().Statuses
+	}
+	return ended
+}
+
+// List reads a repository for a sweep, and calls progress, unless nil, after each page.
+//
+// If it cannot list all open pull requests, it returns those that it has with
+// the error. Their snapshots then say that a shared head is unknown.
+func (c *Client) List(ctx context.Context, repo Repo, progress func(done, total int)) (listing Listing, err error) {
 	r := c.newReading(repo)
-	nodes, cutOff := r.list(ctx, filter, progress)
-	cutOff = failed(cutOff, "list the "+state+" pull requests of "+repo.String(), "pull-requests: read")
+	// GitHub charges for the room that a page has, so the first is small enough to cost one point.
+	listing.Open, err = r.outlines(ctx, listQuery{state: "open", filter: openPulls, firstPage: 2, more: " ended: " + endedList.first(50), progress: progress})
+	if r.node != nil {
+		listing.Ended, listing.Closed = convert(r.node.Ended, endedNode.ended), r.node.closed()
+	}
+	return listing, err
+}
+
+// listQuery says which pull requests to list.
+type listQuery struct {
+	state, filter string
+	// firstPage is that page's size, and more are fields of the repository to ask for with it.
+	firstPage int
+	more      string
+	progress  func(done, total int)
+}
+
+func (r *reading) outlines(ctx context.Context, q listQuery) ([]*Pull, error) {
+	c, repo := r.client, r.repo
+	nodes, cutOff := r.list(ctx, q)
+	cutOff = failed(cutOff, "list the "+q.state+" pull requests of "+repo.String(), "pull-requests: read")
 	if len(nodes) == 0 || ends(cutOff) {
 		return nil, cutOff
 	}
@@ -64,8 +114,8 @@ func (c *Client) outlines(ctx context.Context, repo Repo, state, filter string, 
 	return pulls, cutOff
 }
 
-func (r *reading) list(ctx context.Context, filter string, progress func(done, total int)) (nodes []*pullNode, holes error) {
-	for size, cursor := outlinePage, "null"; ; {
+func (r *reading) list(ctx context.Context, q listQuery) (nodes []*pullNode, holes error) {
+	for size, largest, cursor := q.firstPage, outlinePage, "null"; ; {
 		var answer struct {
 			Viewer     struct{ Login string }
 			Repository struct {
@@ -81,14 +131,15 @@ func (r *reading) list(ctx context.Context, filter string, progress func(done, t
 			how = asReadOnce
 		}
 		if r.node == nil {
-			shared = repoFields
+			shared = repoFields + q.more
 		}
 		ps, err := r.client.postPulls(ctx, how, r.repo, func() string {
 			return viewerQuery("Pulls", fmt.Sprintf("%s pullRequests(first: %d, after: %s, %s) { totalCount pageInfo { hasNextPage endCursor } nodes { %s } }",
-				shared, size, cursor, filter, r.client.pullFields(outlineCommits, outlineSuites)))
+				shared, size, cursor, q.filter, r.client.pullFields(outlineCommits, outlineSuites)))
 		}, &answer)
 		if errors.Is(err, ErrTransient) && size > 1 {
-			size /= 2
+			largest /= 2
+			size = min(size, largest)
 			continue
 		}
 		list := answer.Repository.PullRequests
@@ -110,13 +161,13 @@ func (r *reading) list(ctx context.Context, filter string, progress func(done, t
 			n.noteProblems(own)
 			nodes = append(nodes, n)
 		}
-		if progress != nil {
-			progress(len(nodes), list.TotalCount)
+		if q.progress != nil {
+			q.progress(len(nodes), list.TotalCount)
 		}
 		if !list.PageInfo.HasNextPage {
 			return nodes, holes
 		}
-		cursor = literal(list.PageInfo.EndCursor)
+		cursor, size = literal(list.PageInfo.EndCursor), min(largest, max(list.TotalCount-len(nodes), 1))
 	}
 }
 
@@ -127,7 +178,7 @@ func (c *Client) refreshMergeable(ctx context.Context, nodes []*pullNode) error 
 	if len(waiting) == 0 {
 		return nil
 	}
-	if err := c.sleep(ctx, 2*time.Second); err != nil {
+	if err := c.sleep(ctx, min(2*time.Second, c.transport.opts.MaxWait)); err != nil {
 		return err
 	}
 	for batch := range slices.Chunk(waiting, 50) {

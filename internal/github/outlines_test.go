@@ -11,7 +11,8 @@ import (
 
 func (w *world) outlines() []*github.Pull {
 	w.t.Helper()
-	pulls, err := w.client.Outlines(w.t.Context(), w.repo.Name(), nil)
+	listing, err := w.client.List(w.t.Context(), w.repo.Name(), nil)
+	pulls := listing.Open
 	ok(w.t, err)
 	return pulls
 }
@@ -32,14 +33,15 @@ func TestOutlinesOf200PullRequests(t *testing.T) {
 		pr.DelayMergeability(1)
 	}
 	var progress []int
-	pulls, err := w.client.Outlines(t.Context(), w.repo.Name(), func(done, total int) { progress = append(progress, total-done) })
+	listing, err := w.client.List(t.Context(), w.repo.Name(), func(done, total int) { progress = append(progress, total-done) })
+	pulls := listing.Open
 	ok(t, err)
 	equal(t, "pull requests", len(pulls), 200)
 	for i, p := range pulls {
 		unknown(t, p.Snapshot, "")
 		equal(t, "outline", []any{p.Ref.Number, p.Snapshot.PullRequest.Mergeable, len(p.Snapshot.CheckRuns), len(p.Config.Policies)}, []any{i + 1, true, 1, 1})
 	}
-	equal(t, "left after each page", progress, []int{175, 150, 125, 100, 75, 50, 25, 0})
+	equal(t, "left after each page", progress, []int{198, 173, 148, 123, 98, 73, 48, 23, 0})
 	points := 0
 	for _, r := range w.Requests() {
 		points += r.Points
@@ -89,13 +91,14 @@ func TestOutlinesAskForLessAfterATimeout(t *testing.T) {
 	w.Fail(fault{Match: "Pulls", Status: 504})
 	w.Fail(fault{Match: "Pulls", Status: 200, Message: "Something went wrong while executing your query. This may be the result of a timeout"})
 	equal(t, "pull requests", len(w.outlines()), 30)
-	equal(t, "two failures and five pages of six", w.count("Pulls"), 7)
+	equal(t, "two failures, the small first page and five of six", w.count("Pulls"), 8)
 }
 
 func TestOutlinesSurviveChangesBetweenPages(t *testing.T) {
 	w := newWorld(t)
 	w.openMore(29)
-	pulls, err := w.client.Outlines(t.Context(), w.repo.Name(), func(int, int) { w.pr.Close("maintainer") })
+	listing, err := w.client.List(t.Context(), w.repo.Name(), func(int, int) { w.pr.Close("maintainer") })
+	pulls := listing.Open
 	ok(t, err)
 	equal(t, "none is skipped", len(pulls), 30)
 }
@@ -103,10 +106,11 @@ func TestOutlinesSurviveChangesBetweenPages(t *testing.T) {
 func TestOutlinesCutOff(t *testing.T) {
 	w := newWorld(t)
 	w.openMore(29)
-	w.Fail(fault{Match: "Pulls", Skip: 1, Times: githubtest.Always})
-	pulls, err := w.client.Outlines(t.Context(), w.repo.Name(), nil)
+	w.Fail(fault{Match: "Pulls", Skip: 2, Times: githubtest.Always})
+	listing, err := w.client.List(t.Context(), w.repo.Name(), nil)
+	pulls := listing.Open
 	fails(t, err, github.ErrTransient, "502")
-	equal(t, "those read", len(pulls), 25)
+	equal(t, "those read", len(pulls), 27)
 	unknown(t, pulls[0].Snapshot, "502", "shared_head")
 }
 

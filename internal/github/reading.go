@@ -28,6 +28,7 @@ type repoNode struct {
 	DeleteBranchOnMerge                                        bool
 	DefaultBranchRef                                           refNode
 	Closed                                                     *page[headNode]
+	Ended                                                      *page[endedNode]
 }
 
 // reading holds what is read once for any number of pull requests.
@@ -54,7 +55,7 @@ func (c *Client) newReading(repo Repo) *reading {
 // error, since absent settings would mean the default ones.
 func (r *reading) start(viewer string, node *repoNode, ps problems) error {
 	r.viewer, r.node = viewer, node
-	ps = ps.without("pullRequest", "pullRequests", "open", "closed")
+	ps = ps.without("pullRequest", "pullRequests", "open", "closed", "ended")
 	r.problems = ps
 	ps = ps.without("refUpdateRule").without(codeOwnersAliases...)
 	if len(ps) > 0 || viewer == "" || node.Commit.Oid == "" {

@@ -37,33 +37,6 @@ func (c *Client) PushedAt(ctx context.Context, repo Repo, branch, sha string) (t
 	return activity[0].Timestamp, nil
 }
 
-// Ended is a pull request that is merged or closed, with its head's statuses.
-type Ended struct {
-	Number   int
-	Merged   bool
-	Statuses []inputs.RawStatus
-}
-
-// RecentlyEnded returns the 50 merged or closed pull requests that changed last.
-func (c *Client) RecentlyEnded(ctx context.Context, repo Repo) ([]Ended, error) {
-	type node struct {
-		Number int
-		State  string
-		Head   page[struct{ Commit checksNode }]
-	}
-	ended := connection{"Repository", "pullRequests", "states: [MERGED, CLOSED], orderBy: {field: UPDATED_AT, direction: DESC}",
-		"number state head: commits(last: 1) { nodes { commit { status { contexts { context state targetUrl } } } } }"}
-	var answer struct{ PullRequests *page[node] }
-	err := c.queryRepo(ctx, repo, "Ended", ended.first(50), &answer)
-	return convert(answer.PullRequests, func(n node) Ended {
-		pull := Ended{Number: n.Number, Merged: n.State == "MERGED"}
-		for _, head := range n.Head.Nodes {
-			pull.Statuses = head.Commit.checks().Statuses
-		}
-		return pull
-	}), failed(err, "list the closed pull requests of "+repo.String(), "pull-requests: read")
-}
-
 // OpenHeads lists the open pull requests through REST, for when GraphQL has failed.
 func (c *Client) OpenHeads(ctx context.Context, repo Repo) (heads []Head, err error) {
 	pulls, err := listAll(maxItems, func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {

@@ -7,47 +7,24 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	gh "github.com/google/go-github/v62/github"
 
-	"github.com/regate-dev/regate/internal/text"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
-const (
-	maxDescription = 140
-	maxComment     = 65536
-	writePulls     = "pull-requests: write"
-)
+const writePulls = "pull-requests: write"
 
-// Status is a commit status to post.
-type Status struct {
-	Context string `json:"context"`
-	// State is success, pending, failure or error.
-	State       string `json:"state"`
-	Description string `json:"description,omitempty"`
-	TargetURL   string `json:"target_url,omitempty"`
-}
-
-// FitDescription returns a status's description as SetStatus posts it: one line
-// of at most 140 characters, none of four bytes, which GitHub refuses.
-func FitDescription(description string) string {
-	return text.Shorten(text.Line(strings.Map(func(r rune) rune {
-		if r > 0xffff {
-			return -1
-		}
-		return r
-	}, description)), maxDescription)
-}
-
-// SetStatus posts a status on a commit. GitHub accepts only 1,000 for one commit
-// and context, so callers post only what changed.
-func (c *Client) SetStatus(ctx context.Context, repo Repo, sha string, status Status) error {
-	err := errorOf(c.api.Repositories.CreateStatus(ctx, repo.Owner, repo.Name, sha, &gh.RepoStatus{
+// PostStatus posts a status on a commit, and returns its id. GitHub accepts only
+// 1,000 for one commit and context, so callers post only what changed.
+func (c *Client) PostStatus(ctx context.Context, repo Repo, sha string, status pull.Status) (int64, error) {
+	posted, err := result(c.api.Repositories.CreateStatus(ctx, repo.Owner, repo.Name, sha, &gh.RepoStatus{
 		Context: &status.Context, State: &status.State,
-		Description: optional(FitDescription(status.Description)), TargetURL: optional(status.TargetURL),
+		Description: optional(pull.FitDescription(status.Description)), TargetURL: optional(status.TargetURL),
 	}))
-	return failed(err, "post the status", "statuses: write")
+	return posted.GetID(), failed(err, "post the status", "statuses: write")
 }
 
 // optional leaves an empty text out of a request.
@@ -58,18 +35,15 @@ func optional(s string) *string {
 	return &s
 }
 
-// FitComment returns a comment's body as it is posted: cut to GitHub's limit.
-func FitComment(body string) string { return text.Shorten(body, maxComment) }
-
 // CreateComment comments on a pull request and returns the comment's id.
 func (c *Client) CreateComment(ctx context.Context, ref PullRef, body string) (int64, error) {
-	comment, err := result(c.api.Issues.CreateComment(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, &gh.IssueComment{Body: new(FitComment(body))}))
+	comment, err := result(c.api.Issues.CreateComment(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, &gh.IssueComment{Body: new(pull.FitComment(body))}))
 	return comment.GetID(), failed(err, "comment on "+ref.String(), writePulls)
 }
 
 // EditComment replaces a comment's body.
 func (c *Client) EditComment(ctx context.Context, repo Repo, id int64, body string) error {
-	err := errorOf(c.api.Issues.EditComment(ctx, repo.Owner, repo.Name, id, &gh.IssueComment{Body: new(FitComment(body))}))
+	err := errorOf(c.api.Issues.EditComment(ctx, repo.Owner, repo.Name, id, &gh.IssueComment{Body: new(pull.FitComment(body))}))
 	return failed(err, "edit the comment", writePulls)
 }
 
@@ -124,7 +98,7 @@ func (c *Client) Approve(ctx context.Context, ref PullRef, sha, body string) err
 	if sha == "" {
 		return errUnpinned
 	}
-	review := &gh.PullRequestReviewRequest{CommitID: &sha, Event: new("APPROVE"), Body: new(FitComment(body))}
+	review := &gh.PullRequestReviewRequest{CommitID: &sha, Event: new("APPROVE"), Body: new(pull.FitComment(body))}
 	return failed(errorOf(c.api.PullRequests.CreateReview(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, review)), "approve "+ref.String(), writePulls)
 }
 
@@ -132,6 +106,36 @@ func (c *Client) Approve(ctx context.Context, ref PullRef, sha, body string) err
 func (c *Client) DismissReview(ctx context.Context, ref PullRef, id int64, message string) error {
 	err := errorOf(c.api.PullRequests.DismissReview(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, id, &gh.PullRequestReviewDismissalRequest{Message: &message}))
 	return failed(err, "dismiss a review of "+ref.String(), writePulls)
+}
+
+// RequestReview asks a login, or a team as org/team, for a review.
+func (c *Client) RequestReview(ctx context.Context, ref PullRef, name string) error {
+	request := gh.ReviewersRequest{Reviewers: []string{name}}
+	org, team, isTeam := strings.Cut(name, "/")
+	if isTeam {
+		request = gh.ReviewersRequest{TeamReviewers: []string{team}}
+	}
+	var err error
+	if isTeam && !strings.EqualFold(org, ref.Repo.Owner) {
+		// GitHub takes only a team's slug, and would ask the owner's team of that name.
+		err = &Error{Kind: ErrRefused, Message: "only a team of " + ref.Repo.Owner + " can be asked"}
+	} else {
+		err = errorOf(c.api.PullRequests.RequestReviewers(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, request))
+	}
+	if e := answerOf(err); isTeam && e.Status == http.StatusUnprocessableEntity {
+		e.Remedy = "the team needs access to the repository, and regate an App's token with the organisation permission `members: read`"
+	}
+	return failed(err, "request a review of "+ref.String()+" from "+name, writePulls)
+}
+
+// Assign adds an assignee to a pull request.
+func (c *Client) Assign(ctx context.Context, ref PullRef, login string) error {
+	issue, err := result(c.api.Issues.AddAssignees(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, []string{login}))
+	// GitHub leaves out somebody who cannot be assigned, and reports success.
+	if err == nil && !slices.ContainsFunc(issue.Assignees, func(u *gh.User) bool { return strings.EqualFold(u.GetLogin(), login) }) {
+		err = &Error{Kind: ErrRefused, Message: "GitHub left them out", Remedy: "name somebody who has access to the repository"}
+	}
+	return failed(err, "assign "+login+" to "+ref.String(), writePulls)
 }
 
 // Close closes a pull request. GitHub cannot pin that to a head.

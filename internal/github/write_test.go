@@ -6,21 +6,22 @@ import (
 
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 func TestStatus(t *testing.T) {
 	w := newWorld(t)
 	post := func(description string) error {
-		return w.client.SetStatus(t.Context(), w.repo.Name(), w.pr.Head(), github.Status{
+		return second(w.client.PostStatus(t.Context(), w.repo.Name(), w.pr.Head(), pull.Status{
 			Context: "regate", State: "pending", Description: description, TargetURL: "https://github.example/run#digest",
-		})
+		}))
 	}
 	long := "🚀 1 →\n2 " + strings.Repeat("é", 200)
 	ok(t, post(long))
 	seen := w.gather().Snapshot.Statuses[0]
 	equal(t, "description", seen.Description, "1 → 2 "+strings.Repeat("é", 133)+"…")
 	equal(t, "read back", []string{seen.Description, seen.TargetURL, seen.Creator.Login},
-		[]string{github.FitDescription(long), "https://github.example/run#digest", githubtest.Actions})
+		[]string{pull.FitDescription(long), "https://github.example/run#digest", githubtest.Actions})
 
 	for range 999 {
 		w.repo.SetStatus(w.pr.Head(), githubtest.Status{Context: "REGATE", State: "pending"})

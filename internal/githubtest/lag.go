@@ -56,7 +56,9 @@ func (l *lag) hit(now time.Time) bool {
 func (r *Repo) lagAfterMerge(branch string) {
 	for _, p := range r.pulls {
 		if !p.closed && p.base == branch {
-			p.mergeabilityLag = r.server.newLag(mergeabilityLag, mergeabilityReads)
+			if p.mergeabilityLag.requests < mergeabilityReads || !p.mergeabilityLag.active(r.server.now) {
+				p.mergeabilityLag = r.server.newLag(mergeabilityLag, mergeabilityReads)
+			}
 			p.baseLag = r.server.newLag(baseLag, baseRefusals)
 		}
 	}

@@ -90,7 +90,7 @@ func (o Out) words(base string) (detail, problem string) {
 	case CauseRefused:
 		return "GitHub refused it", fmt.Sprintf("GitHub would not let the queue %s. Once that is put right, %s", o.Why, retry)
 	default:
-		return "it failed a run of its own", fmt.Sprintf("It is out of the merge queue, as it failed when tested alone on `%s`: %s. Running that job again does not count. Push a fix, or %s", base, o.Why, retry)
+		return "it failed a run of its own", fmt.Sprintf("It failed when tested alone on `%s`: %s. Running that job again does not count. Push a fix, or %s", base, o.Why, retry)
 	}
 }
 

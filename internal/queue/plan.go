@@ -20,6 +20,8 @@ const (
 	Unreported Outcome = "unreported"
 	NoCI       Outcome = "no_ci"
 	Pending    Outcome = "pending"
+	// Unpushed is a batch whose commit never reached the staging branch.
+	Unpushed Outcome = "unpushed"
 )
 
 // Result is an outcome with its evidence.
@@ -56,6 +58,8 @@ const (
 	Test
 	// Land merges the first of Pulls and calls [Queue.Merged]. The others are to follow.
 	Land
+	// Push puts the batch's commit on the staging branch.
+	Push
 )
 
 // Step is what to do next. After it, plan again.
@@ -87,15 +91,31 @@ func Plan(before *Queue, f Facts) (*Queue, Step) {
 	if q.Batch != nil {
 		q.followBatch(f)
 	}
+	if q.Pause != nil {
+		q.limitPause(f.Now)
+	}
 	switch {
 	case q.Pause != nil:
 		return q, Step{}
 	case q.Batch == nil:
 		return q, q.choose(f)
+	case f.Batch.Outcome == Unpushed:
+		q.Batch.Started = f.Now
+		return q, Step{Action: Push, Pulls: q.Batch.Pulls(), Size: len(q.Batch.Members)}
 	case !q.Batch.Passed.IsZero():
 		return q, Step{Action: Land, Pulls: q.Batch.Left()}
 	}
 	return q, Step{}
+}
+
+func (q *Queue) limitPause(now time.Time) {
+	switch {
+	case q.Pause.Since.IsZero(): // an earlier release stored no time
+		q.Pause.Since = now
+	case now.Sub(q.Pause.Since) >= MaxPause:
+		q.resume("the pause has run out")
+		q.Batch = nil
+	}
 }
 
 func (q *Queue) followBase(f Facts) {
@@ -172,7 +192,7 @@ func (q *Queue) followBatch(f Facts) {
 	case result.Red():
 		q.failBase(f)
 	case result.Outcome == NoCI:
-		q.Halt(Pause{Cause: CauseNoCI, Why: result.Why, Commit: f.Commit})
+		q.Halt(Pause{Cause: CauseNoCI, Why: result.Why, Commit: f.Commit, Since: f.Now})
 	default:
 		b.Passed = time.Time{} // a check may be running again
 	}
@@ -259,7 +279,7 @@ func (q *Queue) failBase(f Facts) {
 			q.readmit(&q.Members[i], "the base fails by itself")
 		}
 	}
-	q.Halt(Pause{Cause: CauseFailed, Why: f.Batch.Why, URL: f.Batch.URL, Commit: f.Commit})
+	q.Halt(Pause{Cause: CauseFailed, Why: f.Batch.Why, URL: f.Batch.URL, Commit: f.Commit, Since: f.Now})
 }
 
 // suspects is the smallest failure whose pull requests all still wait. It is zero if there is none.

@@ -50,6 +50,8 @@ type Member struct {
 	Retry time.Time `json:"retry,omitzero"`
 	// ConflictsWith is the last batch that it could not be merged into.
 	ConflictsWith int `json:"conflicts_with,omitzero"`
+	// Stalled is since when GitHub has kept the queue from staging or merging it.
+	Stalled time.Time `json:"stalled,omitzero"`
 	// Out is set while it is kept out of every batch.
 	Out Out `json:"out,omitzero"`
 }
@@ -117,14 +119,20 @@ type Failure struct {
 	URL  string `json:"url,omitzero"`
 }
 
-// Pause stops the queue until the base moves, a member is retried, or CI has better news of the batch.
+// Pause stops the queue until the base moves, a member is retried, CI has better
+// news of the batch, or [MaxPause] has passed.
 type Pause struct {
 	Cause Cause  `json:"cause"`
 	Why   string `json:"why,omitzero"`
 	URL   string `json:"url,omitzero"`
-	// Commit is the base's tip at the time.
-	Commit string `json:"commit"`
+	// Commit is the base's tip at the time, and Since is that time.
+	Commit string    `json:"commit"`
+	Since  time.Time `json:"since,omitzero"`
 }
+
+// MaxPause is how long a pause lasts at most. Its cause may have been put right
+// where regate cannot see it, such as in CI's own settings.
+const MaxPause = 48 * time.Hour
 
 // Event is a step that the queue took, for the records of the pull requests concerned.
 type Event struct {
@@ -237,9 +245,18 @@ func (q *Queue) Merged(pull Pull, tree string) {
 // PutOut keeps a member out of every batch.
 func (q *Queue) PutOut(number int, cause Cause, why, url string) {
 	if m := q.Member(number); m != nil {
-		m.Out = Out{Cause: cause, Why: why, URL: url, Tree: q.Tree}
+		m.Out, m.Stalled = Out{Cause: cause, Why: why, URL: url, Tree: q.Tree}, time.Time{}
 		q.note("queue-out", []Pull{m.Pull}, "%s %s", why, url)
 	}
+}
+
+// Stall notes that GitHub keeps the queue from going on with a member, and returns for how long it has.
+func (q *Queue) Stall(number int, now time.Time) time.Duration {
+	m := q.Member(number)
+	if m.Stalled.IsZero() {
+		m.Stalled = now
+	}
+	return now.Sub(m.Stalled)
 }
 
 // Halt pauses the queue.
@@ -253,6 +270,9 @@ func (q *Queue) Start(batch Batch, conflicts []Pull) {
 	q.Batches++
 	batch.ID, batch.Tree = q.Batches, q.Tree
 	q.Batch = &batch
+	for i := range q.Members {
+		q.Members[i].Stalled = time.Time{}
+	}
 	if len(batch.Members) == 0 {
 		q.note("queue-test", q.suspects().Pulls, "batch %d, the base alone, as %s", batch.ID, batch.Commit)
 	}
@@ -298,6 +318,9 @@ func (q *Queue) alone(p Pull) bool { return q.Member(p.Number).Alone }
 func (q *Queue) Clone() *Queue {
 	c := *q
 	c.Members, c.Failures, c.Events = slices.Clone(q.Members), slices.Clone(q.Failures), slices.Clone(q.Events)
+	if q.Pause != nil {
+		c.Pause = new(*q.Pause)
+	}
 	if q.Batch != nil {
 		c.Batch = new(*q.Batch)
 		c.Batch.Members = slices.Clone(q.Batch.Members)

@@ -39,9 +39,9 @@ func CommentFindings(findings []engine.Finding) (listed []engine.Finding) {
 	return listed
 }
 
-// OtherHolds ends a status that names the first hold. It counts the others that
+// otherHolds ends a status that names the first hold. It counts the others that
 // [CommentFindings] lists. Where there is no comment to look in, it names their rules.
-func OtherHolds(findings []engine.Finding, first engine.Finding) string {
+func otherHolds(findings []engine.Finding, first engine.Finding) string {
 	// The comment on a closed pull request is about the close alone.
 	sameEffect := slices.DeleteFunc(CommentFindings(findings), func(f engine.Finding) bool { return f.Effect != first.Effect })
 	if len(sameEffect) > 1 {

@@ -29,7 +29,7 @@ func TestWhatAStatusCountsIsInTheComment(t *testing.T) {
 		for _, f := range CommentFindings(c.findings) {
 			messages = append(messages, f.Message)
 		}
-		if status, comment := OtherHolds(c.findings, c.findings[0]), strings.Join(messages, "|"); status != c.status || comment != c.comment {
+		if status, comment := otherHolds(c.findings, c.findings[0]), strings.Join(messages, "|"); status != c.status || comment != c.comment {
 			t.Errorf("got %q and %q, want %q and %q", status, comment, c.status, c.comment)
 		}
 	}

@@ -77,3 +77,13 @@ func Approval(findings []engine.Finding) string {
 	allows := slices.DeleteFunc(slices.Clone(findings), func(f engine.Finding) bool { return f.Effect != engine.EffectAllow })
 	return "**regate** approves this commit.\n\n" + Findings(allows)
 }
+
+// RuleComment renders a rule's own comment. It may quote the pull request, so
+// only its line ends and code spans count as Markdown.
+func RuleComment(comment string) string {
+	var lines []string
+	for line := range strings.Lines(text.Shorten(comment, maxMarkdown/10)) {
+		lines = append(lines, escapeAroundCode(line))
+	}
+	return strings.Join(lines, "\n")
+}

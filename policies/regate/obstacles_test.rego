@@ -36,7 +36,8 @@ _obstacles_of(pull, settings) := rules if {
 	decision := regate.decision with input as pull with data.config as config
 	rules := {finding.rule | some finding in decision.findings; finding.obstacle}
 	decision.verdict == "merge"
-	decision.auto_merge == count(rules) == 0
+	unhindered := count(rules) == 0
+	decision.auto_merge == unhindered
 }
 
 test_each_obstacle_stops_the_merge[rule] if {

@@ -1,0 +1,165 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/plan"
+)
+
+// executor is the only part of the gate that changes anything.
+type executor interface {
+	// records returns the store to write to, or nil for none.
+	records() audit.Log
+	write(ctx context.Context, t *task, action plan.Action) (written, error)
+	// confirm ends the pass of each task whose pull request has changed since it was read, and asks for another.
+	confirm(ctx context.Context, j *job, tasks []*task)
+}
+
+// written is what a write has made.
+type written struct {
+	commit    string
+	commentID int64
+}
+
+var (
+	errNotNeeded = errors.New("a last look shows that the write must not be made")
+	errClaimLost = errors.New("another run is creating the comment")
+)
+
+// dry is the executor of a dry run. Every write succeeds, and changes nothing.
+type dry struct{}
+
+func (dry) records() audit.Log                                         { return nil }
+func (dry) write(context.Context, *task, plan.Action) (written, error) { return written{}, nil }
+func (dry) confirm(context.Context, *job, []*task)                     {}
+
+// live is the executor that writes to GitHub and to the store.
+type live struct {
+	client *github.Client
+	store  audit.Log
+}
+
+func (x live) records() audit.Log { return x.store }
+
+func (x live) confirm(ctx context.Context, j *job, tasks []*task) {
+	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
+		wrote := slices.ContainsFunc(t.tried, func(tried plan.Tried) bool { return tried.Refusal == "" })
+		return t.digest == "" || !wrote && !t.hasFinal()
+	})
+	read := j.read(ctx, tasks, x.client.OutlineAll, x.client.Outline)
+	each(tasks, func(t *task) error {
+		// The wait for a turn to write comes first, so that nothing lies between the read and the write.
+		if t.hasFinal() {
+			if err := x.client.AwaitWrite(ctx); err != nil {
+				return err
+			}
+		}
+		current, err := j.isCurrent(ctx, t, read)
+		refused := slices.ContainsFunc(t.tried, func(tried plan.Tried) bool { return tried.Refusal != "" })
+		t.done, t.again = !current, !current || t.plan.Provisional && !refused
+		return err
+	})
+}
+
+func (x live) write(ctx context.Context, t *task, a plan.Action) (w written, err error) {
+	c, ref, repo := x.client, t.Ref, t.Ref.Repo
+	head := t.eventHead
+	if t.Input != nil {
+		head = t.Input.PR.HeadSHA
+	}
+	switch a.Kind {
+	case plan.Status:
+		t.claim, err = c.PostStatus(ctx, repo, head, a.Status)
+	case plan.Comment:
+		w.commentID, err = x.comment(ctx, t, a)
+	case plan.Label:
+		err = c.AddLabels(ctx, ref, a.Name)
+	case plan.Unlabel:
+		err = c.RemoveLabel(ctx, ref, a.Name)
+	case plan.AskRebase:
+		if a.Name != "" {
+			return w, c.AddLabels(ctx, ref, a.Name)
+		}
+		_, err = c.CreateComment(ctx, ref, a.Text)
+	case plan.RequestReview:
+		err = c.RequestReview(ctx, ref, a.Name)
+	case plan.Assign:
+		err = c.Assign(ctx, ref, a.Name)
+	case plan.Approve:
+		err = c.Approve(ctx, ref, head, a.Text)
+	case plan.Dismiss:
+		err = c.DismissReview(ctx, ref, a.ID, a.Text)
+	case plan.Merge:
+		w.commit, err = x.merge(ctx, t, a.Name)
+	case plan.Enqueue:
+		err = c.Enqueue(ctx, t.Pull)
+		t.again = err == nil // to say so in the status
+	case plan.Dequeue:
+		err = c.Dequeue(ctx, t.Pull)
+	case plan.UpdateBranch:
+		err = c.UpdateBranch(ctx, ref, head)
+	case plan.DeleteBranch:
+		err = x.deleteBranch(ctx, repo, a.Name, head)
+	case plan.RestoreBranch:
+		if err = c.CreateBranch(ctx, repo, a.Name, head); errors.Is(err, github.ErrMoved) {
+			err = errNotNeeded
+		}
+	case plan.Close:
+		err = c.Close(ctx, ref)
+	case plan.Reopen:
+		err = c.Reopen(ctx, ref)
+		t.again = err == nil // to judge it as an open one
+	case plan.Rename:
+		err = c.AppendToTitle(ctx, ref, t.Input.PR.Title, a.Text)
+	default:
+		err = fmt.Errorf("there is no action %q", a.Kind)
+	}
+	return w, err
+}
+
+func (x live) comment(ctx context.Context, t *task, a plan.Action) (id int64, err error) {
+	switch {
+	case a.Text == "":
+		return 0, x.client.DeleteComment(ctx, t.Ref.Repo, a.ID)
+	case a.ID != 0:
+		return 0, x.client.EditComment(ctx, t.Ref.Repo, a.ID, a.Text)
+	}
+	if a.Claimed && !slices.ContainsFunc(t.tried, func(tried plan.Tried) bool { return tried.Claimed }) {
+		statuses, err := x.client.Statuses(ctx, t.Ref.Repo, t.Input.PR.HeadSHA)
+		if err != nil {
+			return 0, err
+		}
+		if t.facts().LostClaim(statuses, t.claim) {
+			return 0, errClaimLost
+		}
+	}
+	return x.client.CreateComment(ctx, t.Ref, a.Text)
+}
+
+func (x live) merge(ctx context.Context, t *task, method string) (commit string, err error) {
+	request := github.Merge{SHA: t.Input.PR.HeadSHA, Method: method}
+	request.Title, request.Message = t.facts().MergeText(t.record.ID, t.landing)
+	if t.Pull.Stacked {
+		return x.client.MergeAsync(ctx, t.Ref, request)
+	}
+	return x.client.Merge(ctx, t.Ref, request)
+}
+
+// deleteBranch leaves a branch that has moved on, or that other pull requests
+// use: deleting it would lose commits, or close them.
+func (x live) deleteBranch(ctx context.Context, repo github.Repo, branch, head string) error {
+	above, err := x.client.FindByBase(ctx, repo, branch)
+	if err != nil || len(above) > 0 {
+		return cmp.Or(err, errNotNeeded)
+	}
+	if tip, err := x.client.Tip(ctx, repo, branch); err != nil || tip != head {
+		return cmp.Or(err, errNotNeeded)
+	}
+	return x.client.DeleteBranch(ctx, repo, branch)
+}

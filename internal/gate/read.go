@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"context"
+	"slices"
+
+	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/plan"
+	"github.com/regate-dev/regate/internal/revive"
+	"github.com/regate-dev/regate/internal/shown"
+)
+
+// reader returns a pull request as GitHub has it.
+type reader func(context.Context, github.PullRef) (*github.Pull, error)
+
+// read reads several active tasks' pull requests at once. The reader that it
+// returns hands those out, and reads by itself any that the bulk read lacks.
+func (j *job) read(ctx context.Context, tasks []*task, all func(context.Context, github.Repo, []int) (map[int]*github.Pull, error), one reader) reader {
+	var numbers []int
+	for _, t := range tasks {
+		if t.active() {
+			numbers = append(numbers, t.Ref.Number)
+		}
+	}
+	if len(numbers) < 2 {
+		return one
+	}
+	pulls, err := all(ctx, j.request.Repo, numbers)
+	if err != nil {
+		j.Log.Warn(err)
+	}
+	return func(ctx context.Context, ref github.PullRef) (*github.Pull, error) {
+		if read := pulls[ref.Number]; read != nil {
+			return read, nil
+		}
+		return one(ctx, ref)
+	}
+}
+
+func (j *job) decide(ctx context.Context, t *task, read reader) error {
+	pull, err := read(ctx, t.Ref)
+	if err != nil {
+		return err
+	}
+	c, err := j.session.DecideRead(ctx, pull, j.request.reports[t.Ref.Number])
+	if c != nil {
+		// Should the head move, the report files still describe the commit that was read first.
+		t.Case, j.request.reports[t.Ref.Number] = *c, c.Reports()
+	}
+	return err
+}
+
+func (r Result) facts() plan.Facts {
+	if r.Input == nil {
+		return plan.Facts{}
+	}
+	return plan.Facts{Snapshot: r.Snapshot, Input: r.Input, Decision: r.Decision, Settings: r.Settings}
+}
+
+// plannerFor reads what planning needs beside the Snapshot.
+func (j *job) plannerFor(ctx context.Context, t *task) (_ plan.Planner, err error) {
+	switch facts := t.facts(); {
+	case t.Input.PR.State != "open":
+		ended := plan.Ended{Facts: facts, Recording: j.Store != nil}
+		t.Skipped = ended.Plan().Skipped // an ended pull request keeps its status, whatever fails
+		if ended.HasWorkLeft() {
+			if ended.MergedOn, err = j.recordEnd(ctx, t); err != nil {
+				return nil, err
+			}
+		}
+		return revive.Read(ctx, j.Client, &t.Case, ended)
+	case t.Input.PR.BaseRef == audit.Branch:
+		// Its merge would damage the records, and each record of it would move its base.
+		return plan.Refused{Facts: facts, Page: j.RunURL, Why: "its base, " + audit.Branch + ", holds regate's records and takes no pull requests"}, nil
+	}
+	t.Skipped = ""
+	if t.heldReports, err = t.HeldReports(ctx); err != nil {
+		return nil, err
+	}
+	outline, err := j.session.Outline(ctx, t.Pull)
+	if err != nil {
+		return nil, err
+	}
+	t.digest = outline.Digest()
+	open := plan.Open{Facts: t.facts(), Digest: t.digest, Volatile: t.Volatile(outline), HeldReports: t.heldReports, Page: j.RunURL, Landing: t.landing}
+	return open, j.recordReopening(ctx, t)
+}
+
+// isCurrent reads the pull request once more, and compares it with what was judged and written.
+func (j *job) isCurrent(ctx context.Context, t *task, read reader) (bool, error) {
+	pull, err := read(ctx, t.Ref)
+	if err != nil {
+		return false, err
+	}
+	outline, err := j.session.Outline(ctx, pull)
+	if err != nil {
+		return false, err
+	}
+	current := outline.Digest() == t.digest && plan.SameStatus(shown.Status(pull.Snapshot.Statuses), t.Status) &&
+		slices.Equal(shown.Bodies(shown.CommentsBy(&pull.Snapshot, pull.Viewer)), shown.Bodies(plan.CommentsAfter(t.Snapshot, t.tried)))
+	if !current || t.landing == nil || t.plan.Final.Kind != plan.Merge {
+		return current, nil
+	}
+	// GitHub can pin a merge's head, but not its base.
+	tip, err := j.Client.Tip(ctx, t.Ref.Repo, t.landing.Base)
+	return tip == t.landing.Tip, err
+}

@@ -1,0 +1,57 @@
+package gate
+
+import (
+	"context"
+	"errors"
+
+	"github.com/regate-dev/regate/internal/plan"
+	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/shown"
+)
+
+// withdraw posts the error status after a run has failed, so that a green one
+// does not stand on facts that may have changed.
+func (j *job) withdraw(ctx context.Context, t *task) {
+	t.Retry = pull.Retry{}
+	_, merged := t.Did(plan.Merge)
+	_, closed := t.Did(plan.Close)
+	if merged || closed || t.Skipped != "" {
+		return
+	}
+	// A cancelled run may have made way for a newer one, whose hold says more than an error.
+	onlyGreen := errors.Is(ctx.Err(), context.Canceled)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	head, held := t.eventHead, t.heldReports
+	if t.Input != nil {
+		head = t.Input.PR.HeadSHA
+	}
+	if current, err := j.Client.HeadOf(ctx, t.Ref); err == nil && current != head {
+		head, held = current, nil
+	}
+	if head != "" {
+		j.postError(ctx, &t.Result, head, onlyGreen, held)
+	}
+}
+
+// postError posts a result's error on a commit. With onlyGreen it replaces only a success.
+func (j *job) postError(ctx context.Context, result *Result, sha string, onlyGreen bool, heldReports []string) {
+	statuses, err := j.Client.Statuses(ctx, result.Ref.Repo, sha)
+	status := plan.Unjudged(pull.Error, "regate failed: "+result.Err.Error(), j.RunURL, statuses, heldReports)
+	switch last := shown.Status(statuses); {
+	// GitHub keeps only 1,000 statuses, and a lasting failure would use them up.
+	case last.State == pull.Error && (plan.SameStatus(last, status) || len(statuses) >= 100):
+		result.Status = status
+	case onlyGreen && err == nil && last.State != pull.Success:
+	default:
+		_ = j.post(ctx, result, sha, status) // the result lists a failure among its actions
+	}
+}
+
+// post sets a status that follows from no plan of the pull request's own.
+func (j *job) post(ctx context.Context, result *Result, sha string, status pull.Status) error {
+	t := &task{Result: Result{Ref: result.Ref}, eventHead: sha}
+	err := j.apply(ctx, t, plan.PostStatus(status))
+	result.Status, result.Actions = status, append(result.Actions, t.Actions...)
+	return err
+}

@@ -1,0 +1,62 @@
+package gather
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/own"
+)
+
+// Outline decides a pull request on its outline (see [github.Pull.Outline]). That
+// is no ground to act on, but it changes with the facts. It leaves out regate's
+// own status and the label that marks a close, so that writing those changes nothing.
+func (s *Session) Outline(ctx context.Context, read *github.Pull) (*Case, error) {
+	snapshot := read.Outline()
+	snapshot.Statuses = without(snapshot.Statuses, func(s inputs.RawStatus) bool { return own.Check(s.Context) })
+	snapshot.PullRequest.Labels = without(snapshot.PullRequest.Labels, func(l inputs.RawLabel) bool { return strings.EqualFold(l.Name, own.ClosedLabel) })
+	return s.decide(ctx, read, &snapshot, outline, nil)
+}
+
+// without keeps a nil list, which is unknown, apart from an empty one.
+func without[T any](list []T, drop func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), drop)
+}
+
+// Digest identifies an outline and what the policy makes of it. So it changes
+// with the facts, with the policy, and with the time where that matters.
+func (c *Case) Digest() string {
+	// What comments say is in the Input as commands, reports and blockers.
+	input := *c.Input
+	input.Now, input.Comments = time.Time{}, nil
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode([]any{input, c.Decision, c.Pull.SharesHead}) // all three are made to be JSON
+	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
+}
+
+// beyondOutline are the paths of the Input that an outline does not fill.
+var beyondOutline = []string{"files.added", "files.removed", "files.old_path", "updates", "unexplained", "reports", "lint", "resources"}
+
+// Volatile reports whether a whole case's Decision can change while the digest of its outline does not.
+func (c *Case) Volatile(outline *Case) bool {
+	options, findings := c.Engine.InputOptions(), c.Decision.Findings
+	switch {
+	case len(c.Snapshot.Unknown) > 0: // the read may work next time
+	case len(c.Input.Merging.Below) > len(outline.Input.Merging.Below):
+	case len(c.Input.Blockers) > len(outline.Input.Blockers) && slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.Blocks() && f.Blocker != "" }):
+	case slices.ContainsFunc(findings, func(f engine.Finding) bool { return !f.Until.IsZero() }):
+	case c.Engine.Reads("now") && slices.ContainsFunc(beyondOutline, c.Engine.Reads):
+	case len(options.Groups) > 0: // people join and leave teams
+	case slices.Contains(options.Reads, "pr.behind_by"), slices.Contains(options.Reads, "pr.updated_at"):
+	default:
+		return false
+	}
+	return true
+}

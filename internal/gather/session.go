@@ -1,0 +1,96 @@
+package gather
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/sirupsen/logrus"
+
+	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/depsdev"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/policy"
+	"github.com/regate-dev/regate/internal/queue/store"
+	"github.com/regate-dev/regate/internal/workspace"
+)
+
+// Sources say where facts and policies come from. They can be kept for any number of sessions.
+type Sources struct {
+	Client   *github.Client
+	Log      logrus.FieldLogger
+	Policies *policy.Cache
+	// Override's settings file and policy folders, where given, replace the default branch's.
+	Override workspace.Paths
+	// CheckRunID and RunID are those of the Actions job that this is, if any.
+	CheckRunID, RunID int64
+}
+
+// Session gathers for one request, such as a command or an event. It looks up
+// only once what its pull requests share, so it must not outlive that request.
+// It is not safe for concurrent use.
+type Session struct {
+	Sources
+	policies memo[*policy.Policy]
+	upstream memo[inputs.RawUpstream]
+	indexes  memo[*depsdev.Client]
+	closed   memo[[]Close]
+	queues   memo[*store.Branch]
+}
+
+// NewSession returns a session that knows nothing yet.
+func (s Sources) NewSession() *Session { return &Session{Sources: s} }
+
+type memo[V any] map[string]func() (V, error)
+
+// get does the work once for each key, but again after a failure that may pass.
+func (m *memo[V]) get(key string, work func() (V, error)) (V, error) {
+	if known, ok := (*m)[key]; ok {
+		return known()
+	}
+	value, err := work()
+	if *m == nil {
+		*m = memo[V]{}
+	}
+	if !github.IsTransient(err) {
+		(*m)[key] = func() (V, error) { return value, err }
+	}
+	return value, err
+}
+
+// Policy compiles a default branch's files. If they do not load, it is the
+// built-in policy, which holds for that reason.
+func (s *Session) Policy(ctx context.Context, files github.Config) (*policy.Policy, error) {
+	return s.policies.get(fmt.Sprintf("%q %q", files.Settings, files.Policies), func() (p *policy.Policy, err error) {
+		source, err := s.source(files)
+		if err == nil {
+			source, err = policy.Resolve(ctx, s.Client.ReadConfig, source)
+		}
+		if err == nil {
+			p, err = s.Policies.Load(source)
+		}
+		overridden := s.Override.Config != "" || len(s.Override.Policies) > 0
+		if err == nil || overridden || github.IsTransient(err) {
+			return p, err
+		}
+		return s.Policies.Fallback(source, err)
+	})
+}
+
+func (s *Session) source(files github.Config) (engine.Source, error) {
+	source, err := policy.SourceOf(files, "")
+	if s.Override.Config != "" {
+		source.Settings, err = s.Override.ReadSettings()
+	}
+	if len(s.Override.Policies) > 0 && err == nil {
+		source.Policies, err = s.Override.ReadPolicies()
+	}
+	return source, err
+}
+
+// Queues returns the store of a repository's merge queues. What is saved through
+// it shows in the cases that the session gathers afterwards.
+func (s *Session) Queues(repo github.Repo) *store.Branch {
+	branch, _ := s.queues.get(repo.String(), func() (*store.Branch, error) { return store.Open(s.Client, repo), nil })
+	return branch
+}

@@ -1,0 +1,40 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/text"
+)
+
+// NewStatus returns regate's status as GitHub will show it.
+func NewStatus(state, description string) pull.Status {
+	return pull.Status{Context: own.Status, State: state, Description: pull.FitDescription(description)}
+}
+
+// Status renders a decision as a status. It leads with the hold that most needs a person.
+func Status(d engine.Decision) pull.Status {
+	holds := slices.DeleteFunc(slices.Clone(d.Findings), func(f engine.Finding) bool { return !f.Blocks() })
+	if len(holds) == 0 {
+		return NewStatus(pull.Success, "May merge: "+d.Findings[0].Message)
+	}
+	first := slices.MaxFunc(holds, func(x, y engine.Finding) int { return urgency(x) - urgency(y) })
+	others := otherHolds(d.Findings, first)
+	description := text.Shorten(text.Line(first.Rule+": "+first.Message), min(120, max(140-len(others), 80))) + others
+	if first.Pending {
+		return NewStatus(pull.Pending, description)
+	}
+	return NewStatus(pull.Failure, description)
+}
+
+func urgency(hold engine.Finding) int {
+	switch {
+	case !hold.Pending:
+		return 2
+	case !hold.Quiet:
+		return 1
+	}
+	return 0
+}
