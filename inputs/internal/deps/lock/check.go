@@ -44,11 +44,12 @@ func check(f *format, old, next *side, whole bool) Result {
 	}
 	c.index()
 	c.settings()
-	var added []*entry
+	var added, removed []*entry
 	for _, p := range pairEntries(f, old.entries, next.entries) {
 		switch {
 		case p.new == nil:
 			c.removed(p.old)
+			removed = append(removed, p.old)
 		case p.old == nil:
 			added = append(added, p.new)
 		default:
@@ -56,6 +57,7 @@ func check(f *format, old, next *side, whole bool) Result {
 		}
 	}
 	c.added(added)
+	c.stillNeeded(removed)
 	return c.Result
 }
 
@@ -150,7 +152,7 @@ func (s setting) cause(removed bool) *Cause {
 		return &Cause{Name: s.name, Removal: true}
 	case s.what == formatVersion:
 		return &Cause{Name: s.name}
-	case versions.IsHash(s.value):
+	case commitIn(fact{source, "", s.value}) == s.value && s.value != "":
 		return &Cause{Name: s.name, To: s.value, Commit: s.value}
 	case s.value == "":
 		return nil

@@ -100,6 +100,7 @@ func TestFaults(t *testing.T) {
 		{"", moved + `+"deprecated": "see https://elsewhere.example"`},
 		{"", moved + "+\"dependencies\": {\n+\"b\": \"^2.0.0\"\n+}" + newB},
 		{"b 2.0.0 is new, and no package", moved + "+\"dependencies\": {\n+\"b\": \"^1.0.0\"\n+}" + newB},
+		{"b 2.0.0 leaves", moved + " \"optionalDependencies\": {\n \"b\": \"*\"\n }" + strings.ReplaceAll(newB, "+", "-")},
 		{"now takes b from evil", moved + "+\"dependencies\": {\n+\"b\": \"npm:evil@1\"\n+}"},
 		{"in place of a", moved + `+"name": "b",`},
 		{"gains an install script", moved + `+"hasInstallScript": true,`},

@@ -80,6 +80,23 @@ func (c *checker) unneeded(fresh []*entry, reached map[*entry]bool, reach func(f
 	}
 }
 
+// stillNeeded reports a top-level npm package that goes while an entry that moves asks for it.
+// npm is known to drop the builds for other platforms in that way.
+func (c *checker) stillNeeded(removed []*entry) {
+	wanted, present := map[string]bool{}, map[string]bool{}
+	for _, e := range c.new.entries {
+		present[e.name] = true
+		for _, f := range e.facts {
+			wanted[f.key] = wanted[f.key] || f.kind == needs && c.moved[e]
+		}
+	}
+	for _, e := range removed {
+		if c.ecosystem == "npm" && e.sole && wanted[e.name] && !present[e.name] {
+			c.unseen(e.line, fmt.Sprintf("%s leaves the lock file, though a package that moves needs it", e), nil)
+		}
+	}
+}
+
 // repointed reports whether a dependency goes from one exact version to a compatible one, as pnpm records it.
 func (c *checker) repointed(need fact) bool {
 	return !c.known[need] && slices.ContainsFunc(c.pinned[need.key], func(was string) bool {

@@ -6,6 +6,7 @@ package regate.lib.deps
 # description: |
 #   The updates that count for risk. An indirect one that the bot did not announce
 #   counts only if it is a major, a downgrade or a feature release.
+# scope: document
 counted contains update if {
 	some update in input.updates
 	[update.announced, update.direct] != [false, false]
@@ -22,7 +23,8 @@ counted contains update if {
 }
 
 # METADATA
-# description: The counted updates that are known to be breaking.
+# description: The counted updates that are known to be breaking, or are feature releases.
+# scope: document
 breaking contains update if {
 	some update in counted
 	update.breaking
