@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/gate"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/proposal"
 	"github.com/regate-dev/regate/internal/report"
 )
@@ -38,7 +39,7 @@ func (a *app) actingFlags(cmd *cobra.Command) *acting {
 }
 
 // gate returns the gate, and its store or nil.
-func (c *acting) gate(ctx context.Context, repo github.Repo) (g gate.Gate, store *audit.Store, err error) {
+func (c *acting) gate(ctx context.Context, repo pull.Repo) (g gate.Gate, store *audit.Store, err error) {
 	client, err := c.client(ctx)
 	if err != nil {
 		return g, nil, err
@@ -54,10 +55,10 @@ func (c *acting) gate(ctx context.Context, repo github.Repo) (g gate.Gate, store
 
 // publish sets the exit code, and hands the results to the Actions job after the start of its summary.
 func (c *acting) publish(ctx context.Context, g gate.Gate, store *audit.Store, results []gate.Result, readOnly bool, summary string) error {
-	outcomes := g.Outcomes(results)
+	outcomes := c.outcomes(results)
 	for _, result := range results {
 		switch {
-		case readOnly && errors.Is(result.Err, github.ErrRefused):
+		case readOnly && errors.Is(result.Err, pull.ErrRefused):
 			g.Log.Warnf("this event's token is read-only, so the status is left to a run from the default branch: %v", result.Err)
 		case result.Err != nil:
 			c.fail(result.Err)

@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/audit/page"
 	"github.com/regate-dev/regate/internal/audit/view"
 	"github.com/regate-dev/regate/internal/coverage"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -79,7 +80,7 @@ func (a *app) coverageTargets(ctx context.Context, args []string) (targets []cov
 	}
 	for _, arg := range args {
 		if strings.Contains(arg, "/") {
-			repo, err := github.ParseRepo(arg)
+			repo, err := pull.ParseRepo(arg)
 			if err != nil {
 				return nil, usageError{err}
 			}

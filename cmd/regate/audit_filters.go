@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
-	"github.com/regate-dev/regate/internal/github"
 )
 
 // filters adds flags that each take one value, and remembers them as given.
@@ -61,7 +62,7 @@ func decisionFilters(cmd *cobra.Command, filter *audit.Filter) *filters {
 		return nil
 	}
 	f.flag("repo", "only this repository: `OWNER/REPO`", func(s string) error {
-		repo, err := github.ParseRepo(s)
+		repo, err := pull.ParseRepo(s)
 		if err != nil {
 			return err
 		}

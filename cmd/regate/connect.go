@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/policy"
@@ -23,15 +25,15 @@ func (a *app) client(ctx context.Context) (*github.Client, error) {
 }
 
 // repository returns the argument, else the repository of the Actions job, else that of the git remote.
-func (a *app) repository(ctx context.Context, args []string) (github.Repo, error) {
+func (a *app) repository(ctx context.Context, args []string) (pull.Repo, error) {
 	name := append(args, os.Getenv("GITHUB_REPOSITORY"))[0]
 	if name == "" {
 		name = workspace.Origin(ctx)
 	}
 	if name == "" {
-		return github.Repo{}, usageError{errors.New("there is no git remote to take the repository from; name it as OWNER/REPO")}
+		return pull.Repo{}, usageError{errors.New("there is no git remote to take the repository from; name it as OWNER/REPO")}
 	}
-	repo, err := github.ParseRepo(name)
+	repo, err := pull.ParseRepo(name)
 	if err != nil {
 		return repo, usageError{err}
 	}
@@ -39,7 +41,7 @@ func (a *app) repository(ctx context.Context, args []string) (github.Repo, error
 }
 
 // clientFor finds the repository first, so that a usage error comes before a missing token.
-func (a *app) clientFor(ctx context.Context, args []string) (*github.Client, github.Repo, error) {
+func (a *app) clientFor(ctx context.Context, args []string) (*github.Client, pull.Repo, error) {
 	repo, err := a.repository(ctx, args)
 	if err != nil {
 		return nil, repo, err

@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/gate"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/wait"
 	"github.com/regate-dev/regate/internal/workspace"
 )
@@ -47,30 +48,30 @@ sweeps them all. The exit code is 0 whatever the verdict.`,
 		if err == nil && len(results) == 0 {
 			g.Log.Info("this event is about no open pull request")
 		}
-		return errors.Join(err, c.printOutcomes(g.Outcomes(results)), c.publish(ctx, g, store, results, event.ReadOnly, ""))
+		return errors.Join(err, c.printOutcomes(c.outcomes(results)), c.publish(ctx, g, store, results, event.ReadOnly, ""))
 	}
 	return cmd
 }
 
 // event takes an argument for an event about that pull request.
-func (c *acting) event(ctx context.Context, args []string) (github.Repo, actions.Event, error) {
+func (c *acting) event(ctx context.Context, args []string) (pull.Repo, actions.Event, error) {
 	if len(args) == 0 {
 		event, err := c.job.Event()
 		if errors.Is(err, actions.ErrNoEvent) {
 			err = usageError{err}
 		}
 		if err != nil {
-			return github.Repo{}, event, err
+			return pull.Repo{}, event, err
 		}
 		repo, err := c.repository(ctx, nil)
 		return repo, event, err
 	}
-	if _, err := github.ParsePull(args[0]); err != nil {
-		return github.Repo{}, actions.Event{}, usageError{err}
+	if _, _, err := pull.ParseRef(args[0]); err != nil {
+		return pull.Repo{}, actions.Event{}, usageError{err}
 	}
 	client, err := c.client(ctx)
 	if err != nil {
-		return github.Repo{}, actions.Event{}, err
+		return pull.Repo{}, actions.Event{}, err
 	}
 	ref, err := client.ParsePull(args[0])
 	return ref.Repo, actions.Event{Numbers: []int{ref.Number}}, err

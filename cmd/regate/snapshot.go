@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -14,7 +15,7 @@ func (a *app) snapshotCommand() *cobra.Command {
 		Example: "  regate snapshot acme/widgets#7 > pr.json",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, err := github.ParsePull(args[0]); err != nil {
+			if _, _, err := pull.ParseRef(args[0]); err != nil {
 				return usageError{err}
 			}
 			subject, err := a.opener(cmd.Context()).openRemote(cmd.Context(), args[0])

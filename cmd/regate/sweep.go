@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/gate"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/wait"
 )
@@ -33,7 +34,7 @@ for which nothing has changed are read in bulk and left alone.`,
 	return cmd
 }
 
-func (c *acting) sweep(ctx context.Context, repo github.Repo) error {
+func (c *acting) sweep(ctx context.Context, repo pull.Repo) error {
 	if c.budget < gate.MinBudget {
 		return usageError{fmt.Errorf("--budget is too small to judge one pull request; give at least %d", gate.MinBudget)}
 	}
@@ -46,7 +47,7 @@ func (c *acting) sweep(ctx context.Context, repo github.Repo) error {
 	if err != nil && len(results) == 0 {
 		return err
 	}
-	outcomes := g.Outcomes(results)
+	outcomes := c.outcomes(results)
 	rows, usage := report.OutcomeRows(outcomes), g.Client.Usage()
 	totals := fmt.Sprintf("pull requests: %d, requests: %d, writes: %d", len(results), usage.Requests, usage.Writes)
 	err = errors.Join(err, table(c.app, rows, outcomes), c.publish(ctx, g, store, results, false, report.MarkdownTable(rows)+"\n"+totals+"\n"))

@@ -6,6 +6,8 @@ import (
 	"os"
 	"sync"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/gather"
@@ -23,7 +25,7 @@ func (a *app) localSource(ctx context.Context) (engine.Source, error) {
 		return source, err
 	}
 	// A token is needed only if something is extended.
-	return policy.Resolve(ctx, func(ctx context.Context, repo github.Repo, rev, dir string) (github.Config, error) {
+	return policy.Resolve(ctx, func(ctx context.Context, repo pull.Repo, rev, dir string) (github.Config, error) {
 		client, err := a.client(ctx)
 		if err != nil {
 			return github.Config{}, err
@@ -75,7 +77,7 @@ func (s sharedError) Unwrap() error { return s.error }
 
 // open reads a snapshot file, standard input for "-", or else a pull request on GitHub.
 func (o *opener) open(ctx context.Context, target string) (*gather.Case, error) {
-	if _, err := github.ParsePull(target); err == nil {
+	if _, _, err := pull.ParseRef(target); err == nil {
 		if _, err := os.Stat(target); err != nil {
 			return o.openRemote(ctx, target)
 		}

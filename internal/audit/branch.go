@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"golang.org/x/sync/semaphore"
 
 	"github.com/regate-dev/regate/internal/github"
@@ -37,12 +39,12 @@ const (
 // on the tip that was read.
 type branch struct {
 	client *github.Client
-	repo   github.Repo
+	repo   pull.Repo
 	// writing keeps this process's writes from racing each other.
 	writing *semaphore.Weighted
 }
 
-func newBranch(client *github.Client, repo github.Repo) *branch {
+func newBranch(client *github.Client, repo pull.Repo) *branch {
 	return &branch{client: client, repo: repo, writing: semaphore.NewWeighted(1)}
 }
 
@@ -70,9 +72,9 @@ func (b *branch) update(ctx context.Context, hint prefetch, plan func(view) (*ch
 		start := time.Now()
 		err := b.attempt(ctx, hint, plan, uploaded)
 		switch {
-		case errors.Is(err, github.ErrMoved) && races < maxRaces:
+		case errors.Is(err, pull.ErrMoved) && races < maxRaces:
 			races++
-		case errors.Is(err, github.ErrTransient) && faults < maxFaults:
+		case errors.Is(err, pull.ErrTransient) && faults < maxFaults:
 			faults++
 		default:
 			return err

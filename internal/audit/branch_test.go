@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/githubtest"
 )
 
@@ -59,7 +60,7 @@ func TestAFailedWriteIsAnError(t *testing.T) {
 		t.Errorf("without permission: %v", err)
 	}
 	srv.Fail(githubtest.Fault{Match: "mutation Commit", Times: githubtest.Always})
-	if _, _, err := onBranch(srv).Record(t.Context(), entry(t, 7)); !errors.Is(err, github.ErrTransient) {
+	if _, _, err := onBranch(srv).Record(t.Context(), entry(t, 7)); !errors.Is(err, pull.ErrTransient) {
 		t.Errorf("in an outage: %v", err)
 	}
 	sound(t, onBranch(srv), 1)

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/github"
 )
 
@@ -18,7 +20,7 @@ const maxFoldersWithText = 4
 // branchView reads one commit of the branch, and nothing twice. With no commit it is empty.
 type branchView struct {
 	client *github.Client
-	repo   github.Repo
+	repo   pull.Repo
 	commit string
 	// entries has all that was fetched, absent paths included.
 	entries map[github.PathQuery]github.PathEntry

@@ -10,8 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/engine"
-	"github.com/regate-dev/regate/internal/github"
 )
 
 // Filter chooses decisions. Each field that is set must match.
@@ -80,7 +81,7 @@ func (f *Filter) SetPull(s string) error {
 		f.Number = number
 		return nil
 	}
-	ref, err := github.ParsePull(s)
+	ref, _, err := pull.ParseRef(s)
 	if err != nil {
 		return fmt.Errorf("%q is not a pull request: write its number, OWNER/REPO#NUMBER or its URL", s)
 	}

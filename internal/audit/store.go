@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/github"
 )
 
@@ -51,7 +53,7 @@ func Open(name string, options Options) (*Store, error) {
 	if !OnGitHub(name) {
 		return &Store{name: name, options: options, backend: directory(name)}, nil
 	}
-	repo, err := github.ParseRepo(strings.TrimPrefix(name, githubPrefix))
+	repo, err := pull.ParseRepo(strings.TrimPrefix(name, githubPrefix))
 	if err == nil && options.Client == nil {
 		err = errors.New(name + " needs a GitHub token: set GITHUB_TOKEN or GH_TOKEN")
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
 )
@@ -60,7 +62,7 @@ type records struct {
 
 // Target is a repository to account for.
 type Target struct {
-	Repo github.Repo
+	Repo pull.Repo
 	// Optional says that it is no error if the repository is empty or lacks the branch.
 	Optional bool
 }
@@ -68,7 +70,7 @@ type Target struct {
 // Cover fills the Report. A repository that fails does not stop the others: it
 // gets a note, and its error is among those returned.
 func (a *Auditor) Cover(ctx context.Context, targets []Target) (failures []error) {
-	failed := func(repo github.Repo, err error) {
+	failed := func(repo pull.Repo, err error) {
 		failures, a.Notes = append(failures, err), append(a.Notes, fmt.Sprintf("The account of %s is incomplete: %v", repo, err))
 	}
 	// All tips are read before any records, so that each commit's decision is among those.
@@ -139,7 +141,7 @@ func classified(row Row, steps map[int][]audit.Step) Row {
 }
 
 // records returns a repository's records, which are nil unless the error is nil or damage.
-func (a *Auditor) records(ctx context.Context, repo github.Repo) (_ *records, err error) {
+func (a *Auditor) records(ctx context.Context, repo pull.Repo) (_ *records, err error) {
 	store := a.Store
 	if store != nil && len(a.stores) > 0 {
 		return a.stores[0], nil

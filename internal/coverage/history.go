@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/github"
 )
 
@@ -24,7 +26,7 @@ type history struct {
 
 func readHistory(ctx context.Context, client *github.Client, tip github.BranchTip, since time.Time, progress func(commits int)) (*history, error) {
 	moves, err := client.BranchActivity(ctx, tip, since)
-	if err != nil && !errors.Is(err, github.ErrNotFound) {
+	if err != nil && !errors.Is(err, pull.ErrNotFound) {
 		return nil, err
 	}
 	h := &history{tip: tip, commits: map[string]github.HistoryCommit{}, moves: moves, hasMoves: len(moves) > 0}

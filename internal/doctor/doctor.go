@@ -9,8 +9,9 @@ import (
 	"io"
 	"slices"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/gather"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -74,7 +75,7 @@ func (e *exam) note(level Level, remedy, format string, args ...any) {
 }
 
 // Examine runs every check on the repository's default branch.
-func Examine(ctx context.Context, session *gather.Session, repo github.Repo) ([]Finding, error) {
+func Examine(ctx context.Context, session *gather.Session, repo pull.Repo) ([]Finding, error) {
 	f, err := readFacts(ctx, session, repo)
 	if err != nil {
 		return nil, err

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/sirupsen/logrus"
 
 	"github.com/regate-dev/regate/internal/gather"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
 	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/setup"
@@ -141,7 +142,7 @@ func TestAnOutageIsAnErrorAtEveryRequest(t *testing.T) {
 	}
 	for _, request := range w.srv.Requests() {
 		w.srv.Fail(githubtest.Fault{Match: request.Name, Times: githubtest.Always})
-		if _, err := w.gather(); !errors.Is(err, github.ErrTransient) {
+		if _, err := w.gather(); !errors.Is(err, pull.ErrTransient) {
 			t.Errorf("without %s: %v", request, err)
 		}
 		w.srv.Heal()

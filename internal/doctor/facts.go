@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/config"
@@ -21,7 +23,7 @@ const sample = 10
 // facts are all that the checks look at.
 type facts struct {
 	*github.Setup
-	repo     github.Repo
+	repo     pull.Repo
 	settings *config.Settings
 	// brokenPolicy is why the repository's settings or policies do not load.
 	brokenPolicy error
@@ -52,7 +54,7 @@ type optional[T any] struct {
 
 func maybe[T any](value T, err error) optional[T] { return optional[T]{value, err} }
 
-func readFacts(ctx context.Context, session *gather.Session, repo github.Repo) (*facts, error) {
+func readFacts(ctx context.Context, session *gather.Session, repo pull.Repo) (*facts, error) {
 	client := session.Client
 	setup, err := client.ReadSetup(ctx, repo)
 	if err != nil {
@@ -77,7 +79,7 @@ func readFacts(ctx context.Context, session *gather.Session, repo github.Repo) (
 	f.actionsSettings = maybe(client.ReadActionsSettings(ctx, repo))
 	// An outage says nothing of the token, and must not end as a clean bill of health.
 	for _, err := range []error{f.rules.err, f.auditRules.err, f.recent.err, f.disabled.err, f.actionsSettings.err} {
-		if err != nil && !errors.Is(err, github.ErrRefused) {
+		if err != nil && !errors.Is(err, pull.ErrRefused) {
 			return nil, err
 		}
 	}

@@ -28,7 +28,7 @@ func (j *job) apply(ctx context.Context, t *task, actions ...plan.Action) error 
 			return nil
 		}
 		j.note(t, action, result, err)
-		refused := github.RefusedForGood(err) || errors.Is(err, github.ErrBlocked) || errors.Is(err, github.ErrConflict)
+		refused := github.IsPermanentRefusal(err) || errors.Is(err, pull.ErrBlocked) || errors.Is(err, pull.ErrConflict)
 		if err != nil && (!refused || action.OnRefusal == plan.Fail) {
 			return err
 		}
@@ -88,11 +88,11 @@ func (j *job) applyFinal(ctx context.Context, t *task) error {
 	if !t.hasFinal() {
 		return nil
 	}
-	rechecked := github.Rechecked(ctx, func(ctx context.Context) (bool, error) { return j.isCurrent(ctx, t, j.Client.Outline) })
+	rechecked := github.WithRecheck(ctx, func(ctx context.Context) (bool, error) { return j.isCurrent(ctx, t, j.Client.Outline) })
 	switch err := j.apply(rechecked, t, t.plan.Final); {
-	case errors.Is(err, github.ErrMoved):
+	case errors.Is(err, pull.ErrMoved):
 		t.done, t.again = true, true
-	case errors.Is(err, github.ErrNotReady):
+	case errors.Is(err, pull.ErrNotReady):
 		t.done, t.Retry = true, pull.PollAfter(j.Client.Now())
 	case err != nil:
 		return err

@@ -17,7 +17,7 @@ func (j *job) handleEvent(ctx context.Context) error {
 	for i := range reports {
 		reports[i].SHA = event.SHA
 	}
-	numbers, err := j.findPulls(ctx)
+	numbers, err := j.session.FindPulls(ctx, j.request.Repo, event)
 	for _, number := range numbers {
 		if len(reports) > 0 {
 			j.request.reports[number] = reports
@@ -33,24 +33,6 @@ func (j *job) handleEvent(ctx context.Context) error {
 		return err
 	}
 	return j.advanceQueues(ctx, nil)
-}
-
-// findPulls asks GitHub where the payload may not tell: it names no pull request from a fork.
-func (j *job) findPulls(ctx context.Context) ([]int, error) {
-	repo, event := j.request.Repo, j.request.Event
-	numbers := slices.Clone(event.Numbers)
-	if !event.ByCommit {
-		return numbers, nil
-	}
-	heads, err := j.Client.FindBySHA(ctx, repo, event.SHA)
-	if err == nil && len(heads)+len(numbers) == 0 && event.Branch != "" {
-		heads, err = j.Client.FindByBranch(ctx, repo, event.Owner, event.Branch)
-	}
-	for _, head := range heads {
-		numbers = append(numbers, head.Number)
-	}
-	slices.Sort(numbers)
-	return slices.Compact(numbers), err
 }
 
 // judgeGroup decides the pull requests of a merge group again, and posts the

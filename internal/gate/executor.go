@@ -1,11 +1,12 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/regate-dev/regate/internal/pull"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
@@ -52,7 +53,7 @@ func (x live) confirm(ctx context.Context, j *job, tasks []*task) {
 		wrote := slices.ContainsFunc(t.tried, func(tried plan.Tried) bool { return tried.Refusal == "" })
 		return t.digest == "" || !wrote && !t.hasFinal()
 	})
-	read := j.read(ctx, tasks, x.client.OutlineAll, x.client.Outline)
+	read := j.session.ReadOutlines(ctx, j.request.Repo, activeNumbers(tasks))
 	each(tasks, func(t *task) error {
 		// The wait for a turn to write comes first, so that nothing lies between the read and the write.
 		if t.hasFinal() {
@@ -105,9 +106,12 @@ func (x live) write(ctx context.Context, t *task, a plan.Action) (w written, err
 	case plan.UpdateBranch:
 		err = c.UpdateBranch(ctx, ref, head)
 	case plan.DeleteBranch:
-		err = x.deleteBranch(ctx, repo, a.Name, head)
+		var inUse bool
+		if inUse, err = c.DeleteUnusedBranch(ctx, repo, a.Name, head); inUse {
+			err = errNotNeeded
+		}
 	case plan.RestoreBranch:
-		if err = c.CreateBranch(ctx, repo, a.Name, head); errors.Is(err, github.ErrMoved) {
+		if err = c.CreateBranch(ctx, repo, a.Name, head); errors.Is(err, pull.ErrMoved) {
 			err = errNotNeeded
 		}
 	case plan.Close:
@@ -149,17 +153,4 @@ func (x live) merge(ctx context.Context, t *task, method string) (commit string,
 		return x.client.MergeAsync(ctx, t.Ref, request)
 	}
 	return x.client.Merge(ctx, t.Ref, request)
-}
-
-// deleteBranch leaves a branch that has moved on, or that other pull requests
-// use: deleting it would lose commits, or close them.
-func (x live) deleteBranch(ctx context.Context, repo github.Repo, branch, head string) error {
-	above, err := x.client.FindByBase(ctx, repo, branch)
-	if err != nil || len(above) > 0 {
-		return cmp.Or(err, errNotNeeded)
-	}
-	if tip, err := x.client.Tip(ctx, repo, branch); err != nil || tip != head {
-		return cmp.Or(err, errNotNeeded)
-	}
-	return x.client.DeleteBranch(ctx, repo, branch)
 }

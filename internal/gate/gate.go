@@ -18,7 +18,6 @@ import (
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/gather"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
 )
@@ -39,7 +38,7 @@ type Gate struct {
 
 // Request is an event in a repository.
 type Request struct {
-	Repo  github.Repo
+	Repo  pull.Repo
 	Event actions.Event
 	// Reports are report files about the event's pull requests.
 	Reports []inputs.RawReport
@@ -69,7 +68,7 @@ func (r Response) FollowUp(numbers ...int) Request {
 
 // Result is what became of one pull request.
 type Result struct {
-	Ref github.PullRef
+	Ref pull.Ref
 	// Case is that of the last pass. Its Input is nil if there was none, and it has a Decision only if the pull request was open.
 	gather.Case
 	// Status is what the head's status now says, or would under DryRun.
@@ -148,6 +147,6 @@ func (g Gate) Handle(ctx context.Context, request Request) (_ Response, err erro
 	return j.Response, err
 }
 
-func (j *job) ref(number int) github.PullRef {
-	return github.PullRef{Repo: j.request.Repo, Number: number}
+func (j *job) ref(number int) pull.Ref {
+	return pull.Ref{Repo: j.request.Repo, Number: number}
 }

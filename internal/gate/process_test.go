@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/sirupsen/logrus"
 
 	"github.com/regate-dev/regate/inputs"
@@ -11,7 +13,6 @@ import (
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/gather"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/policy"
 	waiting "github.com/regate-dev/regate/internal/wait"
 )
@@ -23,7 +24,7 @@ var policies = policy.NewCache()
 type process struct {
 	gate.Gate
 	Reports []inputs.RawReport
-	repo    github.Repo
+	repo    pull.Repo
 	store   *audit.Store
 }
 
@@ -51,7 +52,7 @@ func (p *process) Sweep(ctx context.Context, budget int) ([]gate.Result, error) 
 	return p.request(ctx, actions.Event{Sweep: true}, budget)
 }
 
-func (p *process) Run(ctx context.Context, ref github.PullRef, head string) gate.Result {
+func (p *process) Run(ctx context.Context, ref pull.Ref, head string) gate.Result {
 	results, err := p.Handle(ctx, actions.Event{Numbers: []int{ref.Number}, SHA: head})
 	if results[0].Err == nil {
 		results[0].Err = err

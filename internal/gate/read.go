@@ -5,45 +5,28 @@ import (
 	"slices"
 
 	"github.com/regate-dev/regate/internal/audit"
-	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/revive"
 	"github.com/regate-dev/regate/internal/shown"
 )
 
-// reader returns a pull request as GitHub has it.
-type reader func(context.Context, github.PullRef) (*github.Pull, error)
-
-// read reads several active tasks' pull requests at once. The reader that it
-// returns hands those out, and reads by itself any that the bulk read lacks.
-func (j *job) read(ctx context.Context, tasks []*task, all func(context.Context, github.Repo, []int) (map[int]*github.Pull, error), one reader) reader {
-	var numbers []int
+// activeNumbers lists the pull requests of the tasks that are still active.
+func activeNumbers(tasks []*task) (numbers []int) {
 	for _, t := range tasks {
 		if t.active() {
 			numbers = append(numbers, t.Ref.Number)
 		}
 	}
-	if len(numbers) < 2 {
-		return one
-	}
-	pulls, err := all(ctx, j.request.Repo, numbers)
-	if err != nil {
-		j.Log.Warn(err)
-	}
-	return func(ctx context.Context, ref github.PullRef) (*github.Pull, error) {
-		if read := pulls[ref.Number]; read != nil {
-			return read, nil
-		}
-		return one(ctx, ref)
-	}
+	return numbers
 }
 
-func (j *job) decide(ctx context.Context, t *task, read reader) error {
-	pull, err := read(ctx, t.Ref)
+func (j *job) decide(ctx context.Context, t *task, read gather.Reader) error {
+	fresh, err := read(ctx, t.Ref)
 	if err != nil {
 		return err
 	}
-	c, err := j.session.DecideRead(ctx, pull, j.request.reports[t.Ref.Number])
+	c, err := j.session.DecideRead(ctx, fresh, j.request.reports[t.Ref.Number])
 	if c != nil {
 		// Should the head move, the report files still describe the commit that was read first.
 		t.Case, j.request.reports[t.Ref.Number] = *c, c.Reports()
@@ -88,17 +71,17 @@ func (j *job) plannerFor(ctx context.Context, t *task) (_ plan.Planner, err erro
 }
 
 // isCurrent reads the pull request once more, and compares it with what was judged and written.
-func (j *job) isCurrent(ctx context.Context, t *task, read reader) (bool, error) {
-	pull, err := read(ctx, t.Ref)
+func (j *job) isCurrent(ctx context.Context, t *task, read gather.Reader) (bool, error) {
+	fresh, err := read(ctx, t.Ref)
 	if err != nil {
 		return false, err
 	}
-	outline, err := j.session.Outline(ctx, pull)
+	outline, err := j.session.Outline(ctx, fresh)
 	if err != nil {
 		return false, err
 	}
-	current := outline.Digest() == t.digest && plan.SameStatus(shown.Status(pull.Snapshot.Statuses), t.Status) &&
-		slices.Equal(shown.Bodies(shown.CommentsBy(&pull.Snapshot, pull.Viewer)), shown.Bodies(plan.CommentsAfter(t.Snapshot, t.tried)))
+	current := outline.Digest() == t.digest && plan.SameStatus(shown.Status(fresh.Snapshot.Statuses), t.Status) &&
+		slices.Equal(shown.Bodies(shown.CommentsBy(&fresh.Snapshot, fresh.Viewer)), shown.Bodies(plan.CommentsAfter(t.Snapshot, t.tried)))
 	if !current || t.landing == nil || t.plan.Final.Kind != plan.Merge {
 		return current, nil
 	}

@@ -46,7 +46,7 @@ type passState struct {
 // read again together, so that a sweep costs few requests. One's failure ends only its own pass.
 func (j *job) pass(ctx context.Context, tasks []*task) {
 	// Gather and decide: GitHub to a Snapshot, that to an Input, and that to a Decision.
-	read := j.read(ctx, tasks, j.Client.GatherAll, j.Client.Gather)
+	read := j.session.ReadWhole(ctx, j.request.Repo, activeNumbers(tasks))
 	each(tasks, func(t *task) error { return j.decide(ctx, t, read) })
 
 	// Plan: what GitHub shows and the Decision, to the actions that differ.

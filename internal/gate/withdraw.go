@@ -6,7 +6,6 @@ import (
 
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
-	"github.com/regate-dev/regate/internal/shown"
 )
 
 // withdraw posts the error status after a run has failed, so that a green one
@@ -26,7 +25,7 @@ func (j *job) withdraw(ctx context.Context, t *task) {
 	if t.Input != nil {
 		head = t.Input.PR.HeadSHA
 	}
-	if current, err := j.Client.HeadOf(ctx, t.Ref); err == nil && current != head {
+	if current, err := j.Client.OpenHead(ctx, t.Ref); err == nil && current != head {
 		head, held = current, nil
 	}
 	if head != "" {
@@ -38,13 +37,11 @@ func (j *job) withdraw(ctx context.Context, t *task) {
 func (j *job) postError(ctx context.Context, result *Result, sha string, onlyGreen bool, heldReports []string) {
 	statuses, err := j.Client.Statuses(ctx, result.Ref.Repo, sha)
 	status := plan.Unjudged(pull.Error, "regate failed: "+result.Err.Error(), j.RunURL, statuses, heldReports)
-	switch last := shown.Status(statuses); {
-	// GitHub keeps only 1,000 statuses, and a lasting failure would use them up.
-	case last.State == pull.Error && (plan.SameStatus(last, status) || len(statuses) >= 100):
-		result.Status = status
-	case onlyGreen && err == nil && last.State != pull.Success:
-	default:
+	switch wanted, shown := plan.PostsError(statuses, status, onlyGreen && err == nil); {
+	case wanted:
 		_ = j.post(ctx, result, sha, status) // the result lists a failure among its actions
+	case shown:
+		result.Status = status
 	}
 }
 

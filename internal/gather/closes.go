@@ -25,14 +25,14 @@ type Close struct {
 // Closes reads a repository's closed pull requests with those labels. index is
 // their numbers as some read of the repository gave them, or nil if unknown; for
 // the same numbers they are read only once. With an error it returns those that it could read.
-func (s *Session) Closes(ctx context.Context, repo github.Repo, index []int) ([]Close, error) {
+func (s *Session) Closes(ctx context.Context, repo pull.Repo, index []int) ([]Close, error) {
 	if index != nil && len(index) == 0 {
 		return nil, nil
 	}
 	return s.closed.get(fmt.Sprint(repo, index), func() ([]Close, error) { return s.readCloses(ctx, repo) })
 }
 
-func (s *Session) readCloses(ctx context.Context, repo github.Repo) (closes []Close, listErr error) {
+func (s *Session) readCloses(ctx context.Context, repo pull.Repo) (closes []Close, listErr error) {
 	pulls, listErr := s.Client.ClosedOutlines(ctx, repo)
 	for _, read := range pulls {
 		p, err := s.Policy(ctx, read.Config)

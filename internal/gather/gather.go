@@ -7,6 +7,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
@@ -118,7 +120,7 @@ func steps() []step {
 }
 
 // Decide gathers all about a pull request, and decides it under the policy of its default branch.
-func (s *Session) Decide(ctx context.Context, ref github.PullRef, reports []inputs.RawReport) (*Case, error) {
+func (s *Session) Decide(ctx context.Context, ref pull.Ref, reports []inputs.RawReport) (*Case, error) {
 	read, err := s.Client.Gather(ctx, ref)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,8 @@ package gather
 import (
 	"context"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
@@ -45,7 +47,7 @@ func (s *Session) addQueueEntry(ctx context.Context, c *Case) error {
 // addSharedHead decides the other pull requests at the commit, since a status belongs to the commit.
 func (s *Session) addSharedHead(ctx context.Context, c *Case) error {
 	for _, number := range c.Pull.SharesHead {
-		read, err := s.Client.Gather(ctx, github.PullRef{Repo: c.Pull.Ref.Repo, Number: number})
+		read, err := s.Client.Gather(ctx, pull.Ref{Repo: c.Pull.Ref.Repo, Number: number})
 		if err != nil {
 			return err
 		}
@@ -90,7 +92,7 @@ func (s *Session) addProposedPolicy(ctx context.Context, c *Case) error {
 	if err == nil {
 		_, err = engine.Load(source)
 	}
-	if err == nil || github.IsTransient(err) {
+	if err == nil || pull.IsTransient(err) {
 		return err
 	}
 	c.edit().Merging.PolicyError = err.Error()

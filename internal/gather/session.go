@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/sirupsen/logrus"
 
 	"github.com/regate-dev/regate/engine"
@@ -52,7 +54,7 @@ func (m *memo[V]) get(key string, work func() (V, error)) (V, error) {
 	if *m == nil {
 		*m = memo[V]{}
 	}
-	if !github.IsTransient(err) {
+	if !pull.IsTransient(err) {
 		(*m)[key] = func() (V, error) { return value, err }
 	}
 	return value, err
@@ -70,7 +72,7 @@ func (s *Session) Policy(ctx context.Context, files github.Config) (*policy.Poli
 			p, err = s.Policies.Load(source)
 		}
 		overridden := s.Override.Config != "" || len(s.Override.Policies) > 0
-		if err == nil || overridden || github.IsTransient(err) {
+		if err == nil || overridden || pull.IsTransient(err) {
 			return p, err
 		}
 		return s.Policies.Fallback(source, err)
@@ -90,7 +92,7 @@ func (s *Session) source(files github.Config) (engine.Source, error) {
 
 // Queues returns the store of a repository's merge queues. What is saved through
 // it shows in the cases that the session gathers afterwards.
-func (s *Session) Queues(repo github.Repo) *store.Branch {
+func (s *Session) Queues(repo pull.Repo) *store.Branch {
 	branch, _ := s.queues.get(repo.String(), func() (*store.Branch, error) { return store.Open(s.Client, repo), nil })
 	return branch
 }

@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/config"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/shown"
 )
 
@@ -32,7 +33,7 @@ func (s *Session) addPatches(ctx context.Context, c *Case) error {
 		return nil
 	}
 	err := s.Client.FillPatches(ctx, c.editPull(), func(string) bool { return true })
-	if err != nil && !github.IsTransient(err) {
+	if err != nil && !pull.IsTransient(err) {
 		s.Log.Warn(err) // the update is then held as unverified
 	} else if err != nil {
 		return err
@@ -59,12 +60,12 @@ func (s *Session) addPushTime(ctx context.Context, c *Case) error {
 	pr := c.input().PR
 	seen := slices.ContainsFunc(c.Input.Commands, func(c inputs.Command) bool { return c.Current }) ||
 		slices.ContainsFunc(c.Input.Labels, func(l inputs.Label) bool { return l.Current && l.By != pr.Author })
-	fork, err := github.ParseRepo(c.Snapshot.PullRequest.Head.Repo.FullName)
+	fork, err := pull.ParseRepo(c.Snapshot.PullRequest.Head.Repo.FullName)
 	if !pr.Fork || !seen || err != nil {
 		return nil //nolint:nilerr // a fork that is gone has no name, and takes no more pushes
 	}
 	pushed, err := s.Client.PushedAt(ctx, fork, pr.HeadRef, pr.HeadSHA)
-	if github.IsTransient(err) {
+	if pull.IsTransient(err) {
 		return err
 	}
 	// A private fork does not answer, and the first check must do.

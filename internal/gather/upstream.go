@@ -5,10 +5,11 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/config"
 	"github.com/regate-dev/regate/internal/depsdev"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/target"
 )
 
@@ -53,20 +54,20 @@ func (s *Session) resolve(ctx context.Context, home, name string, settings *conf
 	if wanted.Kind == target.Package {
 		return s.index(settings).Upstream(ctx, wanted)
 	}
-	repo, err := github.ParseRepo(wanted.Repository)
+	repo, err := pull.ParseRepo(wanted.Repository)
 	if err != nil {
 		return inputs.RawUpstream{}, err
 	}
-	switch ref := (github.PullRef{Repo: repo, Number: wanted.Number}); {
+	switch ref := (pull.Ref{Repo: repo, Number: wanted.Number}); {
 	case wanted.Kind == target.Issue && strings.EqualFold(wanted.Repository, home):
-		return s.Client.MergeState(ctx, ref) // a fix needs no release to reach its own repository
+		return s.Client.FixState(ctx, ref) // a fix needs no release to reach its own repository
 	case wanted.Kind == target.Issue:
 		return s.Client.Upstream(ctx, ref)
 	}
 	return s.tagState(ctx, repo, wanted)
 }
 
-func (s *Session) tagState(ctx context.Context, repo github.Repo, wanted target.Target) (inputs.RawUpstream, error) {
+func (s *Session) tagState(ctx context.Context, repo pull.Repo, wanted target.Target) (inputs.RawUpstream, error) {
 	anyVersion, hopeless := wanted, false
 	anyVersion.Operator, anyVersion.Version = ">=", "0"
 	tag, err := s.Client.FindTag(ctx, repo, func(tags []string) (string, bool) {

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/inputs"
@@ -67,7 +69,7 @@ func (p *Pull) unknownReports(err error) error {
 		return nil
 	}
 	p.Snapshot.Unknown = append(p.Snapshot.Unknown, inputs.Unknown{What: "reports", Why: err.Error()})
-	if ends(err) {
+	if isFatal(err) {
 		return err
 	}
 	return nil
@@ -112,7 +114,7 @@ func (c *Client) findArtifacts(ctx context.Context, p *Pull, globs []string) ([]
 	}), nil
 }
 
-func (c *Client) fetchArtifact(ctx context.Context, repo Repo, a *gh.Artifact) ([]byte, error) {
+func (c *Client) fetchArtifact(ctx context.Context, repo pull.Repo, a *gh.Artifact) ([]byte, error) {
 	expired := errors.New("it has expired: run its workflow again")
 	tooLarge := fmt.Errorf("it is larger than %d MB: upload the reports on their own", maxArtifactSize>>20)
 	if a.GetExpired() {

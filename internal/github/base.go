@@ -3,6 +3,8 @@ package github
 import (
 	"context"
 	"fmt"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 func codeOwnersFields(rev string) string {
@@ -48,7 +50,7 @@ func (r *reading) readBranch(ctx context.Context, branch string, b *base) (err e
 		}
 		name := "refs/heads/" + branch
 		fields := fmt.Sprintf("ref(qualifiedName: %s) { name %s } %s", literal(name), classicFields, codeOwnersFields(name))
-		ps, err = r.client.post(ctx, asRead, repoQuery("Base", fields), r.repo.vars(), &answer)
+		ps, err = r.client.post(ctx, asRead, repoQuery("Base", fields), repoVars(r.repo), &answer)
 		if others := ps.without("refUpdateRule").without(codeOwnersAliases...); err == nil && (len(others) > 0 || answer.Repository == nil) {
 			err = missing(others, "the repository")
 		}
@@ -68,7 +70,7 @@ func (r *reading) readBranch(ctx context.Context, branch string, b *base) (err e
 }
 
 // codeOwners returns the text of the first file that exists, if GitHub uses it.
-func (c *Client) codeOwners(ctx context.Context, repo Repo, owners codeOwnersNode) (string, error) {
+func (c *Client) codeOwners(ctx context.Context, repo pull.Repo, owners codeOwnersNode) (string, error) {
 	for _, file := range []object{owners.Owners1, owners.Owners2, owners.Owners3} {
 		if !file.isBlob() {
 			continue

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Detail says how much [Client.ReadPaths] reads of a path.
@@ -55,7 +57,7 @@ func (e PathEntry) Children() map[string]PathEntry {
 
 // Content returns the bytes of a file that was read with DetailText. It costs a
 // request for a binary or large file.
-func (c *Client) Content(ctx context.Context, repo Repo, file PathEntry) ([]byte, error) {
+func (c *Client) Content(ctx context.Context, repo pull.Repo, file PathEntry) ([]byte, error) {
 	data, err := c.content(ctx, repo, file.object)
 	return data, failed(err, "read a file of "+repo.String(), "contents: read")
 }
@@ -65,7 +67,7 @@ const pathsPerQuery = 250
 
 // ReadPaths resolves rev, a commit or a full ref name, and reads the paths at
 // that one commit, in the order asked. The commit is "" if there is no such rev.
-func (c *Client) ReadPaths(ctx context.Context, repo Repo, rev string, paths []PathQuery) (commit string, entries []PathEntry, err error) {
+func (c *Client) ReadPaths(ctx context.Context, repo pull.Repo, rev string, paths []PathQuery) (commit string, entries []PathEntry, err error) {
 	for batch := range slices.Chunk(paths, pathsPerQuery) {
 		var found []PathEntry
 		if commit, found, err = c.readPaths(ctx, repo, rev, batch); err != nil || commit == "" {
@@ -78,7 +80,7 @@ func (c *Client) ReadPaths(ctx context.Context, repo Repo, rev string, paths []P
 
 // readPaths goes through Commit.file, because sibling object(expression:) fields
 // would each resolve a moving branch anew.
-func (c *Client) readPaths(ctx context.Context, repo Repo, rev string, paths []PathQuery) (string, []PathEntry, error) {
+func (c *Client) readPaths(ctx context.Context, repo pull.Repo, rev string, paths []PathQuery) (string, []PathEntry, error) {
 	var files strings.Builder
 	for i, p := range paths {
 		fmt.Fprintf(&files, "f%d: file(path: %s) { object { %s } }\n", i, literal(p.Path), detailFields[p.Detail])
@@ -87,7 +89,7 @@ func (c *Client) readPaths(ctx context.Context, repo Repo, rev string, paths []P
 	var answer struct {
 		Repository *struct{ Commit map[string]json.RawMessage }
 	}
-	ps, err := c.post(ctx, asRead, repoQuery("Paths", fields), repo.vars(), &answer)
+	ps, err := c.post(ctx, asRead, repoQuery("Paths", fields), repoVars(repo), &answer)
 	if err != nil {
 		return "", nil, err
 	}

@@ -7,23 +7,25 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"golang.org/x/sync/errgroup"
 )
 
 // GatherAll is Gather for up to 25 pull requests, by number. It costs about one
 // request for each, and a few in all. It leaves out one that it cannot read.
-func (c *Client) GatherAll(ctx context.Context, repo Repo, numbers []int) (map[int]*Pull, error) {
+func (c *Client) GatherAll(ctx context.Context, repo pull.Repo, numbers []int) (map[int]*Pull, error) {
 	pulls, err := c.readAll(ctx, repo, numbers, true)
 	return pulls, failed(err, "read pull requests of "+repo.String(), "pull-requests: read")
 }
 
 // OutlineAll is GatherAll for outlines, which cost no request of their own.
-func (c *Client) OutlineAll(ctx context.Context, repo Repo, numbers []int) (map[int]*Pull, error) {
+func (c *Client) OutlineAll(ctx context.Context, repo pull.Repo, numbers []int) (map[int]*Pull, error) {
 	pulls, err := c.readAll(ctx, repo, numbers, false)
 	return pulls, failed(err, "read pull requests of "+repo.String(), "pull-requests: read")
 }
 
-func (c *Client) readAll(ctx context.Context, repo Repo, numbers []int, whole bool) (map[int]*Pull, error) {
+func (c *Client) readAll(ctx context.Context, repo pull.Repo, numbers []int, whole bool) (map[int]*Pull, error) {
 	r := c.newReading(repo)
 	nodes, open, err := r.readNodes(ctx, numbers)
 	if err != nil {
@@ -35,7 +37,7 @@ func (c *Client) readAll(ctx context.Context, repo Repo, numbers []int, whole bo
 	r.share(groupCtx, group, nodes)
 	for i, n := range nodes {
 		if whole {
-			more[i].read(groupCtx, group, c, PullRef{repo, n.Number}, n)
+			more[i].read(groupCtx, group, c, pull.Ref{Repo: repo, Number: n.Number}, n)
 		}
 	}
 	if err := group.Wait(); err != nil {
@@ -100,7 +102,7 @@ func (r *reading) readNodes(ctx context.Context, numbers []int) (nodes []*pullNo
 			continue
 		}
 		n.noteProblems(ps.under("repository", alias))
-		if err := c.complete(ctx, r.repo, n); ends(err) {
+		if err := c.complete(ctx, r.repo, n); isFatal(err) {
 			return nil, nil, err
 		} else if err == nil {
 			nodes = append(nodes, n)

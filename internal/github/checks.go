@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/inputs"
@@ -68,7 +70,7 @@ type Checks struct {
 }
 
 // Checks reads the checks of any commit. A partial answer is an error.
-func (c *Client) Checks(ctx context.Context, repo Repo, sha string) (Checks, error) {
+func (c *Client) Checks(ctx context.Context, repo pull.Repo, sha string) (Checks, error) {
 	n, ps, err := c.readChecks(ctx, repo, sha)
 	if err == nil {
 		err = ps.err()
@@ -86,12 +88,12 @@ func (c *Client) Checks(ctx context.Context, repo Repo, sha string) (Checks, err
 	return n.checks(), nil
 }
 
-func (c *Client) readChecks(ctx context.Context, repo Repo, sha string) (checksNode, problems, error) {
+func (c *Client) readChecks(ctx context.Context, repo pull.Repo, sha string) (checksNode, problems, error) {
 	var answer struct{ Repository struct{ Object checksNode } }
 	fields := fmt.Sprintf("object(expression: %s) { ... on Commit { %s } }", literal(sha), checkFields(50))
-	ps, err := c.post(ctx, asRead, repoQuery("Checks", fields), repo.vars(), &answer)
+	ps, err := c.post(ctx, asRead, repoQuery("Checks", fields), repoVars(repo), &answer)
 	if err == nil && answer.Repository.Object.Oid == "" {
-		err = cmp.Or[error](ps.err(), &Error{Kind: ErrNotFound, Message: "there is no such commit"})
+		err = cmp.Or[error](ps.err(), &Error{Kind: pull.ErrNotFound, Message: "there is no such commit"})
 	}
 	return answer.Repository.Object, ps, err
 }
@@ -187,7 +189,7 @@ func (n checksNode) firstSuite() (at time.Time, byPush bool) {
 }
 
 // headSeenAt returns when GitHub first knew the commit, or zero if nothing shows it.
-func (c *Client) headSeenAt(ctx context.Context, repo Repo, n checksNode) (time.Time, error) {
+func (c *Client) headSeenAt(ctx context.Context, repo pull.Repo, n checksNode) (time.Time, error) {
 	at, byPush := n.firstSuite()
 	if byPush || len(n.Status.Contexts) == 0 {
 		return at, nil
@@ -206,7 +208,7 @@ func (c *Client) headSeenAt(ctx context.Context, repo Repo, n checksNode) (time.
 	return at, failed(err, "read the head's first status", "statuses: read")
 }
 
-func (c *Client) statusPages(ctx context.Context, repo Repo, sha string) listPage[*gh.RepoStatus] {
+func (c *Client) statusPages(ctx context.Context, repo pull.Repo, sha string) listPage[*gh.RepoStatus] {
 	return func(page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
 		return c.api.Repositories.ListStatuses(ctx, repo.Owner, repo.Name, sha, &page)
 	}

@@ -17,6 +17,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 )
 
@@ -156,7 +158,7 @@ func checkToken(token string) (string, error) {
 // success would pass for the write's.
 func keepMethod(next *http.Request, via []*http.Request) error {
 	if next.Method != via[0].Method || len(via) > 5 {
-		return &Error{Kind: ErrRefused, Message: "the request was redirected", Remedy: "check GITHUB_API_URL and the repository's current name"}
+		return &Error{Kind: pull.ErrRefused, Message: "the request was redirected", Remedy: "check GITHUB_API_URL and the repository's current name"}
 	}
 	return nil
 }

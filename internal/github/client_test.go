@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
 )
@@ -20,17 +22,17 @@ import (
 func TestParseNames(t *testing.T) {
 	for _, s := range []string{"acme/.app_1.js#12", " acme/.app_1.js#12\n", "https://github.com/acme/.app_1.js/pull/12",
 		"https://ghe.example/acme/.app_1.js/pull/12/files?w=1#diff", "https://github.com/acme/.app_1.js/issues/12"} {
-		ref, err := github.ParsePull(s)
+		ref, _, err := pull.ParseRef(s)
 		ok(t, err)
 		equal(t, s, ref.String(), "acme/.app_1.js#12")
 	}
 	for _, s := range []string{"", "acme/app", "acme/app#0", "acme/..#1", "a/b/c#1", "acme/app#1x", "acme/app#99999999999", "https://github.com/acme/app/tree/1"} {
-		if ref, err := github.ParsePull(s); err == nil {
+		if ref, _, err := pull.ParseRef(s); err == nil {
 			t.Errorf("%q reads as %s", s, ref)
 		}
 	}
 	for s, valid := range map[string]bool{"acme/app": true, "acme": false, "acme/..": false, "acme/app/x": false, "acme/app?x": false} {
-		_, err := github.ParseRepo(s)
+		_, err := pull.ParseRepo(s)
 		equal(t, s, err == nil, valid)
 	}
 }
@@ -109,12 +111,12 @@ func TestReadsAreRetriedAndWritesAreNot(t *testing.T) {
 			ok(t, probes[api](w))
 			f.Times = githubtest.Always
 			w.Fail(f)
-			fails(t, probes[api](w), github.ErrTransient, "")
+			fails(t, probes[api](w), pull.ErrTransient, "")
 			w.Heal()
 		}
 		f.Times, f.After = 1, true
 		w.Fail(f)
-		fails(t, probes["write"](w), github.ErrTransient, "")
+		fails(t, probes["write"](w), pull.ErrTransient, "")
 	}
 	equal(t, "one comment for each write", len(w.pr.State().Comments), 3)
 
@@ -145,7 +147,7 @@ func TestSecondaryRateLimits(t *testing.T) {
 				equal(t, "pauses", pauses, c.pauses)
 			}
 			w.Fail(fault{Status: 403, Message: limited, Times: githubtest.Always})
-			fails(t, probe(w), github.ErrRateLimited, "try again after")
+			fails(t, probe(w), pull.ErrRateLimited, "try again after")
 		})
 	}
 }
@@ -160,7 +162,7 @@ func TestPrimaryRateLimit(t *testing.T) {
 			equal(t, "left", []bool{usage.RESTLeft == 0, usage.GraphQLLeft == 0}, []bool{name != "GraphQL", name == "GraphQL"})
 
 			err := probe(w)
-			fails(t, err, github.ErrRateLimited, "try again after 11:00")
+			fails(t, err, pull.ErrRateLimited, "try again after 11:00")
 			limit, _ := errors.AsType[*github.Error](err)
 			w.SetNow(limit.RetryAt.Add(-time.Minute))
 			ok(t, probe(w))
@@ -173,7 +175,7 @@ func TestGatherStopsAtARateLimit(t *testing.T) {
 	w := newWorld(t)
 	w.SetRateLimit(w.token, 1)
 	_, err := w.client.Gather(t.Context(), w.pr.Ref())
-	fails(t, err, github.ErrRateLimited, "")
+	fails(t, err, pull.ErrRateLimited, "")
 }
 
 func TestWritesArePaced(t *testing.T) {
@@ -200,7 +202,7 @@ func TestErrorsAreOneLineWithoutTheToken(t *testing.T) {
 	w := newWorld(t)
 	for api, status := range map[string]int{"REST": 400, "GraphQL": 200, "write": 422} {
 		w.Fail(fault{Status: status, Message: "Bad\n::error::header " + w.token})
-		fails(t, probes[api](w), github.ErrRefused, "Bad ::error::header ***")
+		fails(t, probes[api](w), pull.ErrRefused, "Bad ::error::header ***")
 	}
 }
 
@@ -208,7 +210,7 @@ func TestExpiredToken(t *testing.T) {
 	w := newWorld(t)
 	w.Expire(w.token, w.Now())
 	_, err := w.client.Gather(t.Context(), w.pr.Ref())
-	fails(t, err, github.ErrRefused, "has expired")
+	fails(t, err, pull.ErrRefused, "has expired")
 	equal(t, "requests", len(w.Requests()), 1)
 }
 
@@ -236,7 +238,7 @@ func TestRedirects(t *testing.T) {
 	read, err := w.client.Commit(t.Context(), w.repo.Name(), "abc")
 	ok(t, err)
 	equal(t, "what the other host saw", read.Message, "token:")
-	fails(t, probes["write"](w), github.ErrRefused, "redirected")
+	fails(t, probes["write"](w), pull.ErrRefused, "redirected")
 }
 
 // A proxy may answer 200 with anything, which must not pass for a result.
@@ -254,12 +256,12 @@ func TestAnswersThatSayNothing(t *testing.T) {
 		_, tip := client.Tip(ctx, ref.Repo, "main")
 		_, upstream := client.Upstream(ctx, ref)
 		_, merge := client.Merge(ctx, ref, github.Merge{SHA: "abc"})
-		_, head := client.HeadOf(ctx, ref)
+		_, head := client.OpenHead(ctx, ref)
 		_, open := client.OpenHeads(ctx, ref.Repo)
-		_, state := client.MergeState(ctx, ref)
-		_, later := client.Later(ctx, ref)
+		_, state := client.FixState(ctx, ref)
+		_, later := client.PullsAfter(ctx, ref)
 		for i, err := range []error{gather, outlines, tip, upstream, merge, head, open, state, later} {
-			if !errors.Is(err, github.ErrTransient) {
+			if !errors.Is(err, pull.ErrTransient) {
 				t.Errorf("call %d, answered %q, gives %v", i, body, err)
 			}
 		}

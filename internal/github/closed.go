@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/inputs"
@@ -28,15 +30,15 @@ func (n *repoNode) closed() []int {
 
 // ClosedOutlines returns the outlines of the closed, unmerged pull requests that
 // have the label own.ClosedLabel or own.HeldLabel.
-func (c *Client) ClosedOutlines(ctx context.Context, repo Repo) ([]*Pull, error) {
+func (c *Client) ClosedOutlines(ctx context.Context, repo pull.Repo) ([]*Pull, error) {
 	return c.newReading(repo).outlines(ctx, listQuery{state: "closed", filter: closedPulls, firstPage: outlinePage})
 }
 
-// Later returns the pull requests, in any state, that were opened after one,
+// PullsAfter returns the pull requests, in any state, that were opened after one,
 // newest first. Each snapshot has the pull request, its labels, the event that
 // last closed it, and the names of its files: all of them if it has the same
 // author, and otherwise the first hundred. Past 10,000 it fails with ErrCutOff.
-func (c *Client) Later(ctx context.Context, ref PullRef) ([]inputs.Snapshot, error) {
+func (c *Client) PullsAfter(ctx context.Context, ref pull.Ref) ([]inputs.Snapshot, error) {
 	fail := func(err error) error {
 		return failed(err, "list the pull requests after "+ref.String(), "pull-requests: read")
 	}
@@ -57,7 +59,7 @@ func (c *Client) Later(ctx context.Context, ref PullRef) ([]inputs.Snapshot, err
 }
 
 // listLater returns the pull requests after ref, and the author of ref itself.
-func (c *Client) listLater(ctx context.Context, ref PullRef) (nodes []*pullNode, author actor, err error) {
+func (c *Client) listLater(ctx context.Context, ref pull.Ref) (nodes []*pullNode, author actor, err error) {
 	list := connection{"Repository", "pullRequests", "orderBy: {field: CREATED_AT, direction: DESC}",
 		"id number state title body headRefName baseRefName author " + actorFields + labelList.first(100) + " " + fileList.first(100) +
 			" timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { __typename ... on ClosedEvent { " + eventFields + " } } }"}
@@ -80,7 +82,7 @@ func (c *Client) listLater(ctx context.Context, ref PullRef) (nodes []*pullNode,
 			return nodes, actor{}, nil
 		}
 	}
-	return nil, actor{}, &Error{Kind: ErrCutOff, Message: fmt.Sprintf("there are more than %d", len(nodes))}
+	return nil, actor{}, &Error{Kind: pull.ErrCutOff, Message: fmt.Sprintf("there are more than %d", len(nodes))}
 }
 
 // BaseChanges returns how those of the paths that are files at the merge base
@@ -110,7 +112,7 @@ func (c *Client) BaseChanges(ctx context.Context, p *Pull, paths []string) (file
 const maxTitle = 256
 
 // AppendToTitle renames a pull request, unless its title ends in suffix already.
-func (c *Client) AppendToTitle(ctx context.Context, ref PullRef, title, suffix string) error {
+func (c *Client) AppendToTitle(ctx context.Context, ref pull.Ref, title, suffix string) error {
 	if strings.HasSuffix(title, suffix) {
 		return nil
 	}

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Config is regate's settings and policies as one commit has them.
@@ -54,7 +56,7 @@ type configNode struct {
 // branch, tag or commit. An empty dir is .github, "." is the root, and an empty
 // rev is the default branch. A pull request's head, even a fork's, is read from
 // the base repository by its SHA.
-func (c *Client) ReadConfig(ctx context.Context, repo Repo, rev, dir string) (Config, error) {
+func (c *Client) ReadConfig(ctx context.Context, repo pull.Repo, rev, dir string) (Config, error) {
 	rev, dir = cmp.Or(rev, "HEAD"), strings.Trim(path.Clean("/"+cmp.Or(dir, configDir)), "/")
 	var node configNode
 	var config Config
@@ -69,7 +71,7 @@ func (c *Client) ReadConfig(ctx context.Context, repo Repo, rev, dir string) (Co
 }
 
 // resolveConfig fetches what the first answer did not hold in full.
-func (c *Client) resolveConfig(ctx context.Context, repo Repo, dir string, node configNode) (Config, error) {
+func (c *Client) resolveConfig(ctx context.Context, repo pull.Repo, dir string, node configNode) (Config, error) {
 	config := Config{Commit: cmp.Or(node.Commit.Target.Oid, node.Commit.Oid)}
 	for i, blob := range []object{node.Yml, node.Yaml} {
 		if !blob.isBlob() {
@@ -91,14 +93,14 @@ func (c *Client) resolveConfig(ctx context.Context, repo Repo, dir string, node 
 	return config, nil
 }
 
-var errNotFolder = fmt.Errorf("not a folder: %w", ErrRefused)
+var errNotFolder = fmt.Errorf("not a folder: %w", pull.ErrRefused)
 
 // notFolder refuses what may stand for policies that would go unread.
 func notFolder(name string) error {
 	return &Error{Kind: errNotFolder, Message: name + " is a file, a link or a submodule", Remedy: "keep policies in plain folders, or share them with extends"}
 }
 
-func (c *Client) collectPolicies(ctx context.Context, repo Repo, name string, o object, config *Config) error {
+func (c *Client) collectPolicies(ctx context.Context, repo pull.Repo, name string, o object, config *Config) error {
 	if o.isBlob() && path.Ext(name) == ".rego" {
 		data, err := c.content(ctx, repo, o)
 		config.Policies = append(config.Policies, File{name, string(data)})

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
 )
 
@@ -22,7 +24,7 @@ func (c *Client) AddContents(ctx context.Context, p *Pull, paths []string) error
 		return nil
 	}
 	err := failed(c.readContents(ctx, p, paths), "read the lock files of "+p.Ref.String(), "contents: read")
-	if err != nil && !errors.Is(err, ErrRefused) {
+	if err != nil && !errors.Is(err, pull.ErrRefused) {
 		return err
 	}
 	if err != nil {
@@ -43,14 +45,14 @@ func (c *Client) readContents(ctx context.Context, p *Pull, paths []string) erro
 		}
 		blob := blobs[file.Filename]
 		if budget -= blob.ByteSize; !diffable(blob, false) || budget < 0 {
-			return &Error{Kind: ErrRefused, Message: file.Filename + " is missing or too large"}
+			return &Error{Kind: pull.ErrRefused, Message: file.Filename + " is missing or too large"}
 		}
 		content, err := c.content(ctx, p.Ref.Repo, blob)
 		if err != nil {
 			return err
 		}
 		if !utf8.Valid(content) {
-			return &Error{Kind: ErrRefused, Message: file.Filename + " is not UTF-8 text"}
+			return &Error{Kind: pull.ErrRefused, Message: file.Filename + " is not UTF-8 text"}
 		}
 		p.Snapshot.Files[i].Content = string(content)
 	}

@@ -5,8 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
 )
 
@@ -50,7 +51,7 @@ func TestALockFileThatCannotBeReadIsUnknown(t *testing.T) {
 	w := newWorld(t)
 	p := w.gather()
 	w.Fail(fault{Match: "Files", Times: githubtest.Always})
-	fails(t, w.client.AddContents(t.Context(), p, []string{"VERSION"}), github.ErrTransient, "read the lock files")
+	fails(t, w.client.AddContents(t.Context(), p, []string{"VERSION"}), pull.ErrTransient, "read the lock files")
 	w.Heal()
 	w.without("contents: read")
 	ok(t, w.client.AddContents(t.Context(), p, []string{"VERSION"}))

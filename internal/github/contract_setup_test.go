@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/inputs"
@@ -37,7 +39,7 @@ func TestContract(t *testing.T) {
 		t.Parallel()
 		getenv, options = standIn(t)
 	}
-	repo, err := github.ParseRepo(getenv(contractRepo))
+	repo, err := pull.ParseRepo(getenv(contractRepo))
 	if err != nil || getenv(contractToken) == "" {
 		t.Fatalf("set %s to a scratch repository, as OWNER/REPO, and %s to a token of its administrator", contractRepo, contractToken)
 	}
@@ -77,7 +79,7 @@ type site struct {
 	ctx     context.Context
 	getenv  func(string) string
 	options github.Options
-	repo    github.Repo
+	repo    pull.Repo
 	prefix  string
 
 	client              *github.Client
@@ -144,7 +146,7 @@ func (s *site) commit(branch string, change files) string {
 
 // proposal is an open pull request.
 type proposal struct {
-	ref          github.PullRef
+	ref          pull.Ref
 	branch, head string
 }
 
@@ -155,16 +157,16 @@ func (s *site) open(body string, change files) proposal {
 		change = files{branch + ".txt": "text\n"}
 	}
 	head := s.commit(branch, change)
-	pull, _, err := s.api(contractToken).PullRequests.Create(s.ctx, s.repo.Owner, s.repo.Name,
+	pr, _, err := s.api(contractToken).PullRequests.Create(s.ctx, s.repo.Owner, s.repo.Name,
 		&gh.NewPullRequest{Title: new("A test of regate's contract"), Body: &body, Head: &branch, Base: &s.base})
 	ok(s.t, err)
-	return proposal{github.PullRef{Repo: s.repo, Number: pull.GetNumber()}, branch, head}
+	return proposal{pull.Ref{Repo: s.repo, Number: pr.GetNumber()}, branch, head}
 }
 
-func (s *site) openIssue() github.PullRef {
+func (s *site) openIssue() pull.Ref {
 	issue, _, err := s.api(contractToken).Issues.Create(s.ctx, s.repo.Owner, s.repo.Name, &gh.IssueRequest{Title: new("A test of regate's contract")})
 	ok(s.t, err)
-	return github.PullRef{Repo: s.repo, Number: issue.GetNumber()}
+	return pull.Ref{Repo: s.repo, Number: issue.GetNumber()}
 }
 
 // protect puts a ruleset on the base.

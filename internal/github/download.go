@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 )
 
@@ -26,7 +28,7 @@ func (c *Client) download(ctx context.Context, locate func() (*url.URL, *gh.Resp
 			return nil, err
 		}
 		body, err := c.open(ctx, address.String())
-		if !errors.Is(err, ErrTransient) || attempt == readAttempts {
+		if !errors.Is(err, pull.ErrTransient) || attempt == readAttempts {
 			return body, err
 		}
 		if err := c.sleep(ctx, time.Duration(attempt)*time.Second); err != nil {
@@ -64,5 +66,5 @@ func brokenDownload(ctx context.Context, err error) error {
 	if withAddress, ok := errors.AsType[*url.Error](err); ok {
 		err = withAddress.Err
 	}
-	return &Error{Kind: ErrTransient, Message: "the download failed: " + err.Error()}
+	return &Error{Kind: pull.ErrTransient, Message: "the download failed: " + err.Error()}
 }

@@ -65,7 +65,7 @@ func (c *Client) readAuthorBodies(ctx context.Context, p *Pull) error {
 		if len(edited[list]) == 0 {
 			continue
 		}
-		if err := c.readRevisions(ctx, p, list, edited[list]); ends(err) {
+		if err := c.readRevisions(ctx, p, list, edited[list]); isFatal(err) {
 			return err
 		} else if err != nil {
 			s.Unknown = append(s.Unknown, inputs.Unknown{What: "edits", Why: err.Error()})

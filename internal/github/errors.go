@@ -10,35 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-)
 
-// The kinds of failure, for errors.Is.
-var (
-	// ErrTransient may pass by itself. A write that fails so may have taken effect.
-	ErrTransient = errors.New("GitHub is not answering properly")
-	// ErrNotReady also matches ErrTransient. GitHub refused a merge, which took no
-	// effect, because it has yet to catch up with a status or with another merge.
-	// Error.RetryAt says when to try again.
-	ErrNotReady = fmt.Errorf("not ready: %w", ErrTransient)
-	// ErrRateLimited outlasted Options.MaxWait. Error.RetryAt says when it lifts.
-	ErrRateLimited = errors.New("rate limited")
-	// ErrMoved means that a head or a branch is not at the expected commit.
-	ErrMoved = errors.New("the branch has moved")
-	// ErrConflict means that git cannot merge the two sides.
-	ErrConflict = errors.New("merge conflict")
-	// ErrBlocked means that a branch rule, or the pull request's state, does not
-	// allow the merge yet.
-	ErrBlocked = errors.New("blocked by a branch rule")
-	// ErrRefused lasts until someone changes a permission or a setting.
-	ErrRefused = errors.New("refused")
-	// ErrNotFound also matches ErrRefused: GitHub hides what a token may not see.
-	ErrNotFound = fmt.Errorf("not found: %w", ErrRefused)
-	// ErrWorkflowPermission also matches ErrRefused. The write involves workflow
-	// files, and the token lacks `workflows: write`. A person can still make it.
-	ErrWorkflowPermission = fmt.Errorf("no permission for workflow files: %w", ErrRefused)
-	// ErrCutOff also matches ErrRefused. A list is too long to read whole, so what
-	// was sought in it is unknown.
-	ErrCutOff = fmt.Errorf("the list is cut off: %w", ErrRefused)
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Error is a failure of a request. It never holds the token.
@@ -92,7 +65,7 @@ func restFailure(resp *http.Response, body []byte) *Error {
 		Errors  []json.RawMessage
 	}
 	_ = json.Unmarshal(body, &answer) // a proxy's error page leaves it blank
-	e := &Error{Kind: ErrRefused, Status: resp.StatusCode, Accepted: resp.Header.Get("X-Accepted-GitHub-Permissions"), body: body}
+	e := &Error{Kind: pull.ErrRefused, Status: resp.StatusCode, Accepted: resp.Header.Get("X-Accepted-GitHub-Permissions"), body: body}
 	e.Message = cmp.Or(answer.Message, answer.Details.Message, http.StatusText(e.Status))
 	for _, raw := range answer.Errors {
 		var detail struct{ Message, Field, Code string }
@@ -106,11 +79,11 @@ func restFailure(resp *http.Response, body []byte) *Error {
 		exhausted(resp) && !e.says("not accessible")
 	switch {
 	case e.Status == http.StatusTooManyRequests, e.Status == http.StatusForbidden && limited:
-		e.Kind = ErrRateLimited
+		e.Kind = pull.ErrRateLimited
 	case e.Status >= http.StatusInternalServerError, e.Status == http.StatusRequestTimeout:
-		e.Kind = ErrTransient
+		e.Kind = pull.ErrTransient
 	case e.Status == http.StatusNotFound:
-		e.Kind = ErrNotFound
+		e.Kind = pull.ErrNotFound
 	case e.Status == http.StatusUnauthorized:
 		e.Remedy = "the token is wrong or has expired (an App's lasts one hour): get a new one"
 	}
@@ -142,40 +115,35 @@ func failed(err error, operation, permission string) error {
 	}
 	e := answerOf(err)
 	if e.says("to create or update workflow") {
-		e.Kind, e.Remedy = ErrWorkflowPermission, "a change under .github/workflows needs "+workflowToken
+		e.Kind, e.Remedy = pull.ErrWorkflowPermission, "a change under .github/workflows needs "+workflowToken
 	}
 	for _, known := range remedies {
 		if e.Remedy == "" && e.says(known.phrase) {
-			e.Kind, e.Remedy = ErrRefused, known.remedy
+			e.Kind, e.Remedy = pull.ErrRefused, known.remedy
 		}
 	}
 	switch {
 	case e.Remedy != "" || permission == "":
-	case errors.Is(e, ErrNotFound):
+	case errors.Is(e, pull.ErrNotFound):
 		e.Remedy = "check that it exists, and that the token has the permission `" + permission + "` there"
-	case errors.Is(e, ErrRefused) && (e.Status == http.StatusForbidden || e.says("not accessible", "permission", "push access")):
+	case errors.Is(e, pull.ErrRefused) && (e.Status == http.StatusForbidden || e.says("not accessible", "permission", "push access")):
 		e.Remedy = "give the token the permission `" + permission + "`"
 	}
 	return fmt.Errorf("%s: %w", operation, err)
 }
 
-// ends reports whether err makes further reads pointless. After any other
+// isFatal reports whether err makes further reads pointless. After any other
 // error, gathering goes on and marks the one fact unknown.
-func ends(err error) bool {
+func isFatal(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) ||
-		errors.Is(err, ErrRateLimited) || answerOf(err).Status == http.StatusUnauthorized
+		errors.Is(err, pull.ErrRateLimited) || answerOf(err).Status == http.StatusUnauthorized
 }
 
 func headMoved() error {
-	return &Error{Kind: ErrMoved, Message: "the head moved while the pull request was being read"}
+	return &Error{Kind: pull.ErrMoved, Message: "the head moved while the pull request was being read"}
 }
 
-// RefusedForGood leaves out an expired token, which the next run will not have.
-func RefusedForGood(err error) bool {
-	return errors.Is(err, ErrRefused) && !ends(err)
-}
-
-// IsTransient reports whether an error says nothing about the repository: the same request may well work later.
-func IsTransient(err error) bool {
-	return errors.Is(err, ErrTransient) || errors.Is(err, ErrRateLimited) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+// IsPermanentRefusal leaves out an expired token, which the next run will not have.
+func IsPermanentRefusal(err error) bool {
+	return errors.Is(err, pull.ErrRefused) && !isFatal(err)
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 	"golang.org/x/sync/errgroup"
 
@@ -17,7 +19,7 @@ import (
 
 // Pull is a pull request's snapshot, with what it takes to judge it and act on it.
 type Pull struct {
-	Ref      PullRef
+	Ref      pull.Ref
 	Snapshot inputs.Snapshot
 	// Config is from the tip of the default branch.
 	Config Config
@@ -70,26 +72,26 @@ func (p *Pull) Outline() inputs.Snapshot { return p.outline }
 // Gather reads a pull request, ordinarily with at most five requests in two
 // round trips. What cannot be read is listed in the snapshot as unknown, but
 // unreadable settings or policies are an error.
-func (c *Client) Gather(ctx context.Context, ref PullRef) (*Pull, error) {
+func (c *Client) Gather(ctx context.Context, ref pull.Ref) (*Pull, error) {
 	return c.readSteady(ctx, ref, true)
 }
 
 // Outline is Gather without the costlier facts: see Pull.Outline.
-func (c *Client) Outline(ctx context.Context, ref PullRef) (*Pull, error) {
+func (c *Client) Outline(ctx context.Context, ref pull.Ref) (*Pull, error) {
 	return c.readSteady(ctx, ref, false)
 }
 
 // readSteady starts over when the head moves between two requests.
-func (c *Client) readSteady(ctx context.Context, ref PullRef, whole bool) (*Pull, error) {
+func (c *Client) readSteady(ctx context.Context, ref pull.Ref, whole bool) (*Pull, error) {
 	for attempt := 1; ; attempt++ {
 		p, err := c.read(ctx, ref, whole)
-		if !errors.Is(err, ErrMoved) || attempt == readAttempts {
+		if !errors.Is(err, pull.ErrMoved) || attempt == readAttempts {
 			return p, failed(err, "read "+ref.String(), "pull-requests: read")
 		}
 	}
 }
 
-func (c *Client) read(ctx context.Context, ref PullRef, whole bool) (*Pull, error) {
+func (c *Client) read(ctx context.Context, ref pull.Ref, whole bool) (*Pull, error) {
 	// The clock is read first: nothing may seem older than it is.
 	r := c.newReading(ref.Repo)
 	var answer struct {
@@ -153,7 +155,7 @@ func viewerQuery(name, fields string) string {
 }
 
 // settleMergeable asks REST, which starts the computation that GraphQL only reports on.
-func (c *Client) settleMergeable(ctx context.Context, ref PullRef, n *pullNode) error {
+func (c *Client) settleMergeable(ctx context.Context, ref pull.Ref, n *pullNode) error {
 	for attempt := 0; n.State == "OPEN" && n.Mergeable == "UNKNOWN" && attempt < readAttempts; attempt++ {
 		if pause := time.Duration(attempt) * time.Second; pause > c.transport.opts.MaxWait {
 			break
@@ -163,7 +165,7 @@ func (c *Client) settleMergeable(ctx context.Context, ref PullRef, n *pullNode) 
 			}
 		}
 		switch pull, err := c.readPull(ctx, ref); {
-		case ends(err):
+		case isFatal(err):
 			return err
 		case pull == nil:
 			return nil // the read failed, so it stays unknown, which holds
@@ -185,7 +187,7 @@ type details struct {
 	gaps   gaps
 }
 
-func (d *details) read(ctx context.Context, group *errgroup.Group, c *Client, ref PullRef, n *pullNode) {
+func (d *details) read(ctx context.Context, group *errgroup.Group, c *Client, ref pull.Ref, n *pullNode) {
 	group.Go(func() (err error) {
 		if n.gaps.has("files") {
 			return nil
@@ -221,7 +223,7 @@ const compareFiles = 300
 
 // readChange prefers a comparison, which names the head, to the list of files,
 // which shows whatever the head is by then.
-func (c *Client) readChange(ctx context.Context, ref PullRef, n *pullNode) (change, error) {
+func (c *Client) readChange(ctx context.Context, ref pull.Ref, n *pullNode) (change, error) {
 	base := n.BaseRefOid
 	if n.State == "OPEN" {
 		base = cmp.Or(n.BaseRef.Target.Oid, base)
@@ -229,7 +231,7 @@ func (c *Client) readChange(ctx context.Context, ref PullRef, n *pullNode) (chan
 	owner, name := ref.Repo.Owner, ref.Repo.Name
 	// The page size limits only the commits, which are not needed.
 	compared, err := result(c.api.Repositories.CompareCommits(ctx, owner, name, base, n.HeadRefOid, &gh.ListOptions{PerPage: 1}))
-	if ends(err) {
+	if isFatal(err) {
 		return change{}, err
 	}
 	found := change{MergeBase: compared.GetMergeBaseCommit().GetSHA(), BehindBy: compared.GetBehindBy()}

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
@@ -146,10 +148,10 @@ func TestChecksKeepSupersededRunsAndQueuedWorkflows(t *testing.T) {
 	ok(t, err)
 	equal(t, "by commit", checks, github.Checks{CheckRuns: s.CheckRuns, Statuses: s.Statuses, WorkflowRuns: s.WorkflowRuns})
 	_, err = w.client.Checks(t.Context(), w.repo.Name(), strings.Repeat("0", 40))
-	fails(t, err, github.ErrNotFound, "no such commit")
+	fails(t, err, pull.ErrNotFound, "no such commit")
 	w.without("actions: read")
 	_, err = w.client.Checks(t.Context(), w.repo.Name(), head)
-	fails(t, err, github.ErrRefused, "`actions: read`")
+	fails(t, err, pull.ErrRefused, "`actions: read`")
 }
 
 func TestHeadSeenAtStaysPut(t *testing.T) {
@@ -259,7 +261,7 @@ func TestPatchBelongsToTheHeadThatWasRead(t *testing.T) {
 
 	w.Before(func(githubtest.Request) { w.pr.Push(commit{}) })
 	_, err := w.client.Gather(t.Context(), w.pr.Ref())
-	fails(t, err, github.ErrMoved, "head moved")
+	fails(t, err, pull.ErrMoved, "head moved")
 }
 
 func TestMissingPermissionIsNamed(t *testing.T) {
@@ -281,7 +283,7 @@ func TestMissingPermissionIsNamed(t *testing.T) {
 	for _, permission := range []string{"contents: read", "pull-requests: read"} {
 		w.without(permission)
 		_, err := w.client.Gather(t.Context(), w.pr.Ref())
-		fails(t, err, github.ErrRefused, "`"+permission+"`")
+		fails(t, err, pull.ErrRefused, "`"+permission+"`")
 	}
 }
 
@@ -301,7 +303,7 @@ func TestPartialAnswers(t *testing.T) {
 
 	w.Fail(fault{Field: "text"})
 	_, err := w.client.Gather(t.Context(), w.pr.Ref())
-	fails(t, err, github.ErrTransient, "settings and policies")
+	fails(t, err, pull.ErrTransient, "settings and policies")
 }
 
 func TestPermissions(t *testing.T) {
@@ -392,11 +394,11 @@ func TestForksSharedHeadsAndMergedPullRequests(t *testing.T) {
 
 func TestAbsentPullRequest(t *testing.T) {
 	w := newWorld(t)
-	_, err := w.client.Gather(t.Context(), github.PullRef{Repo: w.repo.Name(), Number: 7})
-	fails(t, err, github.ErrNotFound, "acme/app#7")
+	_, err := w.client.Gather(t.Context(), pull.Ref{Repo: w.repo.Name(), Number: 7})
+	fails(t, err, pull.ErrNotFound, "acme/app#7")
 	w.repo.Configure(func(s *githubtest.Settings) { s.Hidden = true })
 	_, err = w.client.Gather(t.Context(), w.pr.Ref())
-	fails(t, err, github.ErrNotFound, "check that it exists")
+	fails(t, err, pull.ErrNotFound, "check that it exists")
 }
 
 func TestEnterpriseServerWithoutStacks(t *testing.T) {

@@ -7,12 +7,14 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 type vars map[string]any
 
-// vars returns the variables that repoQuery declares.
-func (r Repo) vars() vars { return vars{"owner": r.Owner, "name": r.Name} }
+// repoVars returns the variables that repoQuery declares.
+func repoVars(r pull.Repo) vars { return vars{"owner": r.Owner, "name": r.Name} }
 
 // literal quotes s for the text of a query. JSON's escapes are GraphQL's too.
 func literal(s string) string {
@@ -63,19 +65,19 @@ func (p problem) hidesOnly() bool {
 }
 
 func (p problem) failure() *Error {
-	e := &Error{Kind: ErrRefused, Message: p.Message}
+	e := &Error{Kind: pull.ErrRefused, Message: p.Message}
 	switch {
 	case strings.HasPrefix(p.Type, "RATE_LIMIT"):
-		e.Kind = ErrRateLimited
+		e.Kind = pull.ErrRateLimited
 	case p.Type == "INSUFFICIENT_SCOPES":
 		e.Remedy = "give the token that scope"
 	case p.Type == "NOT_FOUND":
-		e.Kind = ErrNotFound
+		e.Kind = pull.ErrNotFound
 	case p.Type == "STALE_DATA":
-		e.Kind = ErrMoved
+		e.Kind = pull.ErrMoved
 	case p.Type == "INTERNAL", p.Type == "SERVICE_UNAVAILABLE", p.Type == "RESOURCE_LIMITS_EXCEEDED",
 		e.says("something went wrong", "timeout", "timed out"):
-		e.Kind = ErrTransient
+		e.Kind = pull.ErrTransient
 	}
 	return e
 }
@@ -120,7 +122,7 @@ func (c *Client) post(ctx context.Context, kind requestKind, document string, va
 		return nil, missing(answer.Errors, "any data")
 	}
 	if err := json.Unmarshal(answer.Data, out); err != nil {
-		return nil, &Error{Kind: ErrTransient, Message: "the answer cannot be read: " + err.Error()}
+		return nil, &Error{Kind: pull.ErrTransient, Message: "the answer cannot be read: " + err.Error()}
 	}
 	return answer.Errors, nil
 }
@@ -130,7 +132,7 @@ func missing(ps problems, what string) error {
 	if err := ps.err(); err != nil {
 		return err
 	}
-	return &Error{Kind: ErrTransient, Message: "GitHub's answer lacks " + what}
+	return &Error{Kind: pull.ErrTransient, Message: "GitHub's answer lacks " + what}
 }
 
 // query reads, and takes a partial answer for a failure.
@@ -143,9 +145,9 @@ func (c *Client) query(ctx context.Context, document string, variables vars, out
 }
 
 // queryRepo reads fields of a repository into out.
-func (c *Client) queryRepo(ctx context.Context, repo Repo, name, fields string, out any) error {
+func (c *Client) queryRepo(ctx context.Context, repo pull.Repo, name, fields string, out any) error {
 	var answer struct{ Repository json.RawMessage }
-	if err := c.query(ctx, repoQuery(name, fields), repo.vars(), &answer); err != nil {
+	if err := c.query(ctx, repoQuery(name, fields), repoVars(repo), &answer); err != nil {
 		return err
 	}
 	if string(answer.Repository) == "null" || json.Unmarshal(answer.Repository, out) != nil {
@@ -213,7 +215,7 @@ func finish[T any](ctx context.Context, c *Client, l connection, id, head string
 	}
 	for pages := 1; p.PageInfo.HasNextPage; pages++ {
 		if pages == maxPages {
-			return &Error{Kind: ErrCutOff, Message: fmt.Sprintf("there are more than %d", len(p.Nodes))}
+			return &Error{Kind: pull.ErrCutOff, Message: fmt.Sprintf("there are more than %d", len(p.Nodes))}
 		}
 		var answer struct {
 			Node struct {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/hmarr/codeowners"
 	"golang.org/x/sync/errgroup"
 
@@ -65,7 +67,7 @@ func (c *Client) AddGroups(ctx context.Context, p *Pull, groups []string, owners
 				*into = map[string][]string{}
 			}
 			(*into)[name] = append([]string{}, found[name].members...)
-		case ends(err):
+		case isFatal(err):
 			return err
 		case slices.Contains(groups, name):
 			_ = unread.note(unreadableGroup(name, err), key)
@@ -76,7 +78,7 @@ func (c *Client) AddGroups(ctx context.Context, p *Pull, groups []string, owners
 }
 
 func unreadableGroup(name string, err error) error {
-	if errors.Is(err, ErrRefused) {
+	if errors.Is(err, pull.ErrRefused) {
 		answerOf(err).Remedy = membersToken
 	}
 	return fmt.Errorf("read the members of %s: %w", name, err)
@@ -147,7 +149,7 @@ func (s memberSearch) list() connection {
 // finishSearch looks for the very login, since GitHub also finds a part of a login or of a name.
 func (c *Client) finishSearch(ctx context.Context, search memberSearch, team *teamNode) (bool, error) {
 	if team == nil {
-		return false, &Error{Kind: ErrNotFound, Message: "there is no such team, or the token cannot see it"}
+		return false, &Error{Kind: pull.ErrNotFound, Message: "there is no such team, or the token cannot see it"}
 	}
 	has := func() bool {
 		return team.Members != nil && slices.ContainsFunc(team.Members.Nodes, func(a actor) bool { return strings.EqualFold(a.Login, search.login) })

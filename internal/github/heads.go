@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 	"golang.org/x/sync/errgroup"
 
@@ -25,17 +27,17 @@ const (
 // fork that is gone or private.
 func (c *Client) AddPushes(ctx context.Context, p *Pull) error {
 	head := p.Snapshot.PullRequest.Head
-	repo, err := ParseRepo(head.Repo.FullName)
+	repo, err := pull.ParseRepo(head.Repo.FullName)
 	if err != nil {
 		return nil //nolint:nilerr // a fork that is gone has no name
 	}
 	var pushes []inputs.RawPush
-	_, err = c.request(ctx, http.MethodGet, repo.path("activity?per_page=100&ref=%s", url.QueryEscape("refs/heads/"+head.Ref)), nil, &pushes)
+	_, err = c.request(ctx, http.MethodGet, repoPath(repo, "activity?per_page=100&ref=%s", url.QueryEscape("refs/heads/"+head.Ref)), nil, &pushes)
 	switch {
 	case err == nil && len(pushes) > 0 && pushes[0].After == head.SHA:
 		// A list that does not end at the head lags, and may lack other pushes too.
 		p.Snapshot.Pushes = pushes
-	case err != nil && !RefusedForGood(err):
+	case err != nil && !IsPermanentRefusal(err):
 		return noteUnknown(&p.Snapshot, failed(err, "read the pushes to "+repo.String(), ""), "pushes")
 	}
 	return nil
@@ -68,7 +70,7 @@ func (c *Client) AddDiffDigests(ctx context.Context, p *Pull, commits []string) 
 			diff, err := result(c.api.Repositories.CompareCommitsRaw(ctx, p.Ref.Repo.Owner, p.Ref.Repo.Name, base, sha, gh.RawOptions{Type: gh.Diff}))
 			if err == nil {
 				digests[i] = digestDiff(diff)
-			} else if !RefusedForGood(err) {
+			} else if !IsPermanentRefusal(err) {
 				return failed(err, "compare the diff with that of an earlier head", "")
 			}
 			return nil

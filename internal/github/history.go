@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // HistoryCommit is a commit that a branch contains.
@@ -103,12 +105,12 @@ func (n mergedNode) merged() MergedPull {
 // BranchTip is a branch and its commit.
 type BranchTip struct {
 	// Repo is spelt as GitHub spells it today.
-	Repo           Repo
+	Repo           pull.Repo
 	Branch, Commit string
 }
 
 // ResolveBranch finds a branch, or the default one for "". Commit is empty if there is none.
-func (c *Client) ResolveBranch(ctx context.Context, repo Repo, branch string) (BranchTip, error) {
+func (c *Client) ResolveBranch(ctx context.Context, repo pull.Repo, branch string) (BranchTip, error) {
 	ref := "defaultBranchRef"
 	if branch != "" {
 		ref = "ref(qualifiedName: " + literal("refs/heads/"+branch) + ")"
@@ -123,7 +125,7 @@ func (c *Client) ResolveBranch(ctx context.Context, repo Repo, branch string) (B
 	if err := c.queryRepo(ctx, repo, "Branch", "nameWithOwner branch: "+ref+" { name target { oid } }", &answer); err != nil {
 		return BranchTip{}, failed(err, "read the branches of "+repo.String(), "contents: read")
 	}
-	repo, err := ParseRepo(answer.NameWithOwner)
+	repo, err := pull.ParseRepo(answer.NameWithOwner)
 	return BranchTip{Repo: repo, Branch: answer.Branch.Name, Commit: answer.Branch.Target.Oid}, err
 }
 
@@ -135,7 +137,7 @@ const minHistoryPage = 25
 func (c *Client) WalkHistory(ctx context.Context, tip BranchTip, visit func([]HistoryCommit) bool) error {
 	for size, after := 100, ""; ; {
 		commits, err := c.historyPage(ctx, tip, size, after)
-		if errors.Is(err, ErrTransient) && size > minHistoryPage {
+		if errors.Is(err, pull.ErrTransient) && size > minHistoryPage {
 			size /= 2 // GitHub gives up on a query after ten seconds
 			continue
 		} else if err != nil {
@@ -161,7 +163,7 @@ func (c *Client) historyPage(ctx context.Context, tip BranchTip, size int, after
 			Object struct{ History *page[historyNode] }
 		}
 	}
-	ps, err := c.post(ctx, kind, repoQuery("History", fields), tip.Repo.vars(), &answer)
+	ps, err := c.post(ctx, kind, repoQuery("History", fields), repoVars(tip.Repo), &answer)
 	if err != nil {
 		return nil, err
 	}
@@ -195,7 +197,7 @@ func (c *Client) BranchActivity(ctx context.Context, tip BranchTip, since time.T
 	query := url.Values{"per_page": {"100"}, "ref": {"refs/heads/" + tip.Branch}}
 	for {
 		var moves []Activity
-		resp, err := c.request(ctx, http.MethodGet, tip.Repo.path("activity?%s", query.Encode()), nil, &moves)
+		resp, err := c.request(ctx, http.MethodGet, repoPath(tip.Repo, "activity?%s", query.Encode()), nil, &moves)
 		if err != nil {
 			return nil, failed(err, "read the pushes to "+tip.Repo.String(), "contents: read")
 		}
@@ -208,7 +210,7 @@ func (c *Client) BranchActivity(ctx context.Context, tip BranchTip, since time.T
 }
 
 // Repositories returns those of an organisation or a user that the token can see, by name.
-func (c *Client) Repositories(ctx context.Context, owner string) (repos []Repo, err error) {
+func (c *Client) Repositories(ctx context.Context, owner string) (repos []pull.Repo, err error) {
 	list := connection{"RepositoryOwner", "repositories", "ownerAffiliations: [OWNER]", "nameWithOwner"}
 	for cursor := ""; ; {
 		var answer struct {
@@ -218,21 +220,21 @@ func (c *Client) Repositories(ctx context.Context, owner string) (repos []Repo, 
 		}
 		document := "query Repositories($owner: String!) { repositoryOwner(login: $owner) { " + list.after(cursor) + " } }"
 		if err = c.query(ctx, document, vars{"owner": owner}, &answer); err == nil && answer.RepositoryOwner == nil {
-			err = &Error{Kind: ErrNotFound, Message: "there is no such organisation or user"}
+			err = &Error{Kind: pull.ErrNotFound, Message: "there is no such organisation or user"}
 		}
 		if err != nil {
 			return nil, failed(err, "list the repositories of "+owner, "metadata: read")
 		}
 		found := answer.RepositoryOwner.Repositories
 		for _, node := range found.Nodes {
-			repo, err := ParseRepo(node.NameWithOwner)
+			repo, err := pull.ParseRepo(node.NameWithOwner)
 			if err != nil {
 				return nil, err
 			}
 			repos = append(repos, repo)
 		}
 		if cursor = found.PageInfo.EndCursor; !found.PageInfo.HasNextPage {
-			slices.SortFunc(repos, func(x, y Repo) int { return strings.Compare(x.Name, y.Name) })
+			slices.SortFunc(repos, func(x, y pull.Repo) int { return strings.Compare(x.Name, y.Name) })
 			return repos, nil
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 )
 
@@ -24,7 +26,7 @@ type Setup struct {
 }
 
 // ReadSetup reads a repository's settings, and regate's.
-func (c *Client) ReadSetup(ctx context.Context, repo Repo) (*Setup, error) {
+func (c *Client) ReadSetup(ctx context.Context, repo pull.Repo) (*Setup, error) {
 	var answer struct {
 		Viewer     struct{ Login string }
 		Repository struct {
@@ -35,9 +37,9 @@ func (c *Client) ReadSetup(ctx context.Context, repo Repo) (*Setup, error) {
 	node := &answer.Repository
 	fields := `viewerPermission isArchived isPrivate squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed
 		defaultBranchRef { name } ` + configFields("HEAD", configDir)
-	err := c.query(ctx, "query Setup($owner: String!, $name: String!) { viewer { login } repository(owner: $owner, name: $name) { "+fields+" } }", repo.vars(), &answer)
+	err := c.query(ctx, "query Setup($owner: String!, $name: String!) { viewer { login } repository(owner: $owner, name: $name) { "+fields+" } }", repoVars(repo), &answer)
 	if err == nil && node.Commit.Oid == "" {
-		err = &Error{Kind: ErrNotFound, Message: "it has no commit", Remedy: "push one first"}
+		err = &Error{Kind: pull.ErrNotFound, Message: "it has no commit", Remedy: "push one first"}
 	}
 	if err != nil {
 		return nil, failed(err, "read "+repo.String(), "contents: read")
@@ -56,7 +58,7 @@ type RecentPull struct {
 }
 
 // RecentPulls returns up to n of the newest pull requests into a branch.
-func (c *Client) RecentPulls(ctx context.Context, repo Repo, branch string, n int) ([]RecentPull, error) {
+func (c *Client) RecentPulls(ctx context.Context, repo pull.Repo, branch string, n int) ([]RecentPull, error) {
 	var answer struct {
 		PullRequests page[struct {
 			HeadRefName, HeadRefOid string
@@ -83,7 +85,7 @@ func (c *Client) RecentPulls(ctx context.Context, repo Repo, branch string, n in
 
 // DisabledWorkflows maps the paths of the workflows that do not run to GitHub's
 // word for why, such as disabled_inactivity.
-func (c *Client) DisabledWorkflows(ctx context.Context, repo Repo) (map[string]string, error) {
+func (c *Client) DisabledWorkflows(ctx context.Context, repo pull.Repo) (map[string]string, error) {
 	workflows, err := listAll(maxItems, func(page gh.ListOptions) ([]*gh.Workflow, *gh.Response, error) {
 		list, resp, err := c.api.Actions.ListWorkflows(ctx, repo.Owner, repo.Name, &page)
 		return cmp.Or(list, &gh.Workflows{}).Workflows, resp, err
@@ -110,9 +112,9 @@ type ActionsSettings struct {
 }
 
 // ReadActionsSettings needs an administrator's token.
-func (c *Client) ReadActionsSettings(ctx context.Context, repo Repo) (settings ActionsSettings, err error) {
+func (c *Client) ReadActionsSettings(ctx context.Context, repo pull.Repo) (settings ActionsSettings, err error) {
 	// go-github's type lacks sha_pinning_required.
-	if _, err = c.request(ctx, http.MethodGet, repo.path("actions/permissions"), nil, &settings); err == nil {
+	if _, err = c.request(ctx, http.MethodGet, repoPath(repo, "actions/permissions"), nil, &settings); err == nil {
 		var defaults *gh.DefaultWorkflowPermissionRepository
 		defaults, err = result(c.api.Repositories.GetDefaultWorkflowPermissions(ctx, repo.Owner, repo.Name))
 		settings.CanApprove = defaults.GetCanApprovePullRequestReviews()

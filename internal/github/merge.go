@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 )
 
@@ -34,7 +36,7 @@ type Merge struct {
 // branch rule is unmet, ErrRefused for a permission or setting, or ErrTransient.
 // While GitHub is catching up with a recent change it tries again, for a minute
 // or Options.MaxWait, and then fails with ErrNotReady.
-func (c *Client) Merge(ctx context.Context, ref PullRef, m Merge) (string, error) {
+func (c *Client) Merge(ctx context.Context, ref pull.Ref, m Merge) (string, error) {
 	if m.SHA == "" {
 		return "", errUnpinned
 	}
@@ -63,16 +65,16 @@ const mergePause = 4 * time.Second
 // mergeRetries returns how often a merge that failed so is tried again.
 func mergeRetries(err error) int {
 	switch {
-	case errors.Is(err, ErrNotReady):
+	case errors.Is(err, pull.ErrNotReady):
 		return 4
-	case errors.Is(err, ErrBlocked) && answerOf(err).says("expected.", "in progress"):
+	case errors.Is(err, pull.ErrBlocked) && answerOf(err).says("expected.", "in progress"):
 		// GitHub has the same words for a check that is missing and one that it has yet to notice.
 		return 2
 	}
 	return 0
 }
 
-func (c *Client) mergeOnce(ctx context.Context, ref PullRef, m Merge) (string, error) {
+func (c *Client) mergeOnce(ctx context.Context, ref pull.Ref, m Merge) (string, error) {
 	options := &gh.PullRequestOptions{SHA: m.SHA, MergeMethod: m.Method, CommitTitle: m.Title}
 	merged, err := result(c.api.PullRequests.Merge(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, m.Message, options))
 	if err == nil && merged.GetSHA() == "" {
@@ -86,30 +88,30 @@ func (c *Client) mergeOnce(ctx context.Context, ref PullRef, m Merge) (string, e
 
 // afterMergeFailure gives a failure its kind. Where the answer leaves that open,
 // it reads the pull request, which may turn out merged after all.
-func (c *Client) afterMergeFailure(ctx context.Context, ref PullRef, sha string, failure error) (string, error) {
+func (c *Client) afterMergeFailure(ctx context.Context, ref pull.Ref, sha string, failure error) (string, error) {
 	e := answerOf(failure)
 	switch {
 	case e.Status == http.StatusConflict:
-		e.Kind = ErrMoved
+		e.Kind = pull.ErrMoved
 		return "", failure
 	case e.says("base branch was modified", "merge already in progress", "checks are pending", `" is pending`):
-		e.Kind, e.RetryAt = ErrNotReady, c.now().Add(mergePause)
+		e.Kind, e.RetryAt = pull.ErrNotReady, c.now().Add(mergePause)
 		return "", failure
 	case e.Status == http.StatusMethodNotAllowed, e.Status == http.StatusBadRequest:
-		e.Kind = ErrBlocked // failed turns those that name a setting into ErrRefused
-	case !errors.Is(failure, ErrTransient) && !errors.Is(failure, ErrBlocked):
+		e.Kind = pull.ErrBlocked // failed turns those that name a setting into pull.ErrRefused
+	case !errors.Is(failure, pull.ErrTransient) && !errors.Is(failure, pull.ErrBlocked):
 		return "", failure
 	}
-	switch pull, err := c.readPull(ctx, ref); {
+	switch pr, err := c.readPull(ctx, ref); {
 	case err != nil:
-	case pull.GetHead().GetSHA() != sha:
-		e.Kind = ErrMoved
-	case pull.GetMerged():
-		return pull.GetMergeCommitSHA(), nil
-	case pull.Mergeable != nil && !*pull.Mergeable:
-		e.Kind = ErrConflict
-	case pull.Mergeable == nil && pull.GetState() == "open" && e.says("not mergeable"):
-		e.Kind, e.RetryAt = ErrNotReady, c.now().Add(mergePause)
+	case pr.GetHead().GetSHA() != sha:
+		e.Kind = pull.ErrMoved
+	case pr.GetMerged():
+		return pr.GetMergeCommitSHA(), nil
+	case pr.Mergeable != nil && !*pr.Mergeable:
+		e.Kind = pull.ErrConflict
+	case pr.Mergeable == nil && pr.GetState() == "open" && e.says("not mergeable"):
+		e.Kind, e.RetryAt = pull.ErrNotReady, c.now().Add(mergePause)
 	}
 	return "", failure
 }
@@ -125,28 +127,28 @@ type asyncResult struct {
 // MergeAsync is Merge for a stacked pull request. It also merges every open pull
 // request below, and pins none of their heads. It fails with ErrBlocked if
 // GitHub queued the pull request instead.
-func (c *Client) MergeAsync(ctx context.Context, ref PullRef, m Merge) (string, error) {
+func (c *Client) MergeAsync(ctx context.Context, ref pull.Ref, m Merge) (string, error) {
 	if m.SHA == "" {
 		return "", errUnpinned
 	}
 	var answer asyncResult
-	path := ref.Repo.path("pulls/%d/merge-async", ref.Number)
+	path := repoPath(ref.Repo, "pulls/%d/merge-async", ref.Number)
 	_, err := c.request(ctx, http.MethodPut, path, m, &answer)
 	if e := answerOf(err); e.Status == http.StatusConflict && json.Unmarshal(e.body, &answer) == nil && answer.Details.ExpectedHeadSHA == m.SHA {
 		err = nil // an earlier run asked for the same merge
 	}
 	for poll := 0; err == nil && answer.Status == "pending"; poll++ {
 		if poll == 12 {
-			err = &Error{Kind: ErrTransient, Message: "GitHub has not finished the merge yet"}
+			err = &Error{Kind: pull.ErrTransient, Message: "GitHub has not finished the merge yet"}
 		} else if err = c.sleep(ctx, min(time.Second<<poll, 8*time.Second)); err == nil {
 			_, err = c.request(ctx, http.MethodGet, path+"/"+url.PathEscape(answer.Details.UUID), nil, &answer)
 		}
 	}
 	if err == nil && answer.Status == "enqueued" {
-		return "", failed(&Error{Kind: ErrBlocked, Message: "it was put in the merge queue instead"}, "merge "+ref.String(), "")
+		return "", failed(&Error{Kind: pull.ErrBlocked, Message: "it was put in the merge queue instead"}, "merge "+ref.String(), "")
 	}
 	if err == nil && answer.Status != "merged" {
-		err = &Error{Kind: ErrBlocked, Message: c.transport.clean(answer.Details.Message)}
+		err = &Error{Kind: pull.ErrBlocked, Message: c.transport.clean(answer.Details.Message)}
 	}
 	sha := answer.Details.SHA
 	if err != nil {
@@ -164,7 +166,7 @@ func (c *Client) Enqueue(ctx context.Context, p *Pull) error {
 		return errUnpinned
 	}
 	err := c.mutate(ctx, document, vars{"pullRequestId": p.NodeID, "expectedHeadOid": sha}, &struct{}{})
-	if e := answerOf(err); err != nil && !ends(err) && !errors.Is(err, ErrMoved) && !e.says("not accessible") {
+	if e := answerOf(err); err != nil && !isFatal(err) && !errors.Is(err, pull.ErrMoved) && !e.says("not accessible") {
 		// GitHub documents no wording for these refusals, so the state tells.
 		var now struct {
 			Node struct {
@@ -175,13 +177,13 @@ func (c *Client) Enqueue(ctx context.Context, p *Pull) error {
 		const document = "query Queued($id: ID!) { node(id: $id) { ... on PullRequest { headRefOid isInMergeQueue } } }"
 		switch {
 		case c.query(ctx, document, vars{"id": p.NodeID}, &now) != nil:
-			e.Kind = ErrTransient
+			e.Kind = pull.ErrTransient
 		case now.Node.HeadRefOid != sha:
-			e.Kind = ErrMoved
+			e.Kind = pull.ErrMoved
 		case now.Node.IsInMergeQueue:
 			return nil
-		case !errors.Is(e, ErrTransient):
-			e.Kind = ErrBlocked
+		case !errors.Is(e, pull.ErrTransient):
+			e.Kind = pull.ErrBlocked
 		}
 	}
 	return failed(err, "add "+p.Ref.String()+" to the merge queue", writeContents)
@@ -195,7 +197,7 @@ func (c *Client) Dequeue(ctx context.Context, p *Pull) error {
 
 // UpdateBranch asks GitHub to merge the base into a pull request whose head is
 // sha. The new head appears a little later. It fails with ErrMoved or ErrConflict.
-func (c *Client) UpdateBranch(ctx context.Context, ref PullRef, sha string) error {
+func (c *Client) UpdateBranch(ctx context.Context, ref pull.Ref, sha string) error {
 	if sha == "" {
 		return errUnpinned
 	}
@@ -205,9 +207,9 @@ func (c *Client) UpdateBranch(ctx context.Context, ref PullRef, sha string) erro
 	case e.says("no new commits"):
 		return nil
 	case e.says("expected head sha"):
-		e.Kind = ErrMoved
+		e.Kind = pull.ErrMoved
 	case e.says("conflict"):
-		e.Kind = ErrConflict
+		e.Kind = pull.ErrConflict
 	}
 	return failed(err, "update the branch of "+ref.String(), writeContents)
 }

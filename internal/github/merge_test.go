@@ -45,26 +45,26 @@ func TestMergeRefusals(t *testing.T) {
 		phrase  string
 		tries   int
 	}{
-		"head moved":     {func(w *world) { w.pr.Push(commit{Files: files{"a": "1"}}) }, github.ErrMoved, "409", 1},
-		"conflict":       {func(w *world) { w.repo.Commit("main", commit{Files: files{"VERSION": "3\n"}}) }, github.ErrConflict, "not mergeable", 1},
-		"closed":         {func(w *world) { w.pr.Close("maintainer") }, github.ErrBlocked, "not mergeable", 1},
-		"draft":          {func(w *world) { w.pr.SetDraft(true) }, github.ErrBlocked, "draft", 1},
-		"check expected": {protect(rules{RequiredChecks: []string{"test"}}), github.ErrBlocked, `violations found Required status check "test" is expected`, 3},
+		"head moved":     {func(w *world) { w.pr.Push(commit{Files: files{"a": "1"}}) }, pull.ErrMoved, "409", 1},
+		"conflict":       {func(w *world) { w.repo.Commit("main", commit{Files: files{"VERSION": "3\n"}}) }, pull.ErrConflict, "not mergeable", 1},
+		"closed":         {func(w *world) { w.pr.Close("maintainer") }, pull.ErrBlocked, "not mergeable", 1},
+		"draft":          {func(w *world) { w.pr.SetDraft(true) }, pull.ErrBlocked, "draft", 1},
+		"check expected": {protect(rules{RequiredChecks: []string{"test"}}), pull.ErrBlocked, `violations found Required status check "test" is expected`, 3},
 		"check running": {func(w *world) {
 			w.repo.Protect("main", rules{Classic: true, RequiredChecks: []string{"test"}})
 			w.pr.Check("test", "in_progress")
-		}, github.ErrBlocked, "in progress", 3},
-		"review":         {protect(rules{Reviews: 1}), github.ErrBlocked, "approving review", 1},
-		"code owner":     {answer(405, "Waiting on code owner review from acme/core."), github.ErrBlocked, "code owner", 1},
-		"native queue":   {protect(rules{MergeQueue: true}), github.ErrBlocked, "merge queue", 1},
-		"restricted":     {protect(rules{Pushers: []string{"maintainer"}}), github.ErrRefused, "who may push", 1},
-		"method":         {protect(rules{LinearHistory: true}), github.ErrRefused, "merge.method", 1},
-		"read-only":      {func(w *world) { w.without("") }, github.ErrRefused, "`contents: write`", 1},
-		"hidden":         {answer(404, "Not Found"), github.ErrRefused, "`contents: write`", 1},
-		"spam guard":     {answer(422, "Validation Failed"), github.ErrRefused, "422", 1},
-		"base modified":  {answer(405, "Base branch was modified. Review and try the merge again."), github.ErrNotReady, "Base branch", 5},
-		"status pending": {answer(405, "2 of 3 required status checks are pending."), github.ErrNotReady, "pending", 5},
-		"server failure": {answer(500, ""), github.ErrTransient, "500", 1},
+		}, pull.ErrBlocked, "in progress", 3},
+		"review":         {protect(rules{Reviews: 1}), pull.ErrBlocked, "approving review", 1},
+		"code owner":     {answer(405, "Waiting on code owner review from acme/core."), pull.ErrBlocked, "code owner", 1},
+		"native queue":   {protect(rules{MergeQueue: true}), pull.ErrBlocked, "merge queue", 1},
+		"restricted":     {protect(rules{Pushers: []string{"maintainer"}}), pull.ErrRefused, "who may push", 1},
+		"method":         {protect(rules{LinearHistory: true}), pull.ErrRefused, "merge.method", 1},
+		"read-only":      {func(w *world) { w.without("") }, pull.ErrRefused, "`contents: write`", 1},
+		"hidden":         {answer(404, "Not Found"), pull.ErrRefused, "`contents: write`", 1},
+		"spam guard":     {answer(422, "Validation Failed"), pull.ErrRefused, "422", 1},
+		"base modified":  {answer(405, "Base branch was modified. Review and try the merge again."), pull.ErrNotReady, "Base branch", 5},
+		"status pending": {answer(405, "2 of 3 required status checks are pending."), pull.ErrNotReady, "pending", 5},
+		"server failure": {answer(500, ""), pull.ErrTransient, "500", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -105,7 +105,7 @@ func TestAnotherHeadsMergeIsNotOurs(t *testing.T) {
 	w.pr.Push(commit{Files: files{"a": "1"}})
 	w.pr.Merge("maintainer")
 	_, err := w.merge(judged, "squash")
-	fails(t, err, github.ErrMoved, "")
+	fails(t, err, pull.ErrMoved, "")
 }
 
 func TestUnpinnedWritesAreNotSent(t *testing.T) {
@@ -125,7 +125,7 @@ func TestMergingAWorkflowNeedsAnApp(t *testing.T) {
 	w := newWorld(t)
 	head := w.pr.Push(commit{Files: files{".github/workflows/ci.yml": "on: push\n"}})
 	_, err := w.merge(head, "squash")
-	fails(t, err, github.ErrWorkflowPermission, "`workflows: write`")
+	fails(t, err, pull.ErrWorkflowPermission, "`workflows: write`")
 	w.use(w.AppToken("gate"))
 	_, err = w.merge(head, "squash")
 	ok(t, err)
@@ -149,14 +149,14 @@ func TestStacks(t *testing.T) {
 	}
 	w.pr.Check("test", "success")
 	_, err := merge(w.pr.Head())
-	fails(t, err, github.ErrBlocked, `"test" is expected`)
+	fails(t, err, pull.ErrBlocked, `"test" is expected`)
 	bottom.Check("test", "success")
 	_, err = merge(bottom.Head())
-	fails(t, err, github.ErrMoved, "")
+	fails(t, err, pull.ErrMoved, "")
 
 	w.Fail(fault{Match: "PUT", After: true})
 	_, err = merge(w.pr.Head())
-	fails(t, err, github.ErrTransient, "502")
+	fails(t, err, pull.ErrTransient, "502")
 	sha, err := merge(w.pr.Head())
 	ok(t, err)
 	equal(t, "after taking up the pending request", []any{sha, bottom.Merged(), w.pr.Merged(), top.Merged()}, []any{w.repo.Tip("main"), true, true, false})
@@ -165,25 +165,25 @@ func TestStacks(t *testing.T) {
 	equal(t, "merged ones are not below", w.gather().Below, nil)
 	top.SetDraft(true)
 	_, err = merge(top.Head())
-	fails(t, err, github.ErrBlocked, "draft")
+	fails(t, err, pull.ErrBlocked, "draft")
 }
 
 func TestNativeQueue(t *testing.T) {
 	w := newWorld(t)
 	w.repo.Protect("main", rules{MergeQueue: true, RequiredChecks: []string{"test"}})
 	stale := w.gather()
-	fails(t, w.client.Enqueue(t.Context(), stale), github.ErrBlocked, "expected")
+	fails(t, w.client.Enqueue(t.Context(), stale), pull.ErrBlocked, "expected")
 	w.pr.Push(commit{Files: files{"a": "1"}})
 	w.pr.Check("test", "success")
-	fails(t, w.client.Enqueue(t.Context(), stale), github.ErrMoved, "")
+	fails(t, w.client.Enqueue(t.Context(), stale), pull.ErrMoved, "")
 	p := w.gather()
 	ok(t, w.client.Enqueue(t.Context(), p))
 	ok(t, w.client.Enqueue(t.Context(), p))
 	equal(t, "queued", []bool{p.Queued, w.gather().Queued, w.pr.Merged()}, []bool{false, true, false})
 	_, err := w.client.MergeAsync(t.Context(), w.pr.Ref(), github.Merge{SHA: w.pr.Head()})
-	fails(t, err, github.ErrBlocked, "merge queue instead")
+	fails(t, err, pull.ErrBlocked, "merge queue instead")
 	w.without("")
-	fails(t, w.client.Enqueue(t.Context(), p), github.ErrRefused, "`contents: write`")
+	fails(t, w.client.Enqueue(t.Context(), p), pull.ErrRefused, "`contents: write`")
 }
 
 func TestUpdateBranch(t *testing.T) {
@@ -194,11 +194,11 @@ func TestUpdateBranch(t *testing.T) {
 	base := w.repo.Commit("main", commit{Files: files{"a": "1"}})
 	ok(t, update(old))
 	equal(t, "parents", w.repo.Log(w.pr.Head())[0].Parents, []string{old, base})
-	fails(t, update(old), github.ErrMoved, "422")
+	fails(t, update(old), pull.ErrMoved, "422")
 	w.repo.Commit("main", commit{Files: files{"VERSION": "3\n"}})
-	fails(t, update(w.pr.Head()), github.ErrConflict, "422")
+	fails(t, update(w.pr.Head()), pull.ErrConflict, "422")
 	w.pr = w.repo.Open(githubtest.PR{Fork: true})
-	fails(t, update(w.pr.Head()), github.ErrRefused, "head repository")
+	fails(t, update(w.pr.Head()), pull.ErrRefused, "head repository")
 }
 
 func TestMergeOutlastsGitHubsLag(t *testing.T) {
@@ -226,8 +226,8 @@ func TestMergeWithoutWaitingSaysWhenToComeBack(t *testing.T) {
 		t.Helper()
 		w.ClearLog()
 		_, err := w.merge(w.pr.Head(), "squash")
-		fails(t, err, github.ErrNotReady, phrase)
-		fails(t, err, github.ErrTransient, "")
+		fails(t, err, pull.ErrNotReady, phrase)
+		fails(t, err, pull.ErrTransient, "")
 		e, _ := errors.AsType[*github.Error](err)
 		equal(t, "tries, and a time ahead", []any{w.count("/merge"), e.RetryAt.After(w.Now())}, []any{1, true})
 	}
@@ -253,10 +253,10 @@ func TestRestoringABranchWithOldWorkflowFiles(t *testing.T) {
 	w.repo.SetBranch("same-workflows", "")
 
 	w.repo.Commit("main", commit{Files: files{".github/workflows/ci.yml": "on: pull_request\n"}})
-	fails(t, restore("old", old), github.ErrWorkflowPermission, "`workflows: write`")
-	fails(t, w.client.ResetBranch(t.Context(), w.repo.Name(), w.pr.Branch(), old), github.ErrWorkflowPermission, "`workflows: write`")
+	fails(t, restore("old", old), pull.ErrWorkflowPermission, "`workflows: write`")
+	fails(t, w.client.ResetBranch(t.Context(), w.repo.Name(), w.pr.Branch(), old), pull.ErrWorkflowPermission, "`workflows: write`")
 	w.without("")
-	equal(t, "a read-only token's refusal is another", errors.Is(restore("old", old), github.ErrWorkflowPermission), false)
+	equal(t, "a read-only token's refusal is another", errors.Is(restore("old", old), pull.ErrWorkflowPermission), false)
 	w.use(w.AppToken("gate"))
 	ok(t, restore("old", old))
 }

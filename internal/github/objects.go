@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // object is a git blob or tree as GraphQL gives it. It is zero if absent.
@@ -41,13 +43,13 @@ func commitAt(rev string) string {
 }
 
 func noRevision(rev string) error {
-	return &Error{Kind: ErrNotFound, Message: fmt.Sprintf("there is no branch, tag or commit %q", rev)}
+	return &Error{Kind: pull.ErrNotFound, Message: fmt.Sprintf("there is no branch, tag or commit %q", rev)}
 }
 
 // content returns a blob's exact bytes. GraphQL's text is absent for a binary,
 // cut off for a large file and re-encoded for some, so only text that hashes to
 // the blob's id is taken.
-func (c *Client) content(ctx context.Context, repo Repo, blob object) ([]byte, error) {
+func (c *Client) content(ctx context.Context, repo pull.Repo, blob object) ([]byte, error) {
 	if fmt.Sprintf("%x", objectID("blob", []byte(blob.Text))) == blob.Oid {
 		return []byte(blob.Text), nil
 	}
@@ -62,7 +64,7 @@ func (c *Client) content(ctx context.Context, repo Repo, blob object) ([]byte, e
 }
 
 // objects looks paths up at a revision, a hundred a request.
-func (c *Client) objects(ctx context.Context, repo Repo, rev string, paths []string, fields string) (map[string]object, error) {
+func (c *Client) objects(ctx context.Context, repo pull.Repo, rev string, paths []string, fields string) (map[string]object, error) {
 	found := map[string]object{}
 	for batch := range slices.Chunk(paths, 100) {
 		selections := []string{commitAt(rev)}

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
 )
@@ -27,13 +29,13 @@ func TestTokenSourceIsAskedOnEachRequest(t *testing.T) {
 	equal(t, "accounts", pluck(w.Requests(), func(r githubtest.Request) string { return r.Login }), []string{githubtest.Actions, "gate[bot]"})
 
 	w.Fail(fault{Status: 422, Message: "bad " + current})
-	fails(t, probes["write"](w), github.ErrRefused, "bad ***")
+	fails(t, probes["write"](w), pull.ErrRefused, "bad ***")
 
 	w.ClearLog()
 	failure = errors.New("no route")
-	fails(t, probes["write"](w), github.ErrTransient, "get a token: no route")
-	failure = &github.Error{Kind: github.ErrRefused, Message: "suspended"}
-	fails(t, probes["REST"](w), github.ErrRefused, "suspended")
+	fails(t, probes["write"](w), pull.ErrTransient, "get a token: no route")
+	failure = &github.Error{Kind: pull.ErrRefused, Message: "suspended"}
+	fails(t, probes["REST"](w), pull.ErrRefused, "suspended")
 	equal(t, "requests without a token", len(w.Requests()), 0)
 }
 
@@ -117,7 +119,7 @@ func TestZeroMaxWaitNeverSleepsOnALimit(t *testing.T) {
 			w.Fail(fault{Status: 429, RetryAfter: time.Second})
 			start := w.Now()
 			err := probe(w)
-			fails(t, err, github.ErrRateLimited, "try again after")
+			fails(t, err, pull.ErrRateLimited, "try again after")
 			limit, _ := errors.AsType[*github.Error](err)
 			equal(t, "now, and when to come back", []time.Time{w.Now(), limit.RetryAt}, []time.Time{start, start.Add(time.Second)})
 		})

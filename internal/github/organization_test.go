@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
@@ -126,8 +128,8 @@ func TestCreatingALabelNeedsIssuesWrite(t *testing.T) {
 	w.repo.CreateLabel("Known")
 	w.use(w.ActionsToken("issues: read", "pull-requests: write"))
 	err := w.client.AddLabels(t.Context(), w.pr.Ref(), "regate/blocked", "known")
-	fails(t, err, github.ErrRefused, `create the label "regate/blocked"`)
-	fails(t, err, github.ErrRefused, "in .github/workflows/regate.yml change `issues: read` to `issues: write`")
+	fails(t, err, pull.ErrRefused, `create the label "regate/blocked"`)
+	fails(t, err, pull.ErrRefused, "in .github/workflows/regate.yml change `issues: read` to `issues: write`")
 	equal(t, "the label that exists is added all the same", w.pr.State().Labels, []string{"known"})
 	w.use(w.ActionsToken())
 	ok(t, w.client.AddLabels(t.Context(), w.pr.Ref(), "regate/blocked"))

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/inputs"
@@ -60,7 +62,7 @@ func (n endedNode) ended() Ended {
 //
 // If it cannot list all open pull requests, it returns those that it has with
 // the error. Their snapshots then say that a shared head is unknown.
-func (c *Client) List(ctx context.Context, repo Repo, progress func(done, total int)) (listing Listing, err error) {
+func (c *Client) List(ctx context.Context, repo pull.Repo, progress func(done, total int)) (listing Listing, err error) {
 	r := c.newReading(repo)
 	// GitHub charges for the room that a page has, so the first is small enough to cost one point.
 	listing.Open, err = r.outlines(ctx, listQuery{state: "open", filter: openPulls, firstPage: 2, more: " ended: " + endedList.first(50), progress: progress})
@@ -83,7 +85,7 @@ func (r *reading) outlines(ctx context.Context, q listQuery) ([]*Pull, error) {
 	c, repo := r.client, r.repo
 	nodes, cutOff := r.list(ctx, q)
 	cutOff = failed(cutOff, "list the "+q.state+" pull requests of "+repo.String(), "pull-requests: read")
-	if len(nodes) == 0 || ends(cutOff) {
+	if len(nodes) == 0 || isFatal(cutOff) {
 		return nil, cutOff
 	}
 	var heads []headNode
@@ -91,8 +93,8 @@ func (r *reading) outlines(ctx context.Context, q listQuery) ([]*Pull, error) {
 		heads = append(heads, headNode{Number: n.Number, HeadRefOid: n.HeadRefOid})
 		_ = n.gaps.note(cutOff, "shared_head")
 		err := c.complete(ctx, repo, n)
-		if ends(err) {
-			return nil, failed(err, "read "+PullRef{repo, n.Number}.String(), "")
+		if isFatal(err) {
+			return nil, failed(err, "read "+pull.Ref{Repo: repo, Number: n.Number}.String(), "")
 		}
 		// A head that moved leaves later lists unread.
 		_ = n.gaps.note(err, "pull_request")
@@ -137,7 +139,7 @@ func (r *reading) list(ctx context.Context, q listQuery) (nodes []*pullNode, hol
 			return viewerQuery("Pulls", fmt.Sprintf("%s pullRequests(first: %d, after: %s, %s) { totalCount pageInfo { hasNextPage endCursor } nodes { %s } }",
 				shared, size, cursor, q.filter, r.client.pullFields(outlineCommits, outlineSuites)))
 		}, &answer)
-		if errors.Is(err, ErrTransient) && size > 1 {
+		if errors.Is(err, pull.ErrTransient) && size > 1 {
 			largest /= 2
 			size = min(size, largest)
 			continue
@@ -190,7 +192,7 @@ func (c *Client) refreshMergeable(ctx context.Context, nodes []*pullNode) error 
 			Nodes []struct{ HeadRefOid, Mergeable, MergeStateStatus string }
 		}
 		const document = "query Mergeable($ids: [ID!]!) { nodes(ids: $ids) { ... on PullRequest { headRefOid mergeable mergeStateStatus } } }"
-		if _, err := c.post(ctx, asRead, document, vars{"ids": ids}, &answer); ends(err) {
+		if _, err := c.post(ctx, asRead, document, vars{"ids": ids}, &answer); isFatal(err) {
 			return err
 		}
 		for i, fresh := range answer.Nodes[:min(len(answer.Nodes), len(batch))] {
@@ -218,20 +220,20 @@ type headNode struct {
 
 // FindBySHA returns the open pull requests whose head is sha, oldest first. It
 // goes through all open ones, since GitHub's own look-up by commit misses forks.
-func (c *Client) FindBySHA(ctx context.Context, repo Repo, sha string) ([]Head, error) {
+func (c *Client) FindBySHA(ctx context.Context, repo pull.Repo, sha string) ([]Head, error) {
 	return c.find(ctx, repo, headList, func(h headNode) bool { return h.HeadRefOid == sha })
 }
 
 // FindByBranch returns the open pull requests from a branch of owner's
 // repository or fork, oldest first.
-func (c *Client) FindByBranch(ctx context.Context, repo Repo, owner, branch string) ([]Head, error) {
+func (c *Client) FindByBranch(ctx context.Context, repo pull.Repo, owner, branch string) ([]Head, error) {
 	list := headList
 	list.arguments += ", headRefName: " + literal(branch)
 	list.nodes += " headRepositoryOwner { login }"
 	return c.find(ctx, repo, list, func(h headNode) bool { return strings.EqualFold(h.HeadRepositoryOwner.Login, owner) })
 }
 
-func (c *Client) find(ctx context.Context, repo Repo, list connection, match func(headNode) bool) ([]Head, error) {
+func (c *Client) find(ctx context.Context, repo pull.Repo, list connection, match func(headNode) bool) ([]Head, error) {
 	var answer struct {
 		ID           string
 		PullRequests *page[headNode]

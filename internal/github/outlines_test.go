@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
@@ -109,7 +111,7 @@ func TestOutlinesCutOff(t *testing.T) {
 	w.Fail(fault{Match: "Pulls", Skip: 2, Times: githubtest.Always})
 	listing, err := w.client.List(t.Context(), w.repo.Name(), nil)
 	pulls := listing.Open
-	fails(t, err, github.ErrTransient, "502")
+	fails(t, err, pull.ErrTransient, "502")
 	equal(t, "those read", len(pulls), 27)
 	unknown(t, pulls[0].Snapshot, "502", "shared_head")
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/inputs"
@@ -57,7 +59,7 @@ func canWrite(role string) bool { return role == "admin" || role == "maintain" |
 // that GraphQL leaves in doubt. GraphQL shows collaborators only to some tokens,
 // and silently leaves out access that comes through a team. So in an
 // organisation it can prove that someone may write, but never that they may not.
-func (c *Client) permissions(ctx context.Context, repo Repo, inOrganization bool, logins []string) (map[string]permission, error) {
+func (c *Client) permissions(ctx context.Context, repo pull.Repo, inOrganization bool, logins []string) (map[string]permission, error) {
 	slices.Sort(logins)
 	logins = slices.Compact(logins)
 	found := map[string]permission{}
@@ -65,7 +67,7 @@ func (c *Client) permissions(ctx context.Context, repo Repo, inOrganization bool
 		if inOrganization && len(batch) <= 2 {
 			break // the query would seldom save a request, and would cost a round trip
 		}
-		if err := c.collaborators(ctx, repo, batch, found); ends(err) {
+		if err := c.collaborators(ctx, repo, batch, found); isFatal(err) {
 			return nil, err
 		}
 	}
@@ -78,7 +80,7 @@ func (c *Client) permissions(ctx context.Context, repo Repo, inOrganization bool
 	for _, login := range slices.DeleteFunc(logins, func(login string) bool { return found[login].role != "" }) {
 		group.Go(func() error {
 			role, err := c.role(ctx, repo, login)
-			if ends(err) {
+			if isFatal(err) {
 				return err
 			}
 			mu.Lock()
@@ -90,7 +92,7 @@ func (c *Client) permissions(ctx context.Context, repo Repo, inOrganization bool
 	return found, group.Wait()
 }
 
-func (c *Client) collaborators(ctx context.Context, repo Repo, logins []string, found map[string]permission) error {
+func (c *Client) collaborators(ctx context.Context, repo pull.Repo, logins []string, found map[string]permission) error {
 	var fields strings.Builder
 	for i, login := range logins {
 		fmt.Fprintf(&fields, "u%d: collaborators(login: %s, first: 1) { edges { permission node { login } } }\n", i, literal(login))
@@ -103,7 +105,7 @@ func (c *Client) collaborators(ctx context.Context, repo Repo, logins []string, 
 			}
 		}
 	}
-	ps, err := c.post(ctx, asRead, repoQuery("Permissions", fields.String()), repo.vars(), &answer)
+	ps, err := c.post(ctx, asRead, repoQuery("Permissions", fields.String()), repoVars(repo), &answer)
 	for i, login := range logins {
 		alias := fmt.Sprint("u", i)
 		switch list := answer.Repository[alias]; {
@@ -120,7 +122,7 @@ func (c *Client) collaborators(ctx context.Context, repo Repo, logins []string, 
 	return err
 }
 
-func (c *Client) role(ctx context.Context, repo Repo, login string) (string, error) {
+func (c *Client) role(ctx context.Context, repo pull.Repo, login string) (string, error) {
 	switch answer, err := result(c.api.Repositories.GetPermissionLevel(ctx, repo.Owner, repo.Name, url.PathEscape(login))); {
 	case answerOf(err).says("is not a user"):
 		return "none", nil

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
 )
 
@@ -46,11 +48,11 @@ type stackEntry struct {
 
 // postPulls sends a query built on pullFields, and again without stacks to a
 // server that does not know them.
-func (c *Client) postPulls(ctx context.Context, kind requestKind, repo Repo, document func() string, out any) (problems, error) {
-	ps, err := c.post(ctx, kind, document(), repo.vars(), out)
+func (c *Client) postPulls(ctx context.Context, kind requestKind, repo pull.Repo, document func() string, out any) (problems, error) {
+	ps, err := c.post(ctx, kind, document(), repoVars(repo), out)
 	if answerOf(err).says("field 'stack") {
 		c.noStacks.Store(true)
-		return c.post(ctx, kind, document(), repo.vars(), out)
+		return c.post(ctx, kind, document(), repoVars(repo), out)
 	}
 	return ps, err
 }
@@ -105,7 +107,7 @@ type gaps struct {
 // note records a failure to read the facts named. It returns the error only if
 // there is no point in going on.
 func (g *gaps) note(err error, facts ...string) error {
-	if err == nil || ends(err) {
+	if err == nil || isFatal(err) {
 		return err
 	}
 	g.mu.Lock()
@@ -118,7 +120,7 @@ func (g *gaps) note(err error, facts ...string) error {
 			g.why[what] = err.Error()
 		}
 	}
-	if errors.Is(err, ErrMoved) {
+	if errors.Is(err, pull.ErrMoved) {
 		return err
 	}
 	return nil
@@ -175,7 +177,7 @@ func (n *pullNode) noteProblems(ps problems) {
 func spoken(key string) string { return "the " + strings.ReplaceAll(key, "_", " ") }
 
 // complete reads whatever the first answer had no room for.
-func (c *Client) complete(ctx context.Context, repo Repo, n *pullNode) error {
+func (c *Client) complete(ctx context.Context, repo pull.Repo, n *pullNode) error {
 	if n.ChangedFiles > maxFiles {
 		_ = n.gaps.note(fmt.Errorf("%d files changed, and GitHub lists only %d", n.ChangedFiles, maxFiles), "files")
 	}
@@ -208,13 +210,13 @@ func (c *Client) complete(ctx context.Context, repo Repo, n *pullNode) error {
 			return err
 		}
 	}
-	if err := finish(ctx, c, requestList, id, head, n.ReviewRequests); ends(err) {
+	if err := finish(ctx, c, requestList, id, head, n.ReviewRequests); isFatal(err) {
 		return err
 	}
 	return c.completeChecks(ctx, repo, n)
 }
 
-func (c *Client) completeChecks(ctx context.Context, repo Repo, n *pullNode) error {
+func (c *Client) completeChecks(ctx context.Context, repo pull.Repo, n *pullNode) error {
 	if len(n.Head.Nodes) > 0 {
 		n.checks = n.Head.Nodes[0].Commit
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/inputs"
@@ -34,7 +36,7 @@ type repoNode struct {
 // reading holds what is read once for any number of pull requests.
 type reading struct {
 	client *Client
-	repo   Repo
+	repo   pull.Repo
 	now    time.Time
 	viewer string
 	node   *repoNode
@@ -47,7 +49,7 @@ type reading struct {
 	gaps        gaps
 }
 
-func (c *Client) newReading(repo Repo) *reading {
+func (c *Client) newReading(repo pull.Repo) *reading {
 	return &reading{client: c, repo: repo, now: c.now().UTC().Truncate(time.Second), bases: map[string]*base{}}
 }
 
@@ -112,7 +114,7 @@ func (r *reading) assemble(n *pullNode, open []headNode) *Pull {
 		return s
 	}
 	p := &Pull{
-		Ref: PullRef{r.repo, n.Number}, Config: r.config, Viewer: r.viewer, NodeID: n.ID, Closed: r.node.closed(),
+		Ref: pull.Ref{Repo: r.repo, Number: n.Number}, Config: r.config, Viewer: r.viewer, NodeID: n.ID, Closed: r.node.closed(),
 		// Built twice, so that a change to the snapshot cannot reach the outline.
 		Snapshot: build(), outline: build(),
 		Methods: rules.allowedMethods(r.node), DeletesBranch: r.node.DeleteBranchOnMerge,

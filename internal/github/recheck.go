@@ -1,12 +1,16 @@
 package github
 
-import "context"
+import (
+	"context"
+
+	"github.com/regate-dev/regate/internal/pull"
+)
 
 type recheckKey struct{}
 
-// Rechecked returns a context under which a write that has had to wait is sent
+// WithRecheck returns a context under which a write that has had to wait is sent
 // again only if current still reports true. Otherwise it fails with ErrMoved.
-func Rechecked(ctx context.Context, current func(context.Context) (bool, error)) context.Context {
+func WithRecheck(ctx context.Context, current func(context.Context) (bool, error)) context.Context {
 	return context.WithValue(ctx, recheckKey{}, func() (bool, error) { return current(ctx) })
 }
 
@@ -17,7 +21,7 @@ func recheck(ctx context.Context) error {
 	}
 	same, err := current()
 	if err == nil && !same {
-		err = &Error{Kind: ErrMoved, Message: "the pull request changed while GitHub had regate wait"}
+		err = &Error{Kind: pull.ErrMoved, Message: "the pull request changed while GitHub had regate wait"}
 	}
 	return err
 }

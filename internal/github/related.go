@@ -8,14 +8,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/inputs"
 )
 
-// HeadOf returns the head of a pull request, or "" unless it is open. It is the
+// OpenHead returns the head of a pull request, or "" unless it is open. It is the
 // smallest read there is, for when Gather has failed.
-func (c *Client) HeadOf(ctx context.Context, ref PullRef) (string, error) {
+func (c *Client) OpenHead(ctx context.Context, ref pull.Ref) (string, error) {
 	pull, err := c.readPull(ctx, ref)
 	if err != nil || pull.GetState() != "open" {
 		return "", failed(err, "read "+ref.String(), "pull-requests: read")
@@ -25,12 +27,12 @@ func (c *Client) HeadOf(ctx context.Context, ref PullRef) (string, error) {
 
 // PushedAt returns when a branch last moved to the commit sha, or zero if its
 // latest activity is another.
-func (c *Client) PushedAt(ctx context.Context, repo Repo, branch, sha string) (time.Time, error) {
+func (c *Client) PushedAt(ctx context.Context, repo pull.Repo, branch, sha string) (time.Time, error) {
 	var activity []struct {
 		After     string
 		Timestamp time.Time
 	}
-	_, err := c.request(ctx, http.MethodGet, repo.path("activity?per_page=1&ref=%s", url.QueryEscape("refs/heads/"+branch)), nil, &activity)
+	_, err := c.request(ctx, http.MethodGet, repoPath(repo, "activity?per_page=1&ref=%s", url.QueryEscape("refs/heads/"+branch)), nil, &activity)
 	if err != nil || len(activity) == 0 || activity[0].After != sha {
 		return time.Time{}, failed(err, "read the pushes to "+repo.String(), "contents: read")
 	}
@@ -38,7 +40,7 @@ func (c *Client) PushedAt(ctx context.Context, repo Repo, branch, sha string) (t
 }
 
 // OpenHeads lists the open pull requests through REST, for when GraphQL has failed.
-func (c *Client) OpenHeads(ctx context.Context, repo Repo) (heads []Head, err error) {
+func (c *Client) OpenHeads(ctx context.Context, repo pull.Repo) (heads []Head, err error) {
 	pulls, err := listAll(maxItems, func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
 		return c.api.PullRequests.List(ctx, repo.Owner, repo.Name, &gh.PullRequestListOptions{ListOptions: page})
 	})
@@ -48,9 +50,9 @@ func (c *Client) OpenHeads(ctx context.Context, repo Repo) (heads []Head, err er
 	return heads, failed(err, "list the open pull requests of "+repo.String(), "pull-requests: read")
 }
 
-// Statuses returns a commit's newest hundred statuses, newest first. Like HeadOf
+// Statuses returns a commit's newest hundred statuses, newest first. Like OpenHead
 // it is REST, which has a rate limit and outages of its own.
-func (c *Client) Statuses(ctx context.Context, repo Repo, sha string) (statuses []inputs.RawStatus, err error) {
+func (c *Client) Statuses(ctx context.Context, repo pull.Repo, sha string) (statuses []inputs.RawStatus, err error) {
 	newest, _, err := c.statusPages(ctx, repo, sha).page(1)
 	for _, s := range newest {
 		statuses = append(statuses, inputs.RawStatus{
@@ -62,7 +64,7 @@ func (c *Client) Statuses(ctx context.Context, repo Repo, sha string) (statuses 
 }
 
 // FindByBase returns the open pull requests into a branch, oldest first.
-func (c *Client) FindByBase(ctx context.Context, repo Repo, branch string) ([]Head, error) {
+func (c *Client) FindByBase(ctx context.Context, repo pull.Repo, branch string) ([]Head, error) {
 	list := headList
 	list.arguments += ", baseRefName: " + literal(branch)
 	return c.find(ctx, repo, list, func(headNode) bool { return true })
@@ -71,7 +73,7 @@ func (c *Client) FindByBase(ctx context.Context, repo Repo, branch string) ([]He
 // MergeGroup returns the pull requests in the group of GitHub's own merge queue
 // that ends with number: that one and all ahead of it. It returns none if that
 // one has left the queue.
-func (c *Client) MergeGroup(ctx context.Context, repo Repo, base string, number int) ([]int, error) {
+func (c *Client) MergeGroup(ctx context.Context, repo pull.Repo, base string, number int) ([]int, error) {
 	type entry struct {
 		Position    int
 		PullRequest struct{ Number int }

@@ -5,8 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
 )
 
@@ -39,7 +40,7 @@ func TestFillPatches(t *testing.T) {
 		return w.client.FillPatches(t.Context(), p, func(path string) bool { return strings.HasSuffix(path, ".lock") })
 	}
 	w.Fail(fault{Match: "/blobs/", Times: 3})
-	fails(t, fill(), github.ErrTransient, "502")
+	fails(t, fill(), pull.ErrTransient, "502")
 	equal(t, "after a failure", patched(), omitted)
 
 	ok(t, fill())

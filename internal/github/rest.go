@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 )
 
@@ -22,7 +24,7 @@ func restError(err error) error {
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	return &Error{Kind: ErrTransient, Message: redact("the answer cannot be read: "+err.Error(), "")}
+	return &Error{Kind: pull.ErrTransient, Message: redact("the answer cannot be read: "+err.Error(), "")}
 }
 
 // result takes what a service's method returns, and keeps the value and the error.
@@ -48,7 +50,7 @@ func listAll[T any](limit int, list listPage[T]) ([]T, error) {
 	all := []T{}
 	for number := 1; number != 0; {
 		if len(all) >= limit {
-			return nil, &Error{Kind: ErrCutOff, Message: fmt.Sprintf("there are more than %d", limit)}
+			return nil, &Error{Kind: pull.ErrCutOff, Message: fmt.Sprintf("there are more than %d", limit)}
 		}
 		items, resp, err := list.page(number)
 		if err != nil {
@@ -74,7 +76,7 @@ func (c *Client) request(ctx context.Context, method, path string, body, out any
 }
 
 // readPull reads a pull request through REST.
-func (c *Client) readPull(ctx context.Context, ref PullRef) (*gh.PullRequest, error) {
+func (c *Client) readPull(ctx context.Context, ref pull.Ref) (*gh.PullRequest, error) {
 	pull, err := result(c.api.PullRequests.Get(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number))
 	if err == nil && pull.GetHead().GetSHA() == "" {
 		return nil, missing(nil, "the pull request")

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 )
 
@@ -62,11 +64,11 @@ func (r BranchRules) allowedMethods(repo *repoNode) []string {
 
 // ReadBranchRules reads the rules of a branch, which need not exist. With an
 // error it returns the part that it could read.
-func (c *Client) ReadBranchRules(ctx context.Context, repo Repo, setup *Setup, branch string) (BranchRules, error) {
+func (c *Client) ReadBranchRules(ctx context.Context, repo pull.Repo, setup *Setup, branch string) (BranchRules, error) {
 	var answer struct{ Repository struct{ Ref refNode } }
 	var classic BranchRules
 	fields := fmt.Sprintf("ref(qualifiedName: %s) { name %s }", literal("refs/heads/"+branch), classicFields)
-	ps, classicErr := c.post(ctx, asRead, repoQuery("Protection", fields), repo.vars(), &answer)
+	ps, classicErr := c.post(ctx, asRead, repoQuery("Protection", fields), repoVars(repo), &answer)
 	if classicErr == nil {
 		classicErr = ps.without("refUpdateRule").err()
 	}
@@ -97,7 +99,7 @@ type refNode struct {
 // classicRules returns the classic protection of ref, from the answer whose
 // problems are ps. That shows only what binds the viewer, so for an
 // administrator, and where it failed, REST is asked.
-func (c *Client) classicRules(ctx context.Context, repo Repo, ref refNode, viewerRole string, ps problems) (BranchRules, error) {
+func (c *Client) classicRules(ctx context.Context, repo pull.Repo, ref refNode, viewerRole string, ps problems) (BranchRules, error) {
 	rule := ref.RefUpdateRule
 	rules := BranchRules{Checks: rule.RequiredStatusCheckContexts, Approvals: rule.RequiredApprovingReviewCount, CodeOwners: rule.RequiresCodeOwnerReviews}
 	if rule.RequiresLinearHistory {
@@ -108,7 +110,7 @@ func (c *Client) classicRules(ctx context.Context, repo Repo, ref refNode, viewe
 	}
 	if viewerRole == "ADMIN" {
 		// An administrator's fine-grained token may still be refused this.
-		if whole, err := c.protection(ctx, repo, ref.Name); !RefusedForGood(err) {
+		if whole, err := c.protection(ctx, repo, ref.Name); !IsPermanentRefusal(err) {
 			return rules.with(whole), err
 		}
 	}
@@ -117,7 +119,7 @@ func (c *Client) classicRules(ctx context.Context, repo Repo, ref refNode, viewe
 }
 
 // protection reads all of a branch's classic protection, which takes admin rights.
-func (c *Client) protection(ctx context.Context, repo Repo, branch string) (BranchRules, error) {
+func (c *Client) protection(ctx context.Context, repo pull.Repo, branch string) (BranchRules, error) {
 	var rules BranchRules
 	p, err := result(c.api.Repositories.GetBranchProtection(ctx, repo.Owner, repo.Name, branch))
 	if answerOf(err).says("branch not protected", planRefusal) {
@@ -136,14 +138,14 @@ func (c *Client) protection(ctx context.Context, repo Repo, branch string) (Bran
 }
 
 // protectedChecks reads the part of classic protection that REST shows to any reader.
-func (c *Client) protectedChecks(ctx context.Context, repo Repo, branch string) ([]string, error) {
+func (c *Client) protectedChecks(ctx context.Context, repo pull.Repo, branch string) ([]string, error) {
 	// go-github's Branch lacks the field protection.
 	var answer struct {
 		Protection *struct {
 			Required struct{ Contexts []string } `json:"required_status_checks"`
 		}
 	}
-	if _, err := c.request(ctx, http.MethodGet, repo.path("branches/%s", url.PathEscape(branch)), nil, &answer); err != nil {
+	if _, err := c.request(ctx, http.MethodGet, repoPath(repo, "branches/%s", url.PathEscape(branch)), nil, &answer); err != nil {
 		return nil, err
 	}
 	if answer.Protection == nil {
@@ -160,9 +162,9 @@ type rulesetRule struct {
 
 // rulesets reads the rules that rulesets put on a branch. go-github's method
 // reads only their first page, and fails on a type that it does not know.
-func (c *Client) rulesets(ctx context.Context, repo Repo, branch string) (BranchRules, error) {
+func (c *Client) rulesets(ctx context.Context, repo pull.Repo, branch string) (BranchRules, error) {
 	list, err := listAll(maxItems, func(page gh.ListOptions) (items []rulesetRule, resp *gh.Response, err error) {
-		path := repo.path("rules/branches/%s?per_page=%d&page=%d", url.PathEscape(branch), page.PerPage, page.Page)
+		path := repoPath(repo, "rules/branches/%s?per_page=%d&page=%d", url.PathEscape(branch), page.PerPage, page.Page)
 		resp, err = c.request(ctx, http.MethodGet, path, nil, &items)
 		return items, resp, err
 	})
@@ -170,7 +172,7 @@ func (c *Client) rulesets(ctx context.Context, repo Repo, branch string) (Branch
 	for _, rule := range list {
 		one, err := rule.decode()
 		if err != nil {
-			return rules, &Error{Kind: ErrRefused, Message: "a rule of the type " + rule.Type + " cannot be read: " + err.Error(), Remedy: "upgrade regate"}
+			return rules, &Error{Kind: pull.ErrRefused, Message: "a rule of the type " + rule.Type + " cannot be read: " + err.Error(), Remedy: "upgrade regate"}
 		}
 		rules = rules.with(one)
 	}

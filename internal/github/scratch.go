@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 )
 
@@ -12,7 +14,7 @@ import (
 // the same branch: what that spoils fails with ErrMoved.
 type Scratch struct {
 	client       *Client
-	repo         Repo
+	repo         pull.Repo
 	branch, base string
 	tip, tree    string
 }
@@ -20,7 +22,7 @@ type Scratch struct {
 const scratchMessage = "Put a batch together [skip ci]"
 
 // NewScratch starts the branch anew with the files of base.
-func (c *Client) NewScratch(ctx context.Context, repo Repo, branch string, base Commit) (*Scratch, error) {
+func (c *Client) NewScratch(ctx context.Context, repo pull.Repo, branch string, base Commit) (*Scratch, error) {
 	s := &Scratch{client: c, repo: repo, branch: branch, base: base.SHA, tree: base.Tree}
 	// To push base itself would run its CI once more.
 	var err error
@@ -35,17 +37,17 @@ func (s *Scratch) Merge(ctx context.Context, sha string) (string, error) {
 	request := &gh.RepositoryMergeRequest{Base: &s.branch, Head: &sha, CommitMessage: new(scratchMessage)}
 	merge, err := result(s.client.api.Repositories.Merge(ctx, s.repo.Owner, s.repo.Name, request))
 	if e := answerOf(err); e.Status == http.StatusConflict && e.says("conflict") {
-		e.Kind = ErrConflict
+		e.Kind = pull.ErrConflict
 	}
 	err = failed(err, "merge "+sha+" into "+s.branch, writeContents)
-	moved := &Error{Kind: ErrMoved, Message: "another run is using " + s.branch}
+	moved := &Error{Kind: pull.ErrMoved, Message: "another run is using " + s.branch}
 	switch {
 	case err == nil && merge.GetSHA() != "" && (len(merge.Parents) == 0 || merge.Parents[0].GetSHA() != s.tip):
 		return "", moved
 	case err == nil && merge.GetSHA() != "":
 		s.tip, s.tree = merge.GetSHA(), merge.GetCommit().GetTree().GetSHA()
 		return s.tree, nil
-	case err != nil && !errors.Is(err, ErrConflict) && !errors.Is(err, ErrNotFound):
+	case err != nil && !errors.Is(err, pull.ErrConflict) && !errors.Is(err, pull.ErrNotFound):
 		return "", err
 	}
 	// These answers do not say what the branch was at.

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/internal/own"
@@ -24,7 +26,7 @@ import (
 
 // ReadFiles returns those of the paths that are files at a commit. It costs one
 // request for each hundred paths, and one more for each binary or large file.
-func (c *Client) ReadFiles(ctx context.Context, repo Repo, commit string, paths ...string) (map[string][]byte, error) {
+func (c *Client) ReadFiles(ctx context.Context, repo pull.Repo, commit string, paths ...string) (map[string][]byte, error) {
 	found, err := c.objects(ctx, repo, commit, paths, blobFields)
 	files := map[string][]byte{}
 	for _, path := range paths {
@@ -40,7 +42,7 @@ func (c *Client) ReadFiles(ctx context.Context, repo Repo, commit string, paths 
 
 // ListDir returns the sorted names in a folder at a commit, with a slash after
 // each folder's. The root is "", and an absent folder is empty.
-func (c *Client) ListDir(ctx context.Context, repo Repo, commit, dir string) ([]string, error) {
+func (c *Client) ListDir(ctx context.Context, repo pull.Repo, commit, dir string) ([]string, error) {
 	dir = strings.Trim(dir, "/")
 	found, err := c.objects(ctx, repo, commit, []string{dir}, "... on Tree { entries { name type } }")
 	var names []string
@@ -56,14 +58,14 @@ func (c *Client) ListDir(ctx context.Context, repo Repo, commit, dir string) ([]
 
 // An archive obeys .gitattributes, and so could hide a file that ReadFiles finds.
 var errOtherFiles = &Error{
-	Kind: ErrRefused, Message: "the archive does not hold exactly the commit's files",
+	Kind: pull.ErrRefused, Message: "the archive does not hold exactly the commit's files",
 	Remedy: "look for a link, a submodule or a .gitattributes file on the branch, and read a clone of it instead",
 }
 
 // ReadAll streams every file of a commit to visit, from one archive, and fails
 // at the end unless those were exactly the commit's files. An error from visit
 // stops it and is returned as it is.
-func (c *Client) ReadAll(ctx context.Context, repo Repo, commit string, visit func(path string, data []byte) error) error {
+func (c *Client) ReadAll(ctx context.Context, repo pull.Repo, commit string, visit func(path string, data []byte) error) error {
 	fail := func(err error) error { return failed(err, "download "+repo.String(), "contents: read") }
 	want, err := c.Commit(ctx, repo, commit)
 	if err != nil {
@@ -114,7 +116,7 @@ func (c *Client) ReadAll(ctx context.Context, repo Repo, commit string, visit fu
 //
 // It fails with ErrMoved unless the branch is at parent, or absent for an empty
 // one. After ErrTransient the commit may have landed: read the tip to see.
-func (c *Client) CommitFiles(ctx context.Context, repo Repo, branch, parent, message string, files map[string][]byte) (string, error) {
+func (c *Client) CommitFiles(ctx context.Context, repo pull.Repo, branch, parent, message string, files map[string][]byte) (string, error) {
 	headline, body, _ := strings.Cut(message, "\n")
 	headline, body = headline+" [skip ci]", strings.TrimSpace(body)
 	// Every commit has it, so that a branch from before it existed gets it too.
@@ -151,16 +153,16 @@ func (c *Client) CommitFiles(ctx context.Context, repo Repo, branch, parent, mes
 		err = missing(nil, "the commit")
 	}
 	// A race lost late, or a deleted branch, is not always worded as stale data.
-	if errors.Is(err, ErrRefused) && !answerOf(err).says("not accessible") {
+	if errors.Is(err, pull.ErrRefused) && !answerOf(err).says("not accessible") {
 		if tip, tipErr := c.Tip(ctx, repo, branch); tipErr == nil && tip != parent {
-			answerOf(err).Kind = ErrMoved
+			answerOf(err).Kind = pull.ErrMoved
 		}
 	}
 	return sha, failed(err, "commit to the branch "+branch, writeContents)
 }
 
 // rootCommit goes through REST, since GraphQL commits only to an existing branch.
-func (c *Client) rootCommit(ctx context.Context, repo Repo, message string, files map[string][]byte) (string, error) {
+func (c *Client) rootCommit(ctx context.Context, repo pull.Repo, message string, files map[string][]byte) (string, error) {
 	var entries []*gh.TreeEntry
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		entry, data := &gh.TreeEntry{Path: &path, Mode: new("100644"), Type: new("blob")}, files[path]

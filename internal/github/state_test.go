@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
 	"github.com/regate-dev/regate/internal/own"
@@ -63,23 +65,23 @@ func TestStateFailuresAreNotEmptiness(t *testing.T) {
 	w := newWorld(t)
 	ctx, repo, absent := t.Context(), w.repo.Name(), strings.Repeat("0", 40)
 	_, err := w.client.ReadFiles(ctx, repo, absent, "VERSION")
-	fails(t, err, github.ErrNotFound, absent)
+	fails(t, err, pull.ErrNotFound, absent)
 	_, err = w.client.ListDir(ctx, repo, absent, "")
-	fails(t, err, github.ErrNotFound, absent)
-	_, err = w.client.Tip(ctx, github.Repo{Owner: "acme", Name: "absent"}, stateBranch)
-	fails(t, err, github.ErrNotFound, "")
+	fails(t, err, pull.ErrNotFound, absent)
+	_, err = w.client.Tip(ctx, pull.Repo{Owner: "acme", Name: "absent"}, stateBranch)
+	fails(t, err, pull.ErrNotFound, "")
 
 	w.Fail(fault{Match: "/download", Drop: true})
 	err = w.client.ReadAll(ctx, repo, w.pr.Head(), func(string, []byte) error { return nil })
-	fails(t, err, github.ErrTransient, "download failed")
+	fails(t, err, pull.ErrTransient, "download failed")
 	stop := errors.New("enough")
 	fails(t, w.client.ReadAll(ctx, repo, w.pr.Head(), func(string, []byte) error { return stop }), stop, "")
 
 	_, err = w.client.CommitFiles(ctx, repo, "deleted", w.pr.Head(), "Record", map[string][]byte{"a": {}})
-	fails(t, err, github.ErrMoved, "")
+	fails(t, err, pull.ErrMoved, "")
 	w.without("")
 	_, err = w.client.CommitFiles(ctx, repo, w.pr.Branch(), w.pr.Head(), "Record", map[string][]byte{"a": {}})
-	fails(t, err, github.ErrRefused, "`contents: write`")
+	fails(t, err, pull.ErrRefused, "`contents: write`")
 }
 
 func TestConcurrentWritersLoseNothing(t *testing.T) {
@@ -88,8 +90,8 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range writers {
 		group.Go(func() {
-			client, err := w.Client(w.token), github.ErrMoved
-			for errors.Is(err, github.ErrMoved) {
+			client, err := w.Client(w.token), pull.ErrMoved
+			for errors.Is(err, pull.ErrMoved) {
 				var tip string
 				if tip, err = client.Tip(t.Context(), w.repo.Name(), stateBranch); err == nil {
 					_, err = client.CommitFiles(t.Context(), w.repo.Name(), stateBranch, tip, "Record", map[string][]byte{fmt.Sprint(i): []byte("x")})
@@ -127,10 +129,10 @@ func TestReadConfig(t *testing.T) {
 	equal(t, "at the root", config.Settings, []github.File{{Name: "regate.yml", Text: "later"}})
 
 	_, err = w.client.ReadConfig(t.Context(), shared.Name(), "v2", "")
-	fails(t, err, github.ErrNotFound, `no branch, tag or commit "v2"`)
+	fails(t, err, pull.ErrNotFound, `no branch, tag or commit "v2"`)
 	shared.Configure(func(s *githubtest.Settings) { s.Hidden = true })
 	_, err = w.client.ReadConfig(t.Context(), shared.Name(), "v1", "")
-	fails(t, err, github.ErrNotFound, "`contents: read`")
+	fails(t, err, pull.ErrNotFound, "`contents: read`")
 }
 
 // The pull request that repairs the folder must still be gathered.
@@ -140,6 +142,6 @@ func TestPolicyFolderThatIsNoFolder(t *testing.T) {
 		w.repo.Commit("main", commit{Files: files{link: githubtest.LinkTo + "../policies"}})
 		unknown(t, w.gather().Snapshot, link+" is a file, a link", "policy")
 		_, err := w.client.ReadConfig(t.Context(), w.repo.Name(), "", "")
-		fails(t, err, github.ErrRefused, "plain folders")
+		fails(t, err, pull.ErrRefused, "plain folders")
 	}
 }

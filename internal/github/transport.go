@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -75,7 +77,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			return resp, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case errors.Is(failure, ErrRateLimited):
+		case errors.Is(failure, pull.ErrRateLimited):
 			// A limited request took no effect, so even a write may be sent again.
 			if failure.RetryAt.IsZero() {
 				failure.RetryAt = t.opts.Now().Add(time.Minute << limits)
@@ -85,7 +87,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 				failure.Remedy = "try again after " + failure.RetryAt.UTC().Format("15:04:05 UTC")
 				return nil, failure
 			}
-		case errors.Is(failure, ErrTransient) && !write && kind != asReadOnce && failures+1 < readAttempts:
+		case errors.Is(failure, pull.ErrTransient) && !write && kind != asReadOnce && failures+1 < readAttempts:
 			wait = time.Second << failures
 			failures++
 		default:
@@ -122,15 +124,15 @@ func (t *transport) send(original *http.Request, write bool) (*http.Response, *E
 	resp, err := t.opts.Transport.RoundTrip(req)
 	t.count(resp, write, graphql)
 	if err != nil {
-		return nil, &Error{Kind: ErrTransient, Message: t.clean("no answer from " + req.URL.Host + ": " + err.Error())}
+		return nil, &Error{Kind: pull.ErrTransient, Message: t.clean("no answer from " + req.URL.Host + ": " + err.Error())}
 	}
 	defer resp.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswer+1))
 	switch {
 	case err != nil:
-		return nil, &Error{Kind: ErrTransient, Message: t.clean("the answer broke off: " + err.Error())}
+		return nil, &Error{Kind: pull.ErrTransient, Message: t.clean("the answer broke off: " + err.Error())}
 	case len(body) > maxAnswer:
-		return nil, &Error{Kind: ErrRefused, Message: "the answer is larger than 128 MB"}
+		return nil, &Error{Kind: pull.ErrRefused, Message: "the answer is larger than 128 MB"}
 	}
 	if failure := t.failureOf(resp, body, graphql); failure != nil {
 		failure.Message = redact(failure.Message, token)
@@ -150,10 +152,10 @@ func (t *transport) nextToken(ctx context.Context) (string, *Error) {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return "", new(*known) // a copy, since callers add to it
 	} else if err != nil {
-		return "", &Error{Kind: ErrTransient, Message: t.clean("get a token: " + err.Error())}
+		return "", &Error{Kind: pull.ErrTransient, Message: t.clean("get a token: " + err.Error())}
 	}
 	if token, err = checkToken(token); err != nil {
-		return "", &Error{Kind: ErrRefused, Message: err.Error()}
+		return "", &Error{Kind: pull.ErrRefused, Message: err.Error()}
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

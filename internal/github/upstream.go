@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/versions"
 )
@@ -40,13 +42,13 @@ type fix struct {
 //
 // Only versions tagged since the fix are looked at, and at most the newest 500:
 // past that, ReleasedIn is the oldest of those that contains it.
-func (c *Client) Upstream(ctx context.Context, ref PullRef) (inputs.RawUpstream, error) {
+func (c *Client) Upstream(ctx context.Context, ref pull.Ref) (inputs.RawUpstream, error) {
 	upstream, err := c.upstream(ctx, ref, true)
 	return upstream, failed(err, "look up "+ref.String(), "")
 }
 
-// MergeState is Upstream without the search for a release.
-func (c *Client) MergeState(ctx context.Context, ref PullRef) (inputs.RawUpstream, error) {
+// FixState is Upstream without the search for a release.
+func (c *Client) FixState(ctx context.Context, ref pull.Ref) (inputs.RawUpstream, error) {
 	upstream, err := c.upstream(ctx, ref, false)
 	return upstream, failed(err, "look up "+ref.String(), "")
 }
@@ -54,12 +56,12 @@ func (c *Client) MergeState(ctx context.Context, ref PullRef) (inputs.RawUpstrea
 // FindTag returns the tag that pick chooses among the stable ones of the newest
 // 500, or "" for none. A tag is not stable if its release is a pre-release. If it
 // chooses none and there are older tags, it fails with ErrCutOff.
-func (c *Client) FindTag(ctx context.Context, repo Repo, pick func(tags []string) (string, bool)) (string, error) {
+func (c *Client) FindTag(ctx context.Context, repo pull.Repo, pick func(tags []string) (string, bool)) (string, error) {
 	tag, err := c.findTag(ctx, repo, pick)
 	return tag, failed(err, "list the tags of "+repo.String(), "")
 }
 
-func (c *Client) findTag(ctx context.Context, repo Repo, pick func(tags []string) (string, bool)) (string, error) {
+func (c *Client) findTag(ctx context.Context, repo pull.Repo, pick func(tags []string) (string, bool)) (string, error) {
 	tags, err := c.versionsSince(ctx, repo, tagList, time.Time{})
 	if err != nil {
 		return "", err
@@ -82,10 +84,10 @@ func (c *Client) findTag(ctx context.Context, repo Repo, pick func(tags []string
 }
 
 func versionsCutOff(message string) error {
-	return &Error{Kind: ErrCutOff, Message: message + ", and older ones are not searched", Remedy: "wait for the package instead, as in npm:NAME>=1.2"}
+	return &Error{Kind: pull.ErrCutOff, Message: message + ", and older ones are not searched", Remedy: "wait for the package instead, as in npm:NAME>=1.2"}
 }
 
-func (c *Client) upstream(ctx context.Context, ref PullRef, released bool) (inputs.RawUpstream, error) {
+func (c *Client) upstream(ctx context.Context, ref pull.Ref, released bool) (inputs.RawUpstream, error) {
 	var answer struct {
 		Target struct {
 			State, IssueState string
@@ -116,7 +118,7 @@ func (c *Client) upstream(ctx context.Context, ref PullRef, released bool) (inpu
 		return inputs.RawUpstream{State: "merged"}, nil
 	}
 	// The fix may live in another repository than the issue.
-	repo, err := ParseRepo(commit.Repository.NameWithOwner)
+	repo, err := pull.ParseRepo(commit.Repository.NameWithOwner)
 	if err != nil {
 		return inputs.RawUpstream{}, missing(nil, "the merge commit")
 	}
@@ -129,7 +131,7 @@ func (c *Client) upstream(ctx context.Context, ref PullRef, released bool) (inpu
 
 // stableSince takes tags for releases where a project makes none, or has stopped
 // making them. Elsewhere a tag without a release is one that is still being built.
-func (c *Client) stableSince(ctx context.Context, repo Repo, since time.Time) (tagListing, error) {
+func (c *Client) stableSince(ctx context.Context, repo pull.Repo, since time.Time) (tagListing, error) {
 	releases, err := c.versionsSince(ctx, repo, releaseList, since)
 	if err != nil || len(releases.tags) > 0 {
 		return releases, err
@@ -150,7 +152,7 @@ func (c *Client) stableSince(ctx context.Context, repo Repo, since time.Time) (t
 	return tags, nil
 }
 
-func (c *Client) firstRelease(ctx context.Context, repo Repo, commit fix) (*string, error) {
+func (c *Client) firstRelease(ctx context.Context, repo pull.Repo, commit fix) (*string, error) {
 	since := commit.CommittedDate.Add(-clockSkew)
 	found, err := c.stableSince(ctx, repo, since)
 	if err != nil {
@@ -226,7 +228,7 @@ func (v tagListing) reaches(at time.Time) bool {
 	return false
 }
 
-func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, since time.Time, unstable ...string) (tagListing, error) {
+func (c *Client) versionsSince(ctx context.Context, repo pull.Repo, list connection, since time.Time, unstable ...string) (tagListing, error) {
 	found := tagListing{dates: map[string]time.Time{}}
 	var recent []versionNode
 	whole := false
@@ -276,7 +278,7 @@ func (c *Client) versionsSince(ctx context.Context, repo Repo, list connection, 
 	return found, nil
 }
 
-func ofWhole(repo Repo, tag string) bool {
+func ofWhole(repo pull.Repo, tag string) bool {
 	v, ok := versions.ParseTag(tag)
 	return ok && v.OfWhole(repo.String())
 }

@@ -6,13 +6,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/githubtest"
 )
 
 type release = githubtest.Release
 
-func (w *world) upstream(ref github.PullRef) string {
+func (w *world) upstream(ref pull.Ref) string {
 	w.t.Helper()
 	u, err := w.client.Upstream(w.t.Context(), ref)
 	ok(w.t, err)
@@ -97,23 +98,23 @@ func TestFailedLookUpIsNeverUnreleased(t *testing.T) {
 	for request := range 4 {
 		w.Fail(fault{Skip: request, Times: githubtest.Always})
 		_, err := w.client.Upstream(t.Context(), w.pr.Ref())
-		fails(t, err, github.ErrTransient, "look up acme/app#1")
+		fails(t, err, pull.ErrTransient, "look up acme/app#1")
 		w.Heal()
 	}
 	for _, field := range []string{"mergeCommit", "releases", "target", "compare"} {
 		w.Fail(fault{Field: field, Times: githubtest.Always})
 		_, err := w.client.Upstream(t.Context(), w.pr.Ref())
-		fails(t, err, github.ErrTransient, "")
+		fails(t, err, pull.ErrTransient, "")
 		w.Heal()
 	}
-	_, err := w.client.Upstream(t.Context(), github.PullRef{Repo: w.repo.Name(), Number: 9})
-	fails(t, err, github.ErrNotFound, "")
+	_, err := w.client.Upstream(t.Context(), pull.Ref{Repo: w.repo.Name(), Number: 9})
+	fails(t, err, pull.ErrNotFound, "")
 
 	for i := range 500 {
 		w.repo.Tag(fmt.Sprint("v1.0.", i), w.repo.Commit("1.x", commit{}))
 	}
 	_, err = w.client.Upstream(t.Context(), w.pr.Ref())
-	fails(t, err, github.ErrCutOff, "not searched")
+	fails(t, err, pull.ErrCutOff, "not searched")
 }
 
 func TestTagsCountOnlyWhereReleasesHaveStopped(t *testing.T) {
@@ -173,7 +174,7 @@ func TestACutOffListOfTagsIsUnknown(t *testing.T) {
 
 	w.nightlies(true)
 	_, err = find("v3.1.0")
-	fails(t, err, github.ErrCutOff, "newest 500 tags")
+	fails(t, err, pull.ErrCutOff, "newest 500 tags")
 	w.repo.Tag("v4.0.0", "main")
 	tag, err = find("v4.0.0")
 	equal(t, "found in the part that was read", []any{tag, err}, []any{"v4.0.0", nil})
@@ -189,7 +190,7 @@ func TestAFixBehindNightlyBuildsIsNotUnreleased(t *testing.T) {
 		w.repo.Tag("v3.1.0", w.pr.Merge("maintainer"))
 		w.nightlies(released)
 		_, err := w.client.Upstream(t.Context(), w.pr.Ref())
-		fails(t, err, github.ErrCutOff, "not searched")
+		fails(t, err, pull.ErrCutOff, "not searched")
 	}
 }
 
@@ -199,7 +200,7 @@ func TestLaterListsEveryPullRequest(t *testing.T) {
 	for range 510 {
 		w.repo.Open(githubtest.PR{Head: w.pr.Head()})
 	}
-	later, err := w.client.Later(t.Context(), w.pr.Ref())
+	later, err := w.client.PullsAfter(t.Context(), w.pr.Ref())
 	ok(t, err)
 	oldest := later[len(later)-1]
 	equal(t, "count, the oldest and its files", []int{len(later), oldest.PullRequest.Number, len(oldest.Files)}, []int{511, successor.Number(), 120})

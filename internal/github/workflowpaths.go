@@ -22,7 +22,7 @@ func (c *Client) AddWorkflowPaths(ctx context.Context, p *Pull) error {
 		var answer struct {
 			Runs []run `json:"workflow_runs"`
 		}
-		path := p.Ref.Repo.path("actions/runs?head_sha=%s&exclude_pull_requests=true&per_page=%d&page=%d", s.PullRequest.Head.SHA, page.PerPage, page.Page)
+		path := repoPath(p.Ref.Repo, "actions/runs?head_sha=%s&exclude_pull_requests=true&per_page=%d&page=%d", s.PullRequest.Head.SHA, page.PerPage, page.Page)
 		resp, err := c.request(ctx, http.MethodGet, path, nil, &answer)
 		return answer.Runs, resp, err
 	})

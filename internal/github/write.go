@@ -19,7 +19,7 @@ const writePulls = "pull-requests: write"
 
 // PostStatus posts a status on a commit, and returns its id. GitHub accepts only
 // 1,000 for one commit and context, so callers post only what changed.
-func (c *Client) PostStatus(ctx context.Context, repo Repo, sha string, status pull.Status) (int64, error) {
+func (c *Client) PostStatus(ctx context.Context, repo pull.Repo, sha string, status pull.Status) (int64, error) {
 	posted, err := result(c.api.Repositories.CreateStatus(ctx, repo.Owner, repo.Name, sha, &gh.RepoStatus{
 		Context: &status.Context, State: &status.State,
 		Description: optional(pull.FitDescription(status.Description)), TargetURL: optional(status.TargetURL),
@@ -36,31 +36,31 @@ func optional(s string) *string {
 }
 
 // CreateComment comments on a pull request and returns the comment's id.
-func (c *Client) CreateComment(ctx context.Context, ref PullRef, body string) (int64, error) {
+func (c *Client) CreateComment(ctx context.Context, ref pull.Ref, body string) (int64, error) {
 	comment, err := result(c.api.Issues.CreateComment(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, &gh.IssueComment{Body: new(pull.FitComment(body))}))
 	return comment.GetID(), failed(err, "comment on "+ref.String(), writePulls)
 }
 
 // EditComment replaces a comment's body.
-func (c *Client) EditComment(ctx context.Context, repo Repo, id int64, body string) error {
+func (c *Client) EditComment(ctx context.Context, repo pull.Repo, id int64, body string) error {
 	err := errorOf(c.api.Issues.EditComment(ctx, repo.Owner, repo.Name, id, &gh.IssueComment{Body: new(pull.FitComment(body))}))
 	return failed(err, "edit the comment", writePulls)
 }
 
 // DeleteComment deletes a comment. One that is already gone is no error.
-func (c *Client) DeleteComment(ctx context.Context, repo Repo, id int64) error {
+func (c *Client) DeleteComment(ctx context.Context, repo pull.Repo, id int64) error {
 	_, err := c.api.Issues.DeleteComment(ctx, repo.Owner, repo.Name, id)
 	return failed(ignoreNotFound(restError(err)), "delete the comment", writePulls)
 }
 
 // AddLabels adds labels to a pull request. To add one that the repository lacks
 // takes `issues: write`; without that it adds the others, and fails with ErrRefused.
-func (c *Client) AddLabels(ctx context.Context, ref PullRef, names ...string) error {
+func (c *Client) AddLabels(ctx context.Context, ref pull.Ref, names ...string) error {
 	if len(names) == 0 {
 		return nil
 	}
 	// go-github's method sends a bare list, which GitHub's API description no longer has.
-	_, err := c.request(ctx, http.MethodPost, ref.Repo.path("issues/%d/labels", ref.Number), vars{"labels": names}, nil)
+	_, err := c.request(ctx, http.MethodPost, repoPath(ref.Repo, "issues/%d/labels", ref.Number), vars{"labels": names}, nil)
 	if !answerOf(err).says("permission to create labels") {
 		return failed(err, "label "+ref.String(), writePulls)
 	}
@@ -71,7 +71,7 @@ func (c *Client) AddLabels(ctx context.Context, ref PullRef, names ...string) er
 	}
 	var first error
 	for _, name := range names {
-		if err = c.AddLabels(ctx, ref, name); err != nil && !RefusedForGood(err) {
+		if err = c.AddLabels(ctx, ref, name); err != nil && !IsPermanentRefusal(err) {
 			return err
 		}
 		first = cmp.Or(first, err)
@@ -80,21 +80,21 @@ func (c *Client) AddLabels(ctx context.Context, ref PullRef, names ...string) er
 }
 
 // RemoveLabel removes a label. One that is already gone is no error.
-func (c *Client) RemoveLabel(ctx context.Context, ref PullRef, name string) error {
+func (c *Client) RemoveLabel(ctx context.Context, ref pull.Ref, name string) error {
 	// go-github puts the name in the path as it is.
 	_, err := c.api.Issues.RemoveLabelForIssue(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, url.PathEscape(name))
 	return failed(ignoreNotFound(restError(err)), "remove a label from "+ref.String(), writePulls)
 }
 
 func ignoreNotFound(err error) error {
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, pull.ErrNotFound) {
 		return nil
 	}
 	return err
 }
 
 // Approve approves the commit sha of a pull request, whatever its head is by now.
-func (c *Client) Approve(ctx context.Context, ref PullRef, sha, body string) error {
+func (c *Client) Approve(ctx context.Context, ref pull.Ref, sha, body string) error {
 	if sha == "" {
 		return errUnpinned
 	}
@@ -103,13 +103,13 @@ func (c *Client) Approve(ctx context.Context, ref PullRef, sha, body string) err
 }
 
 // DismissReview dismisses a review, with a message that says why.
-func (c *Client) DismissReview(ctx context.Context, ref PullRef, id int64, message string) error {
+func (c *Client) DismissReview(ctx context.Context, ref pull.Ref, id int64, message string) error {
 	err := errorOf(c.api.PullRequests.DismissReview(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, id, &gh.PullRequestReviewDismissalRequest{Message: &message}))
 	return failed(err, "dismiss a review of "+ref.String(), writePulls)
 }
 
 // RequestReview asks a login, or a team as org/team, for a review.
-func (c *Client) RequestReview(ctx context.Context, ref PullRef, name string) error {
+func (c *Client) RequestReview(ctx context.Context, ref pull.Ref, name string) error {
 	request := gh.ReviewersRequest{Reviewers: []string{name}}
 	org, team, isTeam := strings.Cut(name, "/")
 	if isTeam {
@@ -118,7 +118,7 @@ func (c *Client) RequestReview(ctx context.Context, ref PullRef, name string) er
 	var err error
 	if isTeam && !strings.EqualFold(org, ref.Repo.Owner) {
 		// GitHub takes only a team's slug, and would ask the owner's team of that name.
-		err = &Error{Kind: ErrRefused, Message: "only a team of " + ref.Repo.Owner + " can be asked"}
+		err = &Error{Kind: pull.ErrRefused, Message: "only a team of " + ref.Repo.Owner + " can be asked"}
 	} else {
 		err = errorOf(c.api.PullRequests.RequestReviewers(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, request))
 	}
@@ -129,26 +129,26 @@ func (c *Client) RequestReview(ctx context.Context, ref PullRef, name string) er
 }
 
 // Assign adds an assignee to a pull request.
-func (c *Client) Assign(ctx context.Context, ref PullRef, login string) error {
+func (c *Client) Assign(ctx context.Context, ref pull.Ref, login string) error {
 	issue, err := result(c.api.Issues.AddAssignees(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, []string{login}))
 	// GitHub leaves out somebody who cannot be assigned, and reports success.
 	if err == nil && !slices.ContainsFunc(issue.Assignees, func(u *gh.User) bool { return strings.EqualFold(u.GetLogin(), login) }) {
-		err = &Error{Kind: ErrRefused, Message: "GitHub left them out", Remedy: "name somebody who has access to the repository"}
+		err = &Error{Kind: pull.ErrRefused, Message: "GitHub left them out", Remedy: "name somebody who has access to the repository"}
 	}
 	return failed(err, "assign "+login+" to "+ref.String(), writePulls)
 }
 
 // Close closes a pull request. GitHub cannot pin that to a head.
-func (c *Client) Close(ctx context.Context, ref PullRef) error {
+func (c *Client) Close(ctx context.Context, ref pull.Ref) error {
 	return failed(c.editPull(ctx, ref, &gh.PullRequest{State: new("closed")}), "close "+ref.String(), writePulls)
 }
 
 // Reopen reopens a pull request. It fails with ErrRefused if the branch is gone
 // or was rewritten after closing.
-func (c *Client) Reopen(ctx context.Context, ref PullRef) error {
+func (c *Client) Reopen(ctx context.Context, ref pull.Ref) error {
 	return failed(c.editPull(ctx, ref, &gh.PullRequest{State: new("open")}), "reopen "+ref.String(), writePulls)
 }
 
-func (c *Client) editPull(ctx context.Context, ref PullRef, change *gh.PullRequest) error {
+func (c *Client) editPull(ctx context.Context, ref pull.Ref, change *gh.PullRequest) error {
 	return errorOf(c.api.PullRequests.Edit(ctx, ref.Repo.Owner, ref.Repo.Name, ref.Number, change))
 }

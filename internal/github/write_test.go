@@ -26,9 +26,9 @@ func TestStatus(t *testing.T) {
 	for range 999 {
 		w.repo.SetStatus(w.pr.Head(), githubtest.Status{Context: "REGATE", State: "pending"})
 	}
-	fails(t, post(""), github.ErrRefused, "push a new commit")
+	fails(t, post(""), pull.ErrRefused, "push a new commit")
 	w.without("")
-	fails(t, post(""), github.ErrRefused, "post the status: GitHub answered 403: Resource not accessible by integration; give the token the permission `statuses: write`")
+	fails(t, post(""), pull.ErrRefused, "post the status: GitHub answered 403: Resource not accessible by integration; give the token the permission `statuses: write`")
 }
 
 func TestComments(t *testing.T) {
@@ -43,7 +43,7 @@ func TestComments(t *testing.T) {
 	for range 2 {
 		ok(t, w.client.DeleteComment(t.Context(), w.repo.Name(), id))
 	}
-	fails(t, w.client.EditComment(t.Context(), w.repo.Name(), id, "x"), github.ErrNotFound, "")
+	fails(t, w.client.EditComment(t.Context(), w.repo.Name(), id, "x"), pull.ErrNotFound, "")
 }
 
 func TestLabels(t *testing.T) {
@@ -55,7 +55,7 @@ func TestLabels(t *testing.T) {
 	}
 	equal(t, "labels", w.pr.State().Labels, []string{"keep"})
 	w.without("")
-	fails(t, w.client.RemoveLabel(t.Context(), w.pr.Ref(), "keep"), github.ErrRefused, "`pull-requests: write`")
+	fails(t, w.client.RemoveLabel(t.Context(), w.pr.Ref(), "keep"), pull.ErrRefused, "`pull-requests: write`")
 }
 
 func TestApproveAndDismiss(t *testing.T) {
@@ -63,7 +63,7 @@ func TestApproveAndDismiss(t *testing.T) {
 	judged := w.pr.Head()
 	w.pr.Push(commit{Files: files{"a": "1"}})
 	approve := func() error { return w.client.Approve(t.Context(), w.pr.Ref(), judged, "Safe") }
-	fails(t, approve(), github.ErrRefused, "Allow GitHub Actions to create and approve")
+	fails(t, approve(), pull.ErrRefused, "Allow GitHub Actions to create and approve")
 	w.repo.Configure(func(s *githubtest.Settings) { s.ActionsCanApprove = true })
 	ok(t, approve())
 	review := w.gather().Snapshot.Reviews[0]
@@ -71,7 +71,7 @@ func TestApproveAndDismiss(t *testing.T) {
 	ok(t, w.client.DismissReview(t.Context(), w.pr.Ref(), review.ID, "The head moved"))
 	equal(t, "state", w.pr.State().Reviews[0].State, "DISMISSED")
 	w.use(w.AppToken("dependabot"))
-	fails(t, approve(), github.ErrRefused, "another account")
+	fails(t, approve(), pull.ErrRefused, "another account")
 }
 
 func TestCloseAndReopen(t *testing.T) {
@@ -81,9 +81,9 @@ func TestCloseAndReopen(t *testing.T) {
 		ok(t, w.client.Close(ctx, w.pr.Ref()))
 	}
 	w.pr.ForcePush(commit{Files: files{"a": "1"}})
-	fails(t, w.client.Reopen(ctx, w.pr.Ref()), github.ErrRefused, "force-pushed or recreated")
+	fails(t, w.client.Reopen(ctx, w.pr.Ref()), pull.ErrRefused, "force-pushed or recreated")
 	ok(t, w.client.DeleteBranch(ctx, repo, w.pr.Branch()))
-	fails(t, w.client.Reopen(ctx, w.pr.Ref()), github.ErrRefused, "restore it")
+	fails(t, w.client.Reopen(ctx, w.pr.Ref()), pull.ErrRefused, "restore it")
 	equal(t, "state", w.pr.State().State, "closed")
 	ok(t, w.client.CreateBranch(ctx, repo, w.pr.Branch(), head))
 	ok(t, w.client.Reopen(ctx, w.pr.Ref()))
@@ -97,8 +97,8 @@ func TestBranches(t *testing.T) {
 	rival := w.repo.Open(githubtest.PR{Fork: true, Files: files{"VERSION": "3\n"}})
 
 	ok(t, w.client.ResetBranch(ctx, repo, branch, base))
-	fails(t, w.client.CreateBranch(ctx, repo, branch, base), github.ErrMoved, "exists")
-	fails(t, w.client.CreateBranch(ctx, repo, "regate", base), github.ErrRefused, "rename")
+	fails(t, w.client.CreateBranch(ctx, repo, branch, base), pull.ErrMoved, "exists")
+	fails(t, w.client.CreateBranch(ctx, repo, "regate", base), pull.ErrRefused, "rename")
 	tip, err := w.client.Commit(ctx, repo, base)
 	ok(t, err)
 	scratch, err := w.client.NewScratch(ctx, repo, branch, tip)
@@ -110,7 +110,7 @@ func TestBranches(t *testing.T) {
 		equal(t, "tree", tree, want)
 	}
 	_, err = scratch.Merge(ctx, rival.Head())
-	fails(t, err, github.ErrConflict, "409")
+	fails(t, err, pull.ErrConflict, "409")
 	staged, err := scratch.Squash(ctx, "Stage")
 	ok(t, err)
 	equal(t, "squashed", w.repo.Log(staged)[0], github.Commit{SHA: staged, Tree: want, Message: "Stage", Parents: []string{base}})
@@ -119,7 +119,7 @@ func TestBranches(t *testing.T) {
 	for _, other := range []string{base, rival.Head(), w.pr.Head(), ""} {
 		w.repo.SetBranch(branch, other)
 		_, err = scratch.Merge(ctx, w.pr.Head())
-		fails(t, err, github.ErrMoved, "another run")
+		fails(t, err, pull.ErrMoved, "another run")
 	}
 
 	ok(t, w.client.ResetBranch(ctx, repo, branch, base))

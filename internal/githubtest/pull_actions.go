@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Ref returns the pull request's name.
-func (p *Pull) Ref() github.PullRef { return github.PullRef{Repo: p.repo.name, Number: p.number} }
+func (p *Pull) Ref() pull.Ref { return pull.Ref{Repo: p.repo.name, Number: p.number} }
 
 // Number returns the pull request's number.
 func (p *Pull) Number() int { return p.number }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/github"
 )
 
@@ -25,7 +27,7 @@ const (
 // Repo is a repository.
 type Repo struct {
 	server   *Server
-	name     github.Repo
+	name     pull.Repo
 	dir      string
 	git      *store
 	settings Settings
@@ -113,7 +115,7 @@ func (s *Server) Repo(name string, files Files) *Repo {
 }
 
 func (s *Server) newRepo(fullName string, parent *Repo) *Repo {
-	name, err := github.ParseRepo(fullName)
+	name, err := pull.ParseRepo(fullName)
 	must(s.t, err)
 	r := &Repo{
 		server: s, name: name, dir: filepath.Join(s.dir, fullName+".git"),
@@ -147,7 +149,7 @@ func (r *Repo) fork(owner string) *Repo {
 }
 
 // Name returns the repository's name.
-func (r *Repo) Name() github.Repo { return r.name }
+func (r *Repo) Name() pull.Repo { return r.name }
 
 // Configure changes the settings. f must not call the Server.
 func (r *Repo) Configure(f func(*Settings)) {
@@ -360,7 +362,7 @@ func (r *Repo) newIssue() *Issue {
 }
 
 // Ref returns the issue's name.
-func (i *Issue) Ref() github.PullRef { return github.PullRef{Repo: i.repo.name, Number: i.number} }
+func (i *Issue) Ref() pull.Ref { return pull.Ref{Repo: i.repo.name, Number: i.number} }
 
 func (i *Issue) set(closed bool, closer func(*call) object) {
 	defer i.repo.server.change()()

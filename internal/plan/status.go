@@ -115,3 +115,14 @@ func Unjudged(state, description, page string, statuses []inputs.RawStatus, held
 	status.TargetURL = link.String()
 	return status
 }
+
+// PostsError reports whether an error status is to be posted over a commit's
+// statuses, or else whether one is there. With onlyGreen it replaces only a success.
+func PostsError(statuses []inputs.RawStatus, status pull.Status, onlyGreen bool) (wanted, there bool) {
+	last := shown.Status(statuses)
+	// GitHub keeps only 1,000 statuses, and a lasting failure would use them up.
+	if last.State == pull.Error && (SameStatus(last, status) || len(statuses) >= 100) {
+		return false, true
+	}
+	return !onlyGreen || last.State == pull.Success, false
+}

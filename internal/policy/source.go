@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/config"
@@ -19,7 +21,7 @@ import (
 const maxExtends = 4
 
 // Reader reads the settings and policies in a folder of a repository, as [github.Client.ReadConfig] does.
-type Reader func(ctx context.Context, repo github.Repo, rev, dir string) (github.Config, error)
+type Reader func(ctx context.Context, repo pull.Repo, rev, dir string) (github.Config, error)
 
 // SourceOf returns the files of a commit as the engine takes them, each name after prefix.
 func SourceOf(files github.Config, prefix string) (source engine.Source, err error) {
@@ -69,7 +71,7 @@ func settingsOf(file engine.File) (*config.Settings, error) {
 
 func readShared(ctx context.Context, read Reader, settings *config.Settings) (engine.Source, error) {
 	name, dir, rev := settings.Extends.Split()
-	repo, err := github.ParseRepo(name)
+	repo, err := pull.ParseRepo(name)
 	if err != nil {
 		return engine.Source{}, err
 	}
@@ -93,7 +95,7 @@ func EditedBy(input *inputs.Input) bool {
 
 // Proposed returns the resolved settings and policies at a pull request's head.
 // current are the settings in force.
-func Proposed(ctx context.Context, read Reader, repo github.Repo, pr inputs.PullRequest, current *config.Settings) (engine.Source, error) {
+func Proposed(ctx context.Context, read Reader, repo pull.Repo, pr inputs.PullRequest, current *config.Settings) (engine.Source, error) {
 	files, err := read(ctx, repo, pr.HeadSHA, "")
 	if err != nil {
 		return engine.Source{}, err

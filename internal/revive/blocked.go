@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/gather"
@@ -30,7 +32,7 @@ type Wait struct {
 
 // Blocked lists what waits on what, by pull request, and writes nothing. With
 // an error it returns what it could find.
-func Blocked(ctx context.Context, s *gather.Session, repo github.Repo) (found []Wait, err error) {
+func Blocked(ctx context.Context, s *gather.Session, repo pull.Repo) (found []Wait, err error) {
 	listing, err := s.Client.List(ctx, repo, nil)
 	open := listing.Open
 	if err != nil && len(open) == 0 {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/own"
@@ -34,7 +36,7 @@ func Read(ctx context.Context, client *github.Client, c *gather.Case, ended plan
 
 // Due returns the closed pull requests whose outlines show that a run may have
 // something to do. With an error it returns those that it could read.
-func Due(ctx context.Context, s *gather.Session, repo github.Repo, listing github.Listing) ([]*github.Pull, error) {
+func Due(ctx context.Context, s *gather.Session, repo pull.Repo, listing github.Listing) ([]*github.Pull, error) {
 	closes, err := s.Closes(ctx, repo, listing.Closed)
 	var due, dropped []*github.Pull
 	for _, closed := range closes {

@@ -27,7 +27,7 @@ func (s search) superseded(ctx context.Context, closed inputs.RawClose) (why str
 	if toldToIgnore(s.Input, closed) {
 		return "a maintainer told Dependabot to ignore the update", 0, nil
 	}
-	later, err := s.client.Later(ctx, s.Pull.Ref)
+	later, err := s.client.PullsAfter(ctx, s.Pull.Ref)
 	if err != nil {
 		return "", 0, err
 	}
@@ -93,7 +93,7 @@ func closedByAPerson(snapshot *inputs.Snapshot) bool {
 }
 
 func (s search) ignoredIn(ctx context.Context, number int, closed inputs.RawClose) (bool, error) {
-	read, err := s.client.Outline(ctx, github.PullRef{Repo: s.Pull.Ref.Repo, Number: number})
+	read, err := s.client.Outline(ctx, pull.Ref{Repo: s.Pull.Ref.Repo, Number: number})
 	if err != nil {
 		return false, err
 	}

@@ -29,7 +29,7 @@ type Runner interface {
 
 // Options say whose queues to advance, and with what.
 type Options struct {
-	Repo    github.Repo
+	Repo    pull.Repo
 	Session *gather.Session
 	Runner  Runner
 	// Records is nil if nothing is recorded.
@@ -94,7 +94,7 @@ func Queues(ctx context.Context, o Options) (_ pull.Retry, err error) {
 	}
 	for range maxRounds {
 		a.retry = pull.Retry{}
-		if again, err := a.round(ctx); !errors.Is(err, github.ErrMoved) && (err != nil || !again) {
+		if again, err := a.round(ctx); !errors.Is(err, pull.ErrMoved) && (err != nil || !again) {
 			return a.retry, err
 		}
 	}
@@ -118,7 +118,7 @@ func (a *advance) round(ctx context.Context) (again bool, err error) {
 	// One base's trouble does not hold up the others.
 	var trouble error
 	for _, name := range a.state.Bases() {
-		if err := a.advanceBase(ctx, name); errors.Is(err, github.ErrMoved) {
+		if err := a.advanceBase(ctx, name); errors.Is(err, pull.ErrMoved) {
 			return false, err
 		} else if err != nil {
 			trouble = errors.Join(trouble, fmt.Errorf("the queue of %s: %w", name, err))

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/queue"
@@ -41,7 +43,7 @@ const deleted = "GitHub no longer has it"
 func (a *advance) judge(ctx context.Context, number int, landing *plan.Landing) (Result, error) {
 	r := a.Runner.Run(ctx, number, landing)
 	a.latest[number], a.unsaved = r, append(a.unsaved, r)
-	if errors.Is(r.Err, github.ErrRateLimited) || ctx.Err() != nil {
+	if errors.Is(r.Err, pull.ErrRateLimited) || ctx.Err() != nil {
 		return r, errors.Join(ctx.Err(), r.Err)
 	}
 	return r, a.apply(ctx, r)
@@ -50,7 +52,7 @@ func (a *advance) judge(ctx context.Context, number int, landing *plan.Landing) 
 // apply makes a pull request join, leave or count as merged.
 func (a *advance) apply(ctx context.Context, r Result) error {
 	if r.Input == nil {
-		if errors.Is(r.Err, github.ErrNotFound) {
+		if errors.Is(r.Err, pull.ErrNotFound) {
 			for _, q := range a.state {
 				q.Leave(r.Number, deleted)
 			}

@@ -85,13 +85,13 @@ func (a *advance) readRules(ctx context.Context, b *base) (ok, again bool, err e
 	for _, candidate := range candidates[:min(len(candidates), 3)] {
 		number, err = candidate.Number, nil
 		if b.sample = a.lastRead(number); b.sample == nil {
-			b.sample, err = a.client.Outline(ctx, github.PullRef{Repo: a.Repo, Number: number})
+			b.sample, err = a.client.Outline(ctx, pull.Ref{Repo: a.Repo, Number: number})
 		}
-		if err == nil || errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrRateLimited) {
+		if err == nil || errors.Is(err, pull.ErrNotFound) || errors.Is(err, pull.ErrRateLimited) {
 			break
 		}
 	}
-	switch gone := errors.Is(err, github.ErrNotFound); {
+	switch gone := errors.Is(err, pull.ErrNotFound); {
 	case gone && q.Member(number) == nil:
 		q.Drop("a member has left")
 		return false, true, nil
@@ -124,10 +124,10 @@ func (a *advance) observeBatch(ctx context.Context, b *base) error {
 	batch := q.Batch
 	result, err := a.judgeCommit(ctx, b, batch)
 	switch {
-	case errors.Is(err, github.ErrNotFound): // GitHub may prune a commit that is on no branch
+	case errors.Is(err, pull.ErrNotFound): // GitHub may prune a commit that is on no branch
 		q.Drop("its commit is gone")
 		return nil
-	case github.RefusedForGood(err) && b.Now.Sub(batch.Started) >= b.timeout():
+	case github.IsPermanentRefusal(err) && b.Now.Sub(batch.Started) >= b.timeout():
 		q.Drop("its checks cannot be read")
 		q.Halt(queue.Pause{Cause: queue.CauseRefused, Why: err.Error(), Commit: b.Commit, Since: b.Now})
 		return nil

@@ -97,11 +97,11 @@ func (a live) fill(ctx context.Context, b *base, scratch *github.Scratch, step q
 		case err == nil:
 			batch.Members = append(batch.Members, queue.Staged{Pull: member, Tree: tree})
 			batch.HeadChecks = withSuccesses(batch.HeadChecks, a.latest[member.Number].Input.Checks)
-		case errors.Is(err, github.ErrConflict) && len(batch.Members) > 0:
+		case errors.Is(err, pull.ErrConflict) && len(batch.Members) > 0:
 			conflicts = append(conflicts, member)
-		case errors.Is(err, github.ErrConflict):
+		case errors.Is(err, pull.ErrConflict):
 			q.PutOut(member.Number, queue.CauseConflict, "it conflicts with the base at "+b.tip.SHA, "")
-		case github.RefusedForGood(err):
+		case github.IsPermanentRefusal(err):
 			q.PutOut(member.Number, queue.CauseRefused, err.Error(), "")
 		default:
 			return batch, nil, err
@@ -171,7 +171,7 @@ func (a live) deleteStaging(ctx context.Context, name, commit string) {
 }
 
 func (a live) pauseIfRefused(b *base, err error) error {
-	if !github.RefusedForGood(err) {
+	if !github.IsPermanentRefusal(err) {
 		return err
 	}
 	a.state[b.name].Halt(queue.Pause{Cause: queue.CauseRefused, Why: err.Error(), Commit: b.Commit, Since: b.Now})

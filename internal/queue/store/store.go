@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/regate-dev/regate/internal/pull"
+
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/queue"
@@ -15,7 +17,7 @@ import (
 // Branch reads and saves the queues for one request, and remembers the version that it saw last.
 type Branch struct {
 	client *github.Client
-	repo   github.Repo
+	repo   pull.Repo
 	last   *Version
 }
 
@@ -30,7 +32,7 @@ type Version struct {
 }
 
 // Open reads nothing yet.
-func Open(client *github.Client, repo github.Repo) *Branch {
+func Open(client *github.Client, repo pull.Repo) *Branch {
 	return &Branch{client: client, repo: repo}
 }
 

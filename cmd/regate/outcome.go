@@ -1,14 +1,17 @@
-package gate
+package main
 
-import "github.com/regate-dev/regate/internal/report"
+import (
+	"github.com/regate-dev/regate/internal/gate"
+	"github.com/regate-dev/regate/internal/report"
+)
 
-// Outcomes returns the results as they are shown.
-func (g Gate) Outcomes(results []Result) []report.Outcome {
+// outcomes returns the results as they are shown.
+func (c *acting) outcomes(results []gate.Result) []report.Outcome {
 	outcomes := make([]report.Outcome, len(results))
 	for i, r := range results {
 		o := report.Outcome{
 			Repository: r.Ref.Repo.String(), Number: r.Ref.Number, Status: r.Status.State, Description: r.Status.Description,
-			Actions: []report.Action{}, DryRun: g.DryRun, Obstacle: r.Obstacle, Skipped: r.Skipped,
+			Actions: []report.Action{}, DryRun: c.dryRun, Obstacle: r.Obstacle, Skipped: r.Skipped,
 		}
 		if r.Snapshot != nil {
 			o.Title = r.Snapshot.PullRequest.Title
