@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds the action's own source.
+# Builds the action's own source, without the server and the databases, which
+# would add much to the download and the build of each job.
 # shellcheck source=action/common.sh
 source "$GITHUB_ACTION_PATH/action/common.sh"
 
@@ -8,7 +9,7 @@ unset GOOS GOARCH GOFLAGS
 export CGO_ENABLED=0 GOWORK=off GOTOOLCHAIN=auto
 
 cd "$source_dir" || exit
-if ! go build -buildvcs=false -trimpath -o "$bin/$binary" \
+if ! go build -buildvcs=false -trimpath -tags noserver -o "$bin/$binary" \
   -ldflags "-s -w -X github.com/regate-dev/regate/internal/version.release=$BUILD_NAME" ./cmd/regate; then
   annotate error "regate cannot be built; the runner needs Go and its modules, or else set the input version to a release"
   exit 1
