@@ -12,6 +12,8 @@ var (
 	// counter matches the words that number builds. Any other word is taken for a platform.
 	counter = lazy.New(`^(?:[a-z]|ls|sp|ce|ee|ccs|rev|rke|gke|eks|post|patch|update|release|rancher|hotfix|.*build)$`)
 	java    = lazy.New(`^(?:jre|jdk|java)$`)
+	// language matches the platforms whose second number is a feature release.
+	language = lazy.New(`^(?:python|py|pypy|ruby|php|perl)$`)
 )
 
 // platformStep sizes the versions of what a release is built on or with, as from
@@ -19,14 +21,23 @@ var (
 func platformStep(ecosystem, from, to string) (step Step) {
 	old, next := platforms(ecosystem, from), platforms(ecosystem, to)
 	for i := range min(len(old), len(next)) {
-		if one := numericStep(old[i], next[i]); one.Breaking || one.Type == Downgrade {
+		one := numericStep(old[i].numbers, next[i].numbers)
+		if one.Type == Minor && language.Match(next[i].word) {
+			one = Step{Type: Major, Breaking: true}
+		}
+		if one.Breaking || one.Type == Downgrade {
 			step = Riskier(step, one)
 		}
 	}
 	return step
 }
 
-func platforms(ecosystem, suffix string) (found [][]int64) {
+type platform struct {
+	word    string
+	numbers []int64
+}
+
+func platforms(ecosystem, suffix string) (found []platform) {
 	_, registry := systems[ecosystem]
 	suffix, _, _ = strings.Cut(strings.ToLower(suffix), "+")
 	for _, m := range component().FindAllStringSubmatch(hashes().ReplaceAllString(suffix, ""), -1) {
@@ -35,7 +46,7 @@ func platforms(ecosystem, suffix string) (found [][]int64) {
 		// Builds are numbered with dots too, as in 9.4-1181.1724035907.
 		versioned := len(numbers) > 1 && numbers[0] < 100
 		if java.Match(word) || !registry && (named || versioned) {
-			found = append(found, numbers)
+			found = append(found, platform{word, numbers})
 		}
 	}
 	return found

@@ -58,6 +58,8 @@ var steps = [][4]string{
 	{"rubygems", "7.1.0", "7.2.0.pre", "minor!"},
 	{"docker", "3.14.6-alpine3.23", "3.14.7-alpine3.23", "patch"},
 	{"docker", "3.9.2-buster", "3.9.7-bullseye", "unknown"},
+	{"docker", "2.5.1-python3.12-bookworm", "2.5.2-python3.13-bookworm", "major!"},
+	{"docker", "6.4.1-php8.2.1-alpine3.19", "6.4.2-php8.2.2-alpine3.20", "patch"},
 	{"docker", "3.9.7-eclipse-temurin-17", "3.9.8-eclipse-temurin-21", "major!"},
 	{"docker", "7.2.4-debian-11-r9", "7.2.5-debian-12-r0", "major!"},
 	{"docker", "7.2.4-debian-12-r9", "7.2.5-debian-12-r0", "patch"},

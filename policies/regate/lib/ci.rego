@@ -34,7 +34,8 @@ _ci_workflows contains [job.workflow, job.event] if {
 }
 
 _proves_nothing(check) if {
-	some name in [check.name, check.workflow]
+	# GitHub names a reusable workflow's job "caller / job".
+	some name in [check.name, check.workflow, regex.replace(check.name, `^.* / (label)$`, "$1")]
 	regex.match(_not_ci_names, _words(name))
 }
 
@@ -60,16 +61,21 @@ _words(name) := trim_space(regex.replace(lower(name), `[^a-z0-9/]+`, " "))
 _not_ci_names := sprintf(`^(?:%s)$`, [concat("|", [
 	# Dependency bots and merge bots.
 	`renovate/.*|dependabot|.*\bauto ?(?:merge|approve|assign)\b.*|mergify\b.*|kodiakhq\b.*|policy bot\b.*|tide`,
+	`(?:dependabot|fetch) metadata|mergeable|graphite / .*|pullapprove\d?|code review/reviewable|gitstream\b.*`,
 	# AI reviews.
-	`.*\b(?:copilot|claude|gemini|codex|cursor|devin|gpt|llm|ai)\b.*\breview(?:er|s)?`,
+	`.*\b(?:copilot|claude|gemini|codex|cursor|devin|seer|gpt|llm|ai)\b.*\breview(?:er|s)?`,
 	`(?:coderabbit(?:ai)?|greptile|sourcery|qodo|codeant|ellipsis|korbit|cubic|(?:cursor )?bugbot|gemini code assist|pr agent)\b.*`,
+	`claude(?: code)?|copilot|amazon q developer`,
 	# Agreements and sign-offs.
 	`.*\b(?:cla|easycla|cla ?(?:assistant|bot|check)|dco|contributor licen[cs]e agreement)\b.*`,
+	`eclipsefdn/eca|(?:check )?sign(?:ed)? ?off(?: by)?(?: check)?`,
 	# Labellers, greeters and checks of the description.
 	`.*\b(?:auto ?)?labell?(?:er|ing)\b.*|triage|greetings?|welcome|wip|task list completed|(?:update )?release draft(?:er)?`,
 	`(?:(?:add|apply|auto|check|enforce|require|required|size|sync|verify|pr|pull request) ?)*labels?(?: (?:check|checker|size|prs?|pull requests?))*`,
+	`(?:pr )?size/(?:x*[sl]|m)|stale|(?:assign|add|request) (?:author|assignees?|reviewers?)|add to project|commitlint|conventional commits?(?: check)?`,
 	`semantic (?:pr|pull request)\b.*|.*\b(?:pr|pull request) title\b.*`,
 	# Scans for secrets and advisories, and a preview site's side notes.
+	`dependency review|gitleaks|trufflehog`,
 	`gitguardian\b.*|socket security\b.*|(?:security|licen[cs]e)/snyk\b.*|vercel preview comments|(?:header rules|redirect rules|pages changed) .*`,
 ])])
 

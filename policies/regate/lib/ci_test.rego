@@ -13,10 +13,15 @@ test_a_check_that_tests_nothing_is_not_ci[name] if {
 		"renovate/stability-days", "CodeRabbit", "Cursor Bugbot", "copilot-pull-request-reviewer", "claude-review", "Sourcery review",
 		"license/cla", "cla/google", "CLAssistant / CLA", "EasyCLA", "DCO", "Pull Request Labeler", "label", "size-label",
 		"Check labels", "WIP", "Semantic Pull Request", "Validate PR title", "Dependabot auto-merge", "policy-bot: main",
+		"Mergeable", "Graphite / mergeability_check", "pullapprove", "code-review/reviewable", "Dependabot metadata", "claude",
+		"Amazon Q Developer", "Seer Code Review", "eclipsefdn/eca", "Signed-off-by", "size/XS", "assign-reviewers", "conventional-commits",
+		"dependency-review",
 	]
 	not _is_ci({"name": name})
 	not _is_ci({"workflow": name})
 }
+
+test_a_reusable_labeller_is_not_ci if not _is_ci({"name": "triage / label"})
 
 test_a_name_with_the_same_letters_is_ci[name] if {
 	some name in ["clang", "declarations", "test (labels)", "label-service tests", "ai-gateway", "swipe", "pre-commit.ci - pr", "review-app"]

@@ -17,6 +17,12 @@ _numbers_features(update) if {
 # Any flake that follows NixOS has a branch for each release.
 _numbers_features(update) if regex.match(`^(?:nixos|nixpkgs|nix-darwin|release)-\d\d\.(?:05|11)(?:-|$)`, update.to)
 
+# A database's image. The libraries of these names follow semantic versioning.
+_numbers_features(update) if {
+	update.ecosystem == "docker"
+	regex.match(`(?:^|/)(?:mysql|mariadb)$`, lower(update.name))
+}
+
 _numbers_features(update) if {
 	some pattern in data.config.deps.feature_releases
 	_matches(pattern, update)

@@ -18,6 +18,11 @@ test_a_library_of_the_same_name_has_no_feature_releases if {
 	deps.covered(object.union(_python, {"name": "python", "ecosystem": "npm"}))
 }
 
+test_a_database_has_feature_releases_only_as_an_image if {
+	deps.feature_release(object.union(_python, {"name": "mysql"}))
+	not deps.feature_release(object.union(_python, {"name": "mysql", "ecosystem": "rubygems"}))
+}
+
 test_a_branch_of_nixos_is_a_feature_release if {
 	deps.feature_release(object.union(_python, {"name": "home-manager", "to": "release-24.11"}))
 }

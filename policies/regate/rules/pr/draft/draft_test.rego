@@ -21,7 +21,7 @@ test_a_title_that_says_stop_is_held[title] if {
 	some title in [
 		"[DO NOT MERGE] Retry", "Do not merge: retry", "do-not-merge retry", "Retry (don't merge)", "Retry, do not merge", "DO_NOT_MERGE_retry",
 		"Retry - please don’t merge yet", "fix: DO NOT MERGE retry", "DNM: retry", "[dnm] retry", "Retry DNM", "Retry - dnm", "[WIP/DNM] retry",
-		"[HOLD] retry", "⛔ DoNotMerge retry",
+		"[HOLD] retry", "⛔ DoNotMerge retry", "[do not land] retry", "DO NOT SUBMIT: retry", "[BLOCKED] retry",
 	]
 	"the title says not to merge it" in fixture.messages(draft.hold) with input.pr.title as title
 }
@@ -29,7 +29,7 @@ test_a_title_that_says_stop_is_held[title] if {
 test_the_same_letters_in_a_title_pass[title] if {
 	some title in [
 		"fix: do not merge equal keys", "Bump dnm from 1.0 to 1.1", "DNM-12: retry",
-		"Add DNMT3A", "Hold the lock longer", "Undo not merged rows",
+		"Add DNMT3A", "Hold the lock longer", "Undo not merged rows", "Do not submit the form twice", "Retry blocked uploads",
 	]
 	count(draft.hold) == 0 with input.pr.title as title
 }

@@ -17,15 +17,18 @@ hold contains sprintf("it has the label %s", [label]) if {
 _stops(label) if lib.matches_name(data.config.stop.labels, label)
 
 # These say so wherever they stand in a label.
-_stops(label) if regex.match(`\b(?:(?:do ?not|don ?t|never) ?(?:auto ?)?merge|dnm|d n m)\b`, _words(label))
+_stops(label) if regex.match(`\b(?:(?:do ?not|don ?t|never) ?(?:(?:auto ?)?merge|land|submit)|dnm|d n m)\b`, _words(label))
+
+# These do at the start, where a reason may follow: "blocked: upstream".
+_stops(label) if regex.match(`^(?:(?:status|state|s|pr|merge) )?(?:blocked|on ?hold)\b`, _words(label))
 
 # These do only as the whole label: regate/blocked and no-merge-commits mean other things.
 _stops(label) if {
 	regex.match(
-		`^(?:(?:status|state|s|pr|merge) )?(?:(?:on ?)?hold|blocked|wip|work in progress|no ?merge|not? (?:ready )?(?:for|to) merge|needs ?rebase)$`,
+		`^(?:(?:status|state|s|pr|merge) )?(?:hold(?: merge)?|wip|work in progress|no ?(?:auto ?)?merge|not ready|not? (?:ready )?(?:for|to) merge|needs ?rebase)$`,
 		_words(label),
 	)
 }
 
-# Emoji, as characters or as a leading or trailing :name:, and all punctuation become spaces.
-_words(label) := trim_space(regex.replace(regex.replace(lower(label), `^:\w+:\s*\b|\b\s*:\w+:$`, ""), `[^\pL\pN]+`, " "))
+# Emoji, as characters or as a leading or trailing :name:, and all punctuation become spaces. Unicode calls ℹ a letter.
+_words(label) := trim_space(regex.replace(regex.replace(lower(label), `^:\w+:\s*\b|\b\s*:\w+:$`, ""), `(?:[^\pL\pN]|ℹ)+`, " "))

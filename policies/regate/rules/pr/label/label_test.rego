@@ -7,12 +7,13 @@ test_a_blocking_label_is_held[name] if {
 	some name in [
 		"hold", "HOLD", "Do-Not-Merge", "do-not-merge/work-in-progress", "needs-rebase", "do not merge", "DoNotMerge", "DO_NOT_MERGE",
 		"don’t merge", "⛔ Do not merge!", ":no_entry: on hold", "status: do-not-merge", "DNM", "[dnm]", "no-merge", "status/blocked", "WIP",
+		"blocked: upstream", "S-blocked-on-review", "do_not_land", "DO NOT SUBMIT", "hold-merge", "no-automerge", "ℹ️ on hold", "not ready",
 	]
 	label.hold == {sprintf("it has the label %s", [name])} with input as fixture.pull({"pr": {"labels": ["bug", name]}})
 }
 
 test_other_labels_pass[name] if {
-	some name in ["threshold", "holding", "dnmasq", "regate/blocked", "regate/held", "unblocked", "no-merge-commits", "automerge", "wiping"]
+	some name in ["threshold", "holding", "dnmasq", "regate/blocked", "regate/held", "unblocked", "no-merge-commits", "automerge", "wiping", "do not landscape"]
 	count(label.hold) == 0 with input as fixture.pull({"pr": {"labels": [name]}})
 }
 
