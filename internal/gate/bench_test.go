@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"sync"
 	"testing"
 
 	"github.com/regate-dev/regate/internal/githubtest"
@@ -34,6 +35,32 @@ func BenchmarkRequests(b *testing.B) {
 			w.store = "github:acme/app"
 			return func() { w.sweep(400) }
 		}},
+		{"quiet", func(w *world) func() {
+			w.sweep(400)
+			return func() { w.sweep(400) }
+		}},
+		{"first-sweep", func(w *world) func() {
+			w.token = w.AppToken("gate")
+			w.openMany(200)
+			return func() { w.sweep(5000) }
+		}},
+		{"new-policy", func(w *world) func() {
+			w.token = w.AppToken("gate")
+			w.openMany(199)
+			w.sweep(5000)
+			w.repo.Commit("main", githubtest.Commit{Files: rule(`hold contains "not today"`)})
+			return func() { w.sweep(5000) }
+		}},
+		{"twenty-at-once", func(w *world) func() {
+			pulls := w.openMany(20)
+			return func() {
+				var runs sync.WaitGroup
+				for _, pull := range pulls {
+					runs.Go(w.later(pull))
+				}
+				runs.Wait()
+			}
+		}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			w := newWorld(b, "")
@@ -45,10 +72,31 @@ func BenchmarkRequests(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(float64(len(w.Requests())), "requests")
 			b.ReportMetric(float64(len(w.Writes())), "writes")
+			b.ReportMetric(float64(w.points()), "points")
 		})
 	}
 }
 
 func (w *world) later(pull *githubtest.Pull) func() {
 	return func() { w.run(pull) }
+}
+
+// openMany opens pull requests of which a quarter are major updates, which get a comment, and a quarter are approved.
+func (w *world) openMany(n int) (pulls []*githubtest.Pull) {
+	for i := range n {
+		if i%4 == 0 {
+			pulls = append(pulls, w.update("2.0.0"))
+		} else if pulls = append(pulls, w.change()); i%4 == 1 {
+			pulls[i].Approve("reviewer")
+		}
+	}
+	return pulls
+}
+
+// points is what the logged requests cost of the GraphQL limit.
+func (w *world) points() (sum int) {
+	for _, r := range w.Requests() {
+		sum += r.Points
+	}
+	return sum
 }

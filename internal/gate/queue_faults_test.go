@@ -151,3 +151,53 @@ func TestAnotherAppsCheckDoesNotPassABatch(t *testing.T) {
 	w.ciEvent(sha)
 	w.expectMerged([]*githubtest.Pull{pull}, 1)
 }
+
+func TestARevivedMemberWithoutEvidenceHoldsUpNobody(t *testing.T) {
+	w := newQueueWorld(t, "")
+	plugin := w.Repo("example/plugin", nil)
+	fix, revived := plugin.Open(githubtest.PR{}), w.update("2.0.0")
+	revived.Approve("reviewer")
+	revived.Comment("maintainer", "/regate blocked-by example/plugin#1")
+	w.event(revived)
+	w.Advance(time.Hour)
+	fix.Merge("maintainer")
+	plugin.Release(githubtest.Release{Tag: "v1.0.0"})
+	pulls := []*githubtest.Pull{revived, w.propose("a")}
+	w.sweep()
+	w.drain()
+	w.expectMerged(pulls, 2)
+	w.expectComment(revived, "older than the release")
+
+	w.pass(revived)
+	w.event(revived)
+	w.drain()
+	w.expectMerged(pulls, 1, 2)
+}
+
+func TestALandingThatGitHubNeverAllowsEndsAtTheTimeout(t *testing.T) {
+	t.Parallel()
+	w := newQueueWorld(t, "")
+	pulls := w.proposeAll("a", "b")
+	w.sweep()
+	w.Fail(githubtest.Fault{Match: "/pulls/1/merge", Times: githubtest.Always, Status: http.StatusMethodNotAllowed, Message: "Base branch was modified"})
+	w.drain()
+	w.expectMerged(pulls)
+	w.Advance(3 * time.Hour)
+	w.sweep()
+	w.drain()
+	w.expectMerged(pulls, 2)
+	w.expectComment(pulls[0], "within `queue.timeout`")
+}
+
+func TestAPauseRunsOut(t *testing.T) {
+	w := newQueueWorld(t, "")
+	w.repo.Protect(queue.StagingPrefix+"main", githubtest.Rules{Pushers: []string{"maintainer"}})
+	pull := w.propose("a")
+	w.event(pull)
+	w.expectComment(pull, "The queue is paused")
+	w.repo.Protect(queue.StagingPrefix+"main", githubtest.Rules{Bypass: []string{"gate[bot]"}})
+	w.Advance(queue.MaxPause)
+	w.sweep()
+	w.drain()
+	w.expectMerged([]*githubtest.Pull{pull}, 1)
+}

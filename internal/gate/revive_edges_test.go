@@ -1,8 +1,10 @@
 package gate_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/regate-dev/regate/internal/githubtest"
 )
@@ -112,4 +114,85 @@ func TestACommandOnAClosedOneIsAnswered(t *testing.T) {
 	w.settle(w.pull, "comment")
 	w.expectComment(w.pull, "cannot be followed")
 	w.expect(w.pull, "closed", "regate/blocked")
+}
+
+func TestACutOffListOfTagsClosesNothing(t *testing.T) {
+	t.Parallel()
+	w := newWait(t, dependabotLogin, "")
+	w.plugin.Tag("v3.1.0", "main")
+	for i := range 520 {
+		w.plugin.Tag(fmt.Sprint("nightly-", i), "main")
+	}
+	w.pull.Comment("maintainer", "/regate unblock\n/regate blocked-by github:example/plugin>=3.1")
+	if w.run(w.pull); w.pull.State().State != "open" {
+		t.Errorf("it is closed: %+v", ownComments(w.pull))
+	}
+}
+
+func TestABrokenPolicyEndsNoWait(t *testing.T) {
+	t.Parallel()
+	const blocked = "upstream: {blocked: [{match: lib0, by: 'github:example/plugin>=4'}]}\n"
+	for name, files := range map[string]githubtest.Files{
+		"a typo in the settings": {".github/regate.yml": blocked + "reviws: {}"},
+		"a rule that fails":      rule(`hold contains "never" if time.parse_rfc3339_ns(input.pr.title)`),
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWait(t, renovateLogin, blocked)
+			w.pull.Comment("maintainer", "/regate unblock example/plugin#1")
+			again := w.parked()
+			w.repo.Commit("main", githubtest.Commit{Files: files})
+			w.run(w.pull)
+			w.sweep(400)
+			w.expect(w.pull, "closed", "regate/blocked")
+			w.expect(again, "open", "stop-updating")
+			if comments := fmt.Sprint(ownComments(w.pull), ownComments(again)); strings.Contains(comments, "The wait is over") {
+				t.Error(comments)
+			}
+		})
+	}
+}
+
+func TestAGateThatIsUsedTwiceSeesARelease(t *testing.T) {
+	w := newWait(t, dependabotLogin, "")
+	g := w.gate()
+	other := w.change()
+	other.Comment("maintainer", "/regate blocked-by example/plugin#1")
+	g.Run(t.Context(), other.Ref(), "")
+	w.expectStatus(other, "pending", "upstream.blocked")
+	w.release()
+	if result := g.Run(t.Context(), w.pull.Ref(), ""); result.Err != nil || w.pull.State().State != "open" {
+		t.Errorf("%v %+v", result.Err, result.Decision)
+	}
+}
+
+func TestAnUpdateWhoseBranchCannotBeRestoredStaysRemembered(t *testing.T) {
+	t.Parallel()
+	for name, remedy := range map[string]func(*wait){
+		"a person restores it":       func(w *wait) { w.repo.SetBranch(w.pull.Branch(), w.pull.Head()) },
+		"regate gets an App's token": func(w *wait) { w.token = w.AppToken("gate") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			const workflow = ".github/workflows/ci.yml"
+			w := newWait(t, renovateLogin, "", githubtest.Files{workflow: "on: push\n"})
+			w.store = t.TempDir()
+			before := ownComments(w.closed().pull)[0].ID
+			w.repo.Commit("main", githubtest.Commit{Files: githubtest.Files{workflow: "on: pull_request\n"}})
+			w.release().sweep(400)
+			w.expect(w.pull, "closed", "regate/blocked")
+			w.expectComment(w.pull, "Press **Restore branch**")
+			w.expectComment(w.pull, "`workflows: write`")
+			told, trail := ownComments(w.pull)[0], w.trail(w.pull)
+
+			w.Advance(24 * time.Hour)
+			w.sweep(400)
+			if now := ownComments(w.pull); told.ID == before || len(now) != 1 || now[0].ID != told.ID || now[0].Body != told.Body {
+				t.Errorf("it is not said aloud just once: %+v", now)
+			}
+			w.expectTrail(w.pull, trail)
+
+			remedy(w)
+			w.sweep(400)
+			w.expect(w.pull, "open", "rebase")
+		})
+	}
 }

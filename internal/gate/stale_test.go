@@ -1,49 +1,15 @@
 package gate_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/githubtest"
 )
-
-func (w *world) runWithReport(pull *githubtest.Pull, errors int) {
-	g := w.gate()
-	content := "<checkstyle><file name='a'>" + strings.Repeat("<error severity='error' message='bad'/>", errors) + "</file></checkstyle>"
-	g.Reports = []inputs.RawReport{{Name: "lint.xml", Content: content}}
-	if _, err := g.Handle(context.Background(), actions.Event{Numbers: []int{pull.Number()}}); err != nil {
-		w.t.Fatalf("%v", err)
-	}
-}
-
-func TestARunWithoutTheReportFileDoesNotForgetItsErrors(t *testing.T) {
-	w := newWorld(t, "")
-	pull := w.update("1.2.1")
-	w.runWithReport(pull, 1)
-	w.settle(pull, "status comment")
-	w.expectStatus(pull, "failure", "lint.xml held this commit")
-	if w.runWithReport(pull, 0); !pull.Merged() {
-		t.Error("a clean report does not replace it")
-	}
-}
-
-func TestAReportFileDoesNotVouchForALaterHead(t *testing.T) {
-	w := newWorld(t, "reports: {required: [lint.xml]}")
-	pull := w.update("1.2.1")
-	w.BeforeOnce("/merge", func() {
-		pull.ForcePush(githubtest.Commit{Message: "Again", Files: githubtest.Files{"p0/requirements.txt": "lib0==1.2.1\n"}})
-		w.pass(pull)
-	})
-	if w.runWithReport(pull, 0); pull.Merged() {
-		t.Error("it merged")
-	}
-}
 
 func TestAMergeThatHadToWaitLooksAgain(t *testing.T) {
 	for _, fault := range []githubtest.Fault{

@@ -13,16 +13,12 @@ func TestTwoHundredUnchangedPullRequestsCostThirtyRequests(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
 	w.token = w.AppToken("gate")
-	for i := range 200 {
-		if i%4 == 0 {
-			w.update("2.0.0")
-		} else if pull := w.change(); i%4 == 1 {
-			pull.Approve("reviewer")
-		}
-	}
-	w.sweep(5000)
-	w.Advance(48 * time.Hour)
 	w.store = "github:acme/app"
+	w.openMany(200)
+	if w.sweep(5000); len(w.Requests()) > 4*200 {
+		t.Errorf("the first sweep makes %d requests", len(w.Requests()))
+	}
+	w.Advance(48 * time.Hour)
 	results := w.sweep(400)
 	for _, result := range results {
 		if result.Skipped != gate.SkippedUnchanged {
@@ -125,5 +121,16 @@ func TestAPersonsMergeIsRecordedOnce(t *testing.T) {
 	}
 	if results := w.sweep(400); len(results) > 0 {
 		t.Errorf("%+v", results)
+	}
+}
+
+func TestASweepOfAQuietRepositoryCostsTwoPoints(t *testing.T) {
+	w := newWorld(t, "")
+	w.store = "github:acme/app"
+	for range 3 {
+		if w.sweep(400); w.points() > 2 {
+			t.Errorf("%d points: %v", w.points(), w.Requests())
+		}
+		w.run(w.change())
 	}
 }

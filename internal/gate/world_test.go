@@ -55,8 +55,11 @@ func (w *world) pass(pull *githubtest.Pull) {
 
 // update opens Dependabot's update of the next package from 1.2.0.
 func (w *world) update(to string) *githubtest.Pull {
-	i := w.pulls % packages
 	w.pulls++
+	return w.updateOf((w.pulls-1)%packages, to)
+}
+
+func (w *world) updateOf(i int, to string) *githubtest.Pull {
 	title := fmt.Sprintf("Bump lib%d from 1.2.0 to %s", i, to)
 	return w.open(githubtest.PR{
 		Author: "dependabot[bot]", Title: title, Body: strings.Replace(title, "Bump", "Bumps", 1) + ".", Message: title,

@@ -159,10 +159,12 @@ type State struct {
 	Head, Base, Title     string
 	MergeCommit, MergedBy string
 	// Queued is true in GitHub's own merge queue.
-	Queued   bool
-	Labels   []string
-	Comments []Comment
-	Reviews  []Review
+	Queued bool
+	Labels []string
+	// Requested has the logins and teams whose review is requested.
+	Requested, Assignees []string
+	Comments             []Comment
+	Reviews              []Review
 }
 
 // State returns what the pull request is like now.
@@ -170,7 +172,7 @@ func (p *Pull) State() State {
 	defer p.repo.server.look()()
 	state := State{
 		State: p.state(), Head: p.head, Base: p.base, Title: p.title, MergeCommit: p.mergeCommit, MergedBy: p.mergedBy,
-		Queued: p.queued, Labels: slices.Clone(p.labels),
+		Queued: p.queued, Requested: slices.Clone(p.requested), Assignees: slices.Clone(p.assignees), Labels: slices.Clone(p.labels),
 	}
 	for _, comment := range p.comments {
 		state.Comments = append(state.Comments, *comment)

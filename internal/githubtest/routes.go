@@ -32,6 +32,8 @@ var routes = []route{
 	{"GET", "/pulls/{pull_number}/files", "pull-requests: read", (*call).listFiles},
 	{"POST", "/pulls/{pull_number}/reviews", "pull-requests: write", (*call).createReview},
 	{"PUT", "/pulls/{pull_number}/reviews/{review_id}/dismissals", "pull-requests: write", (*call).dismissReview},
+	{"POST", "/pulls/{pull_number}/requested_reviewers", "pull-requests: write", (*call).requestReviewers},
+	{"POST", "/issues/{issue_number}/assignees", "pull-requests: write", (*call).addAssignees},
 	{"POST", "/issues/{issue_number}/comments", "pull-requests: write", (*call).createComment},
 	{"PATCH", "/issues/comments/{comment_id}", "pull-requests: write", (*call).changeComment},
 	{"DELETE", "/issues/comments/{comment_id}", "pull-requests: write", (*call).changeComment},

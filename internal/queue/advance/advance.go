@@ -3,6 +3,7 @@
 package advance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +77,7 @@ const (
 
 // Queues brings the queues in line with the results, and takes each as far as it
 // can go without waiting. It returns when to come back, if no event will say so.
-func Queues(ctx context.Context, o Options) (_ pull.Retry, err error) {
+func Queues(ctx context.Context, o Options) (pull.Retry, error) {
 	a := &advance{
 		Options: o, client: o.Session.Client, store: o.Session.Queues(o.Repo),
 		latest: map[int]Result{}, commits: map[string]github.Commit{}, done: map[string]bool{},
@@ -84,9 +85,7 @@ func Queues(ctx context.Context, o Options) (_ pull.Retry, err error) {
 	if a.executor = (live{a}); o.DryRun {
 		a.executor = dry{a}
 	}
-	if a.first, err = a.store.Last(ctx); err != nil {
-		return pull.Retry{}, err
-	}
+	a.first = a.store.Seen()
 	for _, r := range o.Results {
 		if r.Input != nil {
 			a.latest[r.Number], a.unsaved = r, append(a.unsaved, r)
@@ -111,6 +110,7 @@ func (a *advance) round(ctx context.Context) (again bool, err error) {
 		return false, a.saved.Damage
 	}
 	before := a.saved.State
+	a.first = cmp.Or(a.first, a.saved)
 	a.state = before.Clone()
 	if err := a.catchUp(ctx); err != nil {
 		return false, err

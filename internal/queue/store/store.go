@@ -36,7 +36,10 @@ func Open(client *github.Client, repo pull.Repo) *Branch {
 	return &Branch{client: client, repo: repo}
 }
 
-// Last returns the version that was read or saved last, and reads one if there is none.
+// Seen returns the version that was read or saved last, or nil.
+func (b *Branch) Seen() *Version { return b.last }
+
+// Last is Seen, but reads a version if there is none.
 func (b *Branch) Last(ctx context.Context) (*Version, error) {
 	if b.last != nil {
 		return b.last, nil
