@@ -84,3 +84,24 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestTheArchitecturePageShowsTheRealFlow(t *testing.T) {
+	page, err := os.ReadFile("../../docs/architecture.md")
+	source, sourceErr := os.ReadFile("../../internal/gate/run.go")
+	if err != nil || sourceErr != nil {
+		t.Fatal(err, sourceErr)
+	}
+	_, shown, _ := strings.Cut(string(page), "```go\n")
+	shown, _, _ = strings.Cut(shown, "```")
+	_, body, _ := strings.Cut(string(source), "func (j *job) pass(ctx context.Context, tasks []*task) {\n")
+	body, _, _ = strings.Cut(body, "\n}\n")
+	var want string
+	for line := range strings.Lines(body) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "//") {
+			want += line + "\n"
+		}
+	}
+	if want == "" || shown != want {
+		t.Errorf("the page should show:\n%s", want)
+	}
+}

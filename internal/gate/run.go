@@ -50,16 +50,7 @@ func (j *job) pass(ctx context.Context, tasks []*task) {
 	each(tasks, func(t *task) error { return j.decide(ctx, t, read) })
 
 	// Plan: what GitHub shows and the Decision, to the actions that differ.
-	each(tasks, func(t *task) (err error) {
-		if t.planner, err = j.plannerFor(ctx, t); err != nil {
-			return err
-		}
-		t.adopt(t.planner.Plan())
-		// A merge changes the facts of the others, so it is not planned among them.
-		t.alone = len(tasks) > 1 && t.plan.Final.Kind != ""
-		t.done = t.alone
-		return nil
-	})
+	each(tasks, func(t *task) error { return j.makePlan(ctx, t, len(tasks) > 1) })
 
 	// Record, then act: a decision that cannot be recorded has no effect.
 	j.recordDecisions(ctx, tasks)
@@ -70,6 +61,17 @@ func (j *job) pass(ctx context.Context, tasks []*task) {
 	each(tasks, func(t *task) error { return j.applyFinal(ctx, t) })
 
 	j.recordOutcomes(ctx, tasks)
+}
+
+func (j *job) makePlan(ctx context.Context, t *task, amongOthers bool) (err error) {
+	if t.planner, err = j.plannerFor(ctx, t); err != nil {
+		return err
+	}
+	t.adopt(t.planner.Plan())
+	// A merge changes the facts of the others, so it waits for a run of its own.
+	t.alone = amongOthers && t.plan.Final.Kind != ""
+	t.done = t.alone
+	return nil
 }
 
 func (t *task) adopt(p plan.Plan) {
