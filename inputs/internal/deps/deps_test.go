@@ -256,6 +256,48 @@ func TestVendoredCode(t *testing.T) {
 	}
 }
 
+func TestVendoredCodeAsGoWritesIt(t *testing.T) {
+	list := func(lines ...string) diff.File {
+		return file("vendor/modules.txt", append([]string{"-# example.com/a v1.0.0", "+# example.com/a v1.0.1", " ## explicit", " example.com/a"}, lines...)...)
+	}
+	with := func(status, path, from string) diff.File {
+		f := file("vendor/example.com/"+path, "+x")
+		if f.Status = status; from != "" {
+			f.OldPath = "vendor/example.com/" + from
+		}
+		return f
+	}
+	member := func(folder, to string) diff.File {
+		return file(folder+"/go.mod", "-\texample.com/a v1.0.0", "+\texample.com/a "+to)
+	}
+	const b, indirect = " # example.com/b v1.2.0", "\texample.com/b v1.2.0 // indirect"
+	sums := file("go.sum", "+example.com/b v1.3.0 h1:A=")
+	for name, c := range map[string]struct {
+		changed []diff.File
+		want    string
+	}{
+		"a file taken over from a package that goes":  {files(goMod(), list(b, "-example.com/b/c"), with("renamed", "a/c.go", "b/c/c.go")), ""},
+		"a file taken over from a package that stays": {files(goMod(), list(b, " example.com/b/c"), with("renamed", "a/c.go", "b/c/c.go")), "does not move"},
+		"a licence above a new package":               {files(goMod(), list(b, "+example.com/b/c/d"), with("added", "b/c/LICENSE", "")), ""},
+		"code above a new package":                    {files(goMod(), list(b, "+example.com/b/c/d"), with("added", "b/c/LICENSE.go", "")), "does not move"},
+		"go.mod gains a version that was in use":      {files(goMod("+"+indirect), list(b, "+## explicit")), ""},
+		"go.mod gains another version":                {files(goMod("+\texample.com/b v1.3.0 // indirect"), list(b, "+## explicit")), "disagree"},
+		"go.mod loses a module that stays":            {files(goMod("-"+indirect), list(b, "-## explicit")), ""},
+		"go.mod loses a module that stays explicit":   {files(goMod("-"+indirect), list(b, " ## explicit")), "disagree"},
+		"go.mod loses a module that moves":            {files(goMod("-"+indirect), sums, list("-"+b[1:], "-## explicit", "+# example.com/b v1.3.0")), ""},
+		"a module that a replacement holds back": {files(goMod("-"+indirect, "+\texample.com/b v1.3.0 // indirect"),
+			list("-# example.com/b v1.2.0 => example.com/b v1.1.0", "+# example.com/b v1.3.0 => example.com/b v1.1.0")), ""},
+		"a workspace":                    {files(member("api", "v1.0.1"), list(), with("modified", "a/a.go", "")), ""},
+		"a workspace at another version": {files(member("api", "v1.0.1"), member("cli", "v1.0.2"), list()), "disagree"},
+	} {
+		said := *goUpdate
+		said.Signed = true
+		if got := Analyze(&said, c.changed).Unexplained; (c.want == "") != (got == nil) || !strings.Contains(fmt.Sprint(got), c.want) {
+			t.Errorf("%s: got %v, want %q", name, got, c.want)
+		}
+	}
+}
+
 func TestVendoredCodeAloneIsNoUpdate(t *testing.T) {
 	said := *goUpdate
 	said.Signed = true

@@ -7,6 +7,8 @@ import (
 
 	"github.com/regate-dev/regate/inputs/internal/deps/lock"
 	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/versions"
 )
 
 const vendorList = "vendor/modules.txt"
@@ -60,12 +62,12 @@ func (l *ledger) vendor(v *vendored, signed bool) {
 	}
 	sure := true
 	for _, file := range v.files {
-		for _, name := range slices.DeleteFunc([]string{file.Path, file.OldPath}, func(name string) bool { return name == "" }) {
-			name, inside := strings.CutPrefix(name, v.root+"vendor/")
+		for _, touched := range pathsOf(file) {
+			name, inside := strings.CutPrefix(touched.path, v.root+"vendor/")
 			owner, moved := ownerOf(modules, name)
-			op, listed := list.Packages[path.Dir(name)]
+			_, listed := list.Packages[path.Dir(name)]
 			// A module that moves may start or cease to import a package of one that does not.
-			imported := anyMoved && (op == '+' && file.Status == "added" || op == '-' && file.Status == "removed")
+			imported := anyMoved && goesWithPackage(list, name, touched.op)
 			switch {
 			case file.ModeChanged || file.Status == "changed":
 				l.fault(file.Path, 0, wholeFile(file))
@@ -81,17 +83,72 @@ func (l *ledger) vendor(v *vendored, signed bool) {
 	}
 }
 
+// touchedPath is a path that a file's change adds ('+'), removes ('-') or edits (' ').
+type touchedPath struct {
+	path string
+	op   byte
+}
+
+// pathsOf counts a rename as a removal and an addition: git pairs any two files that are alike.
+func pathsOf(file diff.File) []touchedPath {
+	switch file.Status {
+	case "added", "copied":
+		return []touchedPath{{file.Path, '+'}}
+	case "removed":
+		return []touchedPath{{file.Path, '-'}}
+	case "renamed":
+		return []touchedPath{{file.Path, '+'}, {file.OldPath, '-'}}
+	}
+	return []touchedPath{{file.Path, ' '}}
+}
+
+// legalFile matches what go copies from the folders above a package.
+var legalFile = lazy.New(`^(?:AUTHORS|CONTRIBUTORS|COPYLEFT|COPYING|COPYRIGHT|LEGAL|LICENSE|NOTICE|PATENTS)[\w-]*(?:\.(?:txt|md))?$`)
+
+// goesWithPackage reports whether a file comes or goes with a package: it is in its folder, or is a licence above it.
+func goesWithPackage(list lock.VendorList, file string, op byte) bool {
+	folder := path.Dir(file)
+	if op == ' ' || list.Packages[folder] == op {
+		return op != ' '
+	}
+	if legalFile.Match(path.Base(file)) {
+		for name, change := range list.Packages {
+			if change == op && strings.HasPrefix(name, folder+"/") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // agreesWithGoMod reports whether a vendored module moves as the go.mod in root does.
 func (l *ledger) agreesWithGoMod(root string, m lock.Module) bool {
 	to, changes := l.required[[2]string{root, m.Source}]
+	if !changes && m.From != m.To {
+		// `go work vendor` writes one folder for all the modules of a workspace.
+		to, changes = l.requiredBelow(root, m.Source)
+	}
 	switch {
 	case m.From == m.To:
-		return !changes || m.Source != m.Path
-	case changes:
+		// A replacement keeps the code where it is, and a line of go.mod may come or go for a version that was in use.
+		return !changes || m.Source != m.Path || to == m.Required || to == "" && !m.Explicit
+	case changes && (to != "" || m.To == ""):
 		return to == m.To
 	}
 	// Before Go 1.17, go.mod leaves out most indirect modules.
 	return !m.Explicit && l.summed[m.Source] && l.touched["go"]
+}
+
+// requiredBelow returns the highest version of a module that a go.mod below root comes to ask for.
+func (l *ledger) requiredBelow(root, module string) (to string, changes bool) {
+	for key, version := range l.required {
+		if key[1] == module && strings.HasPrefix(key[0], root) {
+			if changes = true; to == "" || version != "" && versions.Classify("go", version, to).Type == versions.Downgrade {
+				to = version
+			}
+		}
+	}
+	return to, changes
 }
 
 // ownerOf returns the innermost module that holds a file, and whether it moves.

@@ -29,6 +29,7 @@ func decodeCargo(d *decoder, l line) {
 	case key == "source":
 		d.add(source, "", l.value)
 	case key == "checksum":
+		d.entry().settled = true
 		d.hashes(l.value)
 	case l.depth == depthItem || key == "dependencies":
 		// Any crate can switch on an optional dependency of any other.

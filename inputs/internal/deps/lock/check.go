@@ -226,7 +226,7 @@ func (c *checker) added(entries []*entry) {
 			moving[id] = append(moving[id], c.was[e])
 		}
 	}
-	var fresh []*entry
+	var fresh, copies []*entry
 	for _, e := range entries {
 		twin := c.twins[e.identity()]
 		like := slices.IndexFunc(moving[e.family()], func(was *entry) bool { return pairer{ecosystem: c.ecosystem}.isCompatible(was, e) })
@@ -234,6 +234,8 @@ func (c *checker) added(entries []*entry) {
 		case e.version == "" && !e.has(source, artifact, hash, checksum, script, redirect, other):
 		case twin != nil && !twin.part && !e.direct && e.alias == twin.alias:
 			c.report(e, c.stays(twin, e), twin.cut)
+			// A further copy of what is locked already may bring new packages of its own.
+			e.listed, copies = true, append(copies, e)
 		case like >= 0 && e.alias == "":
 			c.paired(moving[e.family()][like], e)
 		case e.part:
@@ -251,7 +253,7 @@ func (c *checker) added(entries []*entry) {
 	}
 	continued := c.hunks(fresh)
 	if c.showsNeeds {
-		c.needed(fresh, continued)
+		c.needed(slices.Concat(fresh, copies), continued)
 	}
 }
 
@@ -261,6 +263,10 @@ func (c *checker) hunks(fresh []*entry) (continued []*entry) {
 	isFresh := map[*entry]bool{}
 	for _, e := range fresh {
 		isFresh[e] = true
+	}
+	stays := map[*entry]bool{}
+	for e, old := range c.was {
+		stays[old] = stays[old] || !c.moved[e]
 	}
 	var changing *entry
 	for i, h := range c.new.hunks {
@@ -273,7 +279,11 @@ func (c *checker) hunks(fresh []*entry) (continued []*entry) {
 		}
 		c.headless(old.rest, h.rest, changing)
 		last, oldLast := h.last.whole(), old.last.whole()
-		if h.nesting != old.nesting || c.changesHands(oldLast, last) {
+		switch handedOver := c.changesHands(oldLast, last); {
+		case h.nesting == old.nesting && handedOver && !stays[oldLast] && (c.moved[last] || isFresh[last]) && oldLast.settled && last.settled:
+			// git matches the like ends of two entries. These hold nothing that decides what is fetched or run.
+			c.Guessed = true
+		case h.nesting != old.nesting || handedOver:
 			c.unseen(h.end, "an entry of the lock file changes, and its end is not in view", nil)
 		}
 		if last != h.rest {

@@ -62,6 +62,8 @@ type entry struct {
 	hunk    int
 	// cut is true if the hunk ends before the entry is seen to.
 	cut bool
+	// settled is true once its lines are past the places of its source, hash and scripts.
+	settled bool
 	// depth and keys are those of the line that starts it.
 	depth, keys int
 	// main is the entry that a part belongs to, and copies has one entry for each further key of this one.

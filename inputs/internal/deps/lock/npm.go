@@ -2,6 +2,7 @@ package lock
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/regate-dev/regate/internal/lazy"
@@ -18,6 +19,9 @@ var (
 	npmRange = lazy.New(`^(?:npm:)?[\w\s.^~<>=|*+-]*$`)
 	npmPlace = lazy.New(`^[a-z+]+:|^git@`)
 	isName   = lazy.New(`^` + npmName + `$`)
+
+	// afterScripts has keys that npm writes after "hasInstallScript".
+	afterScripts = strings.Fields("libc license optional os peer dependencies bin engines funding optionalDependencies peerDependencies")
 
 	npmKinds = kinds(map[kind]string{
 		note: "dev optional peer devOptional extraneous license licenses funding deprecated engines peerDependenciesMeta " +
@@ -37,6 +41,9 @@ func decodeNPM(d *decoder, l line) {
 	keys, e := d.keys(l), d.entry()
 	_, isField := npmKinds[l.key]
 	list := l.parent() == "packages" || l.parent() == "dependencies"
+	if len(keys) == 1 && slices.Contains(afterScripts, l.key) && strings.Contains(e.key, nodeModules) {
+		e.settled = true
+	}
 	switch field := keys[0]; {
 	case l.opens && strings.Contains(l.key, nodeModules):
 		name := l.key[strings.LastIndex(l.key, nodeModules)+len(nodeModules):]

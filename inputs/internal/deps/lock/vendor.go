@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/diff"
@@ -22,7 +23,9 @@ type Module struct {
 	// Source is the module that replaces it, whose versions From and To then are. Else it is Path.
 	Source, From, To string
 	Line             int
-	// Explicit is true if go.mod lists it.
+	// Required is the version that go.mod asks for. It differs from To only if the module is replaced.
+	Required string
+	// Explicit is true if go.mod lists it, or did until the module left.
 	Explicit bool
 	// Bounded is true if the diff shows every module whose path lies below this one's.
 	Bounded bool
@@ -38,6 +41,7 @@ var (
 func ReadVendorList(file diff.File) VendorList {
 	list := VendorList{Packages: map[string]byte{}}
 	index := map[[2]string]int{}
+	explicit := map[int]string{} // the operators of each module's "## explicit" lines
 	for _, hunk := range file.Hunks {
 		first, current := len(list.Modules), -1
 		for _, l := range hunk {
@@ -47,7 +51,7 @@ func ReadVendorList(file diff.File) VendorList {
 				current = list.add(l, m, index)
 			case vendorMarks.Match(l.Text):
 				if current >= 0 && strings.Contains(l.Text, "explicit") {
-					list.Modules[current].Explicit = true
+					explicit[current] += string(l.Op)
 				}
 			case vendorPackage.Match(l.Text):
 				if was, seen := list.Packages[l.Text]; seen && was != l.Op {
@@ -62,6 +66,9 @@ func ReadVendorList(file diff.File) VendorList {
 		for i := first; i < len(list.Modules); i++ {
 			list.Modules[i].Bounded = file.Whole || list.Modules[len(list.Modules)-1].Path >= list.Modules[i].Path+"0"
 		}
+	}
+	for i, ops := range explicit {
+		list.Modules[i].Explicit = ops != "-" || list.Modules[i].To == ""
 	}
 	return list
 }
@@ -85,6 +92,7 @@ func (v *VendorList) add(l diff.Line, m []string, index map[[2]string]int) int {
 	}
 	if l.Op != '-' {
 		v.Modules[i].To = version
+		v.Modules[i].Required = cmp.Or(m[2], v.Modules[i].Required)
 	}
 	return i
 }

@@ -67,6 +67,9 @@ func decodeYarn(d *decoder, l line) {
 	default:
 		d.field(l, yarnKinds)
 	}
+	if l.depth == 2 && yarnKinds[l.key] == hash {
+		d.entry().settled = true
+	}
 	// Yarn records no checksum for a package that it fetches only on some platforms.
 	if l.key == "conditions" {
 		d.entry().unhashed = true
