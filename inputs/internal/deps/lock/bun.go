@@ -10,11 +10,14 @@ import (
 	"github.com/regate-dev/regate/inputs/internal/diff"
 )
 
-// scanBun lets through the inline objects of a package's line, which decodeBun reads.
+// scanBun lets through the inline objects of a package's line, which decodeBun reads. That tells
+// the sections apart by indentation, so a line must be indented as the unchanged ones around it.
 func scanBun(raw []diff.Line, heading string) (lines []line, nesting int) {
 	lines, nesting = scanJSON(raw, heading)
+	margin := func(l line) int { return l.indent() - 2*l.depth }
+	kept := slices.IndexFunc(lines, func(l line) bool { return l.Op == ' ' && !l.empty })
 	for i, l := range lines {
-		lines[i].malformed = l.malformed && !isBunPackage(l)
+		lines[i].malformed = l.malformed && !isBunPackage(l) || kept >= 0 && !l.empty && margin(l) != margin(lines[kept])
 	}
 	return lines, nesting
 }

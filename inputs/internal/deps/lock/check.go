@@ -24,6 +24,8 @@ type checker struct {
 	// hashed is true if the old side has hashes, and asked holds the names that the project depends on.
 	hashed bool
 	asked  map[string]bool
+	// projects holds the names of the old side's own packages, and commits the git commits that it locks.
+	projects, commits map[string]bool
 	// pinned has the exact versions that the old side's entries ask for, by name.
 	pinned map[string][]string
 	// was has the old entry of each new one, and moved the new entries whose version changed.
@@ -38,6 +40,7 @@ func check(f *format, old, next *side, whole bool) Result {
 		format: f, Result: Result{Ecosystem: f.ecosystem}, old: old, new: next, whole: whole,
 		known: map[fact]bool{}, origins: map[string]bool{}, twins: map[[3]string]*entry{}, asked: map[string]bool{},
 		was: map[*entry]*entry{}, moved: map[*entry]bool{}, said: map[any]bool{}, pinned: map[string][]string{},
+		projects: map[string]bool{}, commits: map[string]bool{},
 	}
 	for _, number := range slices.Concat(next.malformed, old.malformed) {
 		c.fault(number, "the lock file has a line that its package manager would not write", nil)
@@ -67,6 +70,7 @@ func (c *checker) index() {
 		if twin := c.twins[e.identity()]; !e.direct && e.version != "" && (twin == nil || twin.cut || twin.part) {
 			c.twins[e.identity()] = e
 		}
+		c.projects[e.name], c.commits[commitOf(e)] = c.projects[e.name] || e.project, true
 		c.hashed = c.hashed || e.has(hash, checksum)
 		for _, f := range e.facts {
 			if f.kind == needs && !c.known[f] && len(c.pinned[f.key]) < mostCopies && pnpmVersion.Match(f.value) {
@@ -181,10 +185,13 @@ func (c *checker) paired(old, e *entry) {
 	switch {
 	case old.identity()[0] != e.identity()[0] && !e.project:
 		why = fmt.Sprintf("%s is fetched in place of %s", e, old.name)
+	case e.project && !old.project && old.version != "":
+		why = e.name + " is now said to be part of the project"
 	case c.sectioned && old.hunk != e.hunk && !e.has(source):
 		c.unseen(e.line, fmt.Sprintf("%s moves to another source's list", e), nil)
 	case old.version == e.version && !recommitted:
 		why = c.stays(old, e)
+		c.repointedFar(old, e)
 	case twin != nil && twin != old && !twin.part && !recommitted:
 		why = c.stays(twin, e)
 	default:
@@ -231,6 +238,10 @@ func (c *checker) added(entries []*entry) {
 		twin := c.twins[e.identity()]
 		like := slices.IndexFunc(moving[e.family()], func(was *entry) bool { return pairer{ecosystem: c.ecosystem}.isCompatible(was, e) })
 		switch {
+		case e.project && e.name != "" && !c.projects[e.name]:
+			c.report(e, e.name+" is new, and is said to be part of the project", e.cut)
+		case e.project && e.name != "":
+			c.report(e, c.arrives(e), e.cut)
 		case e.version == "" && !e.has(source, artifact, hash, checksum, script, redirect, other):
 		case twin != nil && !twin.part && !e.direct && e.alias == twin.alias:
 			c.report(e, c.stays(twin, e), twin.cut)
@@ -244,6 +255,9 @@ func (c *checker) added(entries []*entry) {
 			}
 		default:
 			c.report(e, c.arrives(e), e.cut || len(c.origins) == 1)
+			if commit := commitOf(e); commit != "" && !c.repositories && !c.commits[commit] {
+				c.unseen(e.line, fmt.Sprintf("%s is new, at commit %.7s of its repository", e, commit), &Cause{Name: e.name, To: commit, Commit: commit})
+			}
 			c.move(e, "", e.version)
 			fresh = append(fresh, e)
 		}

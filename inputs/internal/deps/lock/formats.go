@@ -34,6 +34,8 @@ type format struct {
 	sectioned bool
 	// flat is true if nothing but dependencies follows an entry's first line.
 	flat bool
+	// pinsNeeds is true if a dependency's exact version stands where others give its range, and nothing checks the two.
+	pinsNeeds bool
 	// ledger is true if the file lists hashes of any versions, and does not say which are in use.
 	ledger bool
 }
@@ -50,7 +52,7 @@ func globs(list string) []string { return strings.Fields(list) }
 var formats = []*format{
 	{files: globs("package-lock.json npm-shrinkwrap.json"), ecosystem: "npm", scan: scanJSON, decode: decodeNPM, locate: locateNPM, showsNeeds: true},
 	{files: globs("yarn.lock"), ecosystem: "npm", scan: scanYarn, decode: decodeYarn, locate: locateYarn, home: berryRegistry, showsNeeds: true},
-	{files: globs("pnpm-lock.yaml aube-lock.yaml"), ecosystem: "npm", scan: scanYAML, decode: decodePNPM, locate: locateNPM, showsNeeds: true},
+	{files: globs("pnpm-lock.yaml aube-lock.yaml"), ecosystem: "npm", scan: scanYAML, decode: decodePNPM, locate: locateNPM, showsNeeds: true, pinsNeeds: true},
 	{files: globs("bun.lock bun.lockb"), ecosystem: "npm", scan: scanBun, decode: decodeBun, locate: locateNPM, showsNeeds: true},
 	{files: globs("deno.lock"), ecosystem: "npm", scan: scanJSON, decode: decodeDeno, locate: locateDeno},
 	{files: globs("go.sum go.work.sum"), ecosystem: "go", scan: scanLines, decode: decodeGoSum, ledger: true},

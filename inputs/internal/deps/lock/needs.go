@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/regate-dev/regate/internal/text"
 	"github.com/regate-dev/regate/internal/versions"
@@ -25,14 +26,14 @@ func (c *checker) needed(fresh, continued []*entry) {
 			}
 		}
 	}
-	var reach func(f fact)
-	reach = func(f fact) {
+	var reach func(by *entry, f fact)
+	reach = func(by *entry, f fact) {
 		name := text.FoldName(f.key)
 		for _, e := range waiting[name][:min(len(waiting[name]), mostCopies)] {
-			if !reached[e] && c.satisfies(f, e) {
+			if !reached[e] && c.satisfies(f, e) && by.sees(e) {
 				reached[e] = true
 				for _, further := range e.of(needs, feature) {
-					reach(further)
+					reach(e, further)
 				}
 			}
 		}
@@ -40,18 +41,18 @@ func (c *checker) needed(fresh, continued []*entry) {
 	for _, e := range c.new.all() {
 		switchedOn := e.changed && !e.project && !slices.Contains(waiting[text.FoldName(e.askedAs())], e)
 		if e.direct && c.moved[e] {
-			reach(fact{needs, e.name, e.version})
+			reach(e, fact{needs, e.name, e.version})
 		}
 		for _, f := range e.facts {
 			if f.kind == needs && (c.moved[e] && !e.project || c.repointed(f)) || f.kind == feature && switchedOn {
-				reach(f)
+				reach(e, f)
 			}
 		}
 	}
 	proved := len(reached)
 	for _, e := range continued {
 		for _, f := range e.of(needs) {
-			reach(f)
+			reach(e, f)
 		}
 	}
 	c.Guessed = c.Guessed || len(reached) > proved
@@ -59,7 +60,7 @@ func (c *checker) needed(fresh, continued []*entry) {
 }
 
 // unneeded reports the new entries that nothing has reached. What only such an entry needs stands or falls with it.
-func (c *checker) unneeded(fresh []*entry, reached map[*entry]bool, reach func(fact)) {
+func (c *checker) unneeded(fresh []*entry, reached map[*entry]bool, reach func(*entry, fact)) {
 	below := map[string]bool{}
 	for _, e := range fresh {
 		for _, f := range e.of(needs, feature) {
@@ -68,13 +69,13 @@ func (c *checker) unneeded(fresh []*entry, reached map[*entry]bool, reach func(f
 	}
 	for _, roots := range []bool{true, false} {
 		for _, e := range fresh {
-			if reached[e] || e.bundled && !e.has(source) || e.listed || roots && below[text.FoldName(e.askedAs())] {
+			if reached[e] || e.bundled && !e.sole && !e.has(source) || e.listed || roots && below[text.FoldName(e.askedAs())] {
 				continue
 			}
 			c.unseen(e.line, fmt.Sprintf("%s is new, and no package that changes needs it", e), &Cause{Name: e.name})
 			reached[e] = true
 			for _, f := range e.of(needs, feature) {
-				reach(f)
+				reach(e, f)
 			}
 		}
 	}
@@ -110,4 +111,32 @@ func (e *entry) askedAs() string { return cmp.Or(e.alias, e.name) }
 // lock files hold several versions of a package and ranges to tell them apart.
 func (c *checker) satisfies(need fact, e *entry) bool {
 	return c.ecosystem != "npm" || versions.Fits(c.ecosystem, need.value, e.version)
+}
+
+// sees reports whether a package can load another. npm finds a nested one only from within the folder that holds it.
+func (e *entry) sees(other *entry) bool {
+	at := strings.LastIndex(other.key, "/"+nodeModules)
+	return at < 0 || !strings.Contains(e.key, nodeModules) || strings.HasPrefix(e.key+"/", other.key[:at+1])
+}
+
+// repointedFar lists as a move a dependency that an entry which stays now takes from
+// an older copy or another major. No entry moves then, if both copies stay locked.
+func (c *checker) repointedFar(old, e *entry) {
+	if !c.pinsNeeds {
+		return
+	}
+	was := map[string]string{}
+	for _, f := range without(old, e) {
+		if f.kind == needs {
+			was[f.key] = pnpmVersion.First(f.value)
+		}
+	}
+	for _, f := range without(e, old) {
+		if f.kind != needs || was[f.key] == "" || !pnpmVersion.Match(f.value) {
+			continue
+		}
+		if step := versions.Classify(c.ecosystem, was[f.key], f.value).Type; step == versions.Major || step == versions.Downgrade {
+			c.move(&entry{name: f.key}, was[f.key], f.value)
+		}
+	}
 }

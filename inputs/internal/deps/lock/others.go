@@ -25,8 +25,8 @@ func decodeNuGet(d *decoder, l line) {
 	case field == "requested":
 		e.wanted = l.value
 	case field == "type":
-		// The SDK adds packages of its own, and a project that is referred to brings its dependencies.
-		e.project, e.listed = l.value == "Project", l.value != "Transitive"
+		// The SDK adds packages of its own.
+		e.project, e.listed = l.value == "Project", l.value == "Direct" && strings.HasPrefix(e.name, "Microsoft.")
 	case d.headless() && nugetKinds[field] == other:
 		d.add(needs, l.key, "")
 	default:
@@ -174,7 +174,13 @@ func locateMise(e *entry, f fact) (origin string, named bool) {
 	}
 	// Java's builds are named 21.0.2+13, and their files 21.0.2_13.
 	v, _ := versions.Parse(e.version)
-	return siteOf(f.value), strings.Contains(f.value, strings.TrimPrefix(strings.TrimSuffix(strings.TrimPrefix(e.version, v.Prefix), v.Suffix), "v"))
+	release := strings.TrimPrefix(strings.TrimSuffix(strings.TrimPrefix(e.version, v.Prefix), v.Suffix), "v")
+	// On a host such as a cloud's storage, the first folder is the owner.
+	origin = siteOf(f.value)
+	if folder, _, ok := strings.Cut(strings.TrimPrefix(f.value, origin+"/"), "/"); ok && origin == hostOf(f.value) {
+		origin += "/" + strings.Replace(folder, release, "<version>", 1)
+	}
+	return origin, strings.Contains(f.value, release)
 }
 
 var devcontainerKinds = kinds(map[kind]string{note: "dependsOn", source: "resolved", hash: "integrity"})

@@ -19,7 +19,7 @@ var (
 
 	pnpmLists = []string{"importers", "packages", "snapshots", "catalogs", "dependencies", "devDependencies", "optionalDependencies", "specifiers", "time"}
 	pnpmKinds = kinds(map[kind]string{
-		note:     "dev optional deprecated engines peerDependenciesMeta transitivePeerDependencies id hasBin name version",
+		note:     "dev optional deprecated engines peerDependenciesMeta transitivePeerDependencies id hasBin",
 		script:   "requiresBuild prepare",
 		platform: "os cpu libc",
 	})
@@ -48,6 +48,8 @@ func decodePNPM(d *decoder, l line) {
 		d.pnpmSetting(l, "overrides")
 	case l.key == "resolution" || field == "resolution":
 		d.pnpmResolution(l)
+	case (l.key == "name" || l.key == "version") && l.depth == 4:
+		d.pnpmIdentity(l)
 	case l.key == "": // an item of a list
 		if pnpmKinds[l.parent()] != note && len(keys) > 1 && pnpmKinds[field] != note && !slices.Contains(pnpmLists, l.parent()) {
 			d.add(pnpmKinds[l.parent()], l.parent(), l.value)
@@ -92,6 +94,16 @@ func (d *decoder) beginPNPM(l line) {
 	e := d.begin(l, "", m[1]+m[3])
 	if e.version, e.part = m[2], true; m[4] != "" && l.next == "resolution" {
 		d.add(source, "key", m[4])
+	}
+}
+
+// pnpmIdentity reads a name or a version below a package's key. pnpm fetches by these rather than by the key.
+func (d *decoder) pnpmIdentity(l line) {
+	switch e := d.entry(); {
+	case d.headless():
+		d.add(source, l.key, l.value)
+	case e.version != "" && l.value != e.version && l.value != e.name:
+		d.reject(l)
 	}
 }
 

@@ -91,6 +91,9 @@ func (d *decoder) pythonNeed(l line, table, key string) {
 	if table == "package.optional-dependencies" || l.table["optional"] == "true" {
 		k = feature
 	}
+	if !strings.Contains(l.value, "name:") {
+		d.add(data, key, l.value) // Poetry and PDM fetch a dependency from the address that it gives
+	}
 	switch {
 	case strings.Contains(l.value, "name:"): // uv
 		for _, m := range inlineName().FindAllStringSubmatch(l.value, -1) {
