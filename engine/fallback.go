@@ -3,8 +3,10 @@ package engine
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // Fallback returns the engine for a source that failed to load with cause: the
@@ -15,10 +17,15 @@ func Fallback(source Source, cause error) (*Engine, error) {
 	broken := "the settings or policies do not load: " + cause.Error()
 	files := source.Settings
 	if n := firstLock(files); n > 0 {
-		for source = source.withoutTop(); len(source.Settings) >= n; source = source.withoutTop() {
-			if e, err := loadBroken(source, broken); err == nil {
+		for rest := source.withoutTop(); len(rest.Settings) >= n; rest = rest.withoutTop() {
+			e, err := loadBroken(rest, broken)
+			if err != nil {
+				continue
+			}
+			if !dropsProtected(config.Of(e), source.Policies, rest.Policies) {
 				return e, nil
 			}
+			return build(e.bundle.withProtectedRulesMissing(), config.Of(e), false)
 		}
 		files = files[:n]
 	}
@@ -28,12 +35,40 @@ func Fallback(source Source, cause error) (*Engine, error) {
 	}
 	bundle := newBundle(settings, nil)
 	bundle.Broken = broken
-	if len(files) > 0 && extendsLine.MatchString(files[0].Text) {
-		// Nobody can tell what the missing files lock.
-		missing := File{Name: "regate/locks/generated.rego", Text: "package regate.locks\n\nshared_policy_missing := true\n"}
-		bundle.Builtin = slices.Concat(bundle.Builtin, []File{missing})
+	// Nobody can tell what the files of a missing shared policy lock.
+	if len(files) > 0 && extendsLine.MatchString(files[0].Text) || dropsProtected(settings, source.Policies, nil) {
+		bundle = bundle.withProtectedRulesMissing()
 	}
 	return build(bundle, settings, false)
+}
+
+// rulePackage finds a rule's id also in a file that is no valid Rego.
+var rulePackage = regexp.MustCompile(`(?m)^\s*package\s+regate\.rules\.(\w+\.\w+)`)
+
+// dropsProtected reports whether a policy that is not kept may be locked, or is named by waivers.never.
+func dropsProtected(settings *config.Settings, all, kept []File) bool {
+	for _, file := range all {
+		if slices.Contains(kept, file) || strings.HasSuffix(file.Name, testSuffix) {
+			continue
+		}
+		if len(settings.Locked) > 0 && file.origin() != "" {
+			return true
+		}
+		id := rulePackage.FindStringSubmatch(file.Text)
+		for _, glob := range settings.Waivers.Never {
+			if id != nil && text.MatchName(string(glob), id[1]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// withProtectedRulesMissing tells pr.broken_policy that a waiver of it would waive those rules too.
+func (b Bundle) withProtectedRulesMissing() Bundle {
+	missing := File{Name: "regate/locks/missing.rego", Text: "package regate.locks\n\nprotected_rules_missing := true\n"}
+	b.Builtin = slices.Concat(b.Builtin, []File{missing})
+	return b
 }
 
 // extendsLine finds extends also in a file that is no valid YAML.
@@ -75,6 +110,9 @@ func (b Bundle) standby(settings *config.Settings) Bundle {
 			top = ""
 		}
 		next.Policies = slices.DeleteFunc(slices.Clone(b.Policies), func(file File) bool { return file.origin() == top })
+	}
+	if dropsProtected(settings, b.Policies, next.Policies) {
+		return next.withProtectedRulesMissing()
 	}
 	return next
 }

@@ -100,14 +100,15 @@ func (c *literalCheck) object(object ast.Object) {
 		}
 		err := keys.checkKey(string(name), present)
 		// A value that is computed has no JSON yet, and is checked when the rule fires.
+		data := []byte("null")
 		if constant, notConstant := ast.JSON(value.Value); err == nil && notConstant == nil {
-			data, _ := json.Marshal(constant) // it has just been made of JSON's types
+			data, _ = json.Marshal(constant) // it has just been made of JSON's types
 			err = keys.checkValue(string(name), data)
 		}
 		switch {
 		case err != nil && c.err == nil:
 			c.err = errorAt(key.Location, "in a finding, %v", err)
-		case keys.spelling(string(name)) == "":
+		case !keys.reads(string(name), data):
 			c.warnings = append(c.warnings, errorAt(key.Location, "regate ignores the key %s of this finding", name).Error())
 		}
 	})

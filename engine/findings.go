@@ -22,11 +22,16 @@ func (e *Engine) finding(data json.RawMessage) (Finding, error) {
 	var err error
 	if e.bundle.StrictFindings {
 		err = findingKeys().check(object)
-	} else {
-		maps.DeleteFunc(object, func(key string, _ json.RawMessage) bool { return !slices.Contains(lenientKeys, strings.ToLower(key)) })
-		data, err = json.Marshal(object)
 	}
+	// encoding/json ignores letter case, and would read keys that the decision has not looked at.
+	maps.DeleteFunc(object, func(key string, value json.RawMessage) bool {
+		if e.bundle.StrictFindings {
+			return !findingKeys().reads(key, value) && !slices.Contains(decisionKeys, key)
+		}
+		return !slices.Contains(firstKeys, strings.ToLower(key))
+	})
 	if err == nil {
+		data, _ = json.Marshal(object) // it has just been read from JSON
 		err = json.Unmarshal(data, &finding)
 	}
 	if err != nil {

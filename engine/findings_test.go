@@ -108,3 +108,21 @@ func TestABundleFromBeforeTheCheckOfKeysReplaysAsItRan(t *testing.T) {
 		t.Errorf("held by %s", rule)
 	}
 }
+
+func TestARuleKeepsKeysOfItsOwn(t *testing.T) {
+	for _, keys := range []string{
+		`"reviewer": "a"`, `"assignee": "a"`, `"comments": 3`, `"comment": {"id": 1}`, `"methods": ["GET"]`, `"Method": "GET"`,
+		`"files": ["a"]`, `"urls": ["u"]`, `"approver": "a"`, `"approved": 2`,
+		`"Waiver": {"by": "a"}, "Obstacle": true`, `"labels": [], "labelſ": ["lgtm"]`,
+	} {
+		e, err := Load(sourceOf("", header+`hold contains {"message": "x", `+keys+`}`))
+		if err != nil {
+			t.Errorf("%s: %v", keys, err)
+			continue
+		}
+		got := decideSafe(t, e).Findings[0]
+		if len(e.warnings) == 0 || got.Rule != "team.mine" || got.Waiver != nil || got.Obstacle || len(got.Labels) > 0 || got.Method+got.Comment != "" {
+			t.Errorf("%s: warnings %q, %+v", keys, e.warnings, got)
+		}
+	}
+}

@@ -36,8 +36,11 @@ var (
 	metadataKeys = []string{"remedy", "pending", "quiet", "waivable"}
 	// anyCaseKeys work in any letter case, since only encoding/json reads them.
 	anyCaseKeys = []string{"remedy", "file", "line", "url", "pending", "quiet", "until", "blocker", "reopen"}
-	// lenientKeys are all that a bundle without StrictFindings knows.
-	lenientKeys = slices.Concat(decisionKeys, anyCaseKeys, []string{"message", "labels", "auto", "priority", "alone", "approve"})
+	// firstKeys are those of the first release, and all that a bundle without StrictFindings knows. Only
+	// their near misses are refused: a rule that loaded then may have one of a later key, such as reviewer.
+	firstKeys = slices.Concat(decisionKeys, anyCaseKeys, []string{"message", "labels", "auto", "priority", "alone", "approve", "waivable"})
+	// ownWords are near misses that a rule is more likely to mean.
+	ownWords = []string{"files", "urls", "blockers", "approver", "approved"}
 )
 
 func (k keyTypes) only(names []string) keyTypes {
@@ -59,13 +62,18 @@ func (k keyTypes) spelling(key string) string {
 	return key
 }
 
+// reads reports whether regate reads a key with this value, given as JSON. A comment that is no text is the rule's own.
+func (k keyTypes) reads(key string, value []byte) bool {
+	return k.spelling(key) != "" && (key != "comment" || json.Unmarshal(value, new(string)) == nil)
+}
+
 // checkKey refuses a near miss of a known key, unless the object has that key too.
 func (k keyTypes) checkKey(key string, present []string) error {
-	if k.spelling(key) != "" || slices.Contains(decisionKeys, key) {
+	if k.spelling(key) != "" || slices.Contains(decisionKeys, key) || slices.Contains(ownWords, key) {
 		return nil
 	}
 	near := slices.DeleteFunc(slices.Sorted(maps.Keys(k)), func(known string) bool {
-		return !isNearMiss(key, known) || slices.Contains(present, known)
+		return !isNearMiss(key, known) || !slices.Contains(firstKeys, known) || slices.Contains(present, known)
 	})
 	if len(near) == 0 {
 		return nil
@@ -99,10 +107,10 @@ func isNearMiss(key, known string) bool {
 
 // checkValue refuses a value, given as JSON, that does not fit a known key.
 func (k keyTypes) checkValue(key string, value []byte) error {
-	want := k[k.spelling(key)]
-	if want == nil {
+	if !k.reads(key, value) {
 		return nil
 	}
+	want := k[k.spelling(key)]
 	if choices, ok := keyChoices[key]; ok && !amongChoices(value, choices) {
 		return fmt.Errorf("%s is %s; use only %s", key, text.Shorten(string(value), 60), strings.Join(choices, ", "))
 	}

@@ -220,3 +220,53 @@ func TestALayerLocksOnlyWhatItLists(t *testing.T) {
 		}
 	}
 }
+
+// waivedVerdict decides a safe update on which an admin has waived pr.broken_policy.
+func waivedVerdict(t *testing.T, source engine.Source) engine.Verdict {
+	t.Helper()
+	e, err := engine.Load(source)
+	if err != nil {
+		if e, err = engine.Fallback(source, err); err != nil {
+			t.Fatal(err)
+		}
+	}
+	data, _ := os.ReadFile("../testdata/examples/minor-clean.json")
+	snapshot, err := inputs.ParseSnapshot("example", data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	input := inputs.Build(snapshot, e.InputOptions())
+	input.Commands = []inputs.Command{{Name: "waive", Args: []string{"pr.broken_policy", "urgent"}, Author: "a", PostedBy: "a", Permission: "admin", Current: true}}
+	decision, err := e.Decide(t.Context(), input)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return decision.Verdict
+}
+
+func TestAWaiverOfABrokenPolicyDropsNoProtectedRule(t *testing.T) {
+	const fails = `hold contains "x" if to_number(input.pr.title) > 0`
+	withShared := func(own, rule string) engine.Source {
+		source := layered("custom: {limit: \"1\"}\nlocked: [org.audit]", own, "")
+		source.Policies = append(source.Policies, engine.File{Name: sharedFolder + "regate/other.rego", Text: "package regate.rules.org.other\n\n" + rule})
+		return source
+	}
+	alone := func(settings, rule string) engine.Source {
+		return engine.Source{Settings: []engine.File{{Name: "regate.yml", Text: settings}}, Policies: []engine.File{{Name: "a.rego", Text: ownRule(rule)}}}
+	}
+	computedAuto := layered("locked: [merge.auto]", "rules: {disable: [org.audit]}", ownRule(`allow contains {"message": "m", key: true} if key := lower("AUTO")`))
+	for name, source := range map[string]engine.Source{
+		"a setting makes another shared rule fail": withShared("custom: {limit: many}", `hold contains "x" if to_number(data.config.custom.limit) > 1`),
+		"a shared rule does not load":              withShared("", "hold contains"),
+		"a rule of waivers.never fails":            alone("waivers: {never: [team.own]}", fails),
+		"a rule of waivers.never does not load":    alone("waivers: {never: [team.own]}", "hold contains"),
+		"a computed key gets round a lock":         computedAuto,
+	} {
+		if got := waivedVerdict(t, source); got != engine.VerdictHold {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+	if got := waivedVerdict(t, alone("version: 1", fails)); got != engine.VerdictMerge {
+		t.Errorf("with nothing protected: got %s", got)
+	}
+}

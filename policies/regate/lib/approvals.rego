@@ -84,6 +84,9 @@ _only_rebased(review) if {
 	login := lower(review.author)
 	not login in _authors
 	[commit | some commit in input.commits; lower(commit.committer) == login; commit.committed_at <= review.submitted_at] == []
+
+	# The rebase has also renewed the date of any commit that they amended before they approved.
+	[push | some push in input.force_pushes; lower(push.by) == login; push.pushed_at <= review.submitted_at] == []
 }
 
 # METADATA

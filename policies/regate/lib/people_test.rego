@@ -23,6 +23,12 @@ test_an_approver_may_rebase_but_not_write if {
 	_approvers({"reviews": [fixture.approval], "commits": [rebased]}) == set()
 }
 
+test_a_rebase_does_not_clear_an_approver_who_amended if {
+	rebased := fixture.but(fixture.commit("developer"), {"committer": "reviewer", "committed_at": "2026-03-10T10:00:00Z"})
+	amended := {"by": "Reviewer", "permission": "write", "pushed_at": "2026-03-10T08:00:00Z"}
+	_approvers({"reviews": [_earlier], "commits": [rebased], "force_pushes": [amended]}) == set()
+}
+
 test_an_approver_who_is_asked_again_has_not_approved if {
 	_approvers({"reviews": [fixture.approval], "pr": {"requested_reviewers": ["Reviewer"]}}) == set()
 }

@@ -9,8 +9,8 @@ import data.regate.lib
 default forbidden := {}
 
 # METADATA
-# description: Whether the settings extend a policy that could not be read.
-default shared_policy_missing := false
+# description: Whether a broken policy has left out rules that may be locked, or that waivers.never names.
+default protected_rules_missing := false
 
 # METADATA
 # description: Whether the pull request changes only regate's own files, as the repair of a policy does.
@@ -21,7 +21,7 @@ may_be_repair if lib.touches_only(["/.github/regate", "/.github/regate.{yml,yaml
 
 # METADATA
 # description: The finding, or in its place a hold if it gets round a lock.
-checked(finding) := {"rule": "pr.broken_policy", "effect": "hold", "message": min(messages)} if {
+checked(finding) := {"rule": "pr.broken_policy", "effect": "hold", "message": min(messages), "waivable": may_be_repair} if {
 	keys := forbidden[finding.rule]
 	messages := {message | some key, message in keys; _gets_round(key, finding[key])}
 	count(messages) > 0

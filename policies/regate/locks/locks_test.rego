@@ -11,7 +11,7 @@ _checked(key, value) := checked if {
 
 test_a_key_that_gets_round_the_lock_holds[key] if {
 	some key, value in {"auto": true, "method": "rebase", "labels": ["lgtm"], "remove_labels": ["Hold"], "dismiss_reviews": ["changes_requested"]}
-	_checked(key, value) == {"rule": "pr.broken_policy", "effect": "hold", "message": "locked"}
+	_checked(key, value) == {"rule": "pr.broken_policy", "effect": "hold", "message": "locked", "waivable": false}
 }
 
 test_a_harmless_use_of_it_passes[key] if {

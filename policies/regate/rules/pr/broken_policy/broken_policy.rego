@@ -20,7 +20,7 @@ hold contains fact.why if {
 
 hold contains {
 	"message": fact.why,
-	"remedy": "Repair the settings or the token's access. Until then only a change to regate's own files can be waived.",
+	"remedy": "Repair the policy, or the token's access to a shared one. Until then only a change to regate's own files can be waived.",
 	"waivable": false,
 } if {
 	_unwaivable
@@ -28,8 +28,8 @@ hold contains {
 	fact.what == "policy"
 }
 
-# The shared policy may lock rules that a waiver here would drop.
+# A waiver here would be one of each rule that is left out.
 _unwaivable if {
-	locks.shared_policy_missing
+	locks.protected_rules_missing
 	not locks.may_be_repair
 }

@@ -16,6 +16,6 @@ test_missing_input_is_left_to_pr_incomplete if count(broken_policy.hold) == 0 wi
 test_without_the_shared_policy_only_a_repair_can_be_waived[path] if {
 	some path, waivable in {"a.go": false, ".github/regate.yml": true}
 	pull := fixture.pull({"files": [fixture.file(path)], "unknown": [{"what": "policy", "why": "404"}]})
-	some finding in broken_policy.hold with input as pull with data.regate.locks.shared_policy_missing as true
+	some finding in broken_policy.hold with input as pull with data.regate.locks.protected_rules_missing as true
 	is_string(finding) == waivable
 }
