@@ -12,7 +12,8 @@ import (
 	"github.com/regate-dev/regate/internal/coverage"
 )
 
-const storeHelp = "A STORE is a directory, or github:OWNER/REPO for that repository's branch " + audit.Branch + "."
+const storeHelp = "A STORE is a directory, github:OWNER/REPO for that repository's branch " + audit.Branch + ",\n" +
+	"or a database: sqlite:PATH or postgres://USER@HOST/DATABASE."
 
 func (a *app) auditCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -23,7 +24,7 @@ func (a *app) auditCommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.auditListCommand(), a.auditShowCommand(), a.auditVerifyCommand(), a.auditReplayCommand(), a.auditReportCommand(),
-		a.auditCoverageCommand(), a.auditKeygenCommand())
+		a.auditCoverageCommand(), a.auditImportCommand(), a.auditKeygenCommand())
 	return cmd
 }
 
@@ -38,6 +39,7 @@ func (a *app) openStore(ctx context.Context, name string, options audit.Options)
 	if err != nil {
 		return nil, usageError{err}
 	}
+	a.stores = append(a.stores, store)
 	return store, nil
 }
 
@@ -58,7 +60,7 @@ func (a *app) storeToWrite(ctx context.Context, name string) (*audit.Store, erro
 func (a *app) withStore(work func(ctx context.Context, store *audit.Store, rest []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if coverage.IsBundle(args[0]) {
-			return usageError{fmt.Errorf("%s is a file, and a store is a directory or github:OWNER/REPO; only `audit verify` and `audit replay` read an evidence bundle", args[0])}
+			return usageError{fmt.Errorf("%s is a file, and a store is %s; only `audit verify` and `audit replay` read an evidence bundle", args[0], audit.Forms)}
 		}
 		store, err := a.openStore(cmd.Context(), args[0], audit.Options{})
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/audit/view"
 	"github.com/regate-dev/regate/internal/coverage"
+	"github.com/regate-dev/regate/internal/database"
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -26,7 +27,7 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 		Example: "  regate audit verify github:acme/widgets --key regate-audit.pub",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if trust.UnsignedUntil != "" && len(keys) == 0 {
+			if len(trust.UnsignedUntil) > 0 && len(keys) == 0 {
 				return usageError{errors.New("--unsigned-until needs --key")}
 			}
 			for _, name := range keys {
@@ -43,15 +44,15 @@ func (a *app) auditVerifyCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringArrayVar(&keys, "key", nil, "a public key, or its `FILE`; repeatable, for keys that were replaced")
-	cmd.Flags().Func("contains", "a `RECORD` noted earlier, which must still be there; repeatable", func(s string) error {
-		id, err := audit.ParseWholeID(s)
-		trust.Contains = append(trust.Contains, id)
-		return err
-	})
-	cmd.Flags().Func("unsigned-until", "the last `RECORD` from before signing began", func(s string) (err error) {
-		trust.UnsignedUntil, err = audit.ParseWholeID(s)
-		return err
-	})
+	addRecords := func(to *[]string) func(string) error {
+		return func(s string) error {
+			ids, err := audit.ReadWholeIDs(s)
+			*to = append(*to, ids...)
+			return err
+		}
+	}
+	cmd.Flags().Func("contains", "a `RECORD` noted earlier, which must still be there, or a file with verify's output; repeatable", addRecords(&trust.Contains))
+	cmd.Flags().Func("unsigned-until", "the last `RECORD` from before signing began, or a file with verify's output from then; repeatable", addRecords(&trust.UnsignedUntil))
 	a.formatFlag(cmd, "text", "json")
 	return cmd
 }
@@ -81,7 +82,7 @@ func (a *app) verifyStore(ctx context.Context, name string, trust audit.Trust) e
 	} else {
 		view.Verification(a.stdout, result, len(trust.Keys) > 0)
 	}
-	return errors.Join(err, problemsOf(name, result))
+	return errors.Join(err, problemsOf(database.Redact(name), result))
 }
 
 func (a *app) verifyBundle(ctx context.Context, name string, trust audit.Trust) error {

@@ -46,7 +46,7 @@ func (a *app) evalCommand() *cobra.Command {
 	}
 	a.policyFlags(cmd)
 	a.reportFlag(cmd)
-	cmd.Flags().StringVar(&storeName, "audit", audit.Off, "record the decisions in this `STORE`: a directory or github:OWNER/REPO")
+	cmd.Flags().StringVar(&storeName, "audit", audit.Off, "record the decisions in this `STORE`: "+audit.Forms)
 	a.formatFlag(cmd, "text", "json", "markdown")
 	return cmd
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/version"
@@ -40,6 +41,9 @@ type app struct {
 	github  *github.Client
 	offline error
 
+	// stores are closed when the command ends.
+	stores []*audit.Store
+
 	exit int
 }
 
@@ -58,6 +62,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return err
 	}
 	cmd, err := root.ExecuteContextC(ctx)
+	for _, store := range a.stores {
+		err = errors.Join(err, store.Close())
+	}
 	if _, usage := errors.AsType[usageError](err); usage || (err != nil && !started) {
 		a.fail(err)
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/ordered"
@@ -19,15 +20,51 @@ type Archive struct {
 	Progress func(done, total int)
 
 	*contents
-	links  []link   // by sequence
+	links  []link   // in the order recorded
 	others []string // the files that are neither records nor ends
+	chains []chain
+	// severalChains is set for a database and its excerpts, however many chains they have.
+	severalChains bool
 	// excerpt is set if the archive is only the end of a store.
 	excerpt *Excerpt
 }
 
-// Archive lists a directory, or downloads a branch as one file.
+// The names of a database's chains that have ended start with one of these.
+const (
+	importedPrefix = "imported:"
+	renamedPrefix  = "renamed:"
+)
+
+// chain is a run of records that each name the one before. A directory or a
+// branch is one chain, with no name.
+type chain struct {
+	Name string `json:"name"`
+	// Repository is today's name of the one that all its records are about, if there is one.
+	Repository string `json:"repository,omitzero"`
+	// First is the sequence number from which an archive is meant to have it.
+	First int `json:"first"`
+	// Head is nil if it is missing.
+	Head  []byte `json:"head"`
+	links []link // by sequence
+}
+
+func (c chain) hasEnded() bool {
+	return strings.HasPrefix(c.Name, importedPrefix) || strings.HasPrefix(c.Name, renamedPrefix)
+}
+
+func (c chain) repositoryOf(r Record) string {
+	return cmp.Or(c.Repository, repositoryKey(r.Pull.Repository))
+}
+
+// Archive lists a directory or a database, or downloads a branch as one file.
 func (s *Store) Archive(ctx context.Context) (*Archive, error) {
-	all, err := s.backend.contents(ctx)
+	var all *contents
+	var err error
+	if db, ok := s.backend.(*databaseBackend); ok {
+		all, err = db.contentsOf(ctx, s.only)
+	} else {
+		all, err = s.backend.contents(ctx)
+	}
 	if errors.Is(err, ErrNoStore) {
 		return nil, s.noStore()
 	} else if err != nil {
@@ -38,19 +75,45 @@ func (s *Store) Archive(ctx context.Context) (*Archive, error) {
 		a.Close()
 		return nil, s.noStore()
 	}
+	a.links = s.narrowed(a.links)
 	return a, nil
 }
 
+// narrowed leaves out other repositories' records, which an imported chain may have.
+func (s *Store) narrowed(links []link) []link {
+	if s.only == nil {
+		return links
+	}
+	return slices.DeleteFunc(links, func(l link) bool { return !slices.Contains(s.only, l.repository) })
+}
+
 func newArchive(all *contents) *Archive {
-	a := &Archive{contents: all}
+	a := &Archive{contents: all, links: all.links, chains: all.chains, severalChains: all.chains != nil}
 	for _, name := range all.names {
-		if l, isRecord := parseLink(name); isRecord {
+		if l, isRecord := parseLink(name); isRecord && !a.severalChains {
 			a.links = append(a.links, l)
 		} else if name != formatFile && name != headFile && name != own.VercelFile {
 			a.others = append(a.others, name)
 		}
 	}
-	sortLinks(a.links)
+	if !a.severalChains {
+		sortLinks(a.links)
+		a.chains = []chain{{First: 1, Head: all.ends[headFile], links: a.links}}
+		return a
+	}
+	index := map[string]int{}
+	for i, c := range a.chains {
+		index[c.Name] = i
+	}
+	for _, l := range a.links {
+		if _, ok := index[l.chain]; !ok { // its row was removed
+			index[l.chain], a.chains = len(a.chains), append(a.chains, chain{Name: l.chain, First: 1})
+		}
+		a.chains[index[l.chain]].links = append(a.chains[index[l.chain]].links, l)
+	}
+	for _, c := range a.chains {
+		sortLinks(c.links)
+	}
 	return a
 }
 
@@ -85,11 +148,15 @@ func (a *Archive) Steps(ctx context.Context) ([]Step, error) {
 
 // whole sees from the names alone whether records are missing.
 func (a *Archive) whole() error {
-	last, _, _ := decodeHead(a.ends[headFile]) // the links tell as much, but for the end
-	if len(a.links) > 0 {
-		last.sequence = max(last.sequence, a.links[len(a.links)-1].sequence)
+	gap := 0
+	for _, c := range a.chains {
+		last, _, _ := decodeHead(c.Head) // the links tell as much, but for the end
+		if len(c.links) > 0 {
+			last.sequence = max(last.sequence, c.links[len(c.links)-1].sequence)
+		}
+		gap += max(0, last.sequence-(c.First-1)-len(c.links))
 	}
-	if gap := last.sequence - a.skipped() - len(a.links); gap > 0 {
+	if gap > 0 {
 		return fmt.Errorf("%w: %s missing; `regate audit verify` says which", ErrDamaged, recordsAre(gap))
 	}
 	return nil

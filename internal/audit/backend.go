@@ -20,6 +20,8 @@ type prefetch struct {
 	files, folders []string
 	// blobs are the names that will be passed to holds.
 	blobs []string
+	// repository is that of all the records to add, if each has a chain of its own.
+	repository string
 	// willWrite says that the plan returns a change whatever it reads.
 	willWrite bool
 }
@@ -44,6 +46,12 @@ type contents struct {
 	ends map[string][]byte
 	// read returns a file, or errMissing. It is safe for concurrent use.
 	read func(name string) ([]byte, error)
+	// chains is nil if the store is one chain. Otherwise links has the records
+	// of all chains in the order recorded, and names only the other files.
+	chains []chain
+	links  []link
+	// checkColumns, if set, compares a record with what a database's indexes say of it.
+	checkColumns func(chain, Record) error
 	// release frees what was downloaded or opened.
 	release func()
 }

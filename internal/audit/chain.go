@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 )
@@ -27,8 +28,35 @@ type result struct {
 // One unsigned record would fail each later check against the key.
 var errUnsigned = errors.New("its records are signed, and this one would not be; set " + SigningKeyVariable + ", or move the store aside to start an unsigned one")
 
-// add chains the additions to the store's last record, in one write.
-func (s *Store) add(ctx context.Context, additions []addition) (results []result, err error) {
+// add writes the additions to the store's one chain, or to the chains of their repositories.
+func (s *Store) add(ctx context.Context, additions []addition) ([]result, error) {
+	if _, ok := s.backend.(*databaseBackend); !ok {
+		return s.addToChain(ctx, additions)
+	}
+	indexes := map[string][]int{}
+	for i, a := range additions {
+		key := repositoryKey(a.record.Pull.Repository)
+		indexes[key] = append(indexes[key], i)
+	}
+	results := make([]result, len(additions))
+	for _, key := range slices.Sorted(maps.Keys(indexes)) {
+		var own []addition
+		for _, i := range indexes[key] {
+			own = append(own, additions[i])
+		}
+		added, err := s.addToChain(ctx, own)
+		if err != nil {
+			return nil, err
+		}
+		for n, i := range indexes[key] {
+			results[i] = added[n]
+		}
+	}
+	return results, nil
+}
+
+// addToChain chains the additions to the last record, in one write.
+func (s *Store) addToChain(ctx context.Context, additions []addition) (results []result, err error) {
 	if len(additions) == 0 {
 		return nil, nil
 	}
@@ -54,7 +82,7 @@ func (s *Store) add(ctx context.Context, additions []addition) (results []result
 }
 
 func prefetchFor(additions []addition) prefetch {
-	hint := prefetch{files: []string{formatFile, headFile}}
+	hint := prefetch{files: []string{formatFile, headFile}, repository: additions[0].record.Pull.Repository}
 	for _, a := range additions {
 		hint.folders = append(hint.folders, a.folder())
 		if a.decision != nil {
@@ -164,6 +192,12 @@ func readHead(ctx context.Context, v view) (head link, signed bool, err error) {
 		return link{}, false, readErr
 	} else if !isNew {
 		err = errMissing
+	}
+	if db, ok := v.(*databaseView); ok {
+		if err != nil {
+			return link{}, false, fmt.Errorf("the head of %s in audit_chains: %w; restore it from a backup", db.chain, err)
+		}
+		return head, db.anySigned || len(sealed.Signatures) > 0, nil
 	}
 	if err != nil {
 		return link{}, false, fmt.Errorf("%s: %w; restore its newest version from git, or move the store aside to start a new one", headFile, err)

@@ -118,6 +118,9 @@ func decodeRecord(l link, data []byte) (Record, envelope, error) {
 	if recordFile(r) != l.file {
 		return Record{}, e, fmt.Errorf("it was moved: it is record %d, of %s", r.Sequence, r.Pull)
 	}
+	if l.repository != "" && l.repository != repositoryKey(r.Pull.Repository) {
+		r.Pull.Repository = l.repository // it has been renamed
+	}
 	return r, e, nil
 }
 

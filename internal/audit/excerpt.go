@@ -2,47 +2,87 @@ package audit
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 )
 
-// Excerpt describes the end of a store: every record from one on, so that the
-// chain can be followed to the head, with the facts and policies of some.
+// chainsFile lists the chains of a database's excerpt, in place of headFile.
+const chainsFile = "CHAINS"
+
+// listedChain is an entry of chainsFile.
+type listedChain struct {
+	chain
+	Records []string `json:"records"`
+}
+
+// Excerpt describes the end of a store: every record of each chain from one on,
+// so that it can be followed to its head, with the facts and policies of some.
 type Excerpt struct {
-	// First is the sequence number of the first record.
-	First int `json:"first"`
+	// First is the sequence number of the first record, if the store is one chain.
+	First int `json:"first,omitzero"`
 	// WithFacts are the sorted IDs of the decisions whose facts and policy it has.
 	WithFacts []string `json:"-"`
 }
 
-// WriteExcerpt passes each file of the excerpt to put.
-func (a *Archive) WriteExcerpt(e Excerpt, put func(name string, data []byte) error) error {
+// IsEmpty reports whether the archive has no record.
+func (a *Archive) IsEmpty() bool { return len(a.links) == 0 }
+
+// WriteExcerpt passes to put each file of the shortest excerpt that has the
+// steps and their actions. withFacts becomes [Excerpt.WithFacts].
+func (a *Archive) WriteExcerpt(steps []Step, withFacts []string, put func(name string, data []byte) error) (Excerpt, error) {
+	needed := map[string]bool{}
+	for _, s := range steps {
+		needed[s.ID] = true
+		for _, done := range s.Done {
+			needed[done.Record] = true
+		}
+	}
+	e := Excerpt{WithFacts: withFacts}
 	var names []string
-	for _, l := range a.links {
-		if l.sequence < e.First {
+	var listed []listedChain
+	for _, c := range a.chains {
+		if len(c.links) == 0 {
 			continue
 		}
-		names = append(names, l.file)
-		if _, found := slices.BinarySearch(e.WithFacts, l.id); found {
-			r, _, err := a.record(l)
-			if err != nil {
-				return fmt.Errorf("%s: %w", l.file, err)
-			}
-			names = append(names, r.Facts, r.Policy)
+		start := slices.IndexFunc(c.links, func(l link) bool { return needed[l.id] })
+		if start < 0 {
+			start = len(c.links) - 1
 		}
+		c.First = c.links[start].sequence
+		entry := listedChain{chain: c}
+		for _, l := range c.links[start:] {
+			entry.Records = append(entry.Records, l.file)
+			if _, found := slices.BinarySearch(withFacts, l.id); found {
+				r, _, err := a.record(l)
+				if err != nil {
+					return e, fmt.Errorf("%s: %w", l.file, err)
+				}
+				names = append(names, r.Facts, r.Policy)
+			}
+		}
+		names, listed = append(names, entry.Records...), append(listed, entry)
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		data, err := a.read(name)
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return e, fmt.Errorf("%s: %w", name, err)
 		}
 		if err := put(name, data); err != nil {
-			return err
+			return e, err
 		}
 	}
-	return cmp.Or(put(formatFile, a.ends[formatFile]), put(headFile, a.ends[headFile]))
+	if err := put(formatFile, a.ends[formatFile]); err != nil || len(listed) == 0 {
+		return e, err
+	}
+	if !a.severalChains {
+		e.First = listed[0].First
+		return e, put(headFile, listed[0].Head)
+	}
+	data, err := json.MarshalIndent(listed, "", "  ")
+	return e, cmp.Or(err, put(chainsFile, data))
 }
 
 // ReadExcerpt opens the files that [Archive.WriteExcerpt] gave.
@@ -57,23 +97,50 @@ func ReadExcerpt(files fs.FS, e Excerpt) (*Archive, error) {
 		}
 		return err
 	})
-	if err == nil && e.First < 1 {
-		err = errors.New("it does not say which record is its first")
+	if err == nil && slices.Contains(all.names, chainsFile) {
+		err = readChains(all)
+	} else if err == nil && e.First < 1 {
+		err = errNoFirst
 	}
 	if err != nil {
 		return nil, err
 	}
 	a := newArchive(all)
-	a.excerpt = &e
+	if a.excerpt = &e; !a.severalChains {
+		a.chains[0].First = e.First
+	}
 	return a, nil
 }
 
-// Last returns the sequence number of the last record, or 0 if there is none.
-func (a *Archive) Last() int {
-	if len(a.links) == 0 {
-		return 0
+var errNoFirst = errors.New("it does not say which record is its first")
+
+// readChains moves the records that chainsFile lists from the names to the links.
+func readChains(all *contents) error {
+	var listed []listedChain
+	data, err := all.read(chainsFile)
+	if err = cmp.Or(err, json.Unmarshal(data, &listed)); err != nil {
+		return fmt.Errorf("%s: %w", chainsFile, err)
 	}
-	return a.links[len(a.links)-1].sequence
+	// Chains that have ended come before those that went on from them.
+	listed = slices.Concat(
+		slices.DeleteFunc(slices.Clone(listed), func(c listedChain) bool { return !c.hasEnded() }),
+		slices.DeleteFunc(listed, listedChain.hasEnded))
+	all.chains = []chain{}
+	known := map[string]bool{chainsFile: true}
+	for _, c := range listed {
+		if c.First < 1 {
+			return errNoFirst
+		}
+		all.chains = append(all.chains, c.chain)
+		for _, name := range c.Records {
+			if l, ok := parseLink(name); ok {
+				l.chain, l.repository, known[name] = c.Name, c.Repository, true
+				all.links = append(all.links, l)
+			}
+		}
+	}
+	all.names = slices.DeleteFunc(all.names, func(name string) bool { return known[name] })
+	return nil
 }
 
 // Has reports whether there is a record with this whole ID.
@@ -81,12 +148,9 @@ func (a *Archive) Has(id string) bool {
 	return slices.ContainsFunc(a.links, func(l link) bool { return l.id == id })
 }
 
-// skipped is how many records come before the archive's first.
-func (a *Archive) skipped() int {
-	if a.excerpt == nil {
-		return 0
-	}
-	return a.excerpt.First - 1
+// isCut reports whether the archive is meant to lack the start of a chain.
+func (a *Archive) isCut() bool {
+	return a.excerpt != nil && slices.ContainsFunc(a.chains, func(c chain) bool { return c.First > 1 })
 }
 
 // hasFacts reports whether the archive is meant to have a decision's facts and policy.

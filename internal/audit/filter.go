@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +16,7 @@ import (
 	"github.com/regate-dev/regate/internal/pull"
 
 	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // Filter chooses decisions. Each field that is set must match.
@@ -123,6 +127,31 @@ func ParseWholeID(s string) (string, error) {
 	return "", errors.New("give all 64 digits of the record's id, as `regate audit verify` and `regate audit list --format csv` print it")
 }
 
+// notedID finds the last records' ids in what verify prints, as text or as JSON.
+var notedID = regexp.MustCompile(`\blatest"?: *"?([0-9a-f]{64})\b`)
+
+// ReadWholeIDs is [ParseWholeID], but also takes a file with the output of
+// `regate audit verify`, which for a database has an id for each chain.
+func ReadWholeIDs(idOrFile string) (ids []string, err error) {
+	id, notID := ParseWholeID(idOrFile)
+	if notID == nil {
+		return []string{id}, nil
+	}
+	data, err := os.ReadFile(idOrFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w, or a file with verify's output", notID)
+	} else if err != nil {
+		return nil, err
+	}
+	for _, match := range notedID.FindAllSubmatch(text.Decode(data), -1) {
+		ids = append(ids, string(match[1]))
+	}
+	if len(ids) == 0 {
+		return nil, errors.New("the file names no latest record; give one with the output of `regate audit verify`")
+	}
+	return ids, nil
+}
+
 // Select returns the decisions that match, oldest first. For one pull request
 // it reads no other's. Beside [ErrDamaged] it returns the sound ones.
 func (s *Store) Select(ctx context.Context, f Filter, progress func(done, total int)) (steps []Step, err error) {
@@ -131,6 +160,9 @@ func (s *Store) Select(ctx context.Context, f Filter, progress func(done, total 
 			err = s.exists(ctx)
 		}
 	} else {
+		if f.Repository != "" {
+			s = s.Narrow(f.Repository)
+		}
 		archive, openErr := s.Archive(ctx)
 		if openErr != nil {
 			return nil, openErr

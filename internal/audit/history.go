@@ -28,6 +28,9 @@ type Done struct {
 // Unfinished returns the intents that have no outcome, as when the run was
 // killed. [Store.Append] completes them.
 func (s Step) Unfinished() []string {
+	if s.DryRun {
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(s.Intents), func(kind string) bool {
 		return slices.ContainsFunc(s.Done, func(d Done) bool { return d.Kind == kind })
 	})
@@ -57,6 +60,7 @@ func (s *Store) History(ctx context.Context, repository string, number int) ([]S
 		if err != nil {
 			return err
 		}
+		links = s.narrowed(links)
 		names := []string{formatFile}
 		for _, l := range links {
 			names = append(names, l.file)
@@ -84,6 +88,8 @@ var ErrDamaged = errors.New("the store is damaged")
 type story struct {
 	steps []Step
 	byID  map[string]int
+	// early has the actions whose decision is in another chain, and yet to come.
+	early map[string][]Done
 	// damage names the first record that could not be read.
 	damage error
 }
@@ -94,20 +100,31 @@ func (s *story) add(l link, r Record, err error) {
 		return
 	}
 	if s.byID == nil {
-		s.byID = map[string]int{}
+		s.byID, s.early = map[string]int{}, map[string][]Done{}
 	}
 	if r.Kind == KindDecision {
-		s.byID[r.ID], s.steps = len(s.steps), append(s.steps, Step{Record: r})
+		s.byID[r.ID], s.steps = len(s.steps), append(s.steps, Step{Record: r, Done: s.early[r.ID]})
 	}
 	if i, ok := s.byID[cmp.Or(r.For, r.ID)]; ok {
-		for _, action := range r.Actions {
-			action.Time = cmp.Or(action.Time, r.Time)
-			s.steps[i].Done = append(s.steps[i].Done, Done{Action: action, Record: r.ID, Run: r.Run})
-		}
+		s.steps[i].Done = append(s.steps[i].Done, r.done()...)
+	} else {
+		s.early[r.For] = append(s.early[r.For], r.done()...)
 	}
 }
 
+// done returns the record's actions.
+func (r Record) done() (done []Done) {
+	for _, action := range r.Actions {
+		action.Time = cmp.Or(action.Time, r.Time)
+		done = append(done, Done{Action: action, Record: r.ID, Run: r.Run})
+	}
+	return done
+}
+
 func pullLinks(ctx context.Context, v view, repository string, number int) (links []link, err error) {
+	if db, ok := v.(*databaseView); ok {
+		return db.pullLinks(ctx, repository, number)
+	}
 	if repository != "" {
 		return linksIn(ctx, v, pullFolder(repository, number))
 	}

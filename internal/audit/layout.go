@@ -77,6 +77,8 @@ type link struct {
 	sequence int
 	kind     Kind
 	id       string
+	// chain, and repository as it is named today, are set where a store has several chains.
+	chain, repository string
 }
 
 func recordFile(r Record) string {

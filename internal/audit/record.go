@@ -45,9 +45,11 @@ type Record struct {
 	// Intents are the kinds of action that were to follow.
 	Intents []string `json:"intents,omitzero"`
 
-	// Trial marks a decision that was made afterwards, to try a policy. Nothing
-	// was done about it, and it never shows that a change went through the gate.
+	// Trial marks a decision that was made only to try a policy. Nothing was
+	// done about it, and it never shows that a change went through the gate.
 	Trial bool `json:"trial,omitzero"`
+	// DryRun marks a Trial that was made at the time, and not afterwards.
+	DryRun bool `json:"dry_run,omitzero"`
 
 	// For and Actions are set for KindActions. For is the ID of their decision.
 	// A decision on a merged pull request has that merge as its own action.
@@ -119,7 +121,7 @@ func (r Record) outcome() []string {
 	}
 	slices.Sort(findings)
 	d := r.Decision
-	return append(slices.Compact(findings), d.HeadSHA, d.Policy, string(d.Verdict), fmt.Sprint(d.AutoMerge, r.Trial), r.Pull.Base, r.Pull.State)
+	return append(slices.Compact(findings), d.HeadSHA, d.Policy, string(d.Verdict), fmt.Sprint(d.AutoMerge, r.Trial, r.DryRun), r.Pull.Base, r.Pull.State)
 }
 
 // grounds are the words with which a decision lets a pull request merge, such

@@ -12,8 +12,8 @@ import (
 type Trust struct {
 	// Keys, if any, are those of which one must have signed each record.
 	Keys []ed25519.PublicKey
-	// UnsignedUntil is the ID of the last record from before signing began.
-	UnsignedUntil string
+	// UnsignedUntil has, for each chain that began unsigned, the ID of its last record from before signing.
+	UnsignedUntil []string
 	// Contains are IDs that the store must still have.
 	Contains []string
 }
@@ -32,69 +32,103 @@ type Verification struct {
 	// Signed counts the records with a signature, and Checked those that were held against a key.
 	Signed  int `json:"signed"`
 	Checked int `json:"checked"`
-	// Latest is the last record's ID, which vouches for all before it.
+	// Latest is the last record's ID, which vouches for all before it. A database has Chains instead.
 	Latest   string    `json:"latest"`
+	Chains   []Chain   `json:"chains,omitzero"`
 	Problems []Problem `json:"problems"`
 	// Unused are sound files that no record needs, as a killed write leaves them.
 	Unused []string `json:"unused"`
+}
+
+// Chain is one of a database's chains.
+type Chain struct {
+	Name string `json:"name"`
+	// Repository is empty for an imported chain that spans several.
+	Repository string `json:"repository,omitzero"`
+	Records    int    `json:"records"`
+	Latest     string `json:"latest"`
 }
 
 type verifier struct {
 	Verification
 	archive   *Archive
 	trust     Trust
-	signedAt  int // the first sequence that needs a signature
-	previous  link
+	chains    map[string]*chainState
 	decisions map[string]bool
 	blobs     sync.Map // the check of each blob, by name
 }
 
-// Verify checks every byte of every file, and the chain from the first record
+// chainState is how far the check of a chain has come.
+type chainState struct {
+	chain
+	signedAt int // the first sequence that needs a signature
+	previous link
+}
+
+// Verify checks every byte of every file, and each chain from the first record
 // to the last. Damage is in the result; the error is only the context's.
 func (a *Archive) Verify(ctx context.Context, trust Trust) (Verification, error) {
-	v := &verifier{archive: a, trust: trust, decisions: map[string]bool{}}
-	v.previous.sequence = a.skipped()
-	v.Records, v.Problems, v.Unused = len(a.links), []Problem{}, []string{}
+	v := &verifier{archive: a, trust: trust, chains: map[string]*chainState{}, decisions: map[string]bool{}}
+	var links []link
+	for _, c := range a.chains {
+		v.chains[c.Name] = &chainState{chain: c, previous: link{sequence: c.First - 1}}
+		links = append(links, c.links...)
+	}
+	byID := map[string]link{}
+	for _, l := range links {
+		byID[l.id], v.decisions[l.id] = l, l.kind == KindDecision
+	}
+	v.Records, v.Problems, v.Unused = len(links), []Problem{}, []string{}
 	// A first write that died may have left the file empty.
-	if err := checkFormat(a.ends[formatFile]); err != nil && len(a.links)+len(a.ends[formatFile]) > 0 {
+	if err := checkFormat(a.ends[formatFile]); err != nil && len(links)+len(a.ends[formatFile]) > 0 {
 		v.report(link{file: formatFile}, "%v", err)
 	}
-	for _, id := range trust.Contains {
-		v.find(id)
+	for _, id := range slices.Concat(trust.Contains, trust.UnsignedUntil) {
+		if _, ok := byID[id]; !ok {
+			v.report(link{file: headFile, id: id}, "the store has no record %s: it was cut back or rewritten, or is another store", id)
+		}
 	}
-	if trust.UnsignedUntil != "" {
-		v.signedAt = v.find(trust.UnsignedUntil).sequence + 1
+	for _, id := range trust.UnsignedUntil {
+		if l, ok := byID[id]; ok {
+			v.chains[l.chain].signedAt = l.sequence + 1
+		}
 	}
-	if err := a.each(ctx, a.links, v.record); err != nil {
+	if err := a.each(ctx, links, v.record); err != nil {
 		return Verification{}, err
 	}
 	if v.Records == 0 && len(trust.Keys) > 0 {
 		v.report(link{file: pullsFolder}, "it holds no record, so the key vouches for nothing")
 	}
-	v.Latest = v.previous.id
-	v.head()
+	for _, c := range a.chains {
+		state := v.chains[c.Name]
+		if v.head(state); !a.severalChains {
+			v.Latest = state.previous.id
+		} else if len(c.links) > 0 {
+			v.Chains = append(v.Chains, Chain{c.Name, c.Repository, len(c.links), state.previous.id})
+		}
+	}
 	v.others()
-	return v.Verification, nil
+	return v.Verification, ctx.Err()
 }
 
 func (v *verifier) report(l link, format string, args ...any) {
 	v.Problems = append(v.Problems, Problem{File: l.file, Record: l.id, Problem: fmt.Sprintf(format, args...)})
 }
 
-func (v *verifier) find(id string) link {
-	i := slices.IndexFunc(v.archive.links, func(l link) bool { return l.id == id })
-	if i < 0 {
-		v.report(link{file: headFile, id: id}, "the store has no record %s: it was cut back or rewritten, or is another store", id)
-		return link{}
-	}
-	return v.archive.links[i]
-}
-
 // record does the slow checks at once, and returns those that need order.
 func (v *verifier) record(l link) func() {
+	c := v.chains[l.chain]
+	l.repository = "" // the record is checked as it was written
 	r, sealed, err := v.archive.record(l)
 	var faults []string
 	if err == nil {
+		if c.Repository != "" && !c.hasEnded() && (c.Name != c.Repository || c.Name != repositoryKey(r.Pull.Repository)) {
+			faults = append(faults, fmt.Sprintf("it is about %s, and is filed under %s", r.Pull.Repository, c.Repository))
+		} else if check := v.archive.checkColumns; check != nil {
+			if err := check(c.chain, r); err != nil {
+				faults = append(faults, err.Error())
+			}
+		}
 		if err := v.signature(l, sealed); err != nil {
 			faults = append(faults, err.Error())
 		}
@@ -109,7 +143,7 @@ func (v *verifier) record(l link) func() {
 		faults = []string{err.Error()}
 	}
 	return func() {
-		v.chain(l, r)
+		v.follow(c, l, r)
 		for _, fault := range faults {
 			v.report(l, "%s", fault)
 		}
@@ -117,16 +151,14 @@ func (v *verifier) record(l link) func() {
 		if v.needsSignature(l) {
 			v.Checked++
 		}
-		if l.kind == KindDecision {
-			v.decisions[l.id] = true
-		} else if r.Kind == KindActions && !v.decisions[r.For] && v.archive.skipped() == 0 {
+		if r.Kind == KindActions && !v.decisions[r.For] && !v.archive.isCut() {
 			v.report(l, "its decision, record %s, is missing", ShortID(r.For))
 		}
 	}
 }
 
 func (v *verifier) needsSignature(l link) bool {
-	return len(v.trust.Keys) > 0 && l.sequence >= v.signedAt
+	return len(v.trust.Keys) > 0 && l.sequence >= v.chains[l.chain].signedAt
 }
 
 func (v *verifier) signature(l link, e envelope) error {
@@ -144,10 +176,10 @@ func (v *verifier) blob(name string) error {
 	return check.(func() error)()
 }
 
-// chain checks a record against the one before. r is zero if it is unreadable.
-func (v *verifier) chain(l link, r Record) {
-	before := v.previous
-	v.previous = l
+// follow checks a record against the one before. r is zero if it is unreadable.
+func (v *verifier) follow(c *chainState, l link, r Record) {
+	before := c.previous
+	c.previous = l
 	named, _ := parseLink(r.Previous)
 	switch gap := l.sequence - before.sequence - 1; {
 	case gap < 0:
@@ -178,27 +210,30 @@ func recordsAre(n int) string {
 	return fmt.Sprintf("%d records are", n)
 }
 
-func (v *verifier) head() {
-	self := link{file: headFile, id: v.previous.id}
-	data, ok := v.archive.ends[headFile]
-	if !ok {
-		// A first write that died leaves blobs too, but only after its next head.
-		if _, err := v.archive.read(nextHeadFile); v.Records > 0 || len(v.archive.others) > 0 && err != nil {
+func (v *verifier) head(c *chainState) {
+	self := link{file: headFile, id: c.previous.id}
+	if v.archive.severalChains {
+		self.file = "the head of " + c.Name
+	}
+	if c.Head == nil {
+		// A first write to a directory that died leaves blobs too, but only after its next head.
+		_, err := v.archive.read(nextHeadFile)
+		if len(c.links) > 0 || !v.archive.severalChains && len(v.archive.others) > 0 && err != nil {
 			v.report(self, "%v", errMissing)
 		}
 		return
 	}
-	last, sealed, err := decodeHead(data)
-	if err == nil {
+	last, sealed, err := decodeHead(c.Head)
+	if last.chain = c.Name; err == nil {
 		err = v.signature(last, sealed)
 	}
 	switch {
 	case err != nil:
 		v.report(self, "%v", err)
-	case last.sequence > v.previous.sequence:
-		v.missing(last, last.sequence-v.previous.sequence)
-	case last != v.previous:
-		v.report(self, "it names %s, but the last record is %s", last.file, v.previous.file)
+	case last.sequence > c.previous.sequence:
+		v.missing(last, last.sequence-c.previous.sequence)
+	case last.file != c.previous.file:
+		v.report(self, "it names %s, but the last record is %s", last.file, c.previous.file)
 	}
 }
 
@@ -211,6 +246,9 @@ func (v *verifier) others() {
 		}
 		if err := v.blob(name); err != nil {
 			v.report(link{file: name}, "%v", err)
+		} else if sound && v.archive.checkColumns != nil {
+			// A database's writes are whole, so none leaves a file behind.
+			v.report(link{file: name}, "no record needs it, so records were removed")
 		} else if sound {
 			v.Unused = append(v.Unused, name)
 		}

@@ -164,7 +164,7 @@ func TestSigningMayBeginLateAndKeysMayChange(t *testing.T) {
 		record(t, must(Open(s.name, Options{Key: key})), entry(t, 10+int(seed)))
 	}
 	for until, unsigned := range map[string]int{"": 4, links[2].id: 1, links[3].id: 0} {
-		trust.UnsignedUntil = until
+		trust.UnsignedUntil = strings.Fields(until)
 		if found := problems(t, s, trust); strings.Count(found, "it is not signed") != unsigned || strings.Count(found, ": ") != unsigned {
 			t.Errorf("unsigned until %q: %q", until, found)
 		}

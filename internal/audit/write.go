@@ -40,7 +40,8 @@ func (s *Store) Record(ctx context.Context, e Entry) (_ Record, added bool, err 
 }
 
 // RecordAll is [Store.Record] for many entries in one write, which adds all that
-// are news or none. The records are in the entries' order.
+// are news or none. The records are in the entries' order. A database takes one
+// write for each repository.
 func (s *Store) RecordAll(ctx context.Context, entries []Entry) ([]Record, error) {
 	results, err := s.record(ctx, entries)
 	if err != nil {
@@ -82,6 +83,9 @@ func (s *Store) decisionAddition(e Entry) (addition, error) {
 		Repository: e.Input.Repository, Number: pr.Number, HeadSHA: pr.HeadSHA,
 		Title: pr.Title, Author: pr.Author, URL: pr.URL, Base: pr.BaseRef, State: pr.State, CreatedAt: pr.CreatedAt,
 	}}
+	if s.options.DryRun {
+		record.Trial, record.DryRun = true, true
+	}
 	if raw := e.Snapshot.PullRequest; raw.Merged {
 		record.Actions = []Action{FoundMerge(raw)}
 	}
@@ -138,6 +142,9 @@ func (s *Store) Append(ctx context.Context, decision Record, actions ...Action) 
 func (s *Store) AppendAll(ctx context.Context, outcomes []Outcome) error {
 	var additions []addition
 	for _, o := range outcomes {
+		if s.options.DryRun {
+			o.Actions = slices.DeleteFunc(slices.Clone(o.Actions), func(a Action) bool { return !a.Found() })
+		}
 		if len(o.Actions) == 0 {
 			continue
 		}

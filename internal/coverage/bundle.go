@@ -74,15 +74,12 @@ func (a *Auditor) writeBundle(w io.Writer) error {
 	}
 	m, cited := manifest{Version: bundleVersion, Report: a.Report, Commits: len(a.Rows)}, citedRecords(a.Rows)
 	for _, store := range a.stores {
-		excerpt := audit.Excerpt{First: store.archive.Last(), WithFacts: cited}
-		if excerpt.First == 0 {
+		if store.archive.IsEmpty() {
 			continue
 		}
-		for _, step := range a.stepsIn(store) {
-			excerpt.First = min(excerpt.First, step.Sequence)
-		}
 		folder := storeFolder(len(m.Stores))
-		if err := store.archive.WriteExcerpt(excerpt, func(name string, data []byte) error { return put(folder+"/"+name, data) }); err != nil {
+		excerpt, err := store.archive.WriteExcerpt(a.stepsIn(store), cited, func(name string, data []byte) error { return put(folder+"/"+name, data) })
+		if err != nil {
 			return fmt.Errorf("%s: %w", store.name, err)
 		}
 		m.Stores = append(m.Stores, bundledStore{store.name, excerpt})
@@ -139,7 +136,7 @@ func (b *Bundle) read() error {
 	}
 	b.SHA256 = fmt.Sprintf("%x", hash.Sum(nil))
 	if b.files, err = zip.NewReader(b.file, size); err != nil {
-		return fmt.Errorf("%w; name a file that `regate audit coverage --bundle` wrote, or a store", err)
+		return fmt.Errorf("%w; name a file that `regate audit coverage --bundle` wrote, or a store, such as sqlite:%s", err, b.file.Name())
 	}
 	if err := b.decode(manifestFile, func(d *json.Decoder) error { return d.Decode(&b.manifest) }); err != nil {
 		return err

@@ -67,11 +67,10 @@ func (b *Bundle) Verify(ctx context.Context, trust audit.Trust) (Verification, e
 
 func (v *Verification) addStore(ctx context.Context, archive *audit.Archive, folder string, trust audit.Trust) error {
 	own := audit.Trust{Keys: trust.Keys}
-	if archive.Has(trust.UnsignedUntil) {
-		own.UnsignedUntil = trust.UnsignedUntil
-	}
+	own.UnsignedUntil = slices.DeleteFunc(slices.Clone(trust.UnsignedUntil), func(id string) bool { return !archive.Has(id) })
 	found, err := archive.Verify(ctx, own)
 	v.Records, v.Signed, v.Checked, v.Latest = v.Records+found.Records, v.Signed+found.Signed, v.Checked+found.Checked, found.Latest
+	v.Chains = append(v.Chains, found.Chains...)
 	for _, problem := range found.Problems {
 		problem.File = folder + "/" + problem.File
 		v.Problems = append(v.Problems, problem)

@@ -91,6 +91,13 @@ func (a *Auditor) Cover(ctx context.Context, targets []Target) (failures []error
 			tips = append(tips, tip)
 		}
 	}
+	if a.Store != nil {
+		var names []string
+		for _, tip := range tips {
+			names = append(names, tip.Repo.String())
+		}
+		a.Store = a.Store.Narrow(names...)
+	}
 	for i, tip := range tips {
 		err := a.add(ctx, tip, func(commits int) {
 			a.Progress(fmt.Sprintf("read %d commits of %s (repository %d of %d)", commits, tip.Repo, i+1, len(tips)))

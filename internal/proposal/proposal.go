@@ -37,6 +37,9 @@ func Summary(ctx context.Context, read policy.Reader, store *audit.Store, result
 }
 
 func try(ctx context.Context, read policy.Reader, store *audit.Store, r gate.Result) string {
+	if store != nil {
+		store = store.Narrow(r.Ref.Repo.String()) // the summary's readers may not know the others
+	}
 	section := make(chan string, 1)
 	go func() {
 		source, err := policy.Proposed(ctx, read, r.Ref.Repo, r.Input.PR, r.Settings)

@@ -47,7 +47,7 @@ function describe(entry) {
   });
   return el("div", "", title,
     el("p", "", verdictBadge(entry), " ", link(pullOf(entry), entry.url), el("span", "quiet", ` by ${entry.author}, decided ${when(entry.time)} UTC`)),
-    entry.trial && nothing("A trial: this was decided afterwards to try a policy, and regate did nothing about it."),
+    entry.trial && nothing("A trial: this was decided afterwards or in a dry run, to try a policy, and regate did nothing about it."),
     el("h3", "", "Findings"), el("ul", "", ...entry.findings.map(findingItem)),
     !!entry.omitted && nothing(`And ${entry.omitted} more, which regate audit show lists.`),
     el("h3", "", "Actions"), actions.length ? el("ul", "", ...actions) : nothing("None."),

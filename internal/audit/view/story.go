@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -28,7 +29,9 @@ func Story(w io.Writer, steps []audit.Step) {
 		for _, settled := range s.Settled {
 			line(w, "  ", "-      %s was intended, and superseded: %s", settled.Kind, settled.Reason)
 		}
-		if s.Trial {
+		if s.DryRun {
+			line(w, "  ", "trial  decided in a dry run; regate did nothing about it")
+		} else if s.Trial {
 			line(w, "  ", "trial  decided afterwards to try a policy; regate did nothing about it")
 		}
 		for _, kind := range s.Unknown() {
@@ -110,5 +113,12 @@ func Verification(w io.Writer, v audit.Verification, keys bool) {
 	}
 	if v.Latest != "" {
 		line(w, "", "latest: %s", v.Latest)
+	}
+	for _, c := range v.Chains {
+		about := cmp.Or(c.Repository, "several repositories")
+		if how, _, ended := strings.Cut(c.Name, ":"); ended {
+			about += ", " + how
+		}
+		line(w, "", "latest: %s  %s, %s", c.Latest, about, Count(c.Records, "record"))
 	}
 }

@@ -1,14 +1,16 @@
 -- The audit store. The bytes in head and data are the files of a directory store,
 -- and are what is hashed and signed. All other columns are copies for queries.
--- Times are Unix seconds, and repository is owner/name in lower case.
+-- Times are Unix seconds, and repository is today's owner/name in lower case.
 
 -- +goose Up
 
--- A chain is named after its repository. One that was imported is named
--- "imported:" and the id of its first record, and may span repositories.
+-- The chain that a repository's records are added to has its name. One that has
+-- ended is named "imported:" or "renamed:" and the id of its first record.
 CREATE TABLE audit_chains (
-    name TEXT PRIMARY KEY,
-    head BYTEA
+    name       TEXT PRIMARY KEY,
+    repository TEXT NOT NULL DEFAULT '', -- today's name; empty if an imported chain spans several
+    head       BYTEA,
+    signed     BOOLEAN NOT NULL DEFAULT FALSE
 );
 
 -- Facts and policies, named after their hashes. Chains share them.
