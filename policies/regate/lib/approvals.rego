@@ -99,9 +99,9 @@ else := data.config.reviews.required
 # description: |
 #   Whether writers or Apps other than the contributors set all of reviews.labels.
 #   They must be newer than the head, except approved beside another, which Prow keeps over a push.
-#   They do not do for the extra approvals of reviews.agents.required.
+#   They do not do for a coding agent's pull request once reviews.agents.required is set.
 approved_by_labels if {
-	required_approvals == data.config.reviews.required
+	not _agent_needs_approvals
 	wanted := {lower(name) | some name in data.config.reviews.labels}
 	given := [label | some label in _trusted_labels; lower(label.name) in wanted]
 	count(given) == count(wanted)
@@ -121,6 +121,11 @@ approved if approved_by_labels
 has_label(name) if {
 	some label in input.pr.labels
 	lower(label) == lower(name)
+}
+
+_agent_needs_approvals if {
+	by_agent
+	data.config.reviews.agents.required > 0
 }
 
 _trusted_labels contains label if {

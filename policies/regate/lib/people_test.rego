@@ -73,6 +73,13 @@ test_an_agent_can_need_more_approvals if {
 	lib.approved with input as fixture.pull({"reviews": [fixture.approval]}) with data.config.reviews.agents.required as 2
 }
 
+test_raising_the_approvals_for_all_lets_no_label_approve_an_agent if {
+	pull := fixture.pull(fixture.but(_agent, {"labels": [fixture.label("lgtm", "maintainer")]}))
+	reviews := fixture.but(data.config.reviews, {"required": 2, "labels": ["lgtm"]})
+	lib.approved with input as pull with data.config.reviews as reviews
+	not lib.approved with input as pull with data.config.reviews as fixture.but(reviews, {"agents": {"required": 2}})
+}
+
 test_membership if {
 	groups := [{"name": "acme", "members": ["Developer"]}, {"name": "acme/leads", "members": ["reviewer", "developer"]}]
 	pull := fixture.pull({"groups": groups, "reviews": [fixture.approval, fixture.review("developer", "approved")]})

@@ -23,11 +23,20 @@ may_be_repair if lib.touches_only(["/.github/regate", "/.github/regate.{yml,yaml
 # description: The finding, or in its place a hold if it gets round a lock.
 checked(finding) := {"rule": "pr.broken_policy", "effect": "hold", "message": min(messages), "waivable": may_be_repair} if {
 	keys := forbidden[finding.rule]
-	messages := {message | some key, message in keys; _gets_round(key, finding[key])}
+	messages := {message | some key, message in keys; _uses(finding, key)}
 	count(messages) > 0
 }
 
 else := finding
+
+_uses(finding, key) if _gets_round(key, finding[key])
+
+# With a person's token, regate sets labels as a writer.
+_uses(finding, "auto") if {
+	some key in {"labels", "temporary_labels"}
+	some label in finding[key]
+	lower(label) == "automerge"
+}
 
 _gets_round(key, value) if {
 	key in {"auto", "approve"}

@@ -19,4 +19,10 @@ test_a_harmless_use_of_it_passes[key] if {
 	_checked(key, value).effect == "warn"
 }
 
+test_the_label_automerge_is_forbidden_with_auto if {
+	finding := {"rule": "team.mine", "effect": "warn", "labels": ["AutoMerge"]}
+	locks.checked(finding).effect == "hold" with locks.forbidden as {"team.mine": {"auto": "locked"}}
+	locks.checked(finding).effect == "warn" with locks.forbidden as {"team.mine": {"labels": "locked"}}
+}
+
 test_nothing_is_forbidden_by_default if locks.checked({"rule": "team.mine", "auto": true}).auto

@@ -41,7 +41,12 @@ default _or_labels := ""
 
 _or_labels := sprintf(", or the labels %s, set since the last push", [lib.list(data.config.reviews.labels)]) if {
 	count(data.config.reviews.labels) > 0
-	lib.required_approvals == data.config.reviews.required
+	not _agent_needs_approvals
+}
+
+_agent_needs_approvals if {
+	lib.by_agent
+	data.config.reviews.agents.required > 0
 }
 
 default _subject := "it"
