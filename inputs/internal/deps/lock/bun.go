@@ -72,7 +72,7 @@ func (d *decoder) bunPackage(l line) {
 			if i == 0 {
 				d.npmAddress(item)
 			} else if e.version != "" {
-				d.hashes(item)
+				d.integrity(item)
 			}
 		default:
 			d.reject(l)

@@ -191,7 +191,9 @@ func (c *checker) paired(old, e *entry) {
 		c.unseen(e.line, fmt.Sprintf("%s moves to another source's list", e), nil)
 	case old.version == e.version && !recommitted:
 		why = c.stays(old, e)
-		c.repointedFar(old, e)
+		for _, m := range c.repointedFar(old, e) {
+			c.move(&entry{name: m.Name}, m.From, m.To)
+		}
 	case twin != nil && twin != old && !twin.part && !recommitted:
 		why = c.stays(twin, e)
 	default:

@@ -45,6 +45,11 @@ func TestDisguisedChanges(t *testing.T) {
 		{"elsewhere.example", poet + "+b = {git = \"https://elsewhere.example/b.git\"}"},
 		{"elsewhere.example", "pdm.lock\n [[package]]\n name = \"a\"\n version = \"1.0.0\"\n dependencies = [\n+    \"b @ https://elsewhere.example/b.zip\",\n ]"},
 		{"b 1.0.0 is new, at commit 2222222", needsCrate + crate("+", "b", "2") + next},
+		{"loses its hash", "package-lock.json\n \"node_modules/a\": {\n-\"version\": \"1.0.0\",\n-\"integrity\": \"sha512-A\"\n+\"version\": \"1.1.0\",\n+\"integrity\": \"sha512:B\"\n },"},
+		{"integrity changes", "yarn.lock\n a@^1:\n   version \"1.0.0\"\n-  integrity sha1-A\n+  integrity sha512-?B"},
+		{"loses its hash", strings.Replace(pnpm, "sha512-B}\n", strings.Repeat("b", 128)+"}", 1)},
+		{"has a weaker hash for a-1.1.zip", "poetry.lock\n [[package]]\n name = \"a\"\n-version = \"1.0\"\n+version = \"1.1\"\n files = [\n" +
+			"-{file = \"a-1.0.zip\", hash = \"sha256:1\"},\n+{file = \"a-1.1.zip\", hash = \"md5:2\"},\n ]"},
 		{"", needsCrate + crate("+", "b", "1") + next},
 	} {
 		lines := strings.Split(c[1], "\n")
@@ -65,6 +70,14 @@ func TestPNPMPointsAPackageAtAnotherCopy(t *testing.T) {
 		got, _ := Read(difftest.File("pnpm-lock.yaml", strings.Split(c[1], "\n")...))
 		if moves := fmt.Sprint(got.Moves); (c[0] == "") == strings.Contains(moves, "{b ") || !strings.Contains(moves, c[0]) {
 			t.Errorf("%s\ngot %s, want %q", c[1], moves, c[0])
+		}
+	}
+}
+
+func TestPNPMAsksWhoseDependencyGoesToAnotherMajor(t *testing.T) {
+	for version, want := range map[string]bool{"2.0.0": true, "1.1.0": false} {
+		if got, _ := Read(difftest.File("pnpm-lock.yaml", "-      b: 1.0.0", "+      b: "+version)); got.Guessed != want {
+			t.Errorf("%s gives %+v", version, got)
 		}
 	}
 }

@@ -119,11 +119,11 @@ func (e *entry) sees(other *entry) bool {
 	return at < 0 || !strings.Contains(e.key, nodeModules) || strings.HasPrefix(e.key+"/", other.key[:at+1])
 }
 
-// repointedFar lists as a move a dependency that an entry which stays now takes from
-// an older copy or another major. No entry moves then, if both copies stay locked.
-func (c *checker) repointedFar(old, e *entry) {
+// repointedFar returns the dependencies that an entry now takes from an older copy
+// or another major. No entry moves then, if both copies stay locked.
+func (c *checker) repointedFar(old, e *entry) (moves []Move) {
 	if !c.pinsNeeds {
-		return
+		return nil
 	}
 	was := map[string]string{}
 	for _, f := range without(old, e) {
@@ -136,7 +136,8 @@ func (c *checker) repointedFar(old, e *entry) {
 			continue
 		}
 		if step := versions.Classify(c.ecosystem, was[f.key], f.value).Type; step == versions.Major || step == versions.Downgrade {
-			c.move(&entry{name: f.key}, was[f.key], f.value)
+			moves = append(moves, Move{Name: f.key, From: was[f.key], To: f.value})
 		}
 	}
+	return moves
 }

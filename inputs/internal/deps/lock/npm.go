@@ -65,6 +65,8 @@ func decodeNPM(d *decoder, l line) {
 		e.alias, e.name = e.name, l.value
 	case field == "resolved":
 		d.npmAddress(l.value)
+	case field == "integrity":
+		d.integrity(l.value)
 	case field == "inBundle" || field == "bundled":
 		e.bundled = l.value == "true"
 	case d.headless() && len(keys) == 1 && !isField && l.key != "" && field != "name" && (npmRange.Match(l.value) || npmPlace.Match(l.value)):
@@ -104,6 +106,19 @@ func (d *decoder) npmNeed(name, value string) {
 }
 
 var versionInAddress = lazy.New(`[~^]?\d+\.\d+\.\d+`)
+
+var integrityHash = lazy.New(`^sha(?:1|256|384|512)-[\w+/]+=*$`)
+
+// integrity adds the hashes of an integrity field. npm skips one in any other notation, and then checks nothing.
+func (d *decoder) integrity(list string) {
+	for value := range strings.FieldsSeq(list) {
+		if integrityHash.Match(value) {
+			d.add(hash, "", value)
+		} else {
+			d.add(other, "integrity", value)
+		}
+	}
+}
 
 // npmAddress adds a source. Yarn's default host serves npm's registry under another name.
 func (d *decoder) npmAddress(address string) {

@@ -117,7 +117,7 @@ func (d *decoder) pnpmResolution(l line) {
 	for _, key := range slices.Sorted(maps.Keys(l.table)) {
 		switch value := l.table[key]; key {
 		case "integrity":
-			d.hashes(value)
+			d.integrity(value)
 		case "tarball":
 			d.npmAddress(value)
 		default:

@@ -116,8 +116,12 @@ func sameAddress(old *entry, f fact) bool {
 }
 
 func unhashed(old, e *entry, f fact) string {
-	if old.has(hash) && strongest(e, f.key) == 0 {
+	switch now := strongest(e, f.key); {
+	case !old.has(hash):
+	case now == 0:
 		return "has no hash for " + f.key
+	case !slices.ContainsFunc(old.of(hash), func(was fact) bool { return strength(was.value) <= now }):
+		return "has a weaker hash for " + f.key
 	}
 	return ""
 }
@@ -239,6 +243,7 @@ func outsideRange(e *entry) string {
 // headless judges the lines of a hunk whose entry's head is out of view. changing
 // is the entry that they seem to continue, if that one is new or moves.
 func (c *checker) headless(old, e, changing *entry) {
+	c.Guessed = c.Guessed || len(c.repointedFar(old, e)) > 0
 	for _, f := range slices.Concat(without(e, old), without(old, e)) {
 		rehashed := f.kind == hash && changing != nil && !changing.has(hash) && len(e.of(hash)) == 1 && strongest(e, "") >= strongest(old, "")
 		switch {

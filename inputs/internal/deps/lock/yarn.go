@@ -20,7 +20,7 @@ var (
 
 	yarnKinds = kinds(map[kind]string{
 		note:     "languageName linkType peerDependenciesMeta optional uid",
-		hash:     "integrity checksum",
+		hash:     "checksum",
 		platform: "conditions",
 		script:   "built",
 	})
@@ -62,6 +62,8 @@ func decodeYarn(d *decoder, l line) {
 			d.hashes(m[2])
 		}
 		d.npmAddress(l.value)
+	case field == "integrity":
+		d.integrity(l.value)
 	case field == "resolution":
 		d.add(source, "resolution", l.value)
 	default:
