@@ -49,7 +49,7 @@ func TestDisguisedChanges(t *testing.T) {
 		{"integrity changes", "yarn.lock\n a@^1:\n   version \"1.0.0\"\n-  integrity sha1-A\n+  integrity sha512-?B"},
 		{"loses its hash", strings.Replace(pnpm, "sha512-B}\n", strings.Repeat("b", 128)+"}", 1)},
 		{"has a weaker hash for a-1.1.zip", "poetry.lock\n [[package]]\n name = \"a\"\n-version = \"1.0\"\n+version = \"1.1\"\n files = [\n" +
-			"-{file = \"a-1.0.zip\", hash = \"sha256:1\"},\n+{file = \"a-1.1.zip\", hash = \"md5:2\"},\n ]"},
+			"-{file = \"a-1.0.zip\", hash = \"sha256:1\"},\n+{file = \"a-1.1.zip\", hash = \"sha1:2\"},\n ]"},
 		{"", needsCrate + crate("+", "b", "1") + next},
 	} {
 		lines := strings.Split(c[1], "\n")
