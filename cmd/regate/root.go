@@ -108,6 +108,7 @@ Exit codes: 0 merge or success, 1 error, 2 usage, 3 hold, 4 close.`,
 		a.snapshotCommand(),
 		a.sweepCommand(),
 		a.testCommand(),
+		a.trialCommand(),
 		a.versionCommand(),
 	)
 	return root

@@ -15,6 +15,7 @@ import (
 	"github.com/regate-dev/regate/internal/ordered"
 	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/trial"
 	"github.com/regate-dev/regate/internal/workspace"
 )
 
@@ -118,7 +119,7 @@ func (o *opener) openRemote(ctx context.Context, target string) (*gather.Case, e
 	}
 	o.gathering.Lock()
 	defer o.gathering.Unlock()
-	c, err := session.Decide(ctx, ref, reports)
+	c, err := trial.Decide(ctx, session, ref, reports)
 	if c != nil {
 		return c, nil // a command that needs the decision meets its error again
 	}

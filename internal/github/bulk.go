@@ -15,19 +15,25 @@ import (
 // GatherAll is Gather for up to 25 pull requests, by number. It costs about one
 // request for each, and a few in all. It leaves out one that it cannot read.
 func (c *Client) GatherAll(ctx context.Context, repo pull.Repo, numbers []int) (map[int]*Pull, error) {
-	pulls, err := c.readAll(ctx, repo, numbers, true)
+	pulls, err := c.newReading(repo).readAll(ctx, numbers, true)
 	return pulls, failed(err, "read pull requests of "+repo.String(), "pull-requests: read")
 }
 
 // OutlineAll is GatherAll for outlines, which cost no request of their own.
 func (c *Client) OutlineAll(ctx context.Context, repo pull.Repo, numbers []int) (map[int]*Pull, error) {
-	pulls, err := c.readAll(ctx, repo, numbers, false)
+	pulls, err := c.newReading(repo).readAll(ctx, numbers, false)
 	return pulls, failed(err, "read pull requests of "+repo.String(), "pull-requests: read")
 }
 
-func (c *Client) readAll(ctx context.Context, repo pull.Repo, numbers []int, whole bool) (map[int]*Pull, error) {
-	r := c.newReading(repo)
-	nodes, open, err := r.readNodes(ctx, numbers)
+func (r *reading) readAll(ctx context.Context, numbers []int, whole bool) (map[int]*Pull, error) {
+	c, repo, extra := r.client, r.repo, ""
+	if whole {
+		extra = wholePullFields
+	}
+	if r.past {
+		extra += pastFields
+	}
+	nodes, open, err := r.readNodes(ctx, numbers, extra)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +42,7 @@ func (c *Client) readAll(ctx context.Context, repo pull.Repo, numbers []int, who
 	group.SetLimit(4)
 	r.share(groupCtx, group, nodes)
 	for i, n := range nodes {
-		if whole {
+		if more[i].skipSeenAt = r.past; whole {
 			more[i].read(groupCtx, group, c, pull.Ref{Repo: repo, Number: n.Number}, n)
 		}
 	}
@@ -56,11 +62,14 @@ func (c *Client) readAll(ctx context.Context, repo pull.Repo, numbers []int, who
 		}
 		pulls[n.Number] = p
 	}
+	if r.past {
+		return pulls, r.addPast(ctx, nodes, pulls)
+	}
 	return pulls, nil
 }
 
-// readNodes reads the pull requests with all their lists, and the heads of all that are open.
-func (r *reading) readNodes(ctx context.Context, numbers []int) (nodes []*pullNode, open []headNode, err error) {
+// readNodes reads the pull requests with all their lists and extraFields, and the heads of all that are open.
+func (r *reading) readNodes(ctx context.Context, numbers []int, extraFields string) (nodes []*pullNode, open []headNode, err error) {
 	c := r.client
 	var answer struct {
 		Viewer     struct{ Login string }
@@ -76,7 +85,7 @@ func (r *reading) readNodes(ctx context.Context, numbers []int) (nodes []*pullNo
 			fmt.Fprintf(&fields, "%s: pullRequest(number: %d) { ...outline }\n", aliases[i], number)
 		}
 		return viewerQuery("Several", fmt.Sprintf("%s open: %s %s", repoFields, headList.first(100), fields.String())) +
-			" fragment outline on PullRequest { " + c.pullFields(outlineCommits, outlineSuites) + " }"
+			" fragment outline on PullRequest { " + c.pullFields(outlineCommits, outlineSuites) + extraFields + " }"
 	}, &answer)
 	if err != nil {
 		return nil, nil, err

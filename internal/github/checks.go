@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	runList   = connection{"CheckSuite", "checkRuns", "filterBy: {checkType: LATEST}", "databaseId name status conclusion url startedAt"}
+	runList   = connection{"CheckSuite", "checkRuns", "filterBy: {checkType: LATEST}", "databaseId name status conclusion url startedAt completedAt"}
 	suiteList = connection{"Commit", "checkSuites", "", `id databaseId createdAt status conclusion app { slug }
 		workflowRun { databaseId event url createdAt workflow { name databaseId } } ` + runList.first(100)}
 )
@@ -52,11 +52,13 @@ type suiteNode struct {
 			DatabaseID int64
 		}
 	}
-	CheckRuns *page[struct {
-		DatabaseID                    int64
-		Name, Status, Conclusion, URL string
-		StartedAt                     time.Time
-	}]
+	CheckRuns *page[runNode]
+}
+
+type runNode struct {
+	DatabaseID                    int64
+	Name, Status, Conclusion, URL string
+	StartedAt, CompletedAt        time.Time
 }
 
 // Checks is what CI has reported on one commit.

@@ -58,6 +58,9 @@ type Pull struct {
 	MergeBase string
 	BehindBy  int
 
+	// Past is set by GatherEnded alone.
+	Past *Past
+
 	outline inputs.Snapshot
 }
 
@@ -103,8 +106,8 @@ func (c *Client) read(ctx context.Context, ref pull.Ref, whole bool) (*Pull, err
 		}
 	}
 	ps, err := c.postPulls(ctx, asRead, ref.Repo, func() string {
-		return viewerQuery("Pull", fmt.Sprintf("%s open: %s pullRequest(number: %d) { updatedAt assignees(first: 100) { nodes { login } } %s }",
-			repoFields, headList.first(100), ref.Number, c.pullFields(50, 50)))
+		return viewerQuery("Pull", fmt.Sprintf("%s open: %s pullRequest(number: %d) { %s %s }",
+			repoFields, headList.first(100), ref.Number, wholePullFields, c.pullFields(50, 50)))
 	}, &answer)
 	if err != nil {
 		return nil, err
@@ -141,6 +144,9 @@ func (c *Client) read(ctx context.Context, ref pull.Ref, whole bool) (*Pull, err
 	}
 	return p, nil
 }
+
+// wholePullFields are those of a pull request that an outline goes without.
+const wholePullFields = " updatedAt assignees(first: 100) { nodes { login } }"
 
 // addDetails turns an outline into a whole Pull.
 func (c *Client) addDetails(ctx context.Context, p *Pull, n *pullNode, more *details) error {
@@ -185,6 +191,8 @@ type details struct {
 	change change
 	seenAt time.Time
 	gaps   gaps
+	// skipSeenAt is set where the caller works seenAt out.
+	skipSeenAt bool
 }
 
 func (d *details) read(ctx context.Context, group *errgroup.Group, c *Client, ref pull.Ref, n *pullNode) {
@@ -196,6 +204,9 @@ func (d *details) read(ctx context.Context, group *errgroup.Group, c *Client, re
 		return d.gaps.note(failed(err, "read the diff", "contents: read"), "files")
 	})
 	group.Go(func() (err error) {
+		if d.skipSeenAt {
+			return nil
+		}
 		d.seenAt, err = c.headSeenAt(ctx, ref.Repo, n.checks)
 		return d.gaps.note(err, "head_seen_at")
 	})

@@ -36,22 +36,25 @@ type Listing struct {
 
 // Ended is a pull request that is merged or closed, with its head's statuses.
 type Ended struct {
-	Number   int
-	Merged   bool
+	Number int
+	Merged bool
+	// MergedAt is zero unless Merged.
+	MergedAt time.Time
 	Statuses []inputs.RawStatus
 }
 
 var endedList = connection{"Repository", "pullRequests", "states: [MERGED, CLOSED], orderBy: {field: UPDATED_AT, direction: DESC}",
-	"number state head: commits(last: 1) { nodes { commit { status { contexts { context state targetUrl } } } } }"}
+	"number state mergedAt head: commits(last: 1) { nodes { commit { status { contexts { context state targetUrl createdAt } } } } }"}
 
 type endedNode struct {
-	Number int
-	State  string
-	Head   page[struct{ Commit checksNode }]
+	Number   int
+	State    string
+	MergedAt time.Time
+	Head     page[struct{ Commit checksNode }]
 }
 
 func (n endedNode) ended() Ended {
-	ended := Ended{Number: n.Number, Merged: n.State == "MERGED"}
+	ended := Ended{Number: n.Number, Merged: n.State == "MERGED", MergedAt: n.MergedAt}
 	for _, head := range n.Head.Nodes {
 		ended.Statuses = head.Commit.checks().Statuses
 	}

@@ -67,6 +67,7 @@ type pullNode struct {
 	CreatedAt      time.Time
 	ClosedAt       time.Time
 	UpdatedAt      time.Time
+	LastEditedAt   time.Time
 	Locked         bool
 	Milestone      inputs.RawMilestone
 	Assignees      *page[actor]
@@ -93,6 +94,7 @@ type pullNode struct {
 	ReviewThreads  *page[threadNode]
 	TimelineItems  *page[eventNode]
 	ReviewRequests *page[requestNode]
+	Changes        page[Change]
 
 	checks checksNode
 	gaps   gaps

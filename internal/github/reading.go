@@ -39,7 +39,9 @@ type reading struct {
 	repo   pull.Repo
 	now    time.Time
 	viewer string
-	node   *repoNode
+	// past is set for GatherEnded.
+	past bool
+	node *repoNode
 	// problems are the holes in node that cost only a fact of the default branch.
 	problems problems
 
@@ -70,7 +72,9 @@ func (r *reading) start(viewer string, node *repoNode, ps problems) error {
 func (r *reading) share(ctx context.Context, group *errgroup.Group, nodes []*pullNode) {
 	var logins []string
 	for _, n := range nodes {
-		logins = append(logins, people(n.snapshot())...)
+		if !r.past {
+			logins = append(logins, people(n.snapshot())...)
+		}
 	}
 	group.Go(func() (err error) {
 		r.config, err = r.client.resolveConfig(ctx, r.repo, configDir, r.node.configNode)

@@ -52,15 +52,19 @@ func (c *Client) OpenHeads(ctx context.Context, repo pull.Repo) (heads []Head, e
 
 // Statuses returns a commit's newest hundred statuses, newest first. Like OpenHead
 // it is REST, which has a rate limit and outages of its own.
-func (c *Client) Statuses(ctx context.Context, repo pull.Repo, sha string) (statuses []inputs.RawStatus, err error) {
+func (c *Client) Statuses(ctx context.Context, repo pull.Repo, sha string) ([]inputs.RawStatus, error) {
 	newest, _, err := c.statusPages(ctx, repo, sha).page(1)
-	for _, s := range newest {
+	return rawStatuses(newest), failed(err, "read the statuses of "+sha, "statuses: read")
+}
+
+func rawStatuses(listed []*gh.RepoStatus) (statuses []inputs.RawStatus) {
+	for _, s := range listed {
 		statuses = append(statuses, inputs.RawStatus{
 			ID: s.GetID(), Context: s.GetContext(), State: s.GetState(), Description: s.GetDescription(), TargetURL: s.GetTargetURL(),
 			Creator: inputs.RawUser{Login: s.GetCreator().GetLogin(), Type: s.GetCreator().GetType()}, CreatedAt: s.GetCreatedAt().Time,
 		})
 	}
-	return statuses, failed(err, "read the statuses of "+sha, "statuses: read")
+	return statuses
 }
 
 // FindByBase returns the open pull requests into a branch, oldest first.

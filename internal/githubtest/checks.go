@@ -23,6 +23,8 @@ type Check struct {
 	// NewRun starts another run of the workflow, beside the earlier ones.
 	NewRun      bool
 	Annotations []Annotation
+	// Took is how long ago it started.
+	Took time.Duration
 }
 
 // Annotation is a check run's remark on a line. Level is notice, warning or failure.
@@ -67,8 +69,8 @@ type suite struct {
 
 type checkRun struct {
 	Check
-	id        int64
-	startedAt time.Time
+	id                     int64
+	startedAt, completedAt time.Time
 }
 
 func unfinished(state string) bool {
@@ -137,7 +139,10 @@ func (r *Repo) Check(sha string, c Check) (checkID, runID int64) {
 }
 
 func (r *Repo) addCheck(sha string, c Check) (checkID, runID int64) {
-	s, run := r.suiteFor(sha, c), checkRun{c, r.server.newID(), r.server.now}
+	s, run := r.suiteFor(sha, c), checkRun{Check: c, id: r.server.newID(), startedAt: r.server.now.Add(-c.Took)}
+	if !unfinished(c.State) {
+		run.completedAt = r.server.now
+	}
 	s.runs, s.forced = append(s.runs, run), ""
 	return run.id, s.id
 }

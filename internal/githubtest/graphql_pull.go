@@ -44,6 +44,7 @@ func (c *call) pullNode(p *Pull) object {
 		"timelineItems":  func(args object) any { return c.timeline(p, args) },
 		"assignees":      connection(p.assignees, actorNode),
 		"updatedAt":      stamp(p.updatedAt()), "locked": false, "milestone": p.milestoneNode(),
+		"fullDatabaseId": strconv.Itoa(p.number), "lastEditedAt": stamp(p.description.EditedAt), "userContentEdits": revisionsNode(&p.description),
 		"stack": nil, "stackEntry": nil,
 	}
 	if node["mergedAt"] = nil; p.mergeCommit != "" {
@@ -76,10 +77,14 @@ func commentNode(c *Comment, url string) object {
 	return object{
 		"fullDatabaseId": strconv.FormatInt(c.ID, 10), "body": c.Body, "url": url, "author": actorNode(c.Author),
 		"createdAt": stamp(c.CreatedAt), "editor": actorNode(c.Editor), "lastEditedAt": stamp(c.EditedAt),
-		"userContentEdits": connection(c.revisions, func(r revision) object {
-			return object{"diff": r.body, "editor": actorNode(r.editor), "editedAt": stamp(r.at), "deletedAt": nil}
-		}),
+		"userContentEdits": revisionsNode(c),
 	}
+}
+
+func revisionsNode(c *Comment) resolver {
+	return connection(c.revisions, func(r revision) object {
+		return object{"diff": r.body, "editor": actorNode(r.editor), "editedAt": stamp(r.at), "deletedAt": nil}
+	})
 }
 
 func (c *call) reviewNode(p *Pull, r *Review) object {
@@ -108,6 +113,7 @@ func (c *call) timeline(p *Pull, args object) any {
 	return window(args, events, position, func(e event) object {
 		return object{
 			"__typename": e.kind, "createdAt": stamp(e.at), "actor": actorNode(e.actor),
+			"previousTitle": e.subject, "previousReviewState": e.subject, "review": object{"fullDatabaseId": strconv.FormatInt(e.review, 10)},
 			"label": object{"name": e.subject}, "assignee": actorNode(e.subject), "requestedReviewer": c.requestNode(e.subject)["requestedReviewer"],
 		}
 	})
@@ -176,7 +182,9 @@ func (c *call) suiteNode(r *Repo, s *suite) object {
 				runs = s.runs
 			}
 			return window(args, runs, func(i int) int { return int(runs[i].id) }, func(run checkRun) object {
-				return withState(run.State, object{"databaseId": run.id, "name": run.Name, "url": fmt.Sprint(url, "/job/", run.id), "startedAt": stamp(run.startedAt)})
+				return withState(run.State, object{
+					"databaseId": run.id, "name": run.Name, "url": fmt.Sprint(url, "/job/", run.id), "startedAt": stamp(run.startedAt), "completedAt": stamp(run.completedAt),
+				})
 			})
 		},
 	})

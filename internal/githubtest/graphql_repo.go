@@ -96,6 +96,11 @@ func (c *call) pullRequests(r *Repo, args object) object {
 			args["labels"] != nil && !slices.ContainsFunc(p.labels, func(name string) bool { return among(args["labels"], name) }) ||
 			cmp.Or(str(args["headRefName"]), p.branch) != p.branch || cmp.Or(str(args["baseRefName"]), p.base) != p.base
 	})
+	if order, _ := args["orderBy"].(object); order["field"] == "UPDATED_AT" && descending(args) {
+		slices.Reverse(pulls)
+		slices.SortStableFunc(pulls, func(x, y *Pull) int { return y.updatedAt().Compare(x.updatedAt()) })
+		return window(args, pulls, position, c.pullNode)
+	}
 	sign := 1
 	if descending(args) {
 		sign = -1

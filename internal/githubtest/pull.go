@@ -47,6 +47,8 @@ type Pull struct {
 	reviews                      []*Review
 	events                       []event
 	threads                      []Thread
+	// description has the edits of body.
+	description Comment
 }
 
 // Comment is a comment on a pull request.
@@ -85,9 +87,10 @@ type Thread struct {
 }
 
 type event struct {
-	// subject is the label, the reviewer or the assignee.
+	// subject is the label, the reviewer, the assignee, or the title or review state before.
 	kind, actor, subject string
 	at                   time.Time
+	review               int64
 }
 
 // Open opens a pull request.
@@ -143,7 +146,7 @@ func (r *Repo) Stack(pulls ...*Pull) {
 func (p *Pull) nodeID() string { return "PR_" + p.Ref().String() }
 
 func (p *Pull) record(kind, actor, subject string) {
-	p.events = append(p.events, event{kind, actor, subject, p.repo.server.now})
+	p.events = append(p.events, event{kind: kind, actor: actor, subject: subject, at: p.repo.server.now})
 }
 
 // follow does to the pull request what GitHub does after a push.

@@ -39,7 +39,22 @@ func (p *Pull) push(parent string, c Commit) string {
 // Edit changes the title and the body.
 func (p *Pull) Edit(title, body string) {
 	defer p.repo.server.change()()
+	if title != p.title {
+		p.record("RenamedTitleEvent", p.author, p.title)
+	}
+	if body != p.body {
+		p.description.Author, p.description.Body, p.description.CreatedAt = p.author, p.body, p.createdAt
+		p.description.edit(body, p.author, p.repo.server.now)
+	}
 	p.title, p.body = title, body
+}
+
+// Dismiss dismisses a review as login.
+func (p *Pull) Dismiss(login string, id int64) {
+	defer p.repo.server.change()()
+	review := p.reviews[slices.IndexFunc(p.reviews, func(r *Review) bool { return r.ID == id })]
+	p.events = append(p.events, event{kind: "ReviewDismissedEvent", actor: login, subject: review.State, at: p.repo.server.now, review: id})
+	review.State = "DISMISSED"
 }
 
 // SetDraft turns the pull request into a draft, or back.

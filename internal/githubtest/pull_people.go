@@ -55,7 +55,7 @@ func (p *Pull) milestoneNode() object {
 
 // updatedAt is the time of the last push, event, comment or review.
 func (p *Pull) updatedAt() time.Time {
-	times := []time.Time{p.createdAt, p.pushedAt}
+	times := []time.Time{p.createdAt, p.pushedAt, p.closedAt}
 	for _, e := range p.events {
 		times = append(times, e.at)
 	}

@@ -15,6 +15,8 @@ import (
 type Policy struct {
 	Engine   *engine.Engine
 	Settings *config.Settings
+	// Source is what was compiled. It is zero if Broken is set.
+	Source engine.Source
 	// Broken is why the repository's own files are not in force, if they are not.
 	Broken error
 }
@@ -25,7 +27,7 @@ func Load(source engine.Source) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Policy{Engine: compiled, Settings: config.Of(compiled)}, nil
+	return &Policy{Engine: compiled, Settings: config.Of(compiled), Source: source}, nil
 }
 
 // cacheSize bounds the memory of a process that serves many repositories.

@@ -48,6 +48,26 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// Found names the settings file and the policy folder that the current repository has.
+func Found() (found Paths, err error) {
+	source, err := found.Source()
+	if len(source.Settings) > 0 {
+		found.Config = source.Settings[0].Name
+	}
+	if len(source.Policies) > 0 {
+		found.Policies = []string{filepath.Join(Root(), ".github", "regate")}
+	}
+	return found, err
+}
+
+// Names lists the paths that are set.
+func (p Paths) Names() []string {
+	if p.Config == "" {
+		return p.Policies
+	}
+	return append([]string{p.Config}, p.Policies...)
+}
+
 // Source reads the settings and the policies.
 func (p Paths) Source() (source engine.Source, err error) {
 	if source.Settings, err = p.ReadSettings(); err == nil {

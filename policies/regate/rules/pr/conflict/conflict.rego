@@ -17,3 +17,6 @@ hold contains {
 }
 
 _known if input.pr.mergeability in {"mergeable", "conflicting"}
+
+# GitHub gives no mergeability once a pull request is merged.
+_known if input.pr.state == "merged"

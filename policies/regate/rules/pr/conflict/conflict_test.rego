@@ -15,3 +15,7 @@ test_unknown_mergeability_is_pending if {
 test_a_clean_merge_passes if count(conflict.hold) == 0 with input as fixture.pull({})
 
 test_missing_input_is_held if count(conflict.hold) == 1 with input as {}
+
+test_a_merged_one_passes if {
+	count(conflict.hold) == 0 with input as fixture.pull({"pr": {"state": "merged", "mergeability": "unknown"}})
+}
