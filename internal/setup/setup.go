@@ -61,6 +61,8 @@ type Result struct {
 	// CI names the workflows that check pull requests, and Bots the dependency bots in use.
 	CI, Bots []string
 	Files    []File
+	// Warnings say where the settings and a bot's own disagree.
+	Warnings []string
 	// Steps are what remains for the user to do, in order.
 	Steps []string
 }
@@ -132,8 +134,29 @@ func Init(ctx context.Context, root string, opts Options) (Result, error) {
 		}
 		result.Files = slices.Compact(append(result.Files, done))
 	}
-	result.Steps = steps(p, found, result.Files)
+	settings, err := readSettings(root)
+	if err != nil {
+		result.Warnings = []string{fmt.Sprintf("the settings do not load: %v", err)}
+	} else {
+		result.Warnings = renovateWarnings(root, settings)
+	}
+	result.Steps = append(botSteps(found, settings), steps(p, found, result.Files)...)
 	return result, nil
+}
+
+// readSettings lays the repository's file over the defaults. What that extends cannot be read offline.
+func readSettings(root string) (*config.Settings, error) {
+	settings := config.Defaults()
+	for _, name := range existing(root, ".github/regate.yml", ".github/regate.yaml") {
+		data, err := os.ReadFile(filepath.Join(root, name))
+		if err == nil {
+			err = settings.Apply(name, data)
+		}
+		if err != nil {
+			return settings, err
+		}
+	}
+	return settings, nil
 }
 
 const gatePath = workflow.Dir + "/regate.yml"

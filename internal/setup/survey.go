@@ -18,25 +18,13 @@ import (
 
 // repository is what the local files and git's history tell of a repository.
 type repository struct {
-	branch    string
-	bots      []string
+	branch string
+	bots   []string
+	// updaters are the accounts, beside the hosted bots, whose commits are mostly dependency updates.
+	updaters  []author
 	workflows []workflow.Workflow
 	// broken has an error for each workflow that cannot be read.
 	broken []error
-}
-
-// botFiles pairs each hosted bot with the files that configure it.
-var botFiles = []struct {
-	login string
-	files []string
-}{
-	{"dependabot[bot]", []string{".github/dependabot.yml", ".github/dependabot.yaml"}},
-	{"renovate[bot]", []string{
-		"renovate.json", "renovate.json5", ".github/renovate.json", ".github/renovate.json5",
-		".renovaterc", ".renovaterc.json", ".renovaterc.json5",
-	}},
-	// Most who use pre-commit do not use its bot, so only its commits show it.
-	{"pre-commit-ci[bot]", nil},
 }
 
 func survey(ctx context.Context, root string) (repository, error) {
@@ -54,12 +42,7 @@ func survey(ctx context.Context, root string) (repository, error) {
 		}
 	}
 	r.workflows, r.broken = workflow.Parse(files)
-	authors := strings.Split(git(ctx, root, "log", "--max-count=500", "--format=%an"), "\n")
-	for _, bot := range botFiles {
-		if len(existing(root, bot.files...)) > 0 || slices.Contains(authors, bot.login) {
-			r.bots = append(r.bots, bot.login)
-		}
-	}
+	r.findBots(ctx, root)
 	return r, nil
 }
 
