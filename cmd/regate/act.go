@@ -68,7 +68,7 @@ func (c *acting) publish(ctx context.Context, g gate.Gate, store *audit.Store, r
 		}
 	}
 	for _, outcome := range outcomes {
-		if outcome.Decision != nil || outcome.Error != "" {
+		if outcome.Decision != nil || outcome.Error != "" || outcome.Bypass != "" {
 			summary += "\n" + outcome.Markdown()
 		}
 	}

@@ -11,10 +11,10 @@ func (c *acting) outcomes(results []gate.Result) []report.Outcome {
 	for i, r := range results {
 		o := report.Outcome{
 			Repository: r.Ref.Repo.String(), Number: r.Ref.Number, Status: r.Status.State, Description: r.Status.Description,
-			Actions: []report.Action{}, DryRun: c.dryRun, Obstacle: r.Obstacle, Skipped: r.Skipped,
+			Actions: []report.Action{}, DryRun: c.dryRun, Obstacle: r.Obstacle, Skipped: r.Skipped, Bypass: r.Bypass,
 		}
 		if r.Snapshot != nil {
-			o.Title = r.Snapshot.PullRequest.Title
+			o.Title, o.MergedBy = r.Snapshot.PullRequest.Title, r.Snapshot.PullRequest.MergedBy.Login
 		}
 		if r.Decision.Verdict != "" {
 			o.Decision = &r.Decision

@@ -12,6 +12,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
@@ -77,6 +78,7 @@ type Result struct {
 	Actions []audit.Action
 	// Obstacle says why regate cannot do what the decision asks, and Skipped why it was not judged.
 	Obstacle, Skipped string
+	Bypass            string // overridden or unjudged, for a bypass that this run found
 	Retry             pull.Retry
 	Err               error
 
@@ -126,6 +128,7 @@ type job struct {
 	latest map[int]Result
 	// requestsLeft is what the budget still allows.
 	requestsLeft func() int
+	gatedSince   time.Time // see [plan.Ended]
 }
 
 // Handle runs the gate on the pull requests that an event is about, and then

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/bypass"
 	"github.com/regate-dev/regate/internal/plan"
 )
 
@@ -101,30 +103,15 @@ func (j *job) history(ctx context.Context, t *task) ([]audit.Step, error) {
 	return steps, err
 }
 
-// recordEnd adds a merge or close that the records lack. It returns the decision
-// on which the pull request was merged, if they had that already.
-func (j *job) recordEnd(ctx context.Context, t *task) (mergedOn *engine.Decision, err error) {
+// recordEnd completes the records of an ended pull request. It returns the decision on which it was merged, if they had that.
+func (j *job) recordEnd(ctx context.Context, t *task) (*engine.Decision, error) {
 	steps, err := j.history(ctx, t)
-	steps = slices.DeleteFunc(steps, func(s audit.Step) bool { return s.Pull.HeadSHA != t.Input.PR.HeadSHA })
-	if err != nil || len(steps) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	step := steps[len(steps)-1]
-	for _, earlier := range steps {
-		if _, merged := earlier.Merge(); merged {
-			step, mergedOn = earlier, &earlier.Decision
-		}
-	}
-	found := audit.Action{Kind: plan.Close, Time: t.Pull.ClosedAt, Detail: "found afterwards"}
-	if t.Input.PR.State == "merged" {
-		found = audit.FoundMerge(t.Snapshot.PullRequest)
-	}
-	t.record = step.Record
-	recorded := slices.ContainsFunc(step.Done, func(d audit.Done) bool { return d.Kind == found.Kind && d.Error == "" })
-	if recorded || found.Kind == plan.Close && !slices.Contains(step.Intents, plan.Close) {
-		return mergedOn, nil
-	}
-	return mergedOn, j.executor.records().AppendAll(ctx, []audit.Outcome{{For: step.Record, Actions: []audit.Action{found}}})
+	end, err := bypass.RecordEnd(ctx, j.executor.records(), steps, &t.Case)
+	t.record, t.Bypass = end.Record, cmp.Or(t.Bypass, end.Bypass)
+	return end.MergedOn, err
 }
 
 // recordReopening completes the record of a run that was killed just after it reopened the pull request.

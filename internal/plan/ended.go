@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
@@ -15,11 +16,20 @@ import (
 // from its end. That is how a sweep finds the run that was killed after its
 // merge, and the merge that somebody else made.
 
-// HasWorkLeft reports whether a pull request with these statuses has ended with
-// something still to do. recording says whether there is a store.
-func HasWorkLeft(merged bool, statuses []inputs.RawStatus, recording bool) bool {
+// HasWorkLeft reports whether a pull request with these statuses has ended with something
+// still to do. mergedAt is zero if it was closed. The rest is as in [Ended].
+func HasWorkLeft(mergedAt, gatedSince time.Time, statuses []inputs.RawStatus, recording bool) bool {
 	stamp := shown.Link(statuses).Stamp
-	return strings.HasSuffix(stamp, retryMark) || (stamp != "" && merged && recording)
+	return strings.HasSuffix(stamp, retryMark) || (stamp != "" && !mergedAt.IsZero() && recording) || mayBeBypass(mergedAt, gatedSince, statuses)
+}
+
+// mayBeBypass reports whether a pull request was merged without a green status, and has had no status since.
+func mayBeBypass(mergedAt, gatedSince time.Time, statuses []inputs.RawStatus) bool {
+	status := shown.Status(statuses)
+	if status.State == "" {
+		return statuses != nil && !gatedSince.IsZero() && mergedAt.After(gatedSince)
+	}
+	return status.State != pull.Success && status.CreatedAt.Before(mergedAt)
 }
 
 // Ended plans for a pull request that is merged or closed.
@@ -27,13 +37,15 @@ type Ended struct {
 	Facts
 	// Recording says whether there is a store.
 	Recording bool
+	// GatedSince is a time by which regate was at work in the repository, or zero if none is known.
+	GatedSince time.Time
 	// MergedOn is the recorded Decision on which it was merged, if there is one.
 	MergedOn *engine.Decision
 }
 
 // HasWorkLeft is false for a head that an open pull request has too: its status is that one's.
 func (e Ended) HasWorkLeft() bool {
-	return HasWorkLeft(e.Input.PR.State == "merged", e.Snapshot.Statuses, e.Recording) && len(e.Input.Merging.SharedHead) == 0
+	return HasWorkLeft(e.Snapshot.PullRequest.MergedAt, e.GatedSince, e.Snapshot.Statuses, e.Recording) && len(e.Input.Merging.SharedHead) == 0
 }
 
 // Plan finishes what a killed run left, and then takes the stamp off.
@@ -47,7 +59,16 @@ func (e Ended) Plan() Plan {
 	if e.MergedOn != nil {
 		p.Status = report.Status(*e.MergedOn) // a slower run may have posted its older status over that one's
 	}
+	if p.Status.State == "" {
+		p.Status = report.NewStatus(pull.Failure, "Merged with no decision on this commit")
+	}
 	p.Status.TargetURL = status.TargetURL
+	if shown.Link(e.Snapshot.Statuses).Stamp == "" {
+		// With no stamp to take off, a status that is later than the merge shows that it was seen.
+		mark := PostStatus(p.Status)
+		mark.Unrecorded, mark.Unlisted = true, true
+		p.Actions = append(p.Actions, mark)
+	}
 	if e.Input.PR.State == "merged" && strings.HasSuffix(shown.Link(e.Snapshot.Statuses).Stamp, retryMark) {
 		p.Actions = slices.Concat(p.Actions, e.deleteBranch())
 	}

@@ -26,6 +26,21 @@ type Outcome struct {
 	Obstacle string `json:"obstacle,omitzero"`
 	Skipped  string `json:"skipped,omitzero"`
 	Error    string `json:"error,omitzero"`
+	// Bypass is overridden or unjudged, the one time that a merge around the gate is found.
+	Bypass   string `json:"bypass,omitzero"`
+	MergedBy string `json:"merged_by,omitzero"`
+}
+
+// bypassWords is empty unless there is a bypass.
+func (o Outcome) bypassWords() string {
+	by := cmp.Or(o.MergedBy, "somebody")
+	switch o.Bypass {
+	case "":
+		return ""
+	case "overridden":
+		return by + " merged it over a hold"
+	}
+	return by + " merged it with no decision on its head"
 }
 
 // Action is a write to GitHub.
@@ -51,7 +66,7 @@ func (o Outcome) actionLines() (lines []string) {
 		}
 		lines = append(lines, line)
 	}
-	if len(lines) == 0 && o.Error == "" {
+	if len(lines) == 0 && o.Error == "" && o.Bypass == "" {
 		return []string{"nothing to write"}
 	}
 	return lines
@@ -62,7 +77,7 @@ func (t Text) Outcome(o Outcome) {
 	if o.Decision != nil {
 		t.Decision(*o.Decision, o.Title)
 	} else {
-		t.printf("%s  %s#%d  %s\n", o.verdict(), Plain(o.Repository), o.Number, Plain(cmp.Or(o.Skipped, o.Title)))
+		t.printf("%s  %s#%d  %s\n", o.verdict(), Plain(o.Repository), o.Number, Plain(cmp.Or(o.bypassWords(), o.Skipped, o.Title)))
 	}
 	for _, line := range o.actionLines() {
 		t.printf("  %s\n", Plain(line))
@@ -76,6 +91,8 @@ func (o Outcome) verdict() string {
 	switch {
 	case o.Decision != nil:
 		return verdictWords(*o.Decision)
+	case o.Bypass != "":
+		return "bypass"
 	case o.Error != "":
 		return "error"
 	}
@@ -84,7 +101,7 @@ func (o Outcome) verdict() string {
 
 // Markdown renders the outcome for a job summary.
 func (o Outcome) Markdown() string {
-	out := fmt.Sprintf("### %s: %s\n\n", o.verdict(), Escape(fmt.Sprintf("%s#%d %s", o.Repository, o.Number, o.Skipped)))
+	out := fmt.Sprintf("### %s: %s\n\n", o.verdict(), Escape(fmt.Sprintf("%s#%d %s", o.Repository, o.Number, cmp.Or(o.bypassWords(), o.Skipped))))
 	if o.Decision != nil {
 		out = Markdown(*o.Decision, o.Title)
 	}
@@ -111,9 +128,12 @@ func OutcomeRows(outcomes []Outcome) [][]string {
 		if o.DryRun && done != "" {
 			done = "would: " + done
 		}
+		if o.Bypass != "" {
+			done = "bypass: " + o.Bypass
+		}
 		rows = append(rows, []string{
 			fmt.Sprint(o.Number), text.Shorten(text.Line(o.Title), 40), cmp.Or(o.Status, "none"),
-			text.Shorten(text.Line(cmp.Or(o.Error, o.Obstacle, o.Description)), 70), cmp.Or(done, o.Skipped, "nothing to write"),
+			text.Shorten(text.Line(cmp.Or(o.Error, o.bypassWords(), o.Obstacle, o.Description)), 70), cmp.Or(done, o.Skipped, "nothing to write"),
 		})
 	}
 	return rows
