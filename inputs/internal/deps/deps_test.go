@@ -67,6 +67,10 @@ func goMod(lines ...string) diff.File {
 	return file("go.mod", append([]string{"-\texample.com/a v1.0.0", "+\texample.com/a v1.0.1"}, lines...)...)
 }
 
+func compiled(lines ...string) diff.File {
+	return file("requirements.txt", append(append([]string{"-left-pad==1.3.0", "+left-pad==1.3.1"}, lines...), " z==1.0")...)
+}
+
 func uses(from, to string) diff.File { return file("ci.yml", "-- uses: "+from, "+- uses: "+to) }
 
 var scenarios = []scenario{
@@ -91,6 +95,17 @@ var scenarios = []scenario{
 	{"a tag far from its name", rows("shop/web patch 1.0.0 1.0.1"), files(file("v.yml", "-tag: 1.0.0", "+tag: 1.0.1")), "shop/web patch"},
 	{"quotes that the bot adds", rows("shop/web patch 1.0.0 1.0.1"), files(file("c.yml", "-image: shop/web:1.0.0", `+image: "shop/web:1.0.1"`)), "shop/web patch"},
 	{"quotes that the bot changes", rows("a minor 1.0.0 1.1.0"), files(file("Gemfile", "-gem 'a', '1.0.0'", `+gem "a", "1.1.0"`)), "a minor"},
+	{"quotes around the version alone", rows("a minor 1.0.0 1.1.0"), files(file("Gemfile", "-gem 'a', '1.0.0'", `+gem 'a', "1.1.0"`)), "a minor"},
+	{"quotes within quotes", rows("a minor 1.0.0 1.1.0"), files(file("Gemfile", `-gem "a", "1.0.0", x: "b 'c'"`, `+gem "a", "1.1.0", x: "b "c""`)), "a minor, Gemfile:1"},
+	{"a requirement's spelling", rows("py-yaml patch 6.0.1 6.0.2"), files(file("requirements.txt", "-Py_YAML == 6.0.1", "+py-yaml==6.0.2")), "py-yaml patch"},
+	{"a project file's spelling", rows("A patch 1.0.0 1.0.1"), files(file("a.csproj", "-\ufeff<Project>", `-<PackageReference Include="A" Version="1.0.0"/>`,
+		"+<Project>", `+<PackageReference Include="A" Version="1.0.1" />`)), "A patch"},
+	{"what pip-compile adds and drops", pad, files(compiled("-b==1.0", "-    # via left-pad", "+c==1.0 \\", "+    --hash=sha256:ab", "+    # via d",
+		"+d==1.0", "+    # via", "+    #   left-pad", "+    #   z")), "left-pad patch, c unknown??, d unknown??, b removal??"},
+	{"a requirement that nothing which moves needs", pad, files(compiled("+b==1.0", "+    # via c", "+c==1.0", "+    # via b")),
+		"left-pad patch, b unknown?, c unknown?, requirements.txt:2, requirements.txt:4"},
+	{"a requirement of the project's own", pad, files(compiled("-b==1.0", "-    # via", "-    #   -r requirements.in", "-    #   left-pad")), "left-pad patch, b removal?, requirements.txt:2"},
+	{"a requirement with an option", pad, files(compiled("+b==1.0 --config-settings x", "+    # via left-pad")), "left-pad patch, b unknown?, requirements.txt:2"},
 	{"a floor below the locked version", rows("a patch 1.5.0 1.5.1"), files(npm("a", "^1.0.0", "^1.5.1")), "a patch"},
 	{"a later patch than announced", pad, files(npmLock("left-pad", "1.3.0", "1.3.2")), "left-pad patch, left-pad patch?"},
 	{"an announced override", pad, files(padded, file("pnpm-lock.yaml", " overrides:", "-  left-pad: 1.3.0", "+  left-pad: 1.3.1")), "left-pad patch"},

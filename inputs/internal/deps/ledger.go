@@ -76,9 +76,13 @@ func (l *ledger) manifest(path string, found manifest.Result) {
 		}
 	}
 	removes := slices.ContainsFunc(rest, manifest.Change.Removed)
+	following := followers(found.Changes)
 	for _, change := range rest {
 		// A requirement that takes another's place, and that go.sum does not show, is a changed name.
 		tidied := change.Tidied && (!removes || change.Removed() || change.Name == "go" || l.summed[change.Name])
+		if slices.ContainsFunc(change.Via, func(by string) bool { return following[fold(by)] }) {
+			tidied, change.Indirect = true, true
+		}
 		switch {
 		case change.Added() && replaced[change.Shape] > 0 && l.replacement(change):
 			replaced[change.Shape]--
@@ -92,6 +96,26 @@ func (l *ledger) manifest(path string, found manifest.Result) {
 			l.credit(l.seenOnly(change), change)
 		}
 	}
+}
+
+// followers returns the names in a compiled requirements file that move, and those that come or go because they do.
+func followers(changes []manifest.Change) map[string]bool {
+	found, needs := map[string]bool{}, map[string][]string{}
+	var queue []string
+	for _, change := range changes {
+		if change.Ecosystem == "pypi" && !change.Added() && !change.Removed() {
+			queue = append(queue, fold(change.Name))
+		}
+		for _, by := range change.Via {
+			needs[fold(by)] = append(needs[fold(by)], fold(change.Name))
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if name := queue[0]; !found[name] {
+			found[name], queue = true, append(queue, needs[name]...)
+		}
+	}
+	return found
 }
 
 // removal reports whether the bot announced that a dependency goes.

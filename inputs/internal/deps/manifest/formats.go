@@ -11,6 +11,8 @@ import (
 
 // format describes a kind of file. Any pattern may be nil.
 type format struct {
+	// compiled is true for pip's requirements, which a tool may write with "# via" comments.
+	compiled bool
 	// files holds patterns for the file's base name, in lower case.
 	files     string
 	ecosystem string
@@ -139,7 +141,7 @@ var formats = []format{
 	},
 	{files: "cargo.toml", ecosystem: "cargo", section: tomlSection, dependencies: re(`dependencies`), rules: []rule{tomlTable, tomlKey}},
 	{
-		files: "*requirements*.txt *requirements*.in *constraints*.txt", ecosystem: "pypi", rules: []rule{requirement}, devPath: devFile,
+		files: "*requirements*.txt *requirements*.in *constraints*.txt", ecosystem: "pypi", rules: []rule{requirement}, devPath: devFile, compiled: true,
 		hash: re(`^\s*--hash=sha(?:256|384|512):[0-9a-f]+(?: \\)?$`),
 		// pip ends a line at a form feed and its like, so a comment is printable ASCII.
 		inert: re(`^\s*(?:#[ -\[\]-~]*)?$`), trailer: re(`\s+# via [\w ,./()-]*$`),

@@ -60,7 +60,7 @@ func parseLine(line string, f format) parsed {
 		skeleton.WriteString(p.text[end:value.start] + stem(p.value(i)) + "\x00")
 		end = value.end
 	}
-	p.skeleton = unquote(skeleton.String()+p.text[end:], f.yaml)
+	p.skeleton = respell(skeleton.String()+p.text[end:], f)
 	return p
 }
 

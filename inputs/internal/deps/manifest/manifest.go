@@ -33,6 +33,8 @@ type Change struct {
 	Development, Production bool
 	// Tidied marks an addition or removal that the package manager makes by itself.
 	Tidied bool
+	// Via holds the packages that need an added or removed requirement, if nothing else does.
+	Via []string
 	// Doubtful marks a named version that is more than a plain dependency, or
 	// may be none: a replace directive, an engine, a key in another section.
 	Doubtful bool
@@ -244,6 +246,9 @@ func (r *reader) unpaired(s site) {
 			continue
 		}
 		change.Shape = strings.TrimSuffix(strings.Replace(s.text[:value.start], change.Name, "", 1)+s.text[value.end:], ",")
+		if r.format.compiled {
+			change.Via = via(r.sides[s.side][s.at:], r.format)
+		}
 		if s.side == 0 {
 			change.From = s.value(i)
 		} else {

@@ -6,22 +6,35 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 var (
 	// These match strings in which neither kind of quote gives any character a meaning.
-	singleQuoted = lazy.New(`(^|[\s=:,(\[])'([\w\x00./:@^~<>=+ ,*-]*)'`)
+	plainString  = lazy.New(`(^|[\s=:,(\[])(?:'([\w\x00./:@^~<>=+ ,*-]*)'|"([\w\x00./:@^~<>=+ ,*-]*)")`)
 	quotedValue  = lazy.New(`^(\s*(?:- +)?(?:[\w./-]+: +)?)"([\w./:@+-]*\x00[\w\x00./:@+-]*)"(\s+#.*|\s*)$`)
 	trailingZero = lazy.New(`: +\d+\.\d*0\s*(?:#.*)?$`)
+	// requirementStart captures the name in the skeleton of a Python requirement.
+	requirementStart = lazy.New(`^([A-Za-z][A-Za-z_.-]*) *\x00`)
 	// directive matches the comments that a tool acts on.
 	directive = lazy.New(`^(?:#!|# *syntax *=|# *yaml-language-server:|#:|#r |//go:|//DEPS|//> |/// *<reference|# +(?:dependencies *= *\[)?"[\w.-]+[\[=<>~])`)
 )
 
+// respell gives a skeleton one spelling of what a bot writes in its own way, and its format ignores.
+func respell(skeleton string, f format) string {
+	if f.ecosystem == "nuget" {
+		skeleton = strings.ReplaceAll(strings.TrimPrefix(skeleton, "\ufeff"), `" />`, `"/>`)
+	}
+	if m := requirementStart.Groups(skeleton); m != nil && f.compiled {
+		skeleton = text.FoldName(m[1]) + "\x00" + skeleton[len(m[0]):]
+	}
+	return unquote(skeleton, f.yaml)
+}
+
 // unquote gives a skeleton one style of quotes, since a bot may write a value in its own.
 func unquote(skeleton string, yaml bool) string {
-	if strings.Contains(skeleton, "'") && strings.Contains(skeleton, "\x00") && !strings.Contains(singleQuoted().ReplaceAllString(skeleton, ""), "'") &&
-		!strings.Contains(skeleton, `"`) {
-		skeleton = singleQuoted().ReplaceAllString(skeleton, `$1"$2"`)
+	if strings.Contains(skeleton, "'") && strings.Contains(skeleton, "\x00") && !strings.ContainsAny(plainString().ReplaceAllString(skeleton, ""), `'"`) {
+		skeleton = plainString().ReplaceAllString(skeleton, `$1"$2$3"`)
 	}
 	if yaml && strings.Contains(skeleton, `"`) {
 		skeleton = quotedValue().ReplaceAllString(skeleton, "$1$2$3")
