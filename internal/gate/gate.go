@@ -76,11 +76,10 @@ type Result struct {
 	Status pull.Status
 	// Actions are the writes of all passes, refused ones included.
 	Actions []audit.Action
-	// Obstacle says why regate cannot do what the decision asks, and Skipped why it was not judged.
-	Obstacle, Skipped string
-	Bypass            string // overridden or unjudged, for a bypass that this run found
-	Retry             pull.Retry
-	Err               error
+	// Obstacle says why regate cannot do what the decision asks, Skipped why it was not judged, and Bypass how it went around the gate.
+	Obstacle, Skipped, Bypass string
+	Retry                     pull.Retry
+	Err                       error
 
 	queueing     plan.Queueing
 	mergeRefusal string
