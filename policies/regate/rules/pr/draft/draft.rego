@@ -29,7 +29,8 @@ _phrase := `(?:do[\s_.-]*not|don['’]?t|never)[\s_.-]*merge`
 _marks := [
 	sprintf(`(?i)^[\W_]*(?:please\W+)?%s(?:\b|_)`, [_phrase]),
 	sprintf(`(?i)(?:\b|_)%s(?:\s*(?:$|[^\w\s])|_|\s+(?:yet|until|till|before|this|me|please|pls)\b)`, [_phrase]),
-	sprintf(`(?i)[\[(]\s*(?:%s\b|(?:dnm|no[\s_-]*merge|(?:on[\s_-]*)?hold|blocked|not for merge|do[\s_-]*not[\s_-]*(?:land|submit))\s*[\])])`, [_phrase]),
+	sprintf(`(?i)[\[(]\s*(?:%s\b|(?:dnm|no[\s_-]*merge|(?:on[\s_-]*)?hold|not for merge)\s*[\])])`, [_phrase]),
+	`(?i)[\[(]\s*(?:blocked|do[\s_-]*not[\s_-]*(?:land|submit))\s*[\])]`,
 	`\b(?:DO[\s_-]*NOT|DON['’]?T)[\s_-]*(?:MERGE|LAND|SUBMIT)\b`,
 	# DNM-12 is a ticket, and a lower-case dnm within a sentence is a name.
 	`(?:^|[^\w@.-])DNM(?:$|[^\w-]|-\D)`,

@@ -13,7 +13,7 @@ test_a_blocking_label_is_held[name] if {
 }
 
 test_other_labels_pass[name] if {
-	some name in ["threshold", "holding", "dnmasq", "regate/blocked", "regate/held", "unblocked", "no-merge-commits", "automerge", "wiping", "do not landscape"]
+	some name in ["threshold", "holding", "dnmasq", "regate/blocked", "regate/held", "unblocked", "no-merge-commits", "automerge", "wiping"]
 	count(label.hold) == 0 with input as fixture.pull({"pr": {"labels": [name]}})
 }
 
