@@ -54,6 +54,6 @@ func (s *Snapshot) MissingReports() []string {
 // missingReports keeps a report's bad news standing until the same file replaces it.
 func (b *builder) missingReports() {
 	if names := b.snap.MissingReports(); len(names) > 0 {
-		b.unknown("reports", "%s held this commit, and only the job that has the file can tell whether that still stands", strings.Join(names, ", "))
+		b.unknown("held_reports", "%s held this commit, and only the job that has the file can tell whether that still stands", strings.Join(names, ", "))
 	}
 }

@@ -352,6 +352,6 @@ type RawBlocker struct {
 
 // Unknown is a fact that could not be gathered or read.
 type Unknown struct {
-	What string `json:"what" jsonschema:"The fact: a snapshot key such as files or reviews, or updates, report_content for a report that is not whole, or policy when the repository's settings or policies do not load."`
+	What string `json:"what" jsonschema:"The fact: a snapshot key such as files or reviews, or updates, report_content for a report that is not whole, held_reports for a report file that held the head in an earlier run, or policy when the repository's settings or policies do not load."`
 	Why  string `json:"why" jsonschema:"What went wrong, as a phrase that stands alone."`
 }

@@ -64,7 +64,7 @@ func (c *acting) publish(ctx context.Context, g gate.Gate, store *audit.Store, r
 			c.fail(result.Err)
 		}
 		if c.failOnHold {
-			c.decided(result.Verdict())
+			c.decided(verdictOf(result))
 		}
 	}
 	for _, outcome := range outcomes {

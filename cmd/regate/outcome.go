@@ -1,7 +1,9 @@
 package main
 
 import (
+	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/gate"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -28,4 +30,12 @@ func (c *acting) outcomes(results []gate.Result) []report.Outcome {
 		outcomes[i] = o
 	}
 	return outcomes
+}
+
+// verdictOf is the decision's or, for a pull request that a sweep passed over, its status's.
+func verdictOf(r gate.Result) engine.Verdict {
+	if r.Decision.Verdict == "" && r.Status.State != "" && r.Status.State != pull.Success {
+		return engine.VerdictHold
+	}
+	return r.Decision.Verdict
 }

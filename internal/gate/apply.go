@@ -34,7 +34,7 @@ func (j *job) apply(ctx context.Context, t *task, actions ...plan.Action) error 
 		}
 		tried := plan.Tried{Action: action, CommentID: result.commentID}
 		if refused {
-			tried.Refusal = err.Error()
+			tried.Refusal, tried.Forbidden = err.Error(), github.IsForbidden(err)
 		}
 		t.tried = append(t.tried, tried)
 		switch {

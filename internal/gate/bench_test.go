@@ -44,13 +44,8 @@ func BenchmarkRequests(b *testing.B) {
 			w.openMany(200)
 			return func() { w.sweep(5000) }
 		}},
-		{"new-policy", func(w *world) func() {
-			w.token = w.AppToken("gate")
-			w.openMany(199)
-			w.sweep(5000)
-			w.repo.Commit("main", githubtest.Commit{Files: rule(`hold contains "not today"`)})
-			return func() { w.sweep(5000) }
-		}},
+		{"new-rule", func(w *world) func() { return w.sweepUnder(`hold contains "not a draft" if input.pr.draft`) }},
+		{"new-rule-holds-all", func(w *world) func() { return w.sweepUnder(`hold contains "not today"`) }},
 		{"twenty-at-once", func(w *world) func() {
 			pulls := w.openMany(20)
 			return func() {
@@ -99,4 +94,13 @@ func (w *world) points() (sum int) {
 		sum += r.Points
 	}
 	return sum
+}
+
+// sweepUnder prepares the sweep of 200 judged pull requests that follows a new rule.
+func (w *world) sweepUnder(body string) func() {
+	w.token = w.AppToken("gate")
+	w.openMany(199)
+	w.sweep(5000)
+	w.repo.Commit("main", githubtest.Commit{Files: rule(body)})
+	return func() { w.sweep(5000) }
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/shown"
@@ -26,7 +27,7 @@ func (j *job) handleEvent(ctx context.Context) error {
 	}
 	if err != nil && len(numbers) == 0 {
 		// The commit may be some pull request's head, with a status that this event outdates.
-		j.postError(ctx, &Result{Ref: j.ref(0), Err: err}, event.SHA, true, nil)
+		j.postError(ctx, &Result{Ref: j.ref(0), Err: err}, event.SHA, true, own.Link{Page: j.RunURL})
 	}
 	// CI's news of a staging commit is an event about no pull request.
 	if err != nil || event.ReadOnly || len(numbers) == 0 && !event.ByCommit && !j.request.followUp {
@@ -41,7 +42,7 @@ func (j *job) judgeGroup(ctx context.Context) error {
 	event := j.request.Event
 	tasks, err := j.decideGroup(ctx)
 	if err != nil {
-		j.postError(ctx, &Result{Ref: j.ref(event.Group.Number), Err: err}, event.SHA, false, nil)
+		j.postError(ctx, &Result{Ref: j.ref(event.Group.Number), Err: err}, event.SHA, false, own.Link{Page: j.RunURL})
 	}
 	if err != nil || len(tasks) == 0 {
 		return err
@@ -71,6 +72,7 @@ func (j *job) decideGroup(ctx context.Context) (tasks []*task, err error) {
 	}
 	for _, number := range numbers {
 		t := j.newTask(number, "")
+		j.request.reports[number] = j.request.Reports // made on the group's commit, they describe each of its heads
 		if err := j.decide(ctx, t, j.Client.Gather); err != nil {
 			return nil, err
 		}

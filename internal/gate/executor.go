@@ -51,10 +51,15 @@ func (x live) records() audit.Log { return x.store }
 func (x live) confirm(ctx context.Context, j *job, tasks []*task) {
 	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
 		wrote := slices.ContainsFunc(t.tried, func(tried plan.Tried) bool { return tried.Refusal == "" })
-		return t.digest == "" || !wrote && !t.hasFinal()
+		_, open := t.planner.(plan.Open)
+		return !open || !wrote && !t.hasFinal()
 	})
 	read := j.session.ReadOutlines(ctx, j.request.Repo, activeNumbers(tasks))
 	each(tasks, func(t *task) error {
+		if found, err := j.findForgottenReports(ctx, t); err != nil || found {
+			t.done, t.again = true, true
+			return err
+		}
 		// The wait for a turn to write comes first, so that nothing lies between the read and the write.
 		if t.hasFinal() {
 			if err := x.client.AwaitWrite(ctx); err != nil {

@@ -14,7 +14,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/audit"
@@ -85,14 +84,6 @@ type Result struct {
 	mergeRefusal string
 }
 
-// Verdict is the decision's or, for a pull request that a sweep passed over, its status's.
-func (r Result) Verdict() engine.Verdict {
-	if r.Decision.Verdict == "" && r.Status.State != "" && r.Status.State != pull.Success {
-		return engine.VerdictHold
-	}
-	return r.Decision.Verdict
-}
-
 // Did returns the run's successful action of a kind, if it has one.
 func (r Result) Did(kind string) (audit.Action, bool) {
 	i := slices.IndexFunc(r.Actions, func(a audit.Action) bool { return a.Kind == kind && a.Error == "" })
@@ -102,19 +93,28 @@ func (r Result) Did(kind string) (audit.Action, bool) {
 	return r.Actions[i], true
 }
 
+// find returns the result for a pull request, or nil.
+func (r *Response) find(number int) *Result {
+	if i := slices.IndexFunc(r.Results, func(result Result) bool { return result.Ref.Number == number }); i >= 0 {
+		return &r.Results[i]
+	}
+	return nil
+}
+
+func (r *Response) listed(number int) bool { return r.find(number) != nil }
+
 // Add folds in a later result for the same pull request, or appends it.
 func (r *Response) Add(later Result) {
-	i := slices.IndexFunc(r.Results, func(result Result) bool { return result.Ref == later.Ref })
-	if i < 0 {
+	result := r.find(later.Ref.Number)
+	if result == nil {
 		r.Results = append(r.Results, later)
 		return
 	}
-	earlier := r.Results[i]
+	actions, err := slices.Concat(result.Actions, later.Actions), errors.Join(result.Err, later.Err)
 	if later.Decision.Verdict != "" {
-		r.Results[i] = later
+		*result = later
 	}
-	r.Results[i].Actions, r.Results[i].Retry = slices.Concat(earlier.Actions, later.Actions), later.Retry
-	r.Results[i].Err = errors.Join(earlier.Err, later.Err)
+	result.Actions, result.Retry, result.Err = actions, later.Retry, err
 }
 
 // job is the work on one request.

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"slices"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
@@ -58,7 +57,9 @@ func (q queueRunner) Run(ctx context.Context, number int, landing *plan.Landing)
 	t := q.newTask(number, "")
 	t.landing = landing
 	r := q.runOne(ctx, t)
-	r.Retry = pull.Retry{} // the queue says when to come back to its members
+	if r.Retry.Poll {
+		r.Retry = pull.Retry{} // the queue polls for the members that it needs
+	}
 	if len(r.Actions) > 0 || r.Err != nil || q.listed(number) {
 		q.Add(r)
 	}
@@ -66,18 +67,15 @@ func (q queueRunner) Run(ctx context.Context, number int, landing *plan.Landing)
 }
 
 func (q queueRunner) Report(number int, action audit.Action) {
-	r, judged := q.latest[number]
-	if !judged {
-		r = Result{Ref: q.ref(number), Skipped: SkippedUnchanged}
-	}
 	if !q.listed(number) {
+		r, judged := q.latest[number]
+		if !judged {
+			r = Result{Ref: q.ref(number), Skipped: SkippedUnchanged}
+		}
 		q.Add(r)
 	}
-	q.Add(Result{Ref: r.Ref, Actions: []audit.Action{action}})
+	r := q.find(number)
+	r.Actions = append(r.Actions, action)
 }
 
 func (q queueRunner) CanAffordRun() bool { return q.requestsLeft() >= runCost }
-
-func (j *job) listed(number int) bool {
-	return slices.ContainsFunc(j.Results, func(r Result) bool { return r.Ref.Number == number })
-}

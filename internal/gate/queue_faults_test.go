@@ -201,3 +201,14 @@ func TestAPauseRunsOut(t *testing.T) {
 	w.drain()
 	w.expectMerged([]*githubtest.Pull{pull}, 1)
 }
+
+func TestAMemberWithAYoungHeadIsWaitedForAndJoinsAgain(t *testing.T) {
+	w := newQueueWorld(t, "")
+	pull := w.propose("a")
+	w.event(pull)
+	pull.Push(adding("more"))
+	pull.Check("test", "success")
+	pull.Approve("reviewer")
+	w.event(pull)
+	w.expectStatus(pull, "success", "place 1 in the queue")
+}

@@ -4,11 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/plan"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/revive"
-	"github.com/regate-dev/regate/internal/shown"
 )
 
 // activeNumbers lists the pull requests of the tasks that are still active.
@@ -26,6 +27,7 @@ func (j *job) decide(ctx context.Context, t *task, read gather.Reader) error {
 	if err != nil {
 		return err
 	}
+	fresh.Snapshot.Memory.Reports = t.held
 	c, err := j.session.DecideRead(ctx, fresh, j.request.reports[t.Ref.Number])
 	if c != nil {
 		// Should the head move, the report files still describe the commit that was read first.
@@ -58,16 +60,28 @@ func (j *job) plannerFor(ctx context.Context, t *task) (_ plan.Planner, err erro
 		return plan.Refused{Facts: facts, Page: j.RunURL, Why: "its base, " + audit.Branch + ", holds regate's records and takes no pull requests"}, nil
 	}
 	t.Skipped = ""
-	if t.heldReports, err = t.HeldReports(ctx); err != nil {
+	open := plan.Open{Facts: t.facts(), Page: j.RunURL, Landing: t.landing}
+	if open.HeldReports, open.CleanReports, err = t.SortReports(ctx); err != nil {
 		return nil, err
 	}
+	t.held = inputs.RawHeldReports{HeadSHA: t.Input.PR.HeadSHA, Names: open.HeldReports}
 	outline, err := j.session.Outline(ctx, t.Pull)
 	if err != nil {
 		return nil, err
 	}
-	t.digest = outline.Digest()
-	open := plan.Open{Facts: t.facts(), Digest: t.digest, Volatile: t.Volatile(outline), HeldReports: t.heldReports, Page: j.RunURL, Landing: t.landing}
+	open.Digest, open.Volatile = outline.Digest(), t.Volatile(outline)
 	return open, j.recordReopening(ctx, t)
+}
+
+// findForgottenReports looks, before a green status stands, for a faster run's bad news that an earlier status has overwritten.
+func (j *job) findForgottenReports(ctx context.Context, t *task) (found bool, err error) {
+	if t.Status.State != pull.Success {
+		return false, nil
+	}
+	statuses, err := j.Client.Statuses(ctx, t.Ref.Repo, t.Input.PR.HeadSHA)
+	forgotten := t.planner.(plan.Open).ForgottenReports(statuses)
+	t.held.Names = slices.Concat(t.held.Names, forgotten)
+	return len(forgotten) > 0, err
 }
 
 // isCurrent reads the pull request once more, and compares it with what was judged and written.
@@ -80,8 +94,7 @@ func (j *job) isCurrent(ctx context.Context, t *task, read gather.Reader) (bool,
 	if err != nil {
 		return false, err
 	}
-	current := outline.Digest() == t.digest && plan.SameStatus(shown.Status(fresh.Snapshot.Statuses), t.Status) &&
-		slices.Equal(shown.Bodies(shown.CommentsBy(&fresh.Snapshot, fresh.Viewer)), shown.Bodies(plan.CommentsAfter(t.Snapshot, t.tried)))
+	current := t.planner.(plan.Open).Stands(outline.Digest(), &fresh.Snapshot, t.Status, t.tried)
 	if !current || t.landing == nil || t.plan.Final.Kind != plan.Merge {
 		return current, nil
 	}

@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"context"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -102,5 +103,79 @@ func TestAHeldReportHoldsEveryWayToAVerdict(t *testing.T) {
 	w.token = w.UserToken("maintainer")
 	if c, err := w.gate().NewSession().Decide(t.Context(), pull.Ref(), nil); err != nil || !strings.Contains(holdsOf(c.Decision), "lint.xml held") {
 		t.Errorf("eval under a person's token gives %+v: %v", c, err)
+	}
+}
+
+func TestWhatMustNotMakeRegateForgetAHeldReport(t *testing.T) {
+	t.Parallel()
+	noFindings := rule(`hold contains "no findings" if input.lint[_].findings[_]`)
+	for name, c := range map[string]struct {
+		settings string
+		story    func(*world, *githubtest.Pull)
+	}{
+		"a slower run": {"", func(w *world, pull *githubtest.Pull) {
+			pull.Label("maintainer", "hold")
+			w.run(pull)
+			pull.Unlabel("maintainer", "hold")
+			w.BeforeOnce("/statuses/", func() { w.runWithReport(pull, 1) })
+			w.run(pull)
+		}},
+		"a broken policy": {"rules: {disable: [lint.errors]}", func(w *world, pull *githubtest.Pull) {
+			for _, files := range []githubtest.Files{noFindings, rule("hold contains oops(")} {
+				w.repo.Commit("main", githubtest.Commit{Files: files})
+				w.runWithReport(pull, 1)
+			}
+			w.repo.Commit("main", githubtest.Commit{Files: noFindings})
+		}},
+		"a failure to record": {"", func(w *world, pull *githubtest.Pull) {
+			w.store = "github:acme/app"
+			w.Fail(githubtest.Fault{Times: githubtest.Always, Status: http.StatusForbidden, When: func(r githubtest.Request) bool {
+				return r.Write && !strings.Contains(r.Name, "/statuses/")
+			}})
+			g := w.gate()
+			g.Reports = []inputs.RawReport{lintReport("lint.xml", 1)}
+			g.Run(context.Background(), pull.Ref(), "")
+			w.Heal()
+		}},
+		"a setting": {"rules: {disable: [pr.incomplete]}", func(w *world, pull *githubtest.Pull) { w.runWithReport(pull, 1) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, c.settings)
+			pull := w.update("1.2.1")
+			c.story(w, pull)
+			w.expectHold(pull, "lint.xml held this commit")
+			if w.runWithReport(pull, 0); !pull.Merged() {
+				t.Errorf("the clean report does not lift the hold: %+v", pull.Status("regate"))
+			}
+		})
+	}
+}
+
+func TestAMergeGroupIsJudgedOnItsReportFiles(t *testing.T) {
+	w := newWorld(t, "reports: {required: [lint.xml]}")
+	w.repo.Protect("main", githubtest.Rules{RequiredChecks: []string{"regate"}, MergeQueue: true})
+	pull := w.update("1.2.1")
+	w.runWithReport(pull, 0)
+	for errors, want := range []string{"success", "failure"} {
+		commit, g := w.repo.Commit("group", adding(want)), w.gate()
+		g.Reports = []inputs.RawReport{lintReport("lint.xml", errors)}
+		_, err := g.Handle(t.Context(), actions.Event{SHA: commit, Group: &actions.Group{Base: "main", Number: pull.Number()}})
+		if statuses := w.repo.Statuses(commit, "regate"); err != nil || statuses[0].State != want {
+			t.Errorf("with %d errors: %+v, %v", errors, statuses, err)
+		}
+	}
+}
+
+func TestACleanReportClearsASharedHeadForGood(t *testing.T) {
+	w := newWorld(t, "")
+	first := w.change()
+	w.repo.SetBranch("other", w.repo.Tip("main"))
+	w.repo.Open(githubtest.PR{Base: "other", Branch: first.Branch()}).Approve("reviewer")
+	first.Approve("reviewer")
+	w.pass(first)
+	for errors, want := range []string{"failure", "success"} {
+		w.runWithReport(first, 1-errors)
+		w.sweep(400)
+		w.expectStatus(first, want, "")
 	}
 }

@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -195,4 +196,39 @@ func TestAnUpdateWhoseBranchCannotBeRestoredStaysRemembered(t *testing.T) {
 			w.expect(w.pull, "open", "rebase")
 		})
 	}
+}
+
+func TestWhatMustNotMakeRegateForgetTheRelease(t *testing.T) {
+	t.Parallel()
+	for name, disturb := range map[string]func(*wait, *githubtest.Pull){
+		"a failed look-up": func(w *wait, pull *githubtest.Pull) {
+			w.plugin.Configure(func(s *githubtest.Settings) { s.Hidden = true })
+			w.run(pull)
+			w.plugin.Configure(func(s *githubtest.Settings) { s.Hidden = false })
+		},
+		"an edit of its comment": func(_ *wait, pull *githubtest.Pull) {
+			pull.EditComment(ownComments(pull)[0].ID, "maintainer", "<!-- regate -->\nSoon.")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWait(t, dependabotLogin, "merge: {auto: approved}")
+			again := w.parked()
+			again.Approve("reviewer")
+			w.Advance(time.Hour)
+			w.release().run(again)
+			disturb(w, again)
+			w.run(again)
+			w.expectStatus(again, "success", "older than the release")
+		})
+	}
+}
+
+func TestAReopeningThatLacksAPermissionIsTriedAgain(t *testing.T) {
+	w := newWait(t, dependabotLogin, "").closed().release()
+	w.Fail(githubtest.Fault{Match: "PATCH /repos/acme/app/pulls/", Times: githubtest.Always, Status: http.StatusForbidden, Message: "Resource not accessible by integration"})
+	w.sweep(400)
+	w.expectComment(w.pull, "`pull-requests: write`")
+	w.Heal()
+	w.sweep(400)
+	w.expect(w.pull, "open")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
@@ -19,15 +20,13 @@ type task struct {
 	// eventHead is the commit that the event named, if any. Should all reading fail, its status is withdrawn.
 	eventHead string
 	landing   *plan.Landing
-	// heldReports are the report files that hold the head, as far as any pass got.
-	heldReports []string
+	// held are the report files that hold a head, as far as any pass got.
+	held inputs.RawHeldReports
 	passState
 }
 
 // passState starts afresh with each pass.
 type passState struct {
-	// digest is that of the outline that was judged.
-	digest  string
 	planner plan.Planner
 	plan    plan.Plan
 	tried   []plan.Tried

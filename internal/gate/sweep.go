@@ -10,6 +10,7 @@ import (
 	"github.com/regate-dev/regate/internal/bypass"
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/report"
@@ -148,7 +149,7 @@ func (j *job) withdrawAll(ctx context.Context, cause error) {
 	heads, _ := j.Client.OpenHeads(ctx, j.request.Repo) // the caller reports cause
 	for _, head := range heads[:min(len(heads), j.request.Budget/2)] {
 		result := Result{Ref: j.ref(head.Number), Err: cause}
-		j.postError(ctx, &result, head.SHA, true, nil)
+		j.postError(ctx, &result, head.SHA, true, own.Link{Page: j.RunURL})
 		if result.Err = nil; len(result.Actions) > 0 {
 			j.Add(result)
 		}
@@ -167,7 +168,7 @@ func skipped(read *github.Pull, why string) Result {
 func (j *job) postpone(ctx context.Context, read *github.Pull, staleGreen bool) Result {
 	result := skipped(read, SkippedBudget)
 	if staleGreen {
-		status := plan.Unjudged(pull.Pending, "Something has changed: waiting to be judged again", j.RunURL, read.Snapshot.Statuses, nil)
+		status := plan.Unjudged(pull.Pending, "Something has changed: waiting to be judged again", own.Link{Page: j.RunURL}, read.Snapshot.Statuses)
 		result.Err = j.post(ctx, &result, read.Snapshot.PullRequest.Head.SHA, status)
 	}
 	return result

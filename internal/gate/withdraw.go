@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
 )
@@ -21,22 +23,25 @@ func (j *job) withdraw(ctx context.Context, t *task) {
 	onlyGreen := errors.Is(ctx.Err(), context.Canceled)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
-	head, held := t.eventHead, t.heldReports
+	head, link := t.eventHead, own.Link{Page: j.RunURL}
 	if t.Input != nil {
 		head = t.Input.PR.HeadSHA
 	}
-	if current, err := j.Client.OpenHead(ctx, t.Ref); err == nil && current != head {
-		head, held = current, nil
+	if current, err := j.Client.OpenHead(ctx, t.Ref); err == nil {
+		head = current
+	}
+	if t.held.HeadSHA == head && len(t.held.Names) > 0 {
+		link = own.Link{Page: cmp.Or(link.Page, t.Input.PR.URL), HeldReports: t.held.Names}
 	}
 	if head != "" {
-		j.postError(ctx, &t.Result, head, onlyGreen, held)
+		j.postError(ctx, &t.Result, head, onlyGreen, link)
 	}
 }
 
 // postError posts a result's error on a commit. With onlyGreen it replaces only a success.
-func (j *job) postError(ctx context.Context, result *Result, sha string, onlyGreen bool, heldReports []string) {
+func (j *job) postError(ctx context.Context, result *Result, sha string, onlyGreen bool, link own.Link) {
 	statuses, err := j.Client.Statuses(ctx, result.Ref.Repo, sha)
-	status := plan.Unjudged(pull.Error, "regate failed: "+result.Err.Error(), j.RunURL, statuses, heldReports)
+	status := plan.Unjudged(pull.Error, "regate failed: "+result.Err.Error(), link, statuses)
 	switch wanted, shown := plan.PostsError(statuses, status, onlyGreen && err == nil); {
 	case wanted:
 		_ = j.post(ctx, result, sha, status) // the result lists a failure among its actions

@@ -147,3 +147,8 @@ func headMoved() error {
 func IsPermanentRefusal(err error) bool {
 	return errors.Is(err, pull.ErrRefused) && !isFatal(err)
 }
+
+// IsForbidden reports whether a refusal is for a permission that the token lacks.
+func IsForbidden(err error) bool {
+	return errors.Is(err, pull.ErrNotFound) || errors.Is(err, pull.ErrRefused) && answerOf(err).Status == http.StatusForbidden
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/shown"
@@ -87,7 +88,7 @@ type Refused struct {
 
 // Plan posts a failure that says why.
 func (r Refused) Plan() Plan {
-	p := Plan{Skipped: r.Why, Status: Unjudged(pull.Failure, "Not judged: "+r.Why, r.Page, nil, nil)}
+	p := Plan{Skipped: r.Why, Status: Unjudged(pull.Failure, "Not judged: "+r.Why, own.Link{Page: r.Page}, nil)}
 	if !SameStatus(shown.Status(r.Snapshot.Statuses), p.Status) {
 		p.Actions = []Action{PostStatus(p.Status)}
 	}

@@ -19,8 +19,8 @@ type Open struct {
 	// Decision can change while it does not.
 	Digest   string
 	Volatile bool
-	// HeldReports are the report files that later runs must know to hold the head.
-	HeldReports []string
+	// HeldReports and CleanReports are the report files that later runs must know to hold the head, and not to.
+	HeldReports, CleanReports []string
 	// Page is what the status links to; the pull request if empty.
 	Page string
 	// Landing is set if the merge queue wants a member of a batch merged now.
@@ -63,7 +63,8 @@ func (w *wanted) actionsOf(handlers []handler) (actions []Action) {
 
 func (o Open) wanted() *wanted {
 	w := &wanted{Open: o}
-	if len(o.HeldReports) > 0 {
+	// A shared status remembers them for all its pull requests. A copy in one's comment would outlast another's clean run.
+	if len(o.HeldReports) > 0 && len(o.Input.Merging.SharedHead) == 0 {
 		w.memory.Reports = inputs.RawHeldReports{HeadSHA: o.Input.PR.HeadSHA, Names: o.HeldReports}
 	}
 	w.wantStatus()
@@ -129,6 +130,21 @@ func (o Open) FollowUp(tried []Tried) Plan {
 		actions = append(actions, removeStamp(w.status)...)
 	}
 	return Plan{Actions: actions, Obstacle: cmp.Or(w.obstacle, w.memory.Refusal)}
+}
+
+// Stands reports whether a fresh read, whose outline has that digest, shows the
+// facts that were judged, and the status and the comment that the plan has left.
+func (o Open) Stands(digest string, fresh *inputs.Snapshot, status pull.Status, tried []Tried) bool {
+	return digest == o.Digest && SameStatus(shown.Status(fresh.Statuses), status) &&
+		slices.Equal(shown.Bodies(shown.CommentsBy(fresh, o.Snapshot.Account)), shown.Bodies(CommentsAfter(o.Snapshot, tried)))
+}
+
+// ForgottenReports returns the report files that hold the head by the history of
+// its statuses, and that this plan does not know of: it has overwritten a faster run.
+func (o Open) ForgottenReports(statuses []inputs.RawStatus) []string {
+	return slices.DeleteFunc(shown.HeldReports(statuses), func(name string) bool {
+		return slices.Contains(o.HeldReports, name) || slices.Contains(o.CleanReports, name)
+	})
 }
 
 // retry asks for another run if nothing holds but the time, or GitHub's working out of the mergeability.

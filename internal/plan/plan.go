@@ -75,6 +75,8 @@ type Tried struct {
 	Action
 	// Refusal is GitHub's answer, if it refused.
 	Refusal string
+	// Forbidden means that the token lacks a permission, which can be granted.
+	Forbidden bool
 	// CommentID is that of a comment which the action created.
 	CommentID int64
 }

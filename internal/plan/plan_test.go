@@ -226,7 +226,7 @@ func TestTheOldestLiveClaimWins(t *testing.T) {
 func TestAnErrorStatusHandsOnTheHeldReports(t *testing.T) {
 	o := open(hold(engine.Finding{}), func(o *plan.Open) { o.HeldReports = []string{"a b&c.xml"} })
 	show(o, o.Plan())
-	link := own.ParseLink(plan.Unjudged(pull.Error, "failed", "", o.Snapshot.Statuses, []string{"d.xml"}).TargetURL)
+	link := own.ParseLink(plan.Unjudged(pull.Error, "failed", own.Link{HeldReports: []string{"d.xml"}}, o.Snapshot.Statuses).TargetURL)
 	if link.Stamp != "" || link.Page != o.Input.PR.URL || !slices.Equal(link.HeldReports, []string{"a b&c.xml", "d.xml"}) {
 		t.Errorf("%+v", link)
 	}

@@ -47,7 +47,7 @@ func worstStatus(statuses []inputs.SharedHead) pull.Status {
 // wantLink stamps the status. The stamp covers the comment that is about to be
 // written, so a run that is killed before that leaves one that does not fit.
 func (w *wanted) wantLink() {
-	link := own.Link{Page: cmp.Or(w.Page, w.Input.PR.URL), HeldReports: w.HeldReports}
+	link := own.Link{Page: cmp.Or(w.Page, w.Input.PR.URL), HeldReports: w.HeldReports, CleanReports: w.CleanReports, ReleasedAt: w.memory.Revived.At}
 	switch {
 	case len(w.Input.Merging.SharedHead) > 0: // one status cannot vouch for several pull requests
 	case w.unfinished(), w.Volatile, w.Input.Merging.InMergeQueue, w.queueing.Due:
@@ -80,11 +80,11 @@ func PostStatus(status pull.Status) Action {
 	return Action{Kind: Status, Detail: status.State + ": " + status.Description, Status: status, OnRefusal: Fail}
 }
 
-// SameStatus ignores which page the link leads to, and its claim.
+// SameStatus ignores which page the link leads to, its claim and its clean reports.
 func SameStatus(shown inputs.RawStatus, want pull.Status) bool {
 	have, need := own.ParseLink(shown.TargetURL), own.ParseLink(want.TargetURL)
 	return shown.State == want.State && shown.Description == want.Description &&
-		have.Stamp == need.Stamp && slices.Equal(have.HeldReports, need.HeldReports)
+		have.Stamp == need.Stamp && slices.Equal(have.HeldReports, need.HeldReports) && have.ReleasedAt.Equal(need.ReleasedAt)
 }
 
 // GroupStatus is the status of a commit of GitHub's merge queue: the worst of its pull requests'.
@@ -103,13 +103,13 @@ func GroupStatus(members []Facts, page string) pull.Status {
 	return status
 }
 
-// Unjudged returns a status that follows from no decision, such as an error.
-// It has no stamp, and hands on the reports that hold the commit.
-func Unjudged(state, description, page string, statuses []inputs.RawStatus, held []string) pull.Status {
+// Unjudged returns a status that follows from no decision, such as an error. It has
+// no stamp, and hands on the bad news of the statuses before it, and of link.
+func Unjudged(state, description string, link own.Link, statuses []inputs.RawStatus) pull.Status {
 	earlier := shown.Link(statuses)
-	link := own.Link{Page: page, HeldReports: slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier.HeldReports, held))))}
-	if len(link.HeldReports) > 0 {
-		link.Page = cmp.Or(page, earlier.Page)
+	link.HeldReports = slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier.HeldReports, link.HeldReports))))
+	if link.ReleasedAt = earlier.ReleasedAt; len(link.HeldReports) > 0 || !link.ReleasedAt.IsZero() {
+		link.Page = cmp.Or(link.Page, earlier.Page)
 	}
 	status := report.NewStatus(state, description)
 	status.TargetURL = link.String()

@@ -29,7 +29,7 @@ func (f Facts) Uncertainty() string {
 		}
 	}
 	for _, fact := range f.Input.Unknown {
-		if fact.What != "reports" && fact.What != "report_content" {
+		if !slices.Contains([]string{"reports", "report_content", "held_reports"}, fact.What) {
 			return fact.Why
 		}
 	}
@@ -58,6 +58,8 @@ func (w *wanted) wantWait() {
 	if w.WasClosedToWait() {
 		waited = cmp.Or(waited, new(w.Input.AsClose())) // the comment is gone, or another account's
 	}
+	// A look-up that fails makes it wait again, which is no reason to forget the release.
+	w.memory.Revived.At = earlier.Revived.At
 	parked := slices.ContainsFunc(w.Decision.Findings, func(f engine.Finding) bool { return f.Blocks() && f.Blocker != "" && len(f.Labels) > 0 })
 	switch {
 	case waited != nil && uncertain:

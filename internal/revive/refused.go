@@ -11,22 +11,24 @@ import (
 
 // FollowUp deals with GitHub's refusal to restore the branch, or to reopen.
 func (c Closed) FollowUp(tried []plan.Tried) plan.Plan {
-	if restore, _ := plan.Find(tried, plan.RestoreBranch); restore.Refusal != "" {
-		return c.askToRestore(tried, plan.RefusalWords(restore.Refusal))
-	}
-	if reopen, _ := plan.Find(tried, plan.Reopen); reopen.Refusal != "" {
+	restore, _ := plan.Find(tried, plan.RestoreBranch)
+	reopen, _ := plan.Find(tried, plan.Reopen)
+	switch {
+	case restore.Refusal != "": // the usual case under GITHUB_TOKEN, once any workflow file has changed
+		return c.askForHelp(tried, plan.RefusalWords(restore.Refusal), "Press **Restore branch** on this page, or put that right.")
+	case reopen.Forbidden:
+		return c.askForHelp(tried, plan.RefusalWords(reopen.Refusal), "Press **Reopen pull request** on this page, or put that right.")
+	case reopen.Refusal != "":
 		return c.giveUp(tried, plan.RefusalWords(reopen.Refusal))
 	}
 	return plan.Plan{}
 }
 
-// askToRestore keeps the pull request remembered, so each sweep tries again. This
-// is the usual case under GITHUB_TOKEN once any workflow file has changed.
-func (c Closed) askToRestore(tried []plan.Tried, refusal string) plan.Plan {
+// askForHelp keeps the pull request remembered, so each sweep tries again.
+func (c Closed) askForHelp(tried []plan.Tried, refusal, remedy string) plan.Plan {
 	memory := c.memory()
 	memory.Refusal = refusal
-	const next = "Press **Restore branch** on this page, or put that right. regate then reopens this pull request on its next sweep."
-	return plan.Plan{Obstacle: refusal, Actions: c.notify(tried, memory, refusal, next)}
+	return plan.Plan{Obstacle: refusal, Actions: c.notify(tried, memory, refusal, remedy+" regate goes on at its next sweep.")}
 }
 
 // giveUp gets the update raised afresh, or says how to.

@@ -52,8 +52,9 @@ func EditedByAnother(comment inputs.RawComment) bool {
 	return comment.EditedBy != "" && comment.EditedBy != comment.User.Login
 }
 
-// Memory returns what regate's comment and status remember. Of a comment that
-// somebody else edited, or that another App wrote, only the bad news counts.
+// Memory returns what regate's comment and status remember, with the held reports that the
+// snapshot has already. Of a comment that somebody else edited, or that another App
+// wrote, only the bad news counts.
 func Memory(s *inputs.Snapshot) (memory inputs.RawMemory) {
 	head, comments := s.PullRequest.Head.SHA, Comments(s)
 	if len(comments) > 0 && !EditedByAnother(comments[0]) {
@@ -63,7 +64,14 @@ func Memory(s *inputs.Snapshot) (memory inputs.RawMemory) {
 		// Under a person's token, eval is to agree with what the App has posted.
 		comments = slices.DeleteFunc(slices.Clone(s.Comments), func(c inputs.RawComment) bool { return c.User.Type != "Bot" || !own.Text(c.Body) })
 	}
-	held := Link(s.Statuses).HeldReports
+	link := Link(s.Statuses)
+	held := link.HeldReports
+	if s.Memory.Reports.HeadSHA == head {
+		held = append(held, s.Memory.Reports.Names...)
+	}
+	if link.ReleasedAt.After(memory.Revived.At) {
+		memory.Revived.At = link.ReleasedAt
+	}
 	for _, comment := range comments {
 		other := own.Recall[inputs.RawMemory](text.Clean(comment.Body))
 		if other.Reports.HeadSHA == head {
@@ -80,6 +88,18 @@ func Memory(s *inputs.Snapshot) (memory inputs.RawMemory) {
 		memory.Reports = inputs.RawHeldReports{HeadSHA: head, Names: slices.Compact(slices.Sorted(slices.Values(held)))}
 	}
 	return memory
+}
+
+// HeldReports returns the report files that any of a commit's statuses says hold
+// it, and no later one says are clean. statuses are newest first.
+func HeldReports(statuses []inputs.RawStatus) (held []string) {
+	for _, status := range slices.Backward(statuses) {
+		if link := own.ParseLink(status.TargetURL); own.Check(status.Context) {
+			held = slices.DeleteFunc(held, func(name string) bool { return slices.Contains(link.CleanReports, name) })
+			held = append(held, link.HeldReports...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(held)))
 }
 
 // ClosedBy returns the account that last closed the pull request, if the timeline shows one.

@@ -58,6 +58,12 @@ _mode(group, name, element) := "enforce" if {
 	element.waivable == false
 }
 
+# Nor does one make regate forget that a report file has held the commit.
+else := "enforce" if {
+	[group, name] == ["pr", "incomplete"]
+	{"what": "held_reports", "why": element} in input.unknown
+}
+
 else := effects.mode(group, name)
 
 _finding(rule, effect, element) := {"rule": rule, "effect": effect, "message": element} if is_string(element)

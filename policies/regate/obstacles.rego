@@ -41,6 +41,9 @@ _obstacles contains {
 } if {
 	input.merging.released_at != _never
 	not _evidence_since(input.merging.released_at)
+
+	# An update of the branch is no merge, and brings the new checks.
+	not _updates_branch
 }
 
 _obstacles contains {
@@ -73,6 +76,7 @@ _obstacles contains {
 	"remedy": "Allow that method, or change `merge.method` or the rule that asks for it.",
 } if {
 	_merges_directly
+	_methods_known
 	not _method_allowed
 }
 
@@ -102,9 +106,29 @@ _obstacles contains {"rule": "regate.queue", "message": entry.standing, "remedy"
 	not _retried_since(entry.retried_at)
 }
 
+_findings contains {
+	"rule": "regate.records",
+	"effect": "hold",
+	"message": "its base, regate/audit, holds regate's records and takes no pull requests",
+	"remedy": "Change its base, or close it.",
+} if {
+	input.pr.base_ref == "regate/audit"
+}
+
 _never := "0001-01-01T00:00:00Z"
 
 _merges_directly if input.merging.merge_queue == false
+
+_updates_branch if {
+	_merges_directly
+	input.merging.behind
+	data.config.merge.update_branch
+}
+
+# An Input that an earlier release stored, or that a program filled in, may lack both.
+_methods_known if count(input.merging.methods) > 0
+
+_methods_known if input.merging.account != ""
 
 _uses_own_queue if {
 	_merges_directly

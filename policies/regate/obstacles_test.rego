@@ -79,3 +79,16 @@ test_a_pull_request_that_regate_would_not_merge_has_no_obstacle if {
 	decision.auto_merge == false
 	[finding | some finding in decision.findings; finding.obstacle] == []
 }
+
+test_an_input_that_says_nothing_of_merging_has_no_obstacle if {
+	_obstacles_of(_ready({"account": "", "methods": []}, {}), {}) == set()
+}
+
+test_an_update_of_the_branch_needs_no_new_evidence if {
+	_obstacles_of(_ready({"released_at": "2026-03-10T11:00:00Z", "behind": true}, {}), {"merge": {"update_branch": true}}) == set()
+}
+
+test_nothing_merges_into_the_records if {
+	decision := regate.decision with input as _ready({}, {"pr": {"base_ref": "regate/audit"}})
+	decision.verdict == "hold"
+}

@@ -40,7 +40,7 @@ hold contains {"message": "it changes no file", "remedy": "Push the change, or c
 }
 
 # A waiver for one run's oversized diff must not cover the next run's failed request.
-_waivable contains what if some what in ["updates", "reports"]
+_waivable contains what if some what in ["updates", "reports", "held_reports"]
 
 _waivable contains "files" if _has_files
 
