@@ -19,6 +19,8 @@ const (
 type Pacer struct {
 	// line is held by the one caller that is waiting out the interval.
 	line chan struct{}
+	// reserve, if set, keeps the turns in place of line and last.
+	reserve func(context.Context) (time.Duration, error)
 
 	mu   sync.Mutex
 	last time.Time
@@ -27,8 +29,21 @@ type Pacer struct {
 // NewPacer returns a Pacer whose first write need not wait.
 func NewPacer() *Pacer { return &Pacer{line: make(chan struct{}, 1)} }
 
+// NewSharedPacer returns a Pacer whose turns are kept outside the process.
+// reserve books the next one, and returns how long it is until then.
+func NewSharedPacer(reserve func(context.Context) (time.Duration, error)) *Pacer {
+	return &Pacer{reserve: reserve}
+}
+
 // wait returns when it is the caller's turn to write, or ctx is done.
 func (p *Pacer) wait(ctx context.Context, now func() time.Time, sleep func(context.Context, time.Duration) error) error {
+	if p.reserve != nil {
+		wait, err := p.reserve(ctx)
+		if err != nil || wait <= 0 {
+			return err
+		}
+		return sleep(ctx, wait)
+	}
 	select {
 	case <-ctx.Done():
 		return ctx.Err()

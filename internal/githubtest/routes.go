@@ -3,11 +3,12 @@ package githubtest
 import (
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
 
-// route is a REST operation under /repos/{owner}/{repo}, or one of /orgs. Its path is spelt as in
+// route is a REST operation under /repos/{owner}/{repo}, or one of /orgs or of an App. Its path is spelt as in
 // GitHub's OpenAPI description.
 type route struct {
 	method, path, permission string
@@ -16,10 +17,13 @@ type route struct {
 
 const repoPath = "/repos/{owner}/{repo}"
 
-func (r *route) ofOrganization() bool { return strings.HasPrefix(r.path, "/orgs/") }
+func (r *route) ofRepository() bool {
+	first, _, _ := strings.Cut(r.path[1:], "/")
+	return !slices.Contains([]string{"orgs", "app", "installation"}, first)
+}
 
 func (r *route) fullPath() string {
-	if r.ofOrganization() {
+	if !r.ofRepository() {
 		return r.path
 	}
 	return repoPath + r.path

@@ -25,6 +25,8 @@ type call struct {
 	http  *http.Request
 	body  []byte
 	token *token
+	// app is set in place of token for a route that takes a JWT.
+	app *App
 	// header is the answer's.
 	header http.Header
 
@@ -160,7 +162,9 @@ func (c *call) dispatch(entry Request) reply {
 	case c.route == nil && c.query == nil:
 		c.t.Errorf("githubtest: unknown route %s", entry.Name)
 		return notFound()
-	case c.token == nil || !c.token.expires.IsZero() && !c.now.Before(c.token.expires):
+	case c.route != nil && c.route.permission == byApp:
+		return c.serveAsApp()
+	case c.token == nil || c.token.revoked() || !c.token.expires.IsZero() && !c.now.Before(c.token.expires):
 		return refuse(http.StatusUnauthorized, "Bad credentials")
 	case c.query != nil && !c.token.spend("graphql", entry.Points, c.now, c.header):
 		return reply{http.StatusOK, object{"errors": []object{{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}}}}
@@ -172,7 +176,7 @@ func (c *call) dispatch(entry Request) reply {
 	case !c.token.spend("core", 1, c.now, c.header):
 		return refuse(http.StatusForbidden, "API rate limit exceeded")
 	}
-	if c.repo = c.repos[strings.ToLower(c.params["owner"]+"/"+c.params["repo"])]; !c.route.ofOrganization() && !c.token.sees(c.repo) {
+	if c.repo = c.repos[strings.ToLower(c.params["owner"]+"/"+c.params["repo"])]; c.route.ofRepository() && !c.token.sees(c.repo) {
 		return notFound()
 	}
 	if !c.token.can(c.repo, c.route.permission) {

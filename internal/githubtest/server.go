@@ -52,6 +52,7 @@ type Server struct {
 	noLag      bool
 	repos      map[string]*Repo
 	tokens     map[string]*token
+	apps       []*App
 	teams      map[string][]string
 	// accounts maps a private address to the login that owns it.
 	accounts map[string]string

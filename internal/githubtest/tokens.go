@@ -27,6 +27,9 @@ type token struct {
 	limit int
 	used  map[string]int
 	reset time.Time
+	// installation is set for a token that an App made, and repos if it was narrowed.
+	installation *Installation
+	repos        []*Repo
 }
 
 var everyGrant = []string{"actions: write", "checks: write", "contents: write", "issues: write", "pull-requests: write", "statuses: write"}
@@ -83,6 +86,9 @@ func (s *Server) SetRateLimit(token string, n int) {
 
 // spend charges a request to the hour's limit, and reports whether it is allowed.
 func (t *token) spend(resource string, cost int, now time.Time, header http.Header) bool {
+	if t.installation != nil {
+		t = t.installation.budget
+	}
 	if !now.Before(t.reset) {
 		t.used, t.reset = map[string]int{}, now.Truncate(time.Second).Add(time.Hour)
 	}
@@ -109,7 +115,12 @@ func (t *token) can(r *Repo, permission string) bool {
 	return name == "metadata" || slices.Contains(t.grants, permission) || slices.Contains(t.grants, name+": write")
 }
 
-func (t *token) sees(r *Repo) bool { return r != nil && (!r.settings.Hidden || r.roles[t.login] != "") }
+func (t *token) sees(r *Repo) bool {
+	if r != nil && t.installation != nil {
+		return t.reaches(r)
+	}
+	return r != nil && (!r.settings.Hidden || r.roles[t.login] != "")
+}
 
 func (t *token) denial() string {
 	if t.grants == nil {
