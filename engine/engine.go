@@ -149,7 +149,10 @@ func loadSettings(files []File) (*config.Settings, error) {
 }
 
 func newBundle(settings *config.Settings, policies []File) Bundle {
-	document, _ := json.Marshal(settings) // Apply refuses what JSON cannot hold
+	// Which repositories are gated is no part of any one's policy, and must not change its digest.
+	inForce := *settings
+	inForce.Repositories = nil
+	document, _ := json.Marshal(inForce) // Apply refuses what JSON cannot hold
 	bundle := Bundle{Builtin: builtinFiles(), Policies: policies, Config: document, StrictFindings: true}
 	if file, ok := unwaivableFile(policies); ok {
 		bundle.Builtin = slices.Concat(bundle.Builtin, []File{file})

@@ -120,6 +120,18 @@ func (a *address) check() error {
 	return nil
 }
 
+// repositoryPattern is a repository's name without its owner, with * for any text.
+type repositoryPattern string
+
+var repositoryPatternForm = regexp.MustCompile(`^!?[\w.*-]+$`)
+
+func (p *repositoryPattern) check() error {
+	if !repositoryPatternForm.MatchString(string(*p)) {
+		return errors.New(`write a repository's name without its owner, such as billing, "service-*" or "!sandbox"`)
+	}
+	return nil
+}
+
 var sourceForm = regexp.MustCompile(`^([\w.-]+/[\w.-]+)(?:/([^@]+))?@(\S+)$`)
 
 func (s *source) check() error {

@@ -106,7 +106,7 @@ func (s *Settings) leaves() map[string]any {
 	var document map[string]any
 	data, _ := json.Marshal(s) // Apply refuses what JSON cannot hold
 	_ = json.Unmarshal(data, &document)
-	for _, key := range []string{"version", "extends", "locked"} {
+	for _, key := range []string{"version", "extends", "locked", "repositories"} {
 		delete(document, key)
 	}
 	leaves := map[string]any{}

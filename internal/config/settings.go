@@ -10,23 +10,24 @@ import (
 // Settings are the defaults with the repository's files laid over them.
 // Policies see them at data.config.
 type Settings struct {
-	Version        version        `json:"version" jsonschema:"The version of the settings' format."`
-	Extends        source         `json:"extends" jsonschema:"Settings and policies to start from, as OWNER/REPO[/path]@REF."`
-	Deps           Deps           `json:"deps" jsonschema:"Dependency updates."`
-	Checks         Checks         `json:"checks" jsonschema:"Check runs, statuses and workflow runs."`
-	Reviews        Reviews        `json:"reviews" jsonschema:"Reviews."`
-	Reports        Reports        `json:"reports" jsonschema:"Where linter results and rendered diffs come from."`
-	Lint           Lint           `json:"lint" jsonschema:"Which linter findings hold."`
-	Upstream       Upstream       `json:"upstream" jsonschema:"Updates that wait for another project."`
-	Stop           Stop           `json:"stop" jsonschema:"The signs by which a person stops a merge."`
-	ProtectedPaths []glob         `json:"protected_paths" jsonschema:"Paths whose change always needs an approval."`
-	ReleaseNotes   bool           `json:"release_notes" jsonschema:"Require a release-note block in people's descriptions."`
-	Merge          Merge          `json:"merge" jsonschema:"When and how regate merges."`
-	Queue          Queue          `json:"queue" jsonschema:"The merge queue, which tests pull requests in batches."`
-	Rules          Rules          `json:"rules" jsonschema:"Which rules are in force."`
-	Waivers        Waivers        `json:"waivers" jsonschema:"Who may waive which rules."`
-	Locked         []string       `json:"locked" jsonschema:"In shared settings: the keys, rule ids and GROUP.* that a repository which extends them can tighten, but not loosen."`
-	Custom         map[string]any `json:"custom" jsonschema:"Free for your own rules, at data.config.custom."`
+	Version        version             `json:"version" jsonschema:"The version of the settings' format."`
+	Extends        source              `json:"extends" jsonschema:"Settings and policies to start from, as OWNER/REPO[/path]@REF."`
+	Deps           Deps                `json:"deps" jsonschema:"Dependency updates."`
+	Checks         Checks              `json:"checks" jsonschema:"Check runs, statuses and workflow runs."`
+	Reviews        Reviews             `json:"reviews" jsonschema:"Reviews."`
+	Reports        Reports             `json:"reports" jsonschema:"Where linter results and rendered diffs come from."`
+	Lint           Lint                `json:"lint" jsonschema:"Which linter findings hold."`
+	Upstream       Upstream            `json:"upstream" jsonschema:"Updates that wait for another project."`
+	Stop           Stop                `json:"stop" jsonschema:"The signs by which a person stops a merge."`
+	ProtectedPaths []glob              `json:"protected_paths" jsonschema:"Paths whose change always needs an approval."`
+	ReleaseNotes   bool                `json:"release_notes" jsonschema:"Require a release-note block in people's descriptions."`
+	Merge          Merge               `json:"merge" jsonschema:"When and how regate merges."`
+	Queue          Queue               `json:"queue" jsonschema:"The merge queue, which tests pull requests in batches."`
+	Rules          Rules               `json:"rules" jsonschema:"Which rules are in force."`
+	Waivers        Waivers             `json:"waivers" jsonschema:"Who may waive which rules."`
+	Locked         []string            `json:"locked" jsonschema:"In shared settings: the keys, rule ids and GROUP.* that a repository which extends them can tighten, but not loosen."`
+	Repositories   []repositoryPattern `json:"repositories,omitzero" jsonschema:"In the organisation's policy of regate serve: the repositories to gate even if they have no settings. * matches any text, a leading ! excludes, and the last match wins."`
+	Custom         map[string]any      `json:"custom" jsonschema:"Free for your own rules, at data.config.custom."`
 
 	places map[string]string // from a path such as rules.warn[0] to file:line
 }

@@ -24,6 +24,14 @@ var (
 	workflowToken = regexp.MustCompile(`(?i)^(?:\$\{\{\s*(?:github\.token|secrets\.github_token)\s*\}\})?$`)
 )
 
+// GateWorkflow returns the path of the workflow that runs regate, or "".
+func GateWorkflow(workflows []workflow.Workflow) string {
+	if g := findGate(workflows); g != nil {
+		return g.Path
+	}
+	return ""
+}
+
 // findGate prefers the workflow named regate. There the action may go by any
 // name, as a fork or a local copy does, so the last one used will do.
 func findGate(workflows []workflow.Workflow) *gate {

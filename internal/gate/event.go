@@ -53,7 +53,7 @@ func (j *job) judgeGroup(ctx context.Context) error {
 		j.Add(t.Result)
 	}
 	last := &j.Results[len(j.Results)-1]
-	last.Status = plan.GroupStatus(members, j.RunURL)
+	last.Status = plan.GroupStatus(members, j.page(last.Ref))
 	if statuses, err := j.Client.Statuses(ctx, j.request.Repo, event.SHA); err != nil || !plan.SameStatus(shown.Status(statuses), last.Status) {
 		last.Err = j.post(ctx, last, event.SHA, last.Status)
 	}

@@ -34,9 +34,9 @@ var (
 )
 
 // dry is the executor of a dry run. Every write succeeds, and changes nothing.
-type dry struct{}
+type dry struct{ store audit.Log }
 
-func (dry) records() audit.Log                                         { return nil }
+func (x dry) records() audit.Log                                       { return x.store }
 func (dry) write(context.Context, *task, plan.Action) (written, error) { return written{}, nil }
 func (dry) confirm(context.Context, *job, []*task)                     {}
 

@@ -27,10 +27,14 @@ type Gate struct {
 	gather.Sources
 	// Store is nil when nothing is to be recorded.
 	Store audit.Log
+	// DryRunStore, unless nil, takes the records of a dry run.
+	DryRunStore audit.Log
 	// DryRun lists the writes in each Result instead of making them.
 	DryRun bool
 	// RunURL is the page that statuses link to; the pull request's if empty.
 	RunURL string
+	// PageOf, unless nil, gives each pull request a page in its place.
+	PageOf func(pull.Ref) string
 	// Fault is an error in setting the gate up, such as a bad signing key. Each
 	// run fails with it, and so withdraws its pull request's status.
 	Fault error
@@ -45,6 +49,10 @@ type Request struct {
 	// Budget is the most requests that a sweep makes, and Progress, unless nil, shows how far it is.
 	Budget   int
 	Progress io.Writer
+	// NoQueue leaves the merge queues to a request with Lease, which is for those. It
+	// holds Lease while it runs a pull request, keeps to Budget, and asks to be woken at their time limits.
+	NoQueue bool
+	Lease   func(ctx context.Context, number int) (release func(), err error)
 
 	// reports are those of each pull request, once they name the commit that they describe.
 	reports map[int][]inputs.RawReport
@@ -79,8 +87,8 @@ type Result struct {
 	Obstacle, Skipped, Bypass string
 	Retry                     pull.Retry
 	Err                       error
+	Queueing                  plan.Queueing
 
-	queueing     plan.Queueing
 	mergeRefusal string
 }
 
@@ -136,7 +144,10 @@ func (g Gate) Handle(ctx context.Context, request Request) (_ Response, err erro
 	request.reports = maps.Collect(maps.All(request.reports))
 	j := &job{Gate: g, Response: Response{request: request}, session: g.NewSession(), latest: map[int]Result{}, requestsLeft: func() int { return runCost }}
 	if j.executor = (live{g.Client, g.Store}); g.DryRun {
-		j.executor = dry{}
+		j.executor = dry{g.DryRunStore}
+	}
+	if request.Lease != nil {
+		j.requestsLeft, j.request.followUp = g.Client.Budget(request.Budget), true
 	}
 	switch {
 	case request.Event.Sweep:
@@ -151,4 +162,11 @@ func (g Gate) Handle(ctx context.Context, request Request) (_ Response, err erro
 
 func (j *job) ref(number int) pull.Ref {
 	return pull.Ref{Repo: j.request.Repo, Number: number}
+}
+
+func (j *job) page(ref pull.Ref) string {
+	if j.PageOf != nil && ref.Number != 0 {
+		return j.PageOf(ref)
+	}
+	return j.RunURL
 }

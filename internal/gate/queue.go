@@ -12,11 +12,12 @@ import (
 
 // advanceQueues hands the results to the merge queues. listing is nil unless it has every open pull request.
 func (j *job) advanceQueues(ctx context.Context, listing *github.Listing) (err error) {
-	if j.Fault != nil || !j.mayQueue(ctx, listing) {
+	if j.Fault != nil || j.request.NoQueue || !j.mayQueue(ctx, listing) {
 		return nil
 	}
 	options := advance.Options{
-		Repo: j.request.Repo, Session: j.session, Runner: queueRunner{j}, Records: j.executor.records(), DryRun: j.DryRun, Complete: listing != nil,
+		Repo: j.request.Repo, Session: j.session, Runner: queueRunner{j}, Records: j.executor.records(), DryRun: j.DryRun,
+		Complete: listing != nil, AwaitLimits: j.request.Lease != nil,
 	}
 	for _, r := range j.Results {
 		options.Results = append(options.Results, r.forQueue())
@@ -38,7 +39,7 @@ func (j *job) mayQueue(ctx context.Context, listing *github.Listing) bool {
 
 func (r Result) forQueue() advance.Result {
 	result := advance.Result{
-		Number: r.Ref.Number, Facts: r.facts(), Pull: r.Pull, Queueing: r.queueing,
+		Number: r.Ref.Number, Facts: r.facts(), Pull: r.Pull, Queueing: r.Queueing,
 		Description: r.Status.Description, MergeRefusal: r.mergeRefusal, Err: r.Err,
 	}
 	if merge, merged := r.Did(plan.Merge); merged {

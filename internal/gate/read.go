@@ -57,10 +57,10 @@ func (j *job) plannerFor(ctx context.Context, t *task) (_ plan.Planner, err erro
 		return revive.Read(ctx, j.Client, &t.Case, ended)
 	case t.Input.PR.BaseRef == audit.Branch:
 		// Its merge would damage the records, and each record of it would move its base.
-		return plan.Refused{Facts: facts, Page: j.RunURL, Why: "its base, " + audit.Branch + ", holds regate's records and takes no pull requests"}, nil
+		return plan.Refused{Facts: facts, Page: j.page(t.Ref), Why: "its base, " + audit.Branch + ", holds regate's records and takes no pull requests"}, nil
 	}
 	t.Skipped = ""
-	open := plan.Open{Facts: t.facts(), Page: j.RunURL, Landing: t.landing}
+	open := plan.Open{Facts: t.facts(), Page: j.page(t.Ref), Landing: t.landing}
 	if open.HeldReports, open.CleanReports, err = t.SortReports(ctx); err != nil {
 		return nil, err
 	}

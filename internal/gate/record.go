@@ -54,13 +54,7 @@ func (j *job) findKnownFailures(ctx context.Context, t *task) error {
 		return nil
 	}
 	steps, err := j.history(ctx, t)
-	for _, step := range steps {
-		for _, done := range step.Done {
-			if step.ID == t.record.ID && done.Error != "" {
-				t.known = append(t.known, audit.Action{Kind: done.Kind, Detail: done.Detail, Error: done.Error})
-			}
-		}
-	}
+	t.known = audit.FailuresOf(steps, t.record.ID)
 	return err
 }
 
@@ -120,9 +114,8 @@ func (j *job) recordReopening(ctx context.Context, t *task) error {
 		return nil
 	}
 	steps, err := j.history(ctx, t)
-	if err != nil || len(steps) == 0 || !slices.Contains(steps[len(steps)-1].Unfinished(), plan.Reopen) {
-		return err
+	if missing := audit.MissedReopening(steps); err == nil && len(missing) > 0 {
+		return j.executor.records().AppendAll(ctx, missing)
 	}
-	found := audit.Action{Kind: plan.Reopen, Detail: "found reopened by a later run"}
-	return j.executor.records().AppendAll(ctx, []audit.Outcome{{For: steps[len(steps)-1].Record, Actions: []audit.Action{found}}})
+	return err
 }

@@ -74,7 +74,7 @@ func (j *job) makePlan(ctx context.Context, t *task, amongOthers bool) (err erro
 }
 
 func (t *task) adopt(p plan.Plan) {
-	t.plan, t.Status, t.Obstacle, t.Skipped, t.Retry, t.queueing = p, p.Status, p.Obstacle, p.Skipped, p.Retry, p.Queue
+	t.plan, t.Status, t.Obstacle, t.Skipped, t.Retry, t.Queueing = p, p.Status, p.Obstacle, p.Skipped, p.Retry, p.Queue
 }
 
 func (t *task) active() bool { return t.Err == nil && !t.done }
@@ -135,6 +135,13 @@ func (j *job) run(ctx context.Context, tasks ...*task) (alone []*task) {
 
 // runOne runs the gate on one pull request, and keeps the result for the queue.
 func (j *job) runOne(ctx context.Context, t *task) Result {
+	if j.request.Lease != nil {
+		release, err := j.request.Lease(ctx, t.Ref.Number)
+		if err != nil {
+			return Result{Ref: t.Ref, Err: err}
+		}
+		defer release()
+	}
 	j.run(ctx, t)
 	j.latest[t.Ref.Number] = t.Result
 	return t.Result

@@ -168,7 +168,7 @@ func skipped(read *github.Pull, why string) Result {
 func (j *job) postpone(ctx context.Context, read *github.Pull, staleGreen bool) Result {
 	result := skipped(read, SkippedBudget)
 	if staleGreen {
-		status := plan.Unjudged(pull.Pending, "Something has changed: waiting to be judged again", own.Link{Page: j.RunURL}, read.Snapshot.Statuses)
+		status := plan.Unjudged(pull.Pending, "Something has changed: waiting to be judged again", own.Link{Page: j.page(read.Ref)}, read.Snapshot.Statuses)
 		result.Err = j.post(ctx, &result, read.Snapshot.PullRequest.Head.SHA, status)
 	}
 	return result

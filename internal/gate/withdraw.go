@@ -23,7 +23,7 @@ func (j *job) withdraw(ctx context.Context, t *task) {
 	onlyGreen := errors.Is(ctx.Err(), context.Canceled)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
-	head, link := t.eventHead, own.Link{Page: j.RunURL}
+	head, link := t.eventHead, own.Link{Page: j.page(t.Ref)}
 	if t.Input != nil {
 		head = t.Input.PR.HeadSHA
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/regate-dev/regate/internal/pull"
 
-	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/policy"
@@ -82,15 +81,15 @@ func (s *Session) addHandMadeStack(ctx context.Context, c *Case) error {
 	return err
 }
 
-// addProposedPolicy compiles the settings and policies at the head. Compiling has
-// no deadline, so it is done only for a change that regate is about to merge.
+// addProposedPolicy compiles the settings and policies at the head. Compiling
+// cannot be stopped, so it is done only for a change that regate is about to merge.
 func (s *Session) addProposedPolicy(ctx context.Context, c *Case) error {
 	if !policy.EditedBy(c.input()) || !c.wouldMerge(ctx) {
 		return nil
 	}
 	source, err := policy.Proposed(ctx, s.Client.ReadConfig, c.Pull.Ref.Repo, c.Input.PR, c.Settings)
-	if err == nil {
-		_, err = engine.Load(source)
+	if source, err = s.over(ctx, source, err); err == nil {
+		_, err = s.Policies.Load(source)
 	}
 	if err == nil || pull.IsTransient(err) {
 		return err

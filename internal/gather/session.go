@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -24,6 +25,11 @@ type Sources struct {
 	Policies *policy.Cache
 	// Override's settings file and policy folders, where given, replace the default branch's.
 	Override workspace.Paths
+	// Admit, unless nil, fails for a default branch's files if their repository is not to be judged.
+	Admit func(context.Context, github.Config) error
+	// Over, unless nil, lays a repository's resolved files over those that bind it
+	// from outside. With an error it still returns the files to fall back on.
+	Over func(context.Context, engine.Source) (engine.Source, error)
 	// CheckRunID and RunID are those of the Actions job that this is, if any.
 	CheckRunID, RunID int64
 }
@@ -64,11 +70,16 @@ func (m *memo[V]) get(key string, work func() (V, error)) (V, error) {
 // built-in policy, which holds for that reason.
 func (s *Session) Policy(ctx context.Context, files github.Config) (*policy.Policy, error) {
 	return s.policies.get(fmt.Sprintf("%q %q", files.Settings, files.Policies), func() (p *policy.Policy, err error) {
+		if s.Admit != nil {
+			if err := s.Admit(ctx, files); err != nil {
+				return nil, err
+			}
+		}
 		source, err := s.source(files)
 		if err == nil {
 			source, err = policy.Resolve(ctx, s.Client.ReadConfig, source)
 		}
-		if err == nil {
+		if source, err = s.over(ctx, source, err); err == nil {
 			p, err = s.Policies.Load(source)
 		}
 		overridden := s.Override.Config != "" || len(s.Override.Policies) > 0
@@ -77,6 +88,15 @@ func (s *Session) Policy(ctx context.Context, files github.Config) (*policy.Poli
 		}
 		return s.Policies.Fallback(source, err)
 	})
+}
+
+// over calls Over also for a source that failed with cause, since what binds it must stay in force.
+func (s *Session) over(ctx context.Context, source engine.Source, cause error) (engine.Source, error) {
+	if s.Over == nil {
+		return source, cause
+	}
+	source, err := s.Over(ctx, source)
+	return source, cmp.Or(err, cause)
 }
 
 func (s *Session) source(files github.Config) (engine.Source, error) {

@@ -3,7 +3,7 @@ package policy
 import (
 	"crypto/sha256"
 	"fmt"
-	"sync"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -36,13 +36,16 @@ const cacheSize = 32
 // Cache keeps the policies that were used last, by the digest of their resolved
 // files. So it never answers for a file that has changed. It is safe for concurrent use.
 type Cache struct {
-	entries *lru.Cache[[sha256.Size]byte, func() (*Policy, error)]
+	// MaxCompile, unless zero, is how long a source may take before it counts as not loading.
+	MaxCompile time.Duration
+
+	entries *lru.Cache[[sha256.Size]byte, *compilation]
 }
 
 // NewCache returns an empty Cache.
 func NewCache() *Cache {
-	entries, _ := lru.New[[sha256.Size]byte, func() (*Policy, error)](cacheSize) // it fails only for a size below 1
-	return &Cache{entries}
+	entries, _ := lru.New[[sha256.Size]byte, *compilation](cacheSize) // it fails only for a size below 1
+	return &Cache{entries: entries}
 }
 
 // Load is [Load], done once for each source.
@@ -64,9 +67,45 @@ func (c *Cache) Fallback(source engine.Source, cause error) (*Policy, error) {
 
 func (c *Cache) get(source engine.Source, cause error, compile func() (*Policy, error)) (*Policy, error) {
 	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %v", source.Settings, source.Policies, cause))
-	c.entries.ContainsOrAdd(key, sync.OnceValues(compile))
-	if once, ok := c.entries.Get(key); ok {
-		return once()
+	mine := &compilation{done: make(chan struct{}), started: time.Now()}
+	known, found, _ := c.entries.PeekOrAdd(key, mine)
+	if found {
+		c.entries.Get(key) // marks it as used
+	} else {
+		known = mine
+		go mine.run(compile)
 	}
-	return compile() // other callers have pushed it out already
+	return known.wait(c.MaxCompile)
+}
+
+// compilation goes on in the background, since OPA's compiler cannot be stopped.
+type compilation struct {
+	started time.Time
+	done    chan struct{}
+	policy  *Policy
+	err     error
+}
+
+func (c *compilation) run(compile func() (*Policy, error)) {
+	defer close(c.done)
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.err = fmt.Errorf("the compiler failed; please report it: %v", cause)
+		}
+	}()
+	c.policy, c.err = compile()
+}
+
+func (c *compilation) wait(limit time.Duration) (*Policy, error) {
+	var late <-chan time.Time
+	if limit > 0 {
+		// A finished compilation must win, however long ago it started.
+		late = time.After(max(limit-time.Since(c.started), 100*time.Millisecond))
+	}
+	select {
+	case <-c.done:
+		return c.policy, c.err
+	case <-late:
+		return nil, fmt.Errorf("compiling has taken over %v; make the rules smaller", limit)
+	}
 }

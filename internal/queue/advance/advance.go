@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/gather"
@@ -40,6 +41,8 @@ type Options struct {
 	// judge. Complete means that they have every open one, so a member that they lack has ended.
 	Results  []Result
 	Complete bool
+	// AwaitLimits asks for a retry also at the time limits of batches and pauses, which a command leaves to sweeps.
+	AwaitLimits bool
 }
 
 // advance is one request's work on the queues. It changes a copy of their state,
@@ -174,9 +177,27 @@ func (a *advance) turn(ctx context.Context, name string) (more bool, err error) 
 	}
 	var step queue.Step
 	if a.state[name], step = queue.Plan(a.state[name], b.Facts); step.Action == queue.Wait {
+		a.awaitLimits(b)
 		return false, nil
 	}
 	return a.executor.take(ctx, b, step)
+}
+
+// awaitLimits asks the caller to return when a batch or a pause next runs out of time.
+func (a *advance) awaitLimits(b *base) {
+	var limits []time.Time
+	switch q := a.state[b.name]; {
+	case !a.AwaitLimits:
+	case q.Pause != nil:
+		limits = append(limits, q.Pause.Since.Add(queue.MaxPause))
+	case q.Batch != nil:
+		limits = append(limits, q.Batch.Started.Add(b.Settings.Queue.StartTimeout.Value()), q.Batch.Started.Add(b.timeout()))
+	}
+	for _, limit := range limits {
+		if !limit.Before(b.Now) {
+			a.comeBack(pull.Retry{At: limit.Add(time.Second)})
+		}
+	}
 }
 
 // comeBack asks the caller to return at the earliest of the times given.
