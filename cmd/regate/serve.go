@@ -1,0 +1,102 @@
+//go:build !noserver
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/database"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/policy"
+	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/server"
+)
+
+func (c *serving) serve(ctx context.Context) (err error) {
+	options, err := c.options()
+	if err != nil {
+		return usageError{err}
+	}
+	if options.AppID, options.AppKey, options.WebhookSecret, err = appSecrets(); err != nil {
+		return err
+	}
+	if options.Records, err = audit.FromEnvironment(os.Getenv); err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.listen)
+	if err != nil {
+		return fmt.Errorf("%w; give --listen a free HOST:PORT", err)
+	}
+	defer listener.Close()
+	if options.DB, err = database.Open(ctx, c.database); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, options.DB.Close()) }()
+	s, err := server.New(options)
+	if err != nil {
+		return err
+	}
+	return s.Serve(ctx, listener)
+}
+
+// options checks the flags.
+func (c *serving) options() (server.Options, error) {
+	o := server.Options{
+		GitHub: github.Options{APIURL: os.Getenv("GITHUB_API_URL"), GraphQLURL: os.Getenv("GITHUB_GRAPHQL_URL")}, Log: c.log(),
+		DryRun: c.dryRun, Workers: c.workers, WriteInterval: c.writeInterval, SweepEvery: c.sweepEvery, SweepShare: c.sweepShare,
+	}
+	switch {
+	case !database.IsName(c.database):
+		return o, errors.New("--database is sqlite:PATH or postgres://USER:PASSWORD@HOST/DATABASE")
+	case c.workers < 1 || c.workers > 100:
+		return o, errors.New("--workers is from 1 to 100, the most requests that GitHub takes at once")
+	case c.sweepShare < 1 || c.sweepShare > 50:
+		return o, errors.New("--sweep-share is a percentage from 1 to 50")
+	case c.sweepEvery < time.Minute:
+		return o, errors.New("--sweep-every is at least 1m")
+	case c.writeInterval < 0:
+		return o, errors.New("--write-interval is 0s or more")
+	}
+	for _, name := range c.orgPolicies {
+		org, err := policy.ParseOrganization(name)
+		if err != nil {
+			return o, fmt.Errorf("--org-policy: %w", err)
+		}
+		o.OrgPolicies = append(o.OrgPolicies, org)
+	}
+	for _, name := range c.shared {
+		repo, err := pull.ParseRepo(name)
+		if err != nil {
+			return o, fmt.Errorf("--shared: %w", err)
+		}
+		o.Shared = append(o.Shared, repo)
+	}
+	return o, nil
+}
+
+func appSecrets() (id int64, key, secret string, err error) {
+	var missing []string
+	get := func(name string) string {
+		value := strings.TrimSpace(os.Getenv(name))
+		if value == "" {
+			missing = append(missing, name)
+		}
+		return value
+	}
+	number, key, secret := get("REGATE_APP_ID"), get("REGATE_APP_KEY"), get("REGATE_WEBHOOK_SECRET")
+	if len(missing) > 0 {
+		return 0, "", "", fmt.Errorf("set %s to the App's; `regate app create` makes an App and saves its secrets", strings.Join(missing, " and "))
+	}
+	if id, err = strconv.ParseInt(number, 10, 64); err != nil || id <= 0 {
+		return 0, "", "", errors.New("REGATE_APP_ID is not a number: it is the App ID on the App's settings page, and not the client ID")
+	}
+	return id, key, secret, nil
+}
