@@ -55,8 +55,10 @@ func (c *call) getApp() reply {
 
 func installationJSON(i *Installation) object {
 	now := stamp(i.app.server.now)
+	// The description wants an account to have the fields of an enterprise too.
+	account := withAll("created_at updated_at", now, withAll("name slug", i.account, userJSON(i.account)))
 	o := withURLs("access_tokens html repositories", object{
-		"id": i.ID, "app_id": i.app.ID, "app_slug": i.app.Slug, "account": withAll("name slug", i.account, userJSON(i.account)), "target_id": userID(i.account), "target_type": "Organization",
+		"id": i.ID, "app_id": i.app.ID, "app_slug": i.app.Slug, "account": account, "target_id": userID(i.account), "target_type": "Organization",
 		"repository_selection": "selected", "permissions": object{}, "events": []string{}, "created_at": now, "updated_at": now,
 	})
 	if withAll("single_file_name suspended_by suspended_at", nil, o); i.suspended {

@@ -72,4 +72,5 @@ waivers:
   never: []
   own: true
 locked: []
+repositories: []
 custom: {}
