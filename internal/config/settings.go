@@ -26,7 +26,7 @@ type Settings struct {
 	Rules          Rules               `json:"rules" jsonschema:"Which rules are in force."`
 	Waivers        Waivers             `json:"waivers" jsonschema:"Who may waive which rules."`
 	Locked         []string            `json:"locked" jsonschema:"In shared settings: the keys, rule ids and GROUP.* that a repository which extends them can tighten, but not loosen."`
-	Repositories   []repositoryPattern `json:"repositories" jsonschema:"In the organisation's policy of regate serve: the repositories to gate even if they have no settings. * matches any text, a leading ! excludes, and the last match wins."`
+	Repositories   []repositoryPattern `json:"repositories,omitzero" jsonschema:"In the organisation's policy of regate serve: the repositories to gate even if they have no settings. * matches any text, a leading ! excludes, and the last match wins."`
 	Custom         map[string]any      `json:"custom" jsonschema:"Free for your own rules, at data.config.custom."`
 
 	places map[string]string // from a path such as rules.warn[0] to file:line

@@ -47,8 +47,9 @@ type Request struct {
 	// Reports are report files about the event's pull requests.
 	Reports []inputs.RawReport
 	// Budget is the most requests that a sweep makes, and Progress, unless nil, shows how far it is.
-	Budget   int
-	Progress io.Writer
+	Budget     int
+	Progress   io.Writer
+	GatedSince time.Time // see [plan.Ended]; a sweep finds it by itself
 	// NoQueue leaves the merge queues to a request with Lease, which is for those. It
 	// holds Lease while it runs a pull request, keeps to Budget, and asks to be woken at their time limits.
 	NoQueue bool
@@ -135,7 +136,6 @@ type job struct {
 	latest map[int]Result
 	// requestsLeft is what the budget still allows.
 	requestsLeft func() int
-	gatedSince   time.Time // see [plan.Ended]
 }
 
 // Handle runs the gate on the pull requests that an event is about, and then

@@ -47,7 +47,7 @@ func (r Result) facts() plan.Facts {
 func (j *job) plannerFor(ctx context.Context, t *task) (_ plan.Planner, err error) {
 	switch facts := t.facts(); {
 	case t.Input.PR.State != "open":
-		ended := plan.Ended{Facts: facts, Recording: j.Store != nil, GatedSince: j.gatedSince}
+		ended := plan.Ended{Facts: facts, Recording: j.Store != nil, GatedSince: j.request.GatedSince}
 		t.Skipped = ended.Plan().Skipped // an ended pull request keeps its status, whatever fails
 		if ended.HasWorkLeft() {
 			if ended.MergedOn, err = j.recordEnd(ctx, t); err != nil {

@@ -49,13 +49,13 @@ func (j *job) sweep(ctx context.Context) error {
 		j.withdrawAll(ctx, listErr)
 		return listErr
 	}
-	j.gatedSince = bypass.GatedSince(listing)
+	j.request.GatedSince = bypass.GatedSince(listing)
 	if err := j.sweepOpen(ctx, listing.Open, report.Progress(progress, "judged")); err != nil {
 		return err
 	}
 	reviveErr := j.sweepClosed(ctx, listing)
 	for _, ended := range listing.Ended {
-		if plan.HasWorkLeft(ended.MergedAt, j.gatedSince, ended.Statuses, j.Store != nil) && j.requestsLeft() >= runCost && !j.listed(ended.Number) {
+		if plan.HasWorkLeft(ended.MergedAt, j.request.GatedSince, ended.Statuses, j.Store != nil) && j.requestsLeft() >= runCost && !j.listed(ended.Number) {
 			j.Add(j.runOne(ctx, j.newTask(ended.Number, "")))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/regate-dev/regate/internal/bypass"
 	"github.com/regate-dev/regate/internal/database"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/plan"
@@ -90,7 +91,7 @@ func (r *run) findDue(ctx context.Context) (due []duePull, waiting bool, err err
 		for _, number := range endedWithWork(listing, revived) {
 			others[number] = true
 		}
-		waiting, err = len(listing.Closed) > 0, errors.Join(err, reviveErr)
+		waiting, err = len(listing.Closed) > 0, errors.Join(err, reviveErr, r.noteGatedSince(ctx, bypass.GatedSince(listing)))
 	}
 	for _, number := range slices.Sorted(maps.Keys(others)) {
 		due = append(due, duePull{head: head{number: number}})
@@ -98,9 +99,18 @@ func (r *run) findDue(ctx context.Context) (due []duePull, waiting bool, err err
 	return due, waiting, err
 }
 
+// noteGatedSince lets a later run tell a merge around the gate from one before the set-up.
+func (r *run) noteGatedSince(ctx context.Context, since time.Time) error {
+	if since.IsZero() || since.Equal(r.repo.gatedSince) {
+		return nil
+	}
+	return r.exec(ctx, `UPDATE server_repositories SET gated_since = $2 WHERE id = $1`, r.repo.id, since.Unix())
+}
+
 func endedWithWork(listing github.Listing, revived []*github.Pull) (numbers []int) {
+	since := bypass.GatedSince(listing)
 	for _, ended := range listing.Ended {
-		if plan.HasWorkLeft(ended.Merged, ended.Statuses, true) {
+		if plan.HasWorkLeft(ended.MergedAt, since, ended.Statuses, true) {
 			numbers = append(numbers, ended.Number)
 		}
 	}

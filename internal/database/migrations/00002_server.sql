@@ -53,6 +53,7 @@ CREATE TABLE server_repositories (
     changes         BIGINT NOT NULL DEFAULT 1,       -- counts the events that may change its state
     surveyed        BIGINT NOT NULL DEFAULT 0,       -- the count of changes that state is for
     surveyed_at     BIGINT NOT NULL DEFAULT 0,
+    gated_since     BIGINT NOT NULL DEFAULT 0,       -- its oldest status that a sweep has seen
     reads_groups    BOOLEAN NOT NULL DEFAULT FALSE,  -- its policy asks who is in a team
     queue_active    BOOLEAN NOT NULL DEFAULT FALSE,
     waiting         BOOLEAN NOT NULL DEFAULT FALSE,  -- it needs sweeps although nothing is known to be open
