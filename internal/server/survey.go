@@ -195,7 +195,7 @@ func (r *run) withdrawGreen(ctx context.Context, sha string) error {
 		}
 	}
 	if shown.Status(ours).State == pull.Success {
-		_, err = r.client.PostStatus(ctx, r.repo.repo(), sha, plan.Unjudged(pull.Pending, "Not judged: "+standingBack(r.repo.workflow), "", statuses, nil))
+		_, err = r.client.PostStatus(ctx, r.repo.repo(), sha, plan.Unjudged(pull.Pending, "Not judged: "+standingBack(r.repo.workflow), own.Link{}, statuses))
 	}
 	return err
 }
