@@ -18,6 +18,7 @@ import (
 func standIn(t *testing.T) func(*testscript.TestScript, bool, []string) {
 	return func(ts *testscript.TestScript, _ bool, args []string) {
 		srv := githubtest.New(t)
+		srv.NoLag() // the command would sleep through it on the real clock
 		repo := srv.Repo("acme/app", githubtest.Files{"a/requirements.txt": "a==1.2.0\n", "b/requirements.txt": "b==1.2.0\n"})
 		repo.Protect("main", githubtest.Rules{RequiredChecks: []string{"regate"}})
 		for _, update := range []string{"a==1.2.1", "b==2.0.0"} {

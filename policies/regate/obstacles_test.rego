@@ -32,8 +32,9 @@ _put_out := {"queue": {
 
 # An obstacle never changes the verdict, and regate merges exactly when there is none.
 _obstacles_of(pull, settings) := rules if {
-	config := object.union(data.config, settings)
-	decision := regate.decision with input as pull with data.config as config
+	decision := regate.decision with input as pull
+		with data.config.merge as object.union(data.config.merge, object.get(settings, "merge", {}))
+		with data.config.queue as object.union(data.config.queue, object.get(settings, "queue", {}))
 	rules := {finding.rule | some finding in decision.findings; finding.obstacle}
 	decision.verdict == "merge"
 	unhindered := count(rules) == 0
