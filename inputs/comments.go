@@ -67,7 +67,7 @@ func (b *builder) newPost(raw RawComment) post {
 	}
 	updated := later(raw.CreatedAt, raw.UpdatedAt)
 	return post{author: author, poster: raw.User, posterBody: text.Clean(raw.AuthorBody), Comment: Comment{
-		Author: author.login(), Permission: b.permission(author.login()), Bot: author.bot(),
+		Author: author.login(), Permission: b.permission(author.login()), Bot: author.bot(), PostedBy: raw.User.login(),
 		Body: text.Clean(raw.Body), URL: raw.HTMLURL, Current: b.sawHead(updated),
 		CreatedAt: raw.CreatedAt.UTC(), UpdatedAt: updated.UTC(), Edited: raw.EditedBy != "" || updated.After(raw.CreatedAt),
 	}}

@@ -43,6 +43,7 @@ func (b *builder) newCommit(raw RawCommit) Commit {
 		Committer: raw.Committer.Login, CommitterEmail: raw.Commit.Committer.Email,
 		ByWriters: b.writer(raw.Author.Login) && (byGitHub || b.writer(raw.Committer.Login)),
 		Signed:    signature.Verified, SignedByGitHub: byGitHub,
+		AuthorPermission: b.permission(raw.Author.Login), CommitterPermission: b.permission(raw.Committer.Login),
 		Merge:       len(raw.Parents) > 1,
 		CommittedAt: raw.Commit.Committer.Date.UTC(),
 	}

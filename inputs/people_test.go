@@ -146,3 +146,15 @@ func TestTrailersAndCoAuthors(t *testing.T) {
 		t.Errorf("only a verified signature has a signer: %+v", commits)
 	}
 }
+
+func TestCommitsAndCommentsSayWhoIsBehindThem(t *testing.T) {
+	in := Build(&Snapshot{
+		Permissions: map[string]string{"ann": "admin", "bob": "triage"},
+		Commits:     []RawCommit{{Author: RawUser{Login: "ann"}, Committer: RawUser{Login: "bob"}}},
+		Comments:    []RawComment{{User: RawUser{Login: "bob"}, EditedBy: "ann", Body: "LGTM"}},
+	}, Options{})
+	got := []string{in.Commits[0].AuthorPermission, in.Commits[0].CommitterPermission, in.Comments[0].Author, in.Comments[0].PostedBy}
+	if want := []string{"admin", "triage", "ann", "bob"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
