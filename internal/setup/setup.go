@@ -21,6 +21,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/importer"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/workflow"
 )
@@ -102,6 +103,9 @@ func Init(ctx context.Context, root string, opts Options) (Result, error) {
 	found, err := survey(ctx, root)
 	if err != nil {
 		return Result{}, err
+	}
+	if len(existing(root, ".github/regate/rules/imported")) == 0 {
+		found.importable = importer.Find(root)
 	}
 	p := plan{
 		Options: opts, Branch: found.branch, Cron: "17 * * * *", Local: strings.HasPrefix(opts.Action, "./"),

@@ -27,6 +27,9 @@ func steps(p plan, found repository, files []File) (list []string) {
 		"regate holds a pull request until a check has passed. If you add a workflow for that, add its name under workflow_run in %s.", gatePath)
 	step(found.uses("renovatebot/github-action") && len(found.updaters) == 0,
 		"You run Renovate yourself: add the login that it uses to deps.bots in the settings.")
+	for _, name := range found.importable {
+		step(true, "Run `regate import %s`, which translates its rules into regate's.", name)
+	}
 	step(slices.ContainsFunc(files, func(f File) bool { return !f.Kept }),
 		"Commit the new files, and bring them to %s. regate runs only from there.", p.Branch)
 	step(true, "Require the status check regate on %s, under Settings > Rules > Rulesets.", p.Branch)

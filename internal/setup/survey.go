@@ -25,6 +25,8 @@ type repository struct {
 	workflows []workflow.Workflow
 	// broken has an error for each workflow that cannot be read.
 	broken []error
+	// importable has the files of other merge tools that have not been imported.
+	importable []string
 }
 
 func survey(ctx context.Context, root string) (repository, error) {

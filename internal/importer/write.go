@@ -1,0 +1,78 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/regate-dev/regate/internal/importer/draft"
+)
+
+// besideSettings takes the imported settings where the folder has some already.
+const besideSettings = "regate.imported.yml"
+
+// Write puts the files into a folder, and completes the steps. It overwrites
+// nothing: if a rule's file exists with other content, it writes no file at all.
+func (r *Result) Write(dir string) error {
+	settings := filepath.Join(dir, draft.SettingsFile)
+	missing := map[string]string{}
+	r.Written = nil
+	for _, file := range r.files {
+		path := filepath.Join(dir, filepath.FromSlash(file.Name))
+		if theirs := otherSettings(dir, file.Text); file.Name == draft.SettingsFile && theirs != "" {
+			settings, path = theirs, filepath.Join(dir, besideSettings)
+			r.Steps = append([]string{fmt.Sprintf("Move the keys of %s into %s, which was kept, and delete it. Without them regate may merge more than %s did.", path, theirs, r.Tool)}, r.Steps...)
+		}
+		switch data, err := os.ReadFile(path); {
+		case errors.Is(err, fs.ErrNotExist):
+			missing[path] = file.Text
+		case err != nil:
+			return err
+		case string(data) != file.Text:
+			return fmt.Errorf("%s exists with other content, so nothing was written; remove it, or give --out another folder", path)
+		}
+		r.Written = append(r.Written, path)
+	}
+	for path, content := range missing {
+		if err := create(path, content); err != nil {
+			return err
+		}
+	}
+	rules := filepath.Join(dir, "regate")
+	if err := os.MkdirAll(rules, 0o755); err != nil {
+		return err
+	}
+	r.Steps = append(r.Steps,
+		fmt.Sprintf("Read the rules, and run their tests: regate test %s --config %s", rules, settings),
+		fmt.Sprintf("Compare with what really merged: regate trial %s --policy %s --config %s", cmp.Or(r.repository, "OWNER/REPO"), rules, settings))
+	return nil
+}
+
+// otherSettings returns the path of settings in a folder that are not these.
+func otherSettings(dir, content string) string {
+	for _, name := range []string{draft.SettingsFile, "regate.yaml"} {
+		if data, err := os.ReadFile(filepath.Join(dir, name)); err == nil && string(data) != content {
+			return filepath.Join(dir, name)
+		}
+	}
+	return ""
+}
+
+func create(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	if err = cmp.Or(err, file.Close()); err != nil {
+		// The next run would take half a file for the user's own.
+		_ = os.Remove(path)
+	}
+	return err
+}
