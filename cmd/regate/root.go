@@ -93,6 +93,7 @@ Exit codes: 0 merge or success, 1 error, 2 usage, 3 hold, 4 close.`,
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.AddCommand(
+		a.appCommand(),
 		a.auditCommand(),
 		a.backtestCommand(),
 		a.blockedCommand(),

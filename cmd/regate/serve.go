@@ -8,15 +8,11 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/database"
 	"github.com/regate-dev/regate/internal/github"
-	"github.com/regate-dev/regate/internal/policy"
-	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/server"
 )
 
@@ -65,38 +61,7 @@ func (c *serving) options() (server.Options, error) {
 	case c.writeInterval < 0:
 		return o, errors.New("--write-interval is 0s or more")
 	}
-	for _, name := range c.orgPolicies {
-		org, err := policy.ParseOrganization(name)
-		if err != nil {
-			return o, fmt.Errorf("--org-policy: %w", err)
-		}
-		o.OrgPolicies = append(o.OrgPolicies, org)
-	}
-	for _, name := range c.shared {
-		repo, err := pull.ParseRepo(name)
-		if err != nil {
-			return o, fmt.Errorf("--shared: %w", err)
-		}
-		o.Shared = append(o.Shared, repo)
-	}
-	return o, nil
-}
-
-func appSecrets() (id int64, key, secret string, err error) {
-	var missing []string
-	get := func(name string) string {
-		value := strings.TrimSpace(os.Getenv(name))
-		if value == "" {
-			missing = append(missing, name)
-		}
-		return value
-	}
-	number, key, secret := get("REGATE_APP_ID"), get("REGATE_APP_KEY"), get("REGATE_WEBHOOK_SECRET")
-	if len(missing) > 0 {
-		return 0, "", "", fmt.Errorf("set %s to the App's; `regate app create` makes an App and saves its secrets", strings.Join(missing, " and "))
-	}
-	if id, err = strconv.ParseInt(number, 10, 64); err != nil || id <= 0 {
-		return 0, "", "", errors.New("REGATE_APP_ID is not a number: it is the App ID on the App's settings page, and not the client ID")
-	}
-	return id, key, secret, nil
+	var err error
+	o.OrgPolicies, o.Shared, err = c.sharedPolicies()
+	return o, err
 }

@@ -85,9 +85,20 @@ func Examine(ctx context.Context, session *gather.Session, repo pull.Repo) ([]Fi
 
 func (f *facts) examine() (findings []Finding) {
 	for _, check := range checks {
-		if check.needsGate && f.gate == nil {
-			continue
+		if !check.needsGate || f.gate != nil {
+			findings = append(findings, f.runAll([]namedCheck{{check.name, check.run}})...)
 		}
+	}
+	return findings
+}
+
+type namedCheck struct {
+	name string
+	run  func(*exam) string
+}
+
+func (f *facts) runAll(checks []namedCheck) (findings []Finding) {
+	for _, check := range checks {
 		e := exam{facts: f, check: check.name}
 		if sound := check.run(&e); len(e.findings) == 0 && sound != "" {
 			e.note(Pass, "", "%s", sound)

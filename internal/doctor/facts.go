@@ -35,6 +35,9 @@ type facts struct {
 	brokenWorkflows []error
 	// gate is nil if no workflow runs regate.
 	gate *gate
+	// app is set for the checks of the App, and served for those of a repository that it gates.
+	app    *appFacts
+	served *servedFacts
 	// dependabot is the text of Dependabot's settings.
 	dependabot string
 

@@ -16,6 +16,8 @@ type gate struct {
 	workflow.Workflow
 	job  workflow.Job
 	step workflow.Step
+	// isServer is set, and nothing else, where `regate serve` is the gate.
+	isServer bool
 }
 
 var (
@@ -40,7 +42,7 @@ func findGate(workflows []workflow.Workflow) *gate {
 		isNamed := strings.EqualFold(w.Name, own.GateWorkflow)
 		for _, id := range slices.Sorted(maps.Keys(w.Jobs)) {
 			for _, step := range w.Jobs[id].Steps {
-				g := &gate{w, w.Jobs[id], step}
+				g := &gate{Workflow: w, job: w.Jobs[id], step: step}
 				command := strings.Fields(step.With["command"] + " run")[0]
 				acts := usesRegate.MatchString(step.Uses) && (command == "run" || command == "sweep") || runsRegate.MatchString(step.Run)
 				switch {
@@ -64,6 +66,9 @@ func (g *gate) setting(input, variable string) string {
 
 // usesWorkflowToken reports whether regate acts with the job's own GITHUB_TOKEN.
 func (g *gate) usesWorkflowToken() bool {
+	if g.isServer {
+		return false
+	}
 	if g.step.Uses != "" {
 		return workflowToken.MatchString(strings.TrimSpace(g.step.With["token"]))
 	}

@@ -31,7 +31,7 @@ func (e *exam) status() string {
 		e.note(Fail, "Require the status check "+own.Status+" under "+rulesPage+".", "%s does not require the status %s, so a held pull request can be merged", e.DefaultBranch, own.Status)
 	}
 	for name, app := range e.rules.value.Apps {
-		if own.Check(name) && e.gate != nil && e.gate.usesWorkflowToken() != (app == actionsApp) {
+		if own.Check(name) && e.gate != nil && !e.gate.isServer && e.gate.usesWorkflowToken() != (app == actionsApp) {
 			e.note(Fail, "Set its source to the account that regate acts as, under "+rulesPage+".", "the status %s is accepted only from the App %d, whose token %s does not use", name, app, e.gate.Path)
 		}
 	}

@@ -98,6 +98,8 @@ type Delivery struct {
 	GUID, Event string
 	At          time.Time
 	Failed      bool
+	// Status is that of the answer, or 0 if there was none.
+	Status int
 	// Installation and Repository are ids, or 0.
 	Installation, Repository int64
 }
@@ -115,7 +117,7 @@ func (a *App) Deliveries(ctx context.Context, since time.Time, limit int) (all [
 			}
 			all = append(all, Delivery{
 				ID: d.GetID(), GUID: d.GetGUID(), Event: d.GetEvent(), At: d.GetDeliveredAt().Time, Failed: d.GetStatusCode()/100 != 2,
-				Installation: d.GetInstallationID(), Repository: d.GetRepositoryID(),
+				Status: d.GetStatusCode(), Installation: d.GetInstallationID(), Repository: d.GetRepositoryID(),
 			})
 		}
 		if page.Cursor = resp.Cursor; page.Cursor == "" {

@@ -21,6 +21,9 @@ type App struct {
 
 	server        *Server
 	installations []*Installation
+	registration  Registration
+	// code is what the manifest flow exchanges, once, for the secrets.
+	code string
 	// ids stay with a repository through renames and transfers.
 	ids      map[*Repo]int64
 	archived map[*Repo]bool
@@ -35,6 +38,8 @@ type Installation struct {
 	account   string
 	repos     []*Repo
 	suspended bool
+	// accepted is the App's registration when it was installed.
+	accepted Registration
 	// budget holds the rate limit that all of its tokens share.
 	budget *token
 }
@@ -60,7 +65,7 @@ func (s *Server) App(slug string) *App {
 // only the repositories given and added, and its tokens take the account's others for private.
 func (a *App) Install(account string, repos ...*Repo) *Installation {
 	defer a.server.change()()
-	i := &Installation{ID: a.server.newID(), app: a, account: account, budget: &token{limit: 5000}}
+	i := &Installation{ID: a.server.newID(), app: a, account: account, accepted: a.registration, budget: &token{limit: 5000}}
 	a.installations = append(a.installations, i)
 	i.add(repos)
 	i.emit("installation", "created", nil, "maintainer", object{})

@@ -46,11 +46,10 @@ func (c *call) serveAsApp() reply {
 }
 
 func (c *call) getApp() reply {
-	return reply{http.StatusOK, object{
+	return reply{http.StatusOK, c.app.registration.addGrants(object{
 		"id": c.app.ID, "slug": c.app.Slug, "name": c.app.Slug, "node_id": "A_" + c.app.Slug, "owner": userJSON("maintainer"), "description": nil,
 		"external_url": webURL, "html_url": webURL + "apps/" + c.app.Slug, "created_at": stamp(c.now), "updated_at": stamp(c.now),
-		"permissions": object{}, "events": []string{},
-	}}
+	})}
 }
 
 func installationJSON(i *Installation) object {
@@ -59,12 +58,12 @@ func installationJSON(i *Installation) object {
 	account := withAll("created_at updated_at", now, withAll("name slug", i.account, userJSON(i.account)))
 	o := withURLs("access_tokens html repositories", object{
 		"id": i.ID, "app_id": i.app.ID, "app_slug": i.app.Slug, "account": account, "target_id": userID(i.account), "target_type": "Organization",
-		"repository_selection": "selected", "permissions": object{}, "events": []string{}, "created_at": now, "updated_at": now,
+		"repository_selection": "selected", "created_at": now, "updated_at": now,
 	})
 	if withAll("single_file_name suspended_by suspended_at", nil, o); i.suspended {
 		o["suspended_at"] = now
 	}
-	return o
+	return i.accepted.addGrants(o)
 }
 
 func (c *call) listInstallations() reply {

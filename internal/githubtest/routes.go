@@ -19,7 +19,7 @@ const repoPath = "/repos/{owner}/{repo}"
 
 func (r *route) ofRepository() bool {
 	first, _, _ := strings.Cut(r.path[1:], "/")
-	return !slices.Contains([]string{"orgs", "app", "installation"}, first)
+	return !slices.Contains([]string{"orgs", "app", "app-manifests", "installation"}, first)
 }
 
 func (r *route) fullPath() string {

@@ -59,6 +59,10 @@ func invalid(resource, field, message string) reply {
 func notFound() reply { return refuse(http.StatusNotFound, "Not Found") }
 
 func (s *Server) serve(w http.ResponseWriter, req *http.Request) {
+	if req.Method == http.MethodPost && manifestFormPath.MatchString(req.URL.Path) {
+		s.serveManifestForm(w, req)
+		return
+	}
 	body, err := io.ReadAll(req.Body)
 	if err != nil {
 		return // the client is gone
@@ -162,6 +166,8 @@ func (c *call) dispatch(entry Request) reply {
 	case c.route == nil && c.query == nil:
 		c.t.Errorf("githubtest: unknown route %s", entry.Name)
 		return notFound()
+	case c.route != nil && c.route.permission == byAnyone:
+		return c.route.serve(c)
 	case c.route != nil && c.route.permission == byApp:
 		return c.serveAsApp()
 	case c.token == nil || c.token.revoked() || !c.token.expires.IsZero() && !c.now.Before(c.token.expires):
