@@ -157,9 +157,7 @@ func TestDoctorChecksTheApp(t *testing.T) {
 	app := w.Apps()[0]
 	doctor := func(code int, args string, wants ...string) {
 		t.Helper()
-		out := w.regate(code, strings.Fields("doctor --app "+args)...)
-		t.Log(out)
-		w.wantText(out, wants...)
+		w.wantText(w.regate(code, strings.Fields("doctor --app "+args)...), wants...)
 	}
 	doctor(exitError, "acme/app", "pass     grants", "pass     webhook", "installed nowhere", "GitHub has sent none", "no active installation")
 
@@ -181,7 +179,7 @@ func TestDoctorChecksTheApp(t *testing.T) {
 	doctor(exitOK, "acme/app", "1 of the last 2 did not", "the server gates acme/app", "any writer can post it")
 	doctor(exitError, "acme/bare", "does not gate acme/bare")
 	doctor(exitOK, "acme/bare --org-policy acme/policy", "the server gates acme/bare")
-	doctor(exitError, "acme/extending", "every pull request is held")
+	doctor(exitError, "acme/extending", "every pull request is held", "--shared")
 	doctor(exitOK, "acme/extending --shared acme/policy", "pass     settings")
 
 	app.Register(func(r *githubtest.Registration) {

@@ -94,12 +94,25 @@ UPDATE audit_pulls SET
 	updated_at = CASE WHEN updated_at > $4 THEN updated_at ELSE $4 END
 WHERE repository = $1 AND number = $2`
 
+const stateDiffers = "repository = $1 AND number = $2 AND state <> $3 AND state <> 'merged'"
+
 // SetState notes that GitHub shows a pull request as open, closed or merged,
 // which adds no record if a person did it. Only a database keeps states.
 func (s *Store) SetState(ctx context.Context, repository string, number int, state string) error {
+	// Nearly every call changes nothing, and need not wait for SQLite's one writer.
+	differs := false
+	err := s.backend.inspect(ctx, prefetch{}, func(v view) error {
+		db, ok := v.(*databaseView)
+		if !ok {
+			return nil
+		}
+		return db.tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM audit_pulls WHERE "+stateDiffers+")", repositoryKey(repository), number, state).Scan(&differs)
+	})
+	if err != nil || !differs {
+		return err
+	}
 	return s.inTransaction(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE audit_pulls SET state = $3, updated_at = $4
-			WHERE repository = $1 AND number = $2 AND state <> $3 AND state <> 'merged'`, repositoryKey(repository), number, state, s.options.Now().Unix())
+		_, err := tx.ExecContext(ctx, "UPDATE audit_pulls SET state = $3, updated_at = $4 WHERE "+stateDiffers, repositoryKey(repository), number, state, s.options.Now().Unix())
 		return err
 	})
 }

@@ -38,7 +38,11 @@ func (e *exam) token() string {
 
 func (e *exam) policy() string {
 	if e.brokenPolicy != nil {
-		e.note(Fail, "Mend it, check it with `regate test`, and waive pr.broken_policy on that pull request.", "every pull request is held: %v", e.brokenPolicy)
+		remedy := "Mend it, check it with `regate test`, and waive pr.broken_policy on that pull request."
+		if e.served != nil {
+			remedy += " If it extends a private repository, install the App there and give the server and doctor --shared."
+		}
+		e.note(Fail, remedy, "every pull request is held: %v", e.brokenPolicy)
 	}
 	for _, pull := range e.recent.value {
 		updates := strings.HasPrefix(pull.Branch, "renovate/") || strings.HasPrefix(pull.Branch, "dependabot/")

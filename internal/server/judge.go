@@ -62,6 +62,10 @@ func (r *run) handle(ctx context.Context, request gate.Request) (gate.Response, 
 		if err = errors.Join(err, result.Err); result.Err == nil && result.Decision.Verdict != "" {
 			r.report(result)
 		}
+		// What regate itself merged, closed or reopened is in the records already.
+		if _, reopened := result.Did(plan.Reopen); result.Err == nil && result.Input != nil && !hasEnded(result) && !reopened {
+			err = errors.Join(err, r.records.SetState(ctx, request.Repo.String(), result.Ref.Number, result.Input.PR.State))
+		}
 	}
 	return response, err
 }
