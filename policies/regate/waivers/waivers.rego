@@ -16,10 +16,14 @@ granted[rule] := {"by": first.author, "reason": concat(" ", array.slice(first.ar
 rule_of(command) := trim(command.args[0], "`:,")
 
 # METADATA
+# description: Whether the setting waivers.never names a rule.
+never(rule) if lib.matches_name(data.config.waivers.never, rule)
+
+# METADATA
 # description: Why a waiver does not count. Undefined for one that does.
 refusal(command) := "it needs a rule and a reason" if count(command.args) < 2
 
-else := "the setting waivers.never names that rule" if lib.matches_name(data.config.waivers.never, rule_of(command))
+else := "the setting waivers.never names that rule" if never(rule_of(command))
 
 else := "it was given for an earlier commit" if not command.current
 

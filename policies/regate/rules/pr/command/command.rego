@@ -16,12 +16,21 @@ warn contains {
 	not command.name in {"waive", "blocked-by", "unblock", "retry"}
 }
 
-warn contains sprintf("the waiver of %s by %s does not count: %s", [rule, command.author, waivers.refusal(command)]) if {
+warn contains {
+	"message": sprintf("the waiver of %s by %s does not count: %s", [rule, command.author, waivers.refusal(command)]),
+	"remedy": _remedy(command),
+} if {
 	some command in input.commands
 	command.name == "waive"
 	rule := _rule(command)
 	not waivers.granted[rule]
 }
+
+_remedy(command) := "Comment `/regate waive RULE REASON`." if count(command.args) < 2
+
+else := "Do what that rule asks: nobody can waive it." if waivers.never(waivers.rule_of(command))
+
+else := "Have someone who may waive it comment `/regate waive RULE REASON`."
 
 _rule(command) := waivers.rule_of(command)
 

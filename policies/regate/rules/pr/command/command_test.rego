@@ -19,6 +19,17 @@ test_a_waiver_that_does_not_count_is_answered[why] if {
 	_warnings([given]) == {concat(" ", ["the waiver", why])}
 }
 
+test_the_remedy_is_not_to_repeat_what_was_refused[remedy] if {
+	some remedy, given in {
+		"Comment `/regate waive RULE REASON`.": fixture.command("maintainer", "waive pr.draft"),
+		"Do what that rule asks: nobody can waive it.": fixture.command("maintainer", "waive reviews.rules ok"),
+		"Have someone who may waive it comment `/regate waive RULE REASON`.": fixture.command("maintainer", "waive a.b ok"),
+	}
+	some warning in command.warn with input as fixture.pull({"commands": [given]})
+		with data.config.waivers as {"never": ["reviews.*"], "by": ["lead"], "own": true}
+	warning.remedy == remedy
+}
+
 test_a_renewed_waiver_passes if count(_warnings([_expired, fixture.command("maintainer", "waive pr.draft ok")])) == 0
 
 test_missing_input_passes if count(command.warn) == 0 with input as {}

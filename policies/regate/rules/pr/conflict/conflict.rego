@@ -14,7 +14,20 @@ hold contains {
 	"quiet": true,
 } if {
 	not _known
+	not _closed
 }
+
+hold contains {
+	"message": "it is closed, so GitHub does not say whether it merges cleanly",
+	"remedy": "GitHub works that out once it is reopened.",
+	"pending": true,
+	"quiet": true,
+} if {
+	not _known
+	_closed
+}
+
+_closed if input.pr.state == "closed"
 
 _known if input.pr.mergeability in {"mergeable", "conflicting"}
 

@@ -32,6 +32,15 @@ hold contains {
 hold contains fact.why if {
 	some fact in input.unknown
 	fact.what in _waivable
+	fact.what != "reports"
+}
+
+hold contains {
+	"message": fact.why,
+	"remedy": "Run the job that makes the report again, or read it yourself and comment `/regate waive pr.incomplete REASON`.",
+} if {
+	some fact in input.unknown
+	fact.what == "reports"
 }
 
 hold contains {"message": "it changes no file", "remedy": "Push the change, or close it."} if {

@@ -8,6 +8,13 @@ test_a_cut_off_list_is_held if {
 	incomplete.hold == {"only 3000 of 3200 files are listed"} with input as fixture.pull({"unknown": unknown})
 }
 
+test_a_missing_report_is_not_mended_by_splitting if {
+	held := incomplete.hold with input as fixture.pull({"unknown": [{"what": "reports", "why": "lint.xml held it"}]})
+	count(held) == 1
+	some finding in held
+	startswith(finding.remedy, "Run the job that makes the report again")
+}
+
 test_unknown_reviews_cannot_be_waived if {
 	some finding in incomplete.hold with input as fixture.pull({"unknown": [{"what": "reviews", "why": "403"}]})
 	finding.waivable == false

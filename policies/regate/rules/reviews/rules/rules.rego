@@ -16,8 +16,22 @@ hold contains {"message": concat("; ", array.concat([need], _uncounted(rule))), 
 	wanted := object.get(rule, "count", 1)
 	given := count(lib.approvers_among(rule.from))
 	given < wanted
-	need := sprintf("%s needs %s from %s and has %d", [subject, lib.plural(wanted, "approval"), lib.list(rule.from), given])
+	need := sprintf("%s needs %s from %s%s", [subject, lib.plural(wanted, "approval"), lib.list(rule.from), _has(rule, given)])
 }
+
+_has(rule, _) := sprintf(", and regate cannot read who is in %s", [lib.list(unread)]) if {
+	unread := _unread_teams(rule)
+	count(unread) > 0
+}
+
+_has(rule, given) := sprintf(" and has %d", [given]) if count(_unread_teams(rule)) == 0
+
+_unread_teams(rule) := [name |
+	"teams" in {fact.what | some fact in input.unknown}
+	some name in rule.from
+	contains(name, "/")
+	not lower(trim_prefix(name, "@")) in {group.name | some group in input.groups}
+]
 
 _subject(rule) := "it" if object.get(rule, "paths", []) == []
 

@@ -46,7 +46,12 @@ test_a_list_that_is_cut_off_may_hide_the_path if {
 test_no_paths_stand_for_all if _held({}, {"from": ["auditor"]}) == {"it needs 1 approval from auditor and has 0"}
 
 test_an_unread_team_approves_nothing if {
-	_held({"reviews": [fixture.approval], "groups": [], "unknown": [{"what": "teams", "why": "403"}]}, _billing) == {_need}
+	held := _held({"reviews": [fixture.approval], "groups": [], "unknown": [{"what": "teams", "why": "403"}]}, _billing)
+	held == {replace(_need, " and has 0", ", and regate cannot read who is in acme/payments")}
+}
+
+test_another_unread_team_leaves_the_count if {
+	_held({"unknown": [{"what": "teams", "why": "403"}]}, _billing) == {_need}
 }
 
 test_it_requests_reviews_if_asked_to if {
