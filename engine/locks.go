@@ -27,6 +27,8 @@ type lock struct {
 	beneath map[string]dependencies
 
 	settings, rules map[string]string
+	// named are those of settings that an entry names itself.
+	named map[string]string
 	// allows is set if no further rule may allow a pull request.
 	allows string
 }
@@ -44,7 +46,7 @@ func (e *Engine) checkLocks(files []File) (forbidden map[string]map[string]strin
 		if len(entries) == 0 {
 			continue
 		}
-		l := &lock{engine: e, base: base, above: policiesAbove(files, i, e.bundle.Policies), settings: map[string]string{}, rules: map[string]string{}}
+		l := &lock{engine: e, base: base, above: policiesAbove(files, i, e.bundle.Policies), settings: map[string]string{}, rules: map[string]string{}, named: map[string]string{}}
 		if err := l.resolve(entries); err != nil {
 			return nil, err
 		}
@@ -85,6 +87,7 @@ func (l *lock) resolve(entries []string) error {
 		isSetting := slices.Contains(paths, path) || config.Within(path, "custom")
 		if isSetting {
 			l.lockSetting(path, cause)
+			l.named[path] = cmp.Or(l.named[path], cause)
 		}
 		isRule := false
 		for _, id := range ids {
@@ -165,10 +168,21 @@ func (l *lock) lockSetting(path, cause string) {
 }
 
 // causeFor returns why a setting is locked, or "" if it is not.
+// An entry that names it goes before one that only depends on it.
 func (l *lock) causeFor(path string) string {
-	for _, locked := range slices.Backward(slices.Sorted(maps.Keys(l.settings))) {
+	if cause := narrowestCause(l.named, path); cause != "" {
+		return cause
+	}
+	if cause := narrowestCause(l.settings, path); cause != "" {
+		return cause + ", which depends on it"
+	}
+	return ""
+}
+
+func narrowestCause(causes map[string]string, path string) string {
+	for _, locked := range slices.Backward(slices.Sorted(maps.Keys(causes))) {
 		if overlap(path, locked) {
-			return l.settings[locked]
+			return causes[locked]
 		}
 	}
 	return ""

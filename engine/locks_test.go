@@ -53,6 +53,8 @@ func TestALockRefusesWhatLoosens(t *testing.T) {
 	const two, line1, line3 = "reviews: {required: 2}\nlocked: [reviews.required]", ".github/regate.yml:1: ", ".github/regate/own.rego:3: "
 	for name, c := range map[string]struct{ shared, own, rule, want string }{
 		"a number":              {two, "version: 1\nreviews: {required: 0}", "", ".github/regate.yml:2: reviews.required is locked at 2; you can only raise it (acme/policy@v1:.github/regate.yml:2 locks reviews.required)"},
+		"named after implied":   {"waivers: {own: false}\nlocked: [reviews.required, waivers]", "waivers: {own: true}", "", line1 + "waivers.own is locked at false; you cannot turn it on (acme/policy@v1:.github/regate.yml:2 locks waivers)"},
+		"only implied":          {two, "deps: {require_signed: false}", "", line1 + "deps.require_signed is locked at true; you cannot turn it off (acme/policy@v1:.github/regate.yml:2 locks reviews.required, which depends on it)"},
 		"the lock itself":       {two, "reviews: {required: 1}\nlocked: []", "", line1 + "reviews.required is locked"},
 		"a list":                {"checks: {required: [test]}\nlocked: [checks]", "checks: {required: [lint]}", "", line1 + "checks.required is locked"},
 		"everyone may waive":    {"waivers: {by: [acme/leads]}\nlocked: [waivers.by]", "waivers: {by: []}", "", line1 + "waivers.by is locked"},
@@ -268,5 +270,17 @@ func TestAWaiverOfABrokenPolicyDropsNoProtectedRule(t *testing.T) {
 	}
 	if got := waivedVerdict(t, alone("version: 1", fails)); got != engine.VerdictMerge {
 		t.Errorf("with nothing protected: got %s", got)
+	}
+}
+
+func TestCoverageLeavesOutSharedRules(t *testing.T) {
+	source := layered("", "", ownRule(`warn contains "always" if input.pr.draft`))
+	source.Policies = append(source.Policies, engine.File{
+		Name: ".github/regate/own_test.rego",
+		Text: "package own_test\n\ntest_it if count(data.regate.rules.team.own.warn) == 1 with input as {\"pr\": {\"draft\": true}}\n",
+	})
+	report, err := engine.Test(t.Context(), source, nil)
+	if err != nil || report.Coverage != 100 || len(report.Uncovered) > 0 {
+		t.Errorf("got %+v, %v", report, err)
 	}
 }

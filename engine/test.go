@@ -85,8 +85,17 @@ func Test(ctx context.Context, source Source, snapshots map[string]*inputs.Snaps
 	slices.SortStableFunc(report.Tests, func(x, y TestResult) int {
 		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line))
 	})
-	report.Coverage, report.Uncovered = coverage(trace.Report(modules), e.bundle.Policies)
+	report.Coverage, report.Uncovered = coverage(trace.Report(modules), ownPolicies(e.bundle.Policies))
 	return report, nil
+}
+
+// ownPolicies leaves out the shared ones, which are tested in their own
+// repository. If there are no others, the tests can only be of those.
+func ownPolicies(files []File) []File {
+	if own := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.origin() != "" }); len(own) > 0 {
+		return own
+	}
+	return files
 }
 
 func coverage(report cover.Report, files []File) (percent float64, uncovered map[string][]int) {
