@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/regate-dev/regate/engine"
@@ -122,7 +123,9 @@ func OutcomeRows(outcomes []Outcome) [][]string {
 	for _, o := range outcomes {
 		var kinds []string
 		for _, a := range o.Actions {
-			kinds = append(kinds, a.Kind+map[bool]string{true: " (failed)"}[a.Error != ""])
+			if kind := a.Kind + map[bool]string{true: " (failed)"}[a.Error != ""]; !slices.Contains(kinds, kind) {
+				kinds = append(kinds, kind)
+			}
 		}
 		done := strings.Join(kinds, ", ")
 		if o.DryRun && done != "" {

@@ -84,3 +84,10 @@ func TestProgressInALog(t *testing.T) {
 		}
 	}
 }
+
+func TestASweepNamesEachKindOfWriteOnce(t *testing.T) {
+	actions := []Action{{Kind: "status"}, {Kind: "comment"}, {Kind: "label", Error: "403"}, {Kind: "comment"}, {Kind: "label"}}
+	if got := OutcomeRows([]Outcome{{Actions: actions}})[1][4]; got != "status, comment, label (failed), label" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -55,7 +55,7 @@ func Rows(entries []Entry) [][]string {
 	for _, e := range entries {
 		rows = append(rows, []string{
 			audit.ShortID(e.Record), when(e.Time), fmt.Sprintf("%s#%d", e.Repository, e.Number), shortSHA(e.HeadSHA), outcome(e.Decision).String(),
-			orDash(append(e.deciding(), e.waived()...)), orDash(e.actions()), text.Shorten(e.Title, 60),
+			orDash(append(e.deciding(), e.waived()...)), orDash(e.actionsWithMerger()), text.Shorten(e.Title, 60),
 		})
 	}
 	return rows
@@ -95,6 +95,18 @@ func (e Entry) actions() (words []string) {
 	}
 	for _, settled := range e.Settled {
 		words = append(words, settled.Kind+"(superseded)")
+	}
+	return words
+}
+
+// actionsWithMerger names who made a merge that was found afterwards, so that
+// a merge over a hold does not read as regate's own.
+func (e Entry) actionsWithMerger() []string {
+	words := e.actions()
+	for _, done := range e.Actions {
+		if i := slices.Index(words, done.Kind); i >= 0 && done.Kind == audit.ActionMerge && done.By != "" {
+			words[i] += "(" + done.By + ")"
+		}
 	}
 	return words
 }
