@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/regate-dev/regate/internal/pull"
@@ -29,6 +30,10 @@ func (a *app) auditCoverageCommand() *cobra.Command {
 		Example: "  regate audit coverage acme/widgets --since 2026-03 --until 2026-03\n  regate audit coverage acme --since 2026-01 --bundle evidence.zip",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			ctx := cmd.Context()
+			// SaveBundle refuses it too, but only after all the history has been read.
+			if _, err := os.Lstat(bundle); err == nil {
+				return fmt.Errorf("%s exists; name a new file for the bundle", bundle)
+			}
 			if store != "" {
 				if auditor.Store, err = a.openStore(ctx, store, audit.Options{}); err != nil {
 					return err
@@ -60,7 +65,7 @@ func (a *app) cover(ctx context.Context, auditor *coverage.Auditor, args []strin
 	if auditor.Client, err = a.client(ctx); err != nil {
 		return err
 	}
-	status := report.NewStatusLine(a.stderr)
+	status := report.NewStatusLine(a.progress())
 	auditor.Progress = status.Show
 	failures := auditor.Cover(ctx, targets)
 	status.Clear()
@@ -129,7 +134,7 @@ func (a *app) saveBundle(auditor *coverage.Auditor, name string) error {
 	}
 	sum, err := auditor.SaveBundle(name)
 	if err == nil {
-		fmt.Fprintf(a.stderr, "regate: wrote %s; keep its SHA-256 apart from it: %s\n", report.Plain(name), sum)
+		a.log().Infof("wrote %s; keep its SHA-256 apart from it: %s", name, sum)
 	}
 	return err
 }

@@ -319,7 +319,11 @@ func TestAnEvidenceBundleIsCheckedOffline(t *testing.T) {
 	w.merge(coverage.Unjudged, "squash")
 	args := []string{"audit", "coverage", "acme/app", "--audit", w.store, "--since", "2026-03-04", "--bundle", "evidence.zip"}
 	written := w.regate(exitHold, args...)
+	w.ClearLog()
 	w.wantText(w.regate(exitError, args...), "evidence.zip exists")
+	if requests := w.Requests(); len(requests) > 0 {
+		t.Errorf("a bundle that cannot be written cost %d requests", len(requests))
+	}
 
 	must(t, os.RemoveAll(w.store))
 	w.ClearLog()

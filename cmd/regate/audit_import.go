@@ -30,7 +30,7 @@ func (a *app) auditImportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := target.Import(ctx, source, repository, report.Progress(a.stderr, "verified"))
+			result, err := target.Import(ctx, source, repository, report.Progress(a.progress(), "verified"))
 			if err != nil {
 				return err
 			}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,7 +27,7 @@ func (a *app) auditListCommand() *cobra.Command {
 				return err
 			}
 			if len(steps) == 0 && a.format == "text" {
-				fmt.Fprintln(a.stderr, "regate: no decision matches")
+				a.log().Info("no decision matches")
 			}
 			entries := view.Entries(steps)
 			if a.format == "csv" {
@@ -52,7 +51,7 @@ func (a *app) auditReportCommand() *cobra.Command {
 		Example: "  regate audit report github:acme/widgets --since 2026-01 > report.html",
 		Args:    arguments(1, 1),
 		RunE: a.withStore(func(ctx context.Context, store *audit.Store, _ []string) error {
-			steps, err := store.Select(ctx, filter, report.Progress(a.stderr, "read"))
+			steps, err := store.Select(ctx, filter, report.Progress(a.progress(), "read"))
 			var notes []string
 			if errors.Is(err, audit.ErrDamaged) {
 				notes = append(notes, "This report is incomplete: "+err.Error())

@@ -72,7 +72,7 @@ func (a *app) verifyStore(ctx context.Context, name string, trust audit.Trust) e
 		return err
 	}
 	defer archive.Close()
-	archive.Progress = report.Progress(a.stderr, "verified")
+	archive.Progress = report.Progress(a.progress(), "verified")
 	result, err := archive.Verify(ctx, trust)
 	if err != nil {
 		return err
@@ -141,7 +141,7 @@ func (a *app) replay(ctx context.Context, archives ...*audit.Archive) (err error
 	var changes []view.Change
 	total := 0
 	for _, archive := range archives {
-		archive.Progress = report.Progress(a.stderr, "replayed")
+		archive.Progress = report.Progress(a.progress(), "replayed")
 		count, replayErr := archive.Replay(ctx, func(r audit.Replayed) { changes = append(changes, view.Replayed(r)) })
 		total, err = total+count, errors.Join(err, replayErr)
 	}

@@ -30,7 +30,7 @@ func (a *app) backtestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := store.Backtest(ctx, policy, bounds, report.Progress(a.stderr, "tried"))
+			result, err := store.Backtest(ctx, policy, bounds, report.Progress(a.progress(), "tried"))
 			if err != nil {
 				return err
 			}
@@ -72,7 +72,7 @@ func (a *app) printChanges(changes []view.Change) error {
 // conclude prints a last line for people, which stays out of the JSON.
 func (a *app) conclude(summary string) (err error) {
 	if a.format == "json" {
-		_, err = fmt.Fprintln(a.stderr, "regate:", summary)
+		a.log().Info(summary)
 	} else {
 		_, err = fmt.Fprintln(a.stdout, summary)
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -27,6 +28,15 @@ func (a *app) log() logrus.FieldLogger {
 		logger.Formatter = jsonLog{}
 	}
 	return logger
+}
+
+// progress is where a long command says how far it has come. Those lines are for
+// people, so a JSON log and a level above info leave them out.
+func (a *app) progress() io.Writer {
+	if a.logFormat == "json" || a.logLevel == "warn" || a.logLevel == "error" {
+		return io.Discard
+	}
+	return a.stderr
 }
 
 // textLog writes in the form of regate's errors. Only at the level debug does it show the fields.

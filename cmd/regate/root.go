@@ -67,7 +67,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	if _, usage := errors.AsType[usageError](err); usage || (err != nil && !started) {
 		a.fail(err)
-		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+		if a.logFormat != "json" {
+			fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+		}
 		return exitUsage
 	}
 	if err != nil {
@@ -119,7 +121,7 @@ Exit codes: 0 merge or success, 1 error, 2 usage, 3 hold, 4 close.`,
 
 // fail reports an error. An error wins over every verdict.
 func (a *app) fail(err error) {
-	fmt.Fprintf(a.stderr, "regate: %s\n", report.Plain(err.Error()))
+	a.log().Error(err)
 	a.exit = exitError
 }
 

@@ -42,7 +42,7 @@ func (c *acting) sweep(ctx context.Context, repo pull.Repo) error {
 	if err != nil {
 		return err
 	}
-	response, err := wait.Handle(ctx, g, gate.Request{Repo: repo, Event: actions.Event{Sweep: true}, Budget: c.budget, Progress: c.stderr})
+	response, err := wait.Handle(ctx, g, gate.Request{Repo: repo, Event: actions.Event{Sweep: true}, Budget: c.budget, Progress: c.progress()})
 	results := response.Results
 	if err != nil && len(results) == 0 {
 		return err

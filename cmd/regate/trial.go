@@ -44,7 +44,7 @@ The exit code is 0 whatever the verdicts.`,
 					return err
 				}
 			}
-			result, err := trial.Run(ctx, a.sources(client).NewSession(), repo, last, report.Progress(a.stderr, "judged"))
+			result, err := trial.Run(ctx, a.sources(client).NewSession(), repo, last, report.Progress(a.progress(), "judged"))
 			for _, failure := range result.Failures {
 				a.fail(failure)
 			}
