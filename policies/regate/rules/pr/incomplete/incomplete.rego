@@ -32,7 +32,7 @@ hold contains {
 hold contains fact.why if {
 	some fact in input.unknown
 	fact.what in _waivable
-	fact.what != "reports"
+	not fact.what in _reports
 }
 
 hold contains {
@@ -40,7 +40,7 @@ hold contains {
 	"remedy": "Run the job that makes the report again, or read it yourself and comment `/regate waive pr.incomplete REASON`.",
 } if {
 	some fact in input.unknown
-	fact.what == "reports"
+	fact.what in _reports
 }
 
 hold contains {"message": "it changes no file", "remedy": "Push the change, or close it."} if {
@@ -56,6 +56,8 @@ _waivable contains "files" if _has_files
 _waivable contains "commits" if count(input.commits) > 0
 
 _groups := {"teams", "organizations"}
+
+_reports := {"reports", "held_reports"}
 
 _held_elsewhere := {"policy", "report_content"}
 

@@ -8,8 +8,9 @@ test_a_cut_off_list_is_held if {
 	incomplete.hold == {"only 3000 of 3200 files are listed"} with input as fixture.pull({"unknown": unknown})
 }
 
-test_a_missing_report_is_not_mended_by_splitting if {
-	held := incomplete.hold with input as fixture.pull({"unknown": [{"what": "reports", "why": "lint.xml held it"}]})
+test_a_missing_report_is_not_mended_by_splitting[what] if {
+	some what in ["reports", "held_reports"]
+	held := incomplete.hold with input as fixture.pull({"unknown": [{"what": what, "why": "lint.xml held it"}]})
 	count(held) == 1
 	some finding in held
 	startswith(finding.remedy, "Run the job that makes the report again")
