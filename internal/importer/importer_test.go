@@ -22,8 +22,6 @@ import (
 	"github.com/regate-dev/regate/internal/workspace"
 )
 
-var samples = []string{"mergify.yml", "policy.yml"}
-
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -110,11 +108,15 @@ func TestRegalFindsNothing(t *testing.T) {
 	if _, err := exec.LookPath("regal"); err != nil {
 		t.Skip("regal is not installed")
 	}
-	for _, name := range samples {
+	for name, tool := range map[string]string{"mergify.yml": "mergify", "policy.yml": "policybot"} {
 		dir := t.TempDir()
 		must(t, imported(t, sample(t, name)).Write(dir))
+		// All of the helpers are linted, not only those that the sample uses.
+		facts, err := os.ReadFile(filepath.Join(tool, "facts.rego"))
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, "regate/imported/facts/facts.rego"), facts, 0o644))
 		// The library is not in the folder, and the engine checks the references to it.
-		out, err := exec.CommandContext(t.Context(), "regal", "lint", "-d", "unresolved-import", "-d", "unresolved-reference", "-d", "no-defined-entrypoint", dir).CombinedOutput()
+		out, err := exec.CommandContext(t.Context(), "regal", "lint", "-f", "compact", "-d", "unresolved-import", "-d", "unresolved-reference", "-d", "no-defined-entrypoint", dir).CombinedOutput()
 		if err != nil {
 			t.Errorf("%s: %v\n%s", name, err, out)
 		}

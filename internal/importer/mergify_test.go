@@ -43,6 +43,8 @@ func TestMergifysConditions(t *testing.T) {
 		{`check-success-or-neutral=ci`, checks(check("a", "neutral")), checks(check("a", "skipped"))},
 		{`#approved-reviews-by≥1`, review("a", "write"), review("a", "read")},
 		{`approved-reviews-by=@leads`, review("lead", "write"), review("a", "write")},
+		{`review-requested!=@leads`, pr("requested_reviewers", `["acme/other"]`), pr("requested_reviewers", `["a"]`)},
+		{`dependabot-update-type!=version-update:semver-major`, update("minor", "patch"), pr("author", `"dependabot[bot]"`)},
 		{`#commits-behind=0`, "{}", pr("behind_by", "1")},
 		{`-conflict`, "{}", pr("mergeability", `"unknown"`)},
 		{`created-at<1 day 02:00 ago`, pr("created_at", `"2026-01-06T09:00:00Z"`), pr("created_at", `"2026-01-06T11:00:00Z"`)},

@@ -142,7 +142,12 @@ func (c Condition) Possibly() Condition {
 func (c Condition) Words() string {
 	switch {
 	case c.join == allOf:
-		return strings.Join(each(c.parts, Condition.Words), " and ")
+		return strings.Join(each(c.parts, func(part Condition) string {
+			if part.join == anyOf {
+				return "(" + part.Words() + ")"
+			}
+			return part.Words()
+		}), " and ")
 	case c.join == anyOf:
 		return strings.Join(each(c.parts, Condition.Words), ", or ")
 	case c.untranslated:

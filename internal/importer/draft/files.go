@@ -77,6 +77,7 @@ func (d *Draft) usedFacts(used []string) (header string, helpers []string) {
 
 const untranslated = `# Stands for a condition that was not translated. It is never true, and is placed
 # so that its rule holds, or does not allow. Replace each use with Rego.
+# regal ignore:argument-always-wildcard
 untranslated(_) := false`
 
 // file adds the imports that a body needs, and formats it.

@@ -65,7 +65,7 @@ func (p *Package) Named(name string, c Condition) string {
 	if c.join == single {
 		return c.Expr
 	}
-	bodies := [][]string{{"false"}}
+	bodies := [][]string{{"# regal ignore:constant-condition", "false"}}
 	if c.join == allOf {
 		bodies = [][]string{p.lines(c)}
 	} else if len(c.parts) > 0 {
@@ -73,7 +73,7 @@ func (p *Package) Named(name string, c Condition) string {
 	}
 	if name == "" {
 		topics := c.topics()
-		name = strings.Join(topics[:min(len(topics), 3)], " or ") + " ok"
+		name = strings.Join(topics[:min(len(topics), 3)], " or ") + " matches"
 	}
 	return p.Define(name, func(name string) string {
 		return strings.Join(each(bodies, func(body []string) string { return Definition(name, body...) }), "\n\n")

@@ -242,8 +242,15 @@ func (t *translator) contains(c comparison, l list) draft.Condition {
 	value, term := c.value, l.term
 	if l.logins && strings.HasPrefix(value, "@") {
 		team := t.team(c.node, value)
+		expr := fmt.Sprintf("facts.any_member(%s, %s)", term, t.Group(team))
+		if l.field == "pr.requested_reviewers" {
+			t.Note(c.node, c.node.Text(), "regate sees that a team is requested, but not the teams of a person who is; it takes the stricter reading")
+			if !c.understate {
+				expr = "facts.may_be_requested(" + t.Group(team) + ")"
+			}
+		}
 		return draft.Condition{
-			Expr: fmt.Sprintf("facts.any_member(%s, %s)", term, t.Group(team)), Subject: "the " + l.noun, Claim: "include one of " + team,
+			Expr: expr, Subject: "the " + l.noun, Claim: "include one of " + team,
 			Arrange: func(e *draft.Example, want bool) {
 				login := "member-of-" + team[strings.LastIndex(team, "/")+1:]
 				e.SetMember(team, login, want)

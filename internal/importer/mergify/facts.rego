@@ -83,11 +83,19 @@ body := regex.replace(input.pr.body, `(?s)<!--.*?-->`, "")
 repository_name := split(input.repository, "/")[1]
 
 # The names of the dependencies that Dependabot updates.
-dependabot_names := {update.name | some update in _dependabot_updates; update.announced}
+dependabot_names contains update.name if {
+	some update in _dependabot_updates
+	update.announced
+}
 
-# The size of Dependabot's largest update, as a set of one. Any other kind of update counts as major.
+# The size of Dependabot's largest update, as a set of one. Any other kind, or none that was read, counts as major.
 dependabot_update_types contains sprintf("version-update:semver-%s", [largest]) if {
 	largest := min({_size(update) | some update in _dependabot_updates})
+}
+
+dependabot_update_types contains "version-update:semver-major" if {
+	input.pr.author == "dependabot[bot]"
+	count(input.updates) == 0
 }
 
 _size(update) := update.type if update.type in {"minor", "patch"}
@@ -138,6 +146,14 @@ any_member(logins, team) if {
 }
 
 any_member(logins, team) if lower(team) in {lower(name) | some name in logins}
+
+# Whether the team is requested, or a person who may be in it: regate does not read their teams.
+may_be_requested(team) if any_member(input.pr.requested_reviewers, team)
+
+may_be_requested(_) if {
+	some name in input.pr.requested_reviewers
+	not contains(name, "/")
+}
 
 # Whether it is one of these days and between two times of day, both included, in a time zone.
 within(days, from, to, zone) if {
