@@ -1,4 +1,4 @@
-# The image of `regate serve`. See docs/server.md.
+# The image of `regate serve`. See docs/app.md.
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
