@@ -69,6 +69,8 @@ type entry struct {
 	// main is the entry that a part belongs to, and copies has one entry for each further key of this one.
 	main   *entry
 	copies []*entry
+	// hashes is nil until strengths is first called.
+	hashes *strengths
 }
 
 func (e *entry) String() string {

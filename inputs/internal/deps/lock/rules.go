@@ -120,7 +120,7 @@ func unhashed(old, e *entry, f fact) string {
 	case !old.has(hash):
 	case now == 0:
 		return "has no hash for " + f.key
-	case !slices.ContainsFunc(old.of(hash), func(was fact) bool { return strength(was.value) <= now }):
+	case now < old.strengths().weakest:
 		return "has a weaker hash for " + f.key
 	}
 	return ""

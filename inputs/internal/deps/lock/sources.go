@@ -31,14 +31,25 @@ func strength(value string) int {
 	return 1 + slices.IndexFunc(hashForms, func(form lazy.Pattern) bool { return form.Match(value) })
 }
 
-func strongest(e *entry, key string) (most int) {
-	for _, f := range e.facts {
-		if f.kind == hash && f.key == key {
-			most = max(most, strength(f.value))
+// strengths sums up an entry's hashes. A Python release can have hundreds of files, each with its own.
+type strengths struct {
+	strongest map[string]int // by key
+	weakest   int
+}
+
+// strengths must be asked only of an entry that has been read whole.
+func (e *entry) strengths() *strengths {
+	if e.hashes == nil {
+		e.hashes = &strengths{strongest: map[string]int{}, weakest: len(hashForms)}
+		for _, f := range e.of(hash) {
+			n := strength(f.value)
+			e.hashes.strongest[f.key], e.hashes.weakest = max(e.hashes.strongest[f.key], n), min(e.hashes.weakest, n)
 		}
 	}
-	return most
+	return e.hashes
 }
+
+func strongest(e *entry, key string) int { return e.strengths().strongest[key] }
 
 // template is the default origin: the address, less the version and the commit in it.
 func template(e *entry, f fact) (origin string, named bool) {
