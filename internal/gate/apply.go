@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
@@ -51,10 +50,11 @@ func (j *job) apply(ctx context.Context, t *task, actions ...plan.Action) error 
 // note lists a write in the result, and keeps it for the record.
 func (j *job) note(t *task, action plan.Action, result written, err error) {
 	done := audit.Action{Kind: action.Kind, Detail: action.Detail, Commit: result.commit}
+	log := j.log(t).WithField("action", action.Kind).WithField("dry_run", j.DryRun)
 	if err != nil {
-		done.Error = err.Error()
+		done.Error, log = err.Error(), log.WithError(err)
 	}
-	j.log(t).WithField("action", action.Kind).WithField("dry_run", j.DryRun).WithField("error", done.Error).Debug(action.Kind + " " + action.Detail)
+	log.Debug(action.Kind + " " + action.Detail)
 	if !action.Unlisted || err != nil {
 		t.Actions = append(t.Actions, done)
 	}
@@ -107,11 +107,8 @@ func (j *job) followUp(ctx context.Context, t *task) error {
 	for len(t.tried) > 0 && !t.done {
 		next := t.planner.FollowUp(t.tried)
 		t.Obstacle = next.Obstacle
-		actions := slices.DeleteFunc(next.Actions, func(a plan.Action) bool {
-			return slices.ContainsFunc(t.tried, func(tried plan.Tried) bool { return tried.Action == a })
-		})
 		before := len(t.tried)
-		if err := j.apply(ctx, t, actions...); err != nil || len(t.tried) == before {
+		if err := j.apply(ctx, t, plan.Untried(next.Actions, t.tried)...); err != nil || len(t.tried) == before {
 			return err
 		}
 	}

@@ -50,7 +50,7 @@ func (x live) records() audit.Log { return x.store }
 
 func (x live) confirm(ctx context.Context, j *job, tasks []*task) {
 	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
-		wrote := slices.ContainsFunc(t.tried, func(tried plan.Tried) bool { return tried.Refusal == "" })
+		wrote := plan.CountRefused(t.tried) < len(t.tried)
 		_, open := t.planner.(plan.Open)
 		return !open || !wrote && !t.hasFinal()
 	})
@@ -67,8 +67,7 @@ func (x live) confirm(ctx context.Context, j *job, tasks []*task) {
 			}
 		}
 		current, err := j.isCurrent(ctx, t, read)
-		refused := slices.ContainsFunc(t.tried, func(tried plan.Tried) bool { return tried.Refusal != "" })
-		t.done, t.again = !current, !current || t.plan.Provisional && !refused
+		t.done, t.again = !current, !current || t.plan.Provisional && plan.CountRefused(t.tried) == 0
 		return err
 	})
 }

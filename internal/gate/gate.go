@@ -142,7 +142,7 @@ type job struct {
 // advances the merge queues. The error is that of finding them, or of the queues.
 func (g Gate) Handle(ctx context.Context, request Request) (_ Response, err error) {
 	request.reports = maps.Collect(maps.All(request.reports))
-	j := &job{Gate: g, Response: Response{request: request}, session: g.NewSession(), latest: map[int]Result{}, requestsLeft: func() int { return runCost }}
+	j := &job{Gate: g, Response: Response{request: request}, session: g.NewSession(), latest: map[int]Result{}, requestsLeft: func() int { return plan.RunCost }}
 	if j.executor = (live{g.Client, g.Store}); g.DryRun {
 		j.executor = dry{g.DryRunStore}
 	}

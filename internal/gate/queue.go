@@ -79,4 +79,4 @@ func (q queueRunner) Report(number int, action audit.Action) {
 	r.Actions = append(r.Actions, action)
 }
 
-func (q queueRunner) CanAffordRun() bool { return q.requestsLeft() >= runCost }
+func (q queueRunner) CanAffordRun() bool { return q.requestsLeft() >= plan.RunCost }

@@ -43,19 +43,13 @@ func (j *job) recordDecisions(ctx context.Context, tasks []*task) {
 	for i, t := range tasks {
 		if t.Err = err; err == nil {
 			t.record = records[i]
-			t.Err = j.findKnownFailures(ctx, t)
+		}
+		// A lasting refusal is not recorded again at each sweep.
+		if err == nil && t.plan.Repeats {
+			steps, err := j.history(ctx, t)
+			t.known, t.Err = audit.FailuresOf(steps, t.record.ID), err
 		}
 	}
-}
-
-// findKnownFailures keeps a lasting refusal from being recorded at each sweep.
-func (j *job) findKnownFailures(ctx context.Context, t *task) error {
-	if !t.plan.Repeats {
-		return nil
-	}
-	steps, err := j.history(ctx, t)
-	t.known = audit.FailuresOf(steps, t.record.ID)
-	return err
 }
 
 func (t *task) keepForRecord(action audit.Action) {

@@ -101,9 +101,8 @@ func recovering(t *task, stage func(*task) error) (err error) {
 // change starts a run of its own, which takes over.
 const maxPasses = 6
 
-// run passes over the pull requests until GitHub shows what their decisions
-// want. It returns those that must have a run of their own.
-func (j *job) run(ctx context.Context, tasks ...*task) (alone []*task) {
+// run passes over the pull requests until GitHub shows what their decisions want.
+func (j *job) run(ctx context.Context, tasks ...*task) {
 	pending := slices.Clone(tasks)
 	for n := 1; len(pending) > 0; n++ {
 		for _, t := range pending {
@@ -126,14 +125,11 @@ func (j *job) run(ctx context.Context, tasks ...*task) (alone []*task) {
 		if t.Skipped != "" {
 			t.Decision = engine.Decision{}
 		}
-		if t.alone {
-			alone = append(alone, t)
-		}
+		j.latest[t.Ref.Number] = t.Result
 	}
-	return alone
 }
 
-// runOne runs the gate on one pull request, and keeps the result for the queue.
+// runOne runs the gate on one pull request.
 func (j *job) runOne(ctx context.Context, t *task) Result {
 	if j.request.Lease != nil {
 		release, err := j.request.Lease(ctx, t.Ref.Number)
@@ -143,7 +139,6 @@ func (j *job) runOne(ctx context.Context, t *task) Result {
 		defer release()
 	}
 	j.run(ctx, t)
-	j.latest[t.Ref.Number] = t.Result
 	return t.Result
 }
 

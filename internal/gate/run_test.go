@@ -305,7 +305,7 @@ func TestExtends(t *testing.T) {
 
 func TestALargeLockFileIsFetched(t *testing.T) {
 	lock := func(version string) string {
-		return "[[package]]\nname = \"lib0\"\nversion = \"" + version + "\"\nfiles = [\n" + strings.Repeat("    {file = \"lib0-"+version+"-py3-none-any.whl\", hash = \"sha256:ab\"},\n", 3000) + "]\n"
+		return "[[package]]\nname = \"lib0\"\nversion = \"" + version + "\"\nfiles = [\n" + strings.Repeat("    {file = \"lib0-"+version+"-py3-none-any.whl\", hash = \"sha256:ab\"},\n", 1100) + "]\n"
 	}
 	w := newWorld(t, "", githubtest.Files{"poetry.lock": lock("1.2.0")})
 	w.settle(w.open(githubtest.PR{

@@ -24,18 +24,8 @@ const (
 	SkippedBudget    = "left for the next sweep: the request budget is spent"
 )
 
-// Generous counts of requests.
-const (
-	// runCost is for one run that records and merges, and extraCost for each more pull request in it.
-	runCost, extraCost = 30, 10
-	// reviveCost is for a revival and the pass that follows it.
-	reviveCost = 2 * runCost
-	// MinBudget is the least with which a sweep gets to judge anything.
-	MinBudget = runCost + 10
-)
-
-// maxTogether bounds the pull requests of one run, and so the age of their facts when the last is written to.
-const maxTogether = 25
+// MinBudget is the least with which a sweep gets to judge anything.
+const MinBudget = plan.RunCost + 10
 
 // sweep runs the gate on each open pull request that has changed since its status
 // was posted, or for which the time or the policy has, and on those that have
@@ -55,7 +45,7 @@ func (j *job) sweep(ctx context.Context) error {
 	}
 	reviveErr := j.sweepClosed(ctx, listing)
 	for _, ended := range listing.Ended {
-		if plan.HasWorkLeft(ended.MergedAt, j.request.GatedSince, ended.Statuses, j.Store != nil) && j.requestsLeft() >= runCost && !j.listed(ended.Number) {
+		if plan.HasWorkLeft(ended.MergedAt, j.request.GatedSince, ended.Statuses, j.Store != nil) && j.requestsLeft() >= plan.RunCost && !j.listed(ended.Number) {
 			j.Add(j.runOne(ctx, j.newTask(ended.Number, "")))
 		}
 	}
@@ -65,69 +55,50 @@ func (j *job) sweep(ctx context.Context) error {
 	return errors.Join(reviveErr, j.advanceQueues(ctx, &listing))
 }
 
-// sweepOpen takes first the green statuses that may be wrong, and last the actions that have failed before.
 func (j *job) sweepOpen(ctx context.Context, open []*github.Pull, progress func(done, total int)) error {
-	var green, others, retries []*github.Pull
-	for _, read := range open {
+	var backlog plan.Backlog
+	for i, read := range open {
 		freshness := plan.Changed // if the outline cannot be judged, the run reports why
 		if outline, err := j.session.Outline(ctx, read); err == nil {
 			freshness = plan.FreshnessOf(&read.Snapshot, read.Viewer, outline.Digest())
 		}
-		switch {
-		case freshness == plan.Settled:
+		if freshness == plan.Settled {
 			j.Add(skipped(read, SkippedUnchanged))
-		case freshness == plan.Outstanding:
-			retries = append(retries, read)
-		case shown.Status(read.Snapshot.Statuses).State == pull.Success:
-			green = append(green, read)
-		default:
-			others = append(others, read)
+		} else {
+			backlog.Add(i, &read.Snapshot, freshness)
 		}
 	}
-	work := slices.Concat(green, others, retries)
-	for next := 0; next < len(work) && ctx.Err() == nil; {
-		progress(next, len(work))
-		// One request for each remaining green status is kept back, to withdraw it.
-		spare := j.requestsLeft() - max(len(green)-next-1, 0) - runCost
-		if spare < 0 {
-			j.Add(j.postpone(ctx, work[next], next < len(green)))
-			next++
-			continue
+	for total := backlog.Len(); backlog.Len() > 0 && ctx.Err() == nil; progress(total-backlog.Len(), total) {
+		if items, affordable := backlog.Take(j.requestsLeft()); affordable {
+			backlog.PutBack(j.runTogether(ctx, open, items))
+		} else {
+			j.Add(j.postpone(ctx, open[items[0].Index], items[0].StaleGreen))
 		}
-		together := work[next:min(len(work), next+maxTogether, next+1+spare/extraCost)]
-		next += len(together)
-		j.runTogether(ctx, together, green, max(len(green)-next, 0))
 	}
-	progress(len(work), len(work))
 	return ctx.Err()
 }
 
-// runTogether leaves reserve requests in the budget, and one for each of its own green statuses.
-func (j *job) runTogether(ctx context.Context, pulls, green []*github.Pull, reserve int) {
+// runTogether returns the items that must have a run of their own.
+func (j *job) runTogether(ctx context.Context, open []*github.Pull, items []plan.Item) (alone []plan.Item) {
 	var tasks []*task
-	for _, read := range pulls {
-		tasks = append(tasks, j.newTask(read.Ref.Number, read.Snapshot.PullRequest.Head.SHA))
+	for _, item := range items {
+		tasks = append(tasks, j.newTask(open[item.Index].Ref.Number, open[item.Index].Snapshot.PullRequest.Head.SHA))
 	}
-	reserve += len(j.run(ctx, tasks...))
+	j.run(ctx, tasks...)
 	for i, t := range tasks {
 		if t.alone {
-			reserve--
+			alone = append(alone, items[i])
 		}
-		switch {
-		case !t.alone:
-			j.latest[t.Ref.Number] = t.Result
+		if !t.alone || len(t.Actions) > 0 {
 			j.Add(t.Result)
-		case j.requestsLeft()-reserve >= runCost && ctx.Err() == nil:
-			j.Add(j.runOne(ctx, t))
-		default:
-			j.Add(j.postpone(ctx, pulls[i], slices.Contains(green, pulls[i])))
 		}
 	}
+	return alone
 }
 
 // sweepClosed runs the gate on those that were closed for a blocker and may be due.
 func (j *job) sweepClosed(ctx context.Context, listing github.Listing) error {
-	if j.requestsLeft() < runCost {
+	if j.requestsLeft() < plan.RunCost {
 		return nil
 	}
 	due, err := revive.Due(ctx, j.session, j.request.Repo, listing)
@@ -135,7 +106,7 @@ func (j *job) sweepClosed(ctx context.Context, listing github.Listing) error {
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case j.requestsLeft() >= reviveCost:
+		case j.requestsLeft() >= 2*plan.RunCost: // a revival, and the pass that follows it
 			j.Add(j.runOne(ctx, j.newTask(read.Ref.Number, "")))
 		default:
 			j.Add(skipped(read, SkippedBudget))

@@ -63,6 +63,10 @@ func (w *wanted) actionsOf(handlers []handler) (actions []Action) {
 
 func (o Open) wanted() *wanted {
 	w := &wanted{Open: o}
+	// Each merge makes the others' mergeability unknown for a moment. That is no news beside another hold.
+	if rest := slices.DeleteFunc(slices.Clone(o.Decision.Findings), o.awaitsMergeability); slices.ContainsFunc(rest, func(f engine.Finding) bool { return f.Blocks() && !f.Approve }) {
+		w.Decision.Findings = rest
+	}
 	// A shared status remembers them for all its pull requests. A copy in one's comment would outlast another's clean run.
 	if len(o.HeldReports) > 0 && len(o.Input.Merging.SharedHead) == 0 {
 		w.memory.Reports = inputs.RawHeldReports{HeadSHA: o.Input.PR.HeadSHA, Names: o.HeldReports}
@@ -114,6 +118,9 @@ func (o Open) FollowUp(tried []Tried) Plan {
 	for _, t := range tried {
 		if t.Refusal != "" && t.OnRefusal != Warn {
 			w.memory.Refusal = RefusalWords(t.Refusal)
+			if t.Kind == UpdateBranch && t.Forbidden {
+				w.memory.Refusal += `. A person can press "Update branch" instead`
+			}
 		}
 		if t.Kind == Status {
 			posted = inputs.RawStatus{State: t.Status.State, Description: t.Status.Description, TargetURL: t.Status.TargetURL}
@@ -154,7 +161,7 @@ func (o Open) retry() (retry pull.Retry) {
 		switch {
 		case !finding.Blocks():
 			continue
-		case finding.Rule == "pr.conflict" && o.Input.PR.Mergeability == "unknown":
+		case o.awaitsMergeability(finding):
 			next = pull.PollAfter(o.Input.Now)
 		case finding.Until.IsZero():
 			return pull.Retry{}
@@ -164,6 +171,10 @@ func (o Open) retry() (retry pull.Retry) {
 		}
 	}
 	return retry
+}
+
+func (o Open) awaitsMergeability(f engine.Finding) bool {
+	return f.Rule == "pr.conflict" && o.Input.PR.Mergeability == "unknown"
 }
 
 // firstObstacle returns the finding that keeps regate from merging, if there is one.

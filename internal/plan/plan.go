@@ -4,6 +4,7 @@
 package plan
 
 import (
+	"slices"
 	"time"
 
 	"github.com/regate-dev/regate/engine"
@@ -151,3 +152,20 @@ func Made(tried []Tried, kind string) bool {
 
 // RefusalWords is how the comment tells of a refusal.
 func RefusalWords(refusal string) string { return "GitHub would not let regate " + refusal }
+
+// CountRefused returns how many of the tried actions GitHub refused.
+func CountRefused(tried []Tried) (n int) {
+	for _, t := range tried {
+		if t.Refusal != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// Untried returns those of the actions that have not been tried.
+func Untried(actions []Action, tried []Tried) []Action {
+	return slices.DeleteFunc(actions, func(a Action) bool {
+		return slices.ContainsFunc(tried, func(t Tried) bool { return t.Action == a })
+	})
+}

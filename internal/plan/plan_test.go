@@ -246,3 +246,36 @@ func TestAPullRequestsTextIsInertInTheMergeCommit(t *testing.T) {
 		t.Errorf("got %q\n%q", title, message)
 	}
 }
+
+func TestTheOrderAndSizeOfASweepsRuns(t *testing.T) {
+	green := &inputs.Snapshot{Statuses: []inputs.RawStatus{{Context: own.Status, State: pull.Success}}}
+	var backlog plan.Backlog
+	backlog.Add(0, green, plan.Outstanding)
+	backlog.Add(1, &inputs.Snapshot{}, plan.Changed)
+	for i := 2; i < 5; i++ {
+		backlog.Add(i, green, plan.Changed)
+	}
+	take := func(requestsLeft int, affordable bool, want ...int) []plan.Item {
+		t.Helper()
+		items, ok := backlog.Take(requestsLeft)
+		if ok != affordable || !slices.EqualFunc(items, want, func(item plan.Item, index int) bool { return item.Index == index }) {
+			t.Errorf("with %d requests: %+v, %t", requestsLeft, items, ok)
+		}
+		return items
+	}
+	take(plan.RunCost+1, false, 2) // two more green statuses may need withdrawing
+	backlog.PutBack(take(plan.RunCost+11, true, 3, 4))
+	take(1000, true, 3)
+	take(1000, true, 4)
+	take(1000, true, 1, 0)
+}
+
+func TestUnknownMergeabilityChangesNoOtherHoldsWords(t *testing.T) {
+	o := open(hold(engine.Finding{}))
+	show(o, o.Plan())
+	o.Input.PR.Mergeability = "unknown"
+	o.Decision.Findings = append(o.Decision.Findings, engine.Finding{Rule: "pr.conflict", Effect: engine.EffectHold, Message: "wait", Pending: true, Quiet: true})
+	if again := o.Plan(); len(again.Actions) > 0 {
+		t.Errorf("it plans %s", describe(again))
+	}
+}
