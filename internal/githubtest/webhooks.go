@@ -80,9 +80,15 @@ func (i *Installation) collect() {
 // webhookClient gives up when GitHub does.
 var webhookClient = &http.Client{Timeout: 10 * time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: 100}}
 
-// Deliver signs a webhook and posts it to url. It returns the answer's status, or
-// 0 for none, and lists the attempt among the App's deliveries.
+// Deliver is Post, and lists the attempt among the App's deliveries.
 func (a *App) Deliver(url string, w Webhook) (status int) {
+	status = a.Post(url, w)
+	a.logDelivery(w, status)
+	return status
+}
+
+// Post signs a webhook and posts it to url. It returns the answer's status, or 0 for none.
+func (a *App) Post(url string, w Webhook) (status int) {
 	mac := hmac.New(sha256.New, []byte(a.Secret))
 	mac.Write(w.Body)
 	req, err := http.NewRequest(http.MethodPost, url, bytes.NewReader(w.Body))
@@ -95,7 +101,6 @@ func (a *App) Deliver(url string, w Webhook) (status int) {
 		status = resp.StatusCode
 		resp.Body.Close()
 	}
-	a.logDelivery(w, status)
 	return status
 }
 

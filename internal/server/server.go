@@ -72,6 +72,9 @@ const (
 	DefaultSweepShare = 5
 )
 
+// maxCompile is how long a policy may take to compile before it counts as broken.
+const maxCompile = 30 * time.Second
+
 // stopGrace is how long a stop waits for the runs under way. Orchestrators commonly allow 30 seconds.
 const stopGrace = 20 * time.Second
 
@@ -105,7 +108,7 @@ func New(o Options) (_ *Server, err error) {
 	s := &Server{options: o, db: o.DB, log: o.Log, policies: policy.NewCache(), mux: http.NewServeMux()}
 	o.Records.DryRun, o.Records.Secrets = o.DryRun, append(slices.Clone(o.Records.Secrets), o.WebhookSecret)
 	s.records = audit.InDatabase(o.DB, o.Records)
-	s.policies.MaxCompile = o.runTimeout / 4
+	s.policies.MaxCompile = maxCompile
 	appOptions := o.GitHub
 	appOptions.Pacer = s.pacer(0)
 	if s.app, err = github.NewApp(appOptions, o.AppID, o.AppKey); err != nil {

@@ -28,8 +28,6 @@ const (
 	// holds leaves merging to people, and merges does it once a pull request is approved.
 	holds  = "checks: {settle: 0s}\n"
 	merges = holds + "merge: {auto: approved}\n"
-	// patience is how long a test waits for what must come. It is no measure of speed.
-	patience = 2 * time.Minute
 )
 
 // world is the stand-in with an App, and a database.
@@ -42,6 +40,8 @@ type world struct {
 	db      *database.DB
 	options Options
 	log     syncBuffer
+	// patience is how long a test waits for what must come. It is no measure of speed.
+	patience time.Duration
 
 	*replica
 }
@@ -72,7 +72,7 @@ func (b *syncBuffer) String() string {
 
 func newWorld(t testing.TB, kind database.Kind) *world {
 	t.Helper()
-	w := &world{t: t, dbName: databasetest.New(t, kind), github: githubtest.New(t)}
+	w := &world{t: t, patience: 2 * time.Minute, dbName: databasetest.New(t, kind), github: githubtest.New(t)}
 	w.db = databasetest.Open(t, w.dbName)
 	w.github.NoLag()
 	w.app = w.github.App("gate")
@@ -144,7 +144,7 @@ func open(repo *githubtest.Repo) *githubtest.Pull {
 
 func (w *world) await(what string, done func() bool) {
 	w.t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(w.patience); !done(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			w.t.Fatalf("waited in vain for %s; jobs: %v", what, must(database.Column[string](w.t.Context(), w.db.Read,
 				`SELECT (args ->> 'key') || ' ' || state FROM river_job WHERE finalized_at IS NULL`)))
