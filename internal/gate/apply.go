@@ -8,6 +8,7 @@ import (
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/writes"
 )
 
 // apply makes the writes in order, and notes how each went.
@@ -20,7 +21,7 @@ func (j *job) apply(ctx context.Context, t *task, actions ...plan.Action) error 
 		}
 		result, err := j.executor.write(ctx, t, action)
 		switch {
-		case errors.Is(err, errNotNeeded):
+		case errors.Is(err, writes.ErrNotNeeded):
 			continue
 		case errors.Is(err, errClaimLost):
 			t.done, t.Retry = true, pull.PollAfter(j.Client.Now())

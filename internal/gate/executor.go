@@ -3,10 +3,9 @@ package gate
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/writes"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
@@ -28,10 +27,7 @@ type written struct {
 	commentID int64
 }
 
-var (
-	errNotNeeded = errors.New("a last look shows that the write must not be made")
-	errClaimLost = errors.New("another run is creating the comment")
-)
+var errClaimLost = errors.New("another run is creating the comment")
 
 // dry is the executor of a dry run. Every write succeeds, and changes nothing.
 type dry struct{ store audit.Log }
@@ -73,8 +69,7 @@ func (x live) confirm(ctx context.Context, j *job, tasks []*task) {
 }
 
 func (x live) write(ctx context.Context, t *task, a plan.Action) (w written, err error) {
-	c, ref, repo := x.client, t.Ref, t.Ref.Repo
-	head := t.eventHead
+	c, repo, head := x.client, t.Ref.Repo, t.eventHead
 	if t.Input != nil {
 		head = t.Input.PR.HeadSHA
 	}
@@ -83,60 +78,20 @@ func (x live) write(ctx context.Context, t *task, a plan.Action) (w written, err
 		t.claim, err = c.PostStatus(ctx, repo, head, a.Status)
 	case plan.Comment:
 		w.commentID, err = x.comment(ctx, t, a)
-	case plan.Label:
-		err = c.AddLabels(ctx, ref, a.Name)
-	case plan.Unlabel:
-		err = c.RemoveLabel(ctx, ref, a.Name)
-	case plan.AskRebase:
-		if a.Name != "" {
-			return w, c.AddLabels(ctx, ref, a.Name)
-		}
-		_, err = c.CreateComment(ctx, ref, a.Text)
-	case plan.RequestReview:
-		err = c.RequestReview(ctx, ref, a.Name)
-	case plan.Assign:
-		err = c.Assign(ctx, ref, a.Name)
-	case plan.Approve:
-		err = c.Approve(ctx, ref, head, a.Text)
-	case plan.Dismiss:
-		err = c.DismissReview(ctx, ref, a.ID, a.Text)
 	case plan.Merge:
 		w.commit, err = x.merge(ctx, t, a.Name)
-	case plan.Enqueue:
-		err = c.Enqueue(ctx, t.Pull)
-		t.again = err == nil // to say so in the status
-	case plan.Dequeue:
-		err = c.Dequeue(ctx, t.Pull)
-	case plan.UpdateBranch:
-		err = c.UpdateBranch(ctx, ref, head)
-	case plan.DeleteBranch:
-		var inUse bool
-		if inUse, err = c.DeleteUnusedBranch(ctx, repo, a.Name, head); inUse {
-			err = errNotNeeded
-		}
-	case plan.RestoreBranch:
-		if err = c.CreateBranch(ctx, repo, a.Name, head); errors.Is(err, pull.ErrMoved) {
-			err = errNotNeeded
-		}
-	case plan.Close:
-		err = c.Close(ctx, ref)
-	case plan.Reopen:
-		err = c.Reopen(ctx, ref)
-		t.again = err == nil // to judge it as an open one
-	case plan.Rename:
-		err = c.AppendToTitle(ctx, ref, t.Input.PR.Title, a.Text)
+	case plan.Enqueue, plan.Reopen:
+		err = writes.Send(ctx, c, t.Pull, a)
+		t.again = err == nil // to say so in the status, or to judge it as an open one
 	default:
-		err = fmt.Errorf("there is no action %q", a.Kind)
+		err = writes.Send(ctx, c, t.Pull, a)
 	}
 	return w, err
 }
 
 func (x live) comment(ctx context.Context, t *task, a plan.Action) (id int64, err error) {
-	switch {
-	case a.Text == "":
-		return 0, x.client.DeleteComment(ctx, t.Ref.Repo, a.ID)
-	case a.ID != 0:
-		return 0, x.client.EditComment(ctx, t.Ref.Repo, a.ID, a.Text)
+	if a.Text == "" || a.ID != 0 {
+		return 0, writes.Send(ctx, x.client, t.Pull, a)
 	}
 	if a.Claimed && !slices.ContainsFunc(t.tried, func(tried plan.Tried) bool { return tried.Claimed }) {
 		statuses, err := x.client.Statuses(ctx, t.Ref.Repo, t.Input.PR.HeadSHA)

@@ -25,15 +25,12 @@ import (
 // Gate acts with one token. Handling a request never changes it.
 type Gate struct {
 	gather.Sources
-	// Store is nil when nothing is to be recorded.
-	Store audit.Log
-	// DryRunStore, unless nil, takes the records of a dry run.
-	DryRunStore audit.Log
+	// Store is nil when nothing is to be recorded. A dry run records only in DryRunStore.
+	Store, DryRunStore audit.Log
 	// DryRun lists the writes in each Result instead of making them.
 	DryRun bool
-	// RunURL is the page that statuses link to; the pull request's if empty.
+	// RunURL is the page that statuses link to; the pull request's if empty. PageOf, unless nil, replaces it.
 	RunURL string
-	// PageOf, unless nil, gives each pull request a page in its place.
 	PageOf func(pull.Ref) string
 	// Fault is an error in setting the gate up, such as a bad signing key. Each
 	// run fails with it, and so withdraws its pull request's status.

@@ -3,6 +3,7 @@
 package server
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,6 +112,7 @@ func TestARepositoryIsFollowedThroughItsLife(t *testing.T) {
 			toggle(false)
 			w.shows(pr, "pending", "approval")
 		}
+		oldest := w.history(first)[0].ID
 		w.org.Rename(repo, "renamed")
 		w.settle()
 		other := w.app.Install("other")
@@ -118,8 +120,8 @@ func TestARepositoryIsFollowedThroughItsLife(t *testing.T) {
 		w.settle()
 		first.Approve("reviewer")
 		w.shows(first, "success", "")
-		if steps := w.history(first); steps[0].Pull.Repository != "acme/app" {
-			t.Errorf("the history starts at %s", steps[0].Pull.Repository)
+		if steps := w.history(first); !slices.ContainsFunc(steps, func(s audit.Step) bool { return s.ID == oldest }) {
+			t.Errorf("the first record is not among the %d under the new name", len(steps))
 		}
 		w.verify(audit.Trust{})
 		other.Uninstall()

@@ -175,9 +175,9 @@ func (a *advance) turn(ctx context.Context, name string) (more bool, err error) 
 	if err != nil || b == nil {
 		return again, err
 	}
+	defer a.awaitLimits(b)
 	var step queue.Step
 	if a.state[name], step = queue.Plan(a.state[name], b.Facts); step.Action == queue.Wait {
-		a.awaitLimits(b)
 		return false, nil
 	}
 	return a.executor.take(ctx, b, step)
@@ -187,7 +187,7 @@ func (a *advance) turn(ctx context.Context, name string) (more bool, err error) 
 func (a *advance) awaitLimits(b *base) {
 	var limits []time.Time
 	switch q := a.state[b.name]; {
-	case !a.AwaitLimits:
+	case !a.AwaitLimits || q == nil:
 	case q.Pause != nil:
 		limits = append(limits, q.Pause.Since.Add(queue.MaxPause))
 	case q.Batch != nil:
