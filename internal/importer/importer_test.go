@@ -79,7 +79,7 @@ func lines(remarks []draft.Remark) (numbers []int) {
 func TestTheTestsNoticeALostCondition(t *testing.T) {
 	for name, conditions := range map[string][]string{
 		"mergify.yml": {`not "frozen" in input.pr.labels`, `count(facts.failed_checks) == 0`},
-		"policy.yml":  {"facts.saw(vote, counted_commits)", "facts.only_changed([`^docs/.*$`])"},
+		"policy.yml":  {"facts.saw(vote, counted_commits)", "facts.only_changed([`^docs/`])"},
 	} {
 		r := imported(t, sample(t, name))
 		if r.Untested != 0 {

@@ -29,6 +29,8 @@ func TestMergifysConditions(t *testing.T) {
 		{`label!=frozen`, pr("labels", `["a"]`), pr("labels", `["a", "frozen"]`)},
 		{`¬label: 'a b'`, "{}", pr("labels", `["a b"]`)},
 		{`assignee`, pr("assignees", `["a"]`), "{}"},
+		{`+assignees=a`, pr("assignees", `["a"]`), "{}"},
+		{`title~='a'`, title("'a'"), title("a")},
 		{`-milestone`, "{}", pr("milestone", `"1"`)},
 		{`-files~=^(?!docs/)`, files("docs/a", "docs/b"), files("docs/a", "b")},
 		{`files~=^src/(?!gen/)(?!old/).*\.go$`, files("src/a.go", "b"), files("src/gen/a.go", "src/old/a.go")},

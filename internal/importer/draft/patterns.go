@@ -72,21 +72,27 @@ func classSample(bounds []rune) string {
 	return ""
 }
 
-var globPart = regexp.MustCompile(`(?s)\*\*/|/\*\*$|^\*\*$|\*+|\[[!^]?[^\]]+\]|\\.|.`)
+var globPart = regexp.MustCompile(`(?s)\*\*/|\*+|\[[!^]?[^\]]+\]|\\.|.`)
 
 // GlobPattern returns the regular expression for a glob in which * stays within
 // a folder and ** does not. With braces, {a,b} is either. A malformed glob gives
 // an expression that does not compile.
 func GlobPattern(glob string, braces bool) string {
-	depth := 0
-	return "^" + globPart.ReplaceAllStringFunc(glob, func(part string) string {
+	depth, previous, rest, end := 0, "/", glob, "$"
+	pattern := globPart.ReplaceAllStringFunc(glob, func(part string) string {
+		// ** crosses folders only as a whole part of the path. A dot would miss a line end in a file's name.
+		startsName := strings.HasSuffix(previous, "/") || depth > 0 && (previous == "{" || previous == ",")
+		previous, rest = part, rest[len(part):]
 		switch {
+		case part == "**/" && startsName:
+			return "(?:[^/]*/)*"
 		case part == "**/":
-			return "(?:.*/)?"
-		case part == "/**":
-			return "/.*"
-		case part == "**" && glob == part:
-			return ".*"
+			return "[^/]*/"
+		case part == "**" && startsName && rest == "":
+			end = ""
+			return ""
+		case part == "**" && startsName && depth > 0 && (rest[0] == ',' || rest[0] == '}'):
+			return "(?s:.*)"
 		case part[0] == '*':
 			return "[^/]*"
 		case part == "?":
@@ -107,5 +113,6 @@ func GlobPattern(glob string, braces bool) string {
 			return regexp.QuoteMeta(part[1:])
 		}
 		return regexp.QuoteMeta(part)
-	}) + "$"
+	})
+	return "^" + pattern + end
 }

@@ -19,6 +19,13 @@ func (d *Draft) Set(name string, value any, why string) {
 	d.settings = append(d.settings, setting{section, key, value, why})
 }
 
+// ForbidWaivers keeps writers from waiving the rules that are written so far, as they could not with the other tool.
+func (d *Draft) ForbidWaivers(tool string) {
+	if len(d.packages) > 0 {
+		d.Set("waivers.never", []string{`"imported.*"`}, tool+" had no waivers. Without this, any writer can waive an imported rule.")
+	}
+}
+
 func (d *Draft) settingsFile(origin string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# Imported from %s. The rules are in regate/.\nversion: 1\n", printable(origin))

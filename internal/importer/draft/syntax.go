@@ -100,7 +100,7 @@ var (
 	nonWord = regexp.MustCompile(`[^a-z0-9]+`)
 	// reserved are Rego's keywords, and the names that the written files use.
 	reserved = slices.Concat(ast.Keywords, strings.Fields(`and or in if every contains input data lib facts fixture queues
-		allow hold warn close applies result missing approvers example pull rules`))
+		allow hold warn close applies result missing approvers example pull rules vote commit login need`))
 )
 
 // names hands out Rego names, each once.

@@ -219,7 +219,7 @@ func (t *translator) postCheck(r *rule, action *document.Node, o options) {
 	o.get("summary")
 	o.get("always_show")
 	success, neutral := o.get("success_conditions"), o.get("neutral_conditions")
-	if success == nil && neutral == nil {
+	if !success.IsSet() && !neutral.IsSet() {
 		// The rule's own conditions then decide whether the check passes.
 		if until := t.conditions(r.node.Get("conditions"), true); !until.Always() {
 			r.holds = append(r.holds, hold{message: r.name, until: until, everywhere: true})
@@ -228,7 +228,7 @@ func (t *translator) postCheck(r *rule, action *document.Node, o options) {
 	}
 	var ways []draft.Condition
 	for _, list := range []*document.Node{success, neutral} {
-		if list != nil {
+		if list.IsSet() {
 			ways = append(ways, t.conditions(list, true))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/regate-dev/regate/internal/importer/draft"
 )
@@ -170,6 +171,8 @@ func (l list) value(item any) (string, bool) {
 	text, _ := object[l.key].(string)
 	if l.key == "type" {
 		text = updatePrefix + text
+	} else if l.key == "scope" {
+		text = directPrefix + text
 	}
 	for key, value := range l.fixed {
 		ok = ok && object[key] == value
@@ -177,7 +180,11 @@ func (l list) value(item any) (string, bool) {
 	return text, ok
 }
 
-const updatePrefix = "version-update:semver-"
+// These stand before an update's type and scope in Dependabot's words.
+const (
+	updatePrefix = "version-update:semver-"
+	directPrefix = "direct:"
+)
 
 func (l list) add(e *draft.Example, value string) {
 	if l.key == "" && l.fixed == nil {
@@ -190,6 +197,8 @@ func (l list) add(e *draft.Example, value string) {
 		e.Set("pr.author", "dependabot[bot]")
 		if l.key == "type" && len(value) > len(updatePrefix) {
 			object["type"] = value[len(updatePrefix):]
+		} else if l.key == "scope" {
+			object["scope"] = strings.TrimPrefix(value, directPrefix)
 		}
 	}
 	e.Remove(l.field, func(item any) bool { return l.key != "" && item.(draft.Object)[l.key] == value })

@@ -22,7 +22,7 @@ type comparison struct {
 }
 
 var (
-	grammar   = regexp.MustCompile(`(?s)^([-¬]?)\s*(#?)\s*([a-z][a-z_-]*(?:\[(?:\*|-?\d+)\]\.\w+)?)\s*(?:(~=|\*=|!=|>=|<=|==|[=:≠≥≤<>])\s*(.*))?$`)
+	grammar   = regexp.MustCompile(`(?s)^([-¬+]?)\s*(#?)\s*([a-z][a-z_-]*(?:\[(?:\*|-?\d+)\]\.\w+)?)\s*(?:(~=|\*=|!=|>=|<=|==|[=:≠≥≤<>])\s*(.*))?$`)
 	spellings = map[string]string{"==": "=", ":": "=", "≠": "!=", "≥": ">=", "≤": "<="}
 )
 
@@ -56,12 +56,18 @@ func (t *translator) condition(node *document.Node, understate bool) draft.Condi
 	if usual, ok := spellings[c.operator]; ok {
 		c.operator = usual
 	}
-	positive := match[1] == ""
+	positive := match[1] == "" || match[1] == "+"
 	// On a list != means that none is equal, so it is everywhere the opposite of =.
 	if c.operator == "!=" {
 		c.operator, positive = "=", !positive
 	}
 	c.understate = understate == positive
+	if c.operator == "~=" && c.value != match[5] {
+		t.Note(node, node.Text(), "Mergify reads quotes around a regular expression as part of it; regate takes the stricter reading, with or without them")
+		if c.understate {
+			c.value = match[5]
+		}
+	}
 	return draft.Is(positive, t.compare(c))
 }
 
@@ -91,7 +97,10 @@ func (t *translator) refuse(c comparison, why string) draft.Condition {
 }
 
 func (t *translator) compare(c comparison) draft.Condition {
-	name := strings.Replace(c.attribute, "status-", "check-", 1)
+	if jinja.MatchString(c.value) {
+		return t.refuse(c, "the importer does not fill in a template in a condition")
+	}
+	name := strings.NewReplacer("status-", "check-", "assignees", "assignee").Replace(c.attribute)
 	if flag, ok := booleans[name]; ok && !c.counted && (c.operator == "" || c.operator == "=" && slices.Contains([]string{"true", "false"}, strings.ToLower(c.value))) {
 		return draft.Is(!strings.EqualFold(c.value, "false"), flag)
 	}
@@ -105,6 +114,13 @@ func (t *translator) compare(c comparison) draft.Condition {
 		if name == "approved-reviews-by" && t.dismissesApprovals {
 			l.term = "facts.current_approvers"
 		}
+		// Where regate is unsure of an update, it says major and production. That must not merge or close anything.
+		if c.understate && name == "dependabot-update-type" && c.mayMatch(updatePrefix+"major") {
+			l.term = "facts.dependabot_known_update_types"
+		}
+		if c.understate && name == "dependabot-dependency-type" && c.mayMatch("direct:production") != c.mayMatch("indirect") {
+			return t.refuse(c, "regate cannot tell a direct dependency for production from an indirect one")
+		}
 		return t.list(c, l)
 	}
 	if condition, ok := t.time(c); ok {
@@ -117,6 +133,14 @@ func (t *translator) compare(c comparison) draft.Condition {
 		return draft.All(booleans["closed"], t.refuse(c, "regate judges only open pull requests"))
 	}
 	return t.refuse(c, "regate has no such fact, or cannot compare it in this way")
+}
+
+// mayMatch reports whether the comparison may be true of a text.
+func (c comparison) mayMatch(text string) bool {
+	if c.operator == "~=" && compiles(c.value) {
+		return draft.Matcher(c.value)(text)
+	}
+	return c.operator != "=" || c.value == text
 }
 
 func (t *translator) count(c comparison, subject, term string, set func(*draft.Example, int)) draft.Condition {
@@ -180,7 +204,7 @@ func (t *translator) text(c comparison, f textField) draft.Condition {
 		return sample.As(fmt.Sprintf("facts.matches_same_numbers(%s, %s)", draft.Pattern(p.match), f.term()), f.subject, "match "+c.value)
 	}
 	var all []draft.Condition
-	if p.except == "" || !p.matchesAnything() || f.field == "pr.body" {
+	if p.except == "" || !p.matchesAnything() || f.field == "pr.body" || f.field == "pr.milestone" {
 		all = append(all, draft.Matches(f.subject, f.term(), f.field, p.match))
 	}
 	if p.except != "" {
@@ -224,7 +248,7 @@ func (t *translator) list(c comparison, l list) draft.Condition {
 	if p.except != "" {
 		matches = func(s string) bool { return draft.Matcher(p.match)(s) && !draft.Matcher(p.except)(s) }
 		condition.Expr = fmt.Sprintf("facts.any_match_except(%s, %s, %s)", draft.Pattern(p.match), draft.Pattern(p.except), l.term)
-		if p.matchesAnything() {
+		if p.matchesAnything() && l.field != "commits" {
 			condition.Negated = fmt.Sprintf("facts.all_match(%s, %s)", draft.Pattern(p.except), l.term)
 			condition.Expr, condition.Claim = "not "+condition.Negated, "have one that does not match "+p.except
 		}

@@ -98,12 +98,31 @@ dependabot_update_types contains "version-update:semver-major" if {
 	count(input.updates) == 0
 }
 
+# The same, but major only if an update is known to be.
+dependabot_known_update_types contains size if {
+	some size in dependabot_update_types
+	size != "version-update:semver-major"
+}
+
+dependabot_known_update_types contains "version-update:semver-major" if {
+	some update in _dependabot_updates
+	update.type == "major"
+}
+
 _size(update) := update.type if update.type in {"minor", "patch"}
 
 _size(update) := "major" if not update.type in {"minor", "patch"}
 
-# The scope of Dependabot's updates, as a set of one: production, unless all are for development.
-dependabot_scopes contains max({update.scope | some update in _dependabot_updates})
+# The scope of Dependabot's updates, in its words. Unless all are for development, they may be direct or indirect.
+dependabot_scopes contains "direct:development" if _only_development
+
+dependabot_scopes contains scope if {
+	input.pr.author == "dependabot[bot]"
+	not _only_development
+	some scope in ["direct:production", "indirect"]
+}
+
+_only_development if {update.scope | some update in _dependabot_updates} == {"development"}
 
 _dependabot_updates contains update if {
 	input.pr.author == "dependabot[bot]"

@@ -88,6 +88,7 @@ func Translate(root, extended *document.Node, owner string) *draft.Draft {
 		t.writeActions(r)
 	}
 	t.writeMerges()
+	t.ForbidWaivers("Mergify")
 	for _, root := range t.roots {
 		t.rest(root)
 	}
@@ -202,7 +203,9 @@ func (t *translator) rest(root *document.Node) {
 		}
 	}
 	if len(t.queues) == 0 {
-		root.Get("defaults").Get("queue_rule").Skip()
+		for _, key := range root.Get("defaults").Get("queue_rule").Unread() {
+			t.Leave(key, key.Key, "there are no queue_rules for this default to apply to", "Add a queue rule named default, and import again.")
+		}
 	}
 	t.noteEach(options{root}, "regate takes no @mergifyio commands", "commands_restrictions")
 	t.noteEach(options{root.Get("merge_queue")}, "regate's queue tests one batch at a time, and reports in its own status and comment",

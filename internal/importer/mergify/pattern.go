@@ -55,12 +55,13 @@ func parsePattern(python string) (p pattern, ok bool) {
 	case compiles(whole):
 		p, ok = pattern{match: whole}, true
 	case match != nil:
-		p, ok = pattern{match: "^", except: match[1]}, true
+		p, ok = pattern{match: "^.*$", except: match[1]}, true
 	default:
 		p, ok = lookAround(tokens)
 	}
 	if p.match = mode + p.match; p.except != "" {
-		p.except = mode + p.except
+		// With (?m), ^ matches in several places.
+		p.except, p.partial = mode+p.except, p.partial || strings.Contains(mode, "m")
 	}
 	return p, ok && compiles(p.match) && compiles(p.except)
 }
@@ -134,7 +135,7 @@ func lookAround(tokens []string) (pattern, bool) {
 	if len(refused) > 0 {
 		// The two are exact only if the prefix can end in just one place.
 		p.except = prefix + either
-		p.partial = !strings.HasPrefix(prefix, "^") || slices.ContainsFunc(tokens[:start], func(t string) bool { return strings.Contains("*+?{|", t) })
+		p.partial = !strings.HasPrefix(prefix, "^") || slices.ContainsFunc(tokens[:start], func(t string) bool { return strings.Contains("*+?{|", t[:1]) })
 	}
 	return p, true
 }

@@ -27,7 +27,7 @@ func (t *translator) useQueue() {
 func (t *translator) readQueue(node *document.Node) {
 	o := append(options{node}, t.top("defaults", "queue_rule")...)
 	q := &queue{node: node, name: nameOf(node), method: t.method(o, "merge_method"), autoqueue: o.get("autoqueue").Bool(), batchSize: 1}
-	q.accepts = t.conditions(o.get("queue_conditions"), true)
+	q.accepts = draft.All(t.conditions(o.get("queue_conditions"), true), t.conditions(o.get("routing_conditions"), true))
 	q.ready = draft.All(t.conditions(o.get("merge_conditions"), true), t.conditions(o.get("conditions"), true))
 	if key := document.First(o.get("merge_conditions"), o.get("conditions")); !q.ready.Always() {
 		t.Note(key, "merge_conditions of "+q.name, "the pull request's own head must meet them before it is queued; the batch must then pass all of its CI")
@@ -106,6 +106,12 @@ func (t *translator) queuesWhere(wanted func(*queue) bool) []*queue {
 // direct is the route that asks for nothing.
 var direct = route{written: draft.All(), expanded: draft.All(), elsewhere: draft.All()}
 
+// implicitQueue returns what defaults.queue_rule asks for in a file with no queue_rules.
+func (t *translator) implicitQueue() draft.Condition {
+	o := t.top("defaults", "queue_rule")
+	return draft.All(t.conditions(o.get("queue_conditions"), true), t.conditions(o.get("merge_conditions"), true))
+}
+
 func (t *translator) enqueue(r *rule, action *document.Node, o options) {
 	t.useQueue()
 	t.mergeOptions(o)
@@ -114,8 +120,8 @@ func (t *translator) enqueue(r *rule, action *document.Node, o options) {
 	queues := t.queuesWhere(func(q *queue) bool { return !name.IsSet() || q.name == name.Text() })
 	routes := t.routesTo(queues)
 	if len(queues) == 0 {
-		routes = []route{direct}
-		if name.IsSet() && name.Text() != "default" {
+		routes, unknown = []route{direct}, draft.All(unknown, t.implicitQueue())
+		if name.IsSet() && (name.Text() != "default" || len(t.queues) > 0) {
 			unknown = draft.All(unknown, t.Untranslated(action, "the queue "+name.Text(), "queue_rules has no queue of this name"))
 		}
 	}
@@ -140,7 +146,7 @@ func (t *translator) readQueueEntries() {
 			when = t.conditions(key, true)
 		}
 		if len(t.queues) == 0 {
-			routes = []route{direct}
+			routes, when = []route{direct}, draft.All(when, t.implicitQueue())
 		}
 		add("Merge when the protections pass", "", when, routes)
 	}

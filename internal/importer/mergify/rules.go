@@ -41,8 +41,8 @@ type hold struct {
 func (t *translator) readRule(node *document.Node) {
 	r := &rule{node: node, name: nameOf(node)}
 	description, actions := node.Get("description").Text(), node.Get("actions").Entries()
-	// These actions can stop a merge, so a rule that has them must not match less often.
-	understate := r.merges() || !slices.ContainsFunc([]string{"post_check", "review", "dismiss_reviews", "label"}, node.Get("actions").Has)
+	// These actions can stop a merge, so a rule that has them must not match less often, unless it merges or closes.
+	understate := r.merges() || node.Get("actions").Has("close") || !slices.ContainsFunc([]string{"post_check", "review", "dismiss_reviews", "label"}, node.Get("actions").Has)
 	leftBefore := len(t.Left)
 	r.when = t.conditions(node.Get("conditions"), understate)
 	if !node.Get("conditions").IsSet() {
@@ -169,9 +169,8 @@ func (t *translator) protection(node *document.Node) {
 func (t *translator) priorityRule(node *document.Node) {
 	r := &rule{node: node, name: nameOf(node), when: t.conditions(node.Get("conditions"), true)}
 	r.asks = []string{fmt.Sprint(`"priority": `, priority(node.Get("priority")))}
-	node.Get("description")
 	t.noteEach(options{node}, "regate never interrupts a batch that is being tested", "allow_checks_interruption")
-	r.p = t.Rule(r.name, "", "priority")
+	r.p = t.Rule(r.name, node.Get("description").Text(), "priority")
 	t.rules = append(t.rules, r)
 }
 

@@ -74,6 +74,20 @@ _comments contains vote if {
 	vote := {"author": comment.author, "body": comment.body, "edited": comment.edited, "at": comment.created_at}
 }
 
+# The comments that have any of the texts, for a disapproval.
+objections_with(texts) := {vote | some vote in _objections; some text in texts; contains(vote.body, text)}
+
+# The comments that match any of the patterns, for a disapproval.
+objections_matching(patterns) := {vote | some vote in _objections; matches(patterns, vote.body)}
+
+# An edit by someone else does not take a disapproval away: it is then the word of both.
+_objections contains vote if {
+	some comment in array.concat(input.comments, input.other_comments)
+	comment.review_state in {"", "commented"}
+	some login in {comment.posted_by, comment.author}
+	vote := {"author": login, "body": comment.body, "at": comment.created_at}
+}
+
 # The description as its author's vote, if it matches any of the patterns. It may have been edited.
 description_matching(patterns) := {vote |
 	pr := input.pr
@@ -179,7 +193,7 @@ only_changed(patterns) if {
 # The new paths that match any of the patterns. A rename adds its new path.
 added(patterns) := {file.path |
 	some file in input.files
-	file.status in {"added", "renamed", "copied"}
+	file.status in {"added", "renamed"}
 	matches(patterns, file.path)
 }
 

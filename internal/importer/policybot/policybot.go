@@ -81,10 +81,12 @@ func Translate(root *document.Node) *draft.Draft {
 			t.Note(rule, name, "policy.approval does not use this rule, so it is not written")
 		}
 	}
-	if unknown := t.UnknownKeys(policy); !unknown.Always() {
+	// policy-bot refuses a file with an unknown key, and so approves nothing.
+	if unknown := t.UnknownKeys(root); !unknown.Always() {
 		p := t.Rule("Unknown policy keys", "Holds until these keys are translated.", "")
 		p.When(`hold contains "part of the policy was not translated"`, unknown.Possibly())
 	}
+	t.ForbidWaivers("policy-bot")
 	t.LeaveUnread(root)
 	return t.Draft
 }

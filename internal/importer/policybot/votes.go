@@ -50,11 +50,15 @@ func (m methods) votes(p *draft.Package, name string) string {
 	} else if m.review {
 		sets = append(sets, fmt.Sprintf("facts.reviews(%q)", m.state))
 	}
+	comments := "facts.comments"
+	if m.state == defaultDisapprove.state {
+		comments = "facts.objections"
+	}
 	if len(m.comments) > 0 {
-		sets = append(sets, "facts.comments_with("+draft.Array(m.comments)+")")
+		sets = append(sets, comments+"_with("+draft.Array(m.comments)+")")
 	}
 	if len(m.commentPatterns) > 0 {
-		sets = append(sets, "facts.comments_matching("+draft.Patterns(m.commentPatterns)+")")
+		sets = append(sets, comments+"_matching("+draft.Patterns(m.commentPatterns)+")")
 	}
 	if len(m.bodyPatterns) > 0 {
 		sets = append(sets, "facts.description_matching("+draft.Patterns(m.bodyPatterns)+")")
