@@ -12,6 +12,7 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/browsertest"
 )
 
 func render(steps []audit.Step) []byte {
@@ -53,90 +54,90 @@ const (
 )
 
 func TestInChromium(t *testing.T) {
-	b := newBrowser(t)
+	b := &browser{browsertest.New(t)}
 	for name, scenario := range map[string]func(*testing.T, *browser){
 		"figures": figuresAndFilters, "keyboard": byKeyboard, "hostile": hostileText, "themes": themes,
 		"address": theAddress, "search": searchAndWaivers, "dates": badDates, "print": printing, "narrow": narrow, "coverage": coverageSection,
 	} {
 		t.Run(name, func(t *testing.T) {
-			b.t = t
+			b.T = t
 			scenario(t, b)
-			b.quiet()
+			b.Quiet()
 		})
 	}
 }
 
 func figuresAndFilters(t *testing.T, b *browser) {
-	b.open(render(nil), "", "light", 1240)
-	b.want(figures, "0|0|0|0|–|0")
-	b.quiet()
-	b.open(render(fixture(t)), "", "light", 1240)
-	b.want(figures, "6|4|1|3|40 min|1")
-	b.want(`document.querySelector(".column").title`, "2026-03-10: 1 merge, 2 hold, 0 close")
-	b.want(`document.querySelector("#rules li").textContent`, "checks.pending1")
-	b.want(`document.querySelector("#waivers").textContent`, "team.pinned on #101 by maintainer, 2026-03-12the pin was for 3.x only")
+	b.Open(render(nil), "", "light", 1240)
+	b.Want(figures, "0|0|0|0|–|0")
+	b.Quiet()
+	b.Open(render(fixture(t)), "", "light", 1240)
+	b.Want(figures, "6|4|1|3|40 min|1")
+	b.Want(`document.querySelector(".column").title`, "2026-03-10: 1 merge, 2 hold, 0 close")
+	b.Want(`document.querySelector("#rules li").textContent`, "checks.pending1")
+	b.Want(`document.querySelector("#waivers").textContent`, "team.pinned on #101 by maintainer, 2026-03-12the pin was for 3.x only")
 	for filter, want := range map[string]string{
 		"text=#104": "2", "text=5e1f0c2": "1", "text=WEBKIT pin": "1", "text=#10": "0", "verdict=close": "1",
 		"rule=lint.errors": "1", "author=renovate[bot]": "1", "since=2026-03-12": "2", "until=2026-03-11": "4",
 	} {
 		name, value, _ := strings.Cut(filter, "=")
-		b.eval(fmt.Sprintf(`{ const f = document.forms.filters; f.reset(); f.elements[%q].value = %q; f.dispatchEvent(new Event("input")) }`, name, value))
-		if got := b.eval(rows); got != want {
+		b.Eval(fmt.Sprintf(`{ const f = document.forms.filters; f.reset(); f.elements[%q].value = %q; f.dispatchEvent(new Event("input")) }`, name, value))
+		if got := b.Eval(rows); got != want {
 			t.Errorf("%s leaves %s rows, want %s", filter, got, want)
 		}
 	}
 }
 
 func byKeyboard(t *testing.T, b *browser) {
-	b.open(render(fixture(t)), "", "light", 1240)
-	b.tabTo("input[name=text]")
-	b.call("Input.insertText", params{"text": "tabular"}, nil)
-	b.press("Enter")
-	b.want(rows, "2")
-	b.tabTo("#rows button")
-	b.press("Enter")
-	b.want(isOpen, "true")
-	b.want(`document.querySelector("dialog").textContent.includes("merge 5e1f0c2a7b9d (squash)")`, "true")
-	b.tabTo("dialog li button")
-	b.press("Enter")
-	b.want(`document.querySelector("dialog").textContent.includes("checks.pending")`, "true")
-	b.want("location.hash", "#text=tabular&record="+audit.ShortID(fixture(t)[0].ID))
-	b.press("Escape")
-	b.want(isOpen, "false")
-	b.want(`document.activeElement.matches("#rows button")`, "true")
-	b.tabTo("button[type=reset]")
-	b.press("Enter")
-	b.want(rows, "6")
-	b.tabTo("#rules button")
-	b.press("Enter")
-	b.want(`document.forms.filters.rule.value`, "checks.pending")
+	b.Open(render(fixture(t)), "", "light", 1240)
+	b.TabTo("input[name=text]")
+	b.Call("Input.insertText", browsertest.Params{"text": "tabular"}, nil)
+	b.Press("Enter")
+	b.Want(rows, "2")
+	b.TabTo("#rows button")
+	b.Press("Enter")
+	b.Want(isOpen, "true")
+	b.Want(`document.querySelector("dialog").textContent.includes("merge 5e1f0c2a7b9d (squash)")`, "true")
+	b.TabTo("dialog li button")
+	b.Press("Enter")
+	b.Want(`document.querySelector("dialog").textContent.includes("checks.pending")`, "true")
+	b.Want("location.hash", "#text=tabular&record="+audit.ShortID(fixture(t)[0].ID))
+	b.Press("Escape")
+	b.Want(isOpen, "false")
+	b.Want(`document.activeElement.matches("#rows button")`, "true")
+	b.TabTo("button[type=reset]")
+	b.Press("Enter")
+	b.Want(rows, "6")
+	b.TabTo("#rules button")
+	b.Press("Enter")
+	b.Want(`document.forms.filters.rule.value`, "checks.pending")
 }
 
 func hostileText(_ *testing.T, b *browser) {
-	b.open(render(hostile()), "#0123456789ab", "light", 1240)
-	b.want(isOpen, "true")
-	b.want(`document.querySelector("dialog h2").textContent`, attack)
-	b.want(`document.querySelector("dialog").textContent.includes("And 3 more")`, "true")
-	b.want(`document.querySelectorAll("img, a:not(.skip)").length + " " + document.title`, "0 regate audit report")
+	b.Open(render(hostile()), "#0123456789ab", "light", 1240)
+	b.Want(isOpen, "true")
+	b.Want(`document.querySelector("dialog h2").textContent`, attack)
+	b.Want(`document.querySelector("dialog").textContent.includes("And 3 more")`, "true")
+	b.Want(`document.querySelectorAll("img, a:not(.skip)").length + " " + document.title`, "0 regate audit report")
 }
 
 func themes(t *testing.T, b *browser) {
 	const background = "getComputedStyle(document.body).backgroundColor"
 	steps := season(t)
 	html := render(steps)
-	b.open(html, "", "light", 1240)
-	b.want(background, "rgb(245, 246, 248)")
-	b.screenshot("audit-report")
-	b.want(rows, "100")
-	b.eval(`document.querySelector("#more").click()`)
-	b.want(rows, "200")
-	b.open(html, "", "dark", 1240)
-	b.want(background, "rgb(15, 19, 25)")
-	b.screenshot("dark")
-	b.eval(`document.querySelector("#waivers button").click()`)
-	b.screenshot("decision")
-	b.eval(`document.querySelector("#theme").click()`)
-	b.want(background, "rgb(245, 246, 248)")
+	b.Open(html, "", "light", 1240)
+	b.Want(background, "rgb(245, 246, 248)")
+	b.Screenshot("audit-report")
+	b.Want(rows, "100")
+	b.Eval(`document.querySelector("#more").click()`)
+	b.Want(rows, "200")
+	b.Open(html, "", "dark", 1240)
+	b.Want(background, "rgb(15, 19, 25)")
+	b.Screenshot("dark")
+	b.Eval(`document.querySelector("#waivers button").click()`)
+	b.Screenshot("decision")
+	b.Eval(`document.querySelector("#theme").click()`)
+	b.Want(background, "rgb(245, 246, 248)")
 }
 
 // season makes up two months of a repository, from the fixture's decisions.
