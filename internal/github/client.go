@@ -91,6 +91,15 @@ func endpoint(name, address string) (*url.URL, error) {
 	return u, nil
 }
 
+// WebURL is the root of the pages that go with the API, such as https://github.com. It is "" if [New] would refuse the options.
+func (o Options) WebURL() string {
+	api, _, err := o.endpoints()
+	if err != nil {
+		return ""
+	}
+	return api.Scheme + "://" + webHost(api)
+}
+
 // webHost is the host of the pages that go with an API. Only an API at the root
 // of its host has a host of its own.
 func webHost(api *url.URL) string {

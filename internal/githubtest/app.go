@@ -40,6 +40,7 @@ type Installation struct {
 	suspended bool
 	// accepted is the App's registration when it was installed.
 	accepted Registration
+	admins   []string
 	// budget holds the rate limit that all of its tokens share.
 	budget *token
 }

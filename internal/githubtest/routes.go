@@ -18,8 +18,8 @@ type route struct {
 const repoPath = "/repos/{owner}/{repo}"
 
 func (r *route) ofRepository() bool {
-	first, _, _ := strings.Cut(r.path[1:], "/")
-	return !slices.Contains([]string{"orgs", "app", "app-manifests", "installation"}, first)
+	first, _, _ := strings.Cut(strings.TrimPrefix(r.path, "/"), "/")
+	return !slices.Contains([]string{"orgs", "app", "app-manifests", "installation", "user"}, first)
 }
 
 func (r *route) fullPath() string {

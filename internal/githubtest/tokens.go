@@ -27,6 +27,8 @@ type token struct {
 	limit int
 	used  map[string]int
 	reset time.Time
+	// userOf is the App that a user's token came from, by signing in.
+	userOf *App
 	// installation is set for a token that an App made, and repos if it was narrowed.
 	installation *Installation
 	repos        []*Repo
