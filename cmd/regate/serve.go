@@ -14,6 +14,7 @@ import (
 	"github.com/regate-dev/regate/internal/database"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/server"
+	"github.com/regate-dev/regate/internal/server/signin"
 )
 
 func (c *serving) serve(ctx context.Context) (err error) {
@@ -47,6 +48,10 @@ func (c *serving) serve(ctx context.Context) (err error) {
 func (c *serving) options() (server.Options, error) {
 	o := server.Options{
 		GitHub: github.Options{APIURL: os.Getenv("GITHUB_API_URL"), GraphQLURL: os.Getenv("GITHUB_GRAPHQL_URL")}, Log: c.log(),
+		SignIn: signin.Options{
+			URL: c.url, WebURL: os.Getenv("GITHUB_SERVER_URL"),
+			ClientID: strings.TrimSpace(os.Getenv("REGATE_CLIENT_ID")), ClientSecret: strings.TrimSpace(os.Getenv("REGATE_CLIENT_SECRET")),
+		},
 		DryRun: c.dryRun, Workers: c.workers, WriteInterval: c.writeInterval, SweepEvery: c.sweepEvery, SweepShare: c.sweepShare,
 	}
 	switch {

@@ -12,11 +12,11 @@ import (
 // serving is the flags of serve. They are the same in a build without the server.
 type serving struct {
 	*app
-	listen, database, file    string
-	orgPolicies, shared       []string
-	dryRun                    bool
-	workers, sweepShare       int
-	writeInterval, sweepEvery time.Duration
+	listen, database, file, url string
+	orgPolicies, shared         []string
+	dryRun                      bool
+	workers, sweepShare         int
+	writeInterval, sweepEvery   time.Duration
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -28,7 +28,8 @@ func (a *app) serveCommand() *cobra.Command {
 regate's settings or that the organisation's policy names. It also answers /healthz,
 /readyz and /metrics, and logs JSON unless --log-format says otherwise.
 
-It needs REGATE_APP_ID, REGATE_APP_KEY (the PEM text) and REGATE_WEBHOOK_SECRET.`,
+It needs REGATE_APP_ID, REGATE_APP_KEY (the PEM text) and REGATE_WEBHOOK_SECRET.
+With REGATE_CLIENT_ID, REGATE_CLIENT_SECRET and --url it also serves pages, behind GitHub's sign-in.`,
 		Example: "  regate serve --listen :8080 --org-policy acme/policy",
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -44,6 +45,7 @@ It needs REGATE_APP_ID, REGATE_APP_KEY (the PEM text) and REGATE_WEBHOOK_SECRET.
 	flags := cmd.Flags()
 	flags.StringVar(&c.listen, "listen", "127.0.0.1:8080", "the `ADDRESS` to listen on; :8080 is every interface")
 	flags.StringVar(&c.database, "database", "sqlite:regate.db", "the `STORE` for jobs and records: sqlite:PATH or postgres://…")
+	flags.StringVar(&c.url, "url", "", "the server's public `URL`, for the pages and the links to them")
 	flags.StringVar(&c.file, "config-file", "", "a YAML `FILE` with these flags as its keys; flags and the environment win")
 	flags.StringArrayVar(&c.orgPolicies, "org-policy", nil, "the policy beneath all of an owner's repositories, as `OWNER/REPO[/path][@REF]`; repeatable")
 	flags.StringArrayVar(&c.shared, "shared", nil, "a private `OWNER/REPO` that the others may extend or wait for; repeatable")

@@ -64,23 +64,40 @@ func (f Facts) SaveSnapshot(name string) error {
 
 // Facts reads what a decision rested on.
 func (s *Store) Facts(ctx context.Context, r Record) (facts Facts, err error) {
-	err = s.backend.inspect(ctx, prefetch{}, func(v view) error {
-		if _, ok := blobHash(r.Facts); !ok {
-			return errForeign
-		}
-		files, err := v.read(ctx, r.Facts)
-		if err == nil && files[r.Facts] == nil {
-			err = errMissing
-		}
-		if err = cmp.Or(err, checkBlob(r.Facts, files[r.Facts])); err == nil {
-			facts, err = unpackFacts(files[r.Facts])
-		}
-		return err
-	})
+	data, err := s.blob(ctx, r.Facts)
+	if err == nil {
+		facts, err = unpackFacts(data)
+	}
 	if err != nil {
 		return Facts{}, fmt.Errorf("%s: %w", r.Facts, err)
 	}
 	return facts, nil
+}
+
+// Bundle reads the policy that made a decision.
+func (s *Store) Bundle(ctx context.Context, r Record) (bundle engine.Bundle, err error) {
+	data, err := s.blob(ctx, r.Policy)
+	if err == nil {
+		err = json.Unmarshal(data, &bundle)
+	}
+	if err != nil {
+		return bundle, fmt.Errorf("%s: %w", r.Policy, err)
+	}
+	return bundle, nil
+}
+
+func (s *Store) blob(ctx context.Context, name string) (data []byte, err error) {
+	if _, ok := blobHash(name); !ok {
+		return nil, errForeign
+	}
+	err = s.backend.inspect(ctx, prefetch{}, func(v view) error {
+		files, err := v.read(ctx, name)
+		if data = files[name]; err == nil && data == nil {
+			err = errMissing
+		}
+		return cmp.Or(err, checkBlob(name, data))
+	})
+	return data, err
 }
 
 // encodedPolicy spares a store from encoding the policy in force for each record.

@@ -143,3 +143,13 @@ func decodeHead(data []byte) (link, envelope, error) {
 	}
 	return last, e, nil
 }
+
+// ParseRecord reads the file of a record. It checks that the file is what its name says, but no signature.
+func ParseRecord(file string, data []byte) (Record, error) {
+	l, ok := parseLink(file)
+	if !ok {
+		return Record{}, errForeign
+	}
+	r, _, err := decodeRecord(l, data)
+	return r, err
+}

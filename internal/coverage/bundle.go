@@ -57,13 +57,14 @@ func (a *Auditor) SaveBundle(name string) (sum string, err error) {
 		return "", err
 	}
 	hash := sha256.New()
-	if err := errors.Join(a.writeBundle(io.MultiWriter(out, hash)), out.Close()); err != nil {
+	if err := errors.Join(a.WriteBundle(io.MultiWriter(out, hash)), out.Close()); err != nil {
 		return "", errors.Join(fmt.Errorf("write %s: %w", name, err), os.Remove(name))
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)), nil
 }
 
-func (a *Auditor) writeBundle(w io.Writer) error {
+// WriteBundle writes the evidence bundle, which is a ZIP file.
+func (a *Auditor) WriteBundle(w io.Writer) error {
 	archive := zip.NewWriter(w)
 	put := func(name string, data []byte) error {
 		file, err := archive.Create(name)

@@ -16,17 +16,24 @@ func NewStatus(state, description string) pull.Status {
 
 // Status renders a decision as a status. It leads with the hold that most needs a person.
 func Status(d engine.Decision) pull.Status {
-	holds := slices.DeleteFunc(slices.Clone(d.Findings), func(f engine.Finding) bool { return !f.Blocks() })
+	holds := Holds(d)
 	if len(holds) == 0 {
 		return NewStatus(pull.Success, "May merge: "+d.Findings[0].Message)
 	}
-	first := slices.MaxFunc(holds, func(x, y engine.Finding) int { return urgency(x) - urgency(y) })
+	first := holds[0]
 	others := otherHolds(d.Findings, first)
 	description := text.Shorten(text.Line(first.Rule+": "+first.Message), min(120, max(140-len(others), 80))) + others
 	if first.Pending {
 		return NewStatus(pull.Pending, description)
 	}
 	return NewStatus(pull.Failure, description)
+}
+
+// Holds returns the findings that hold or close, those that most need a person first.
+func Holds(d engine.Decision) []engine.Finding {
+	holds := slices.DeleteFunc(slices.Clone(d.Findings), func(f engine.Finding) bool { return !f.Blocks() })
+	slices.SortStableFunc(holds, func(x, y engine.Finding) int { return urgency(y) - urgency(x) })
+	return holds
 }
 
 func urgency(hold engine.Finding) int {

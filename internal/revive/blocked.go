@@ -60,7 +60,6 @@ func waitsOf(ctx context.Context, s *gather.Session, pull *github.Pull) (found [
 		return nil, fmt.Errorf("%s: %w", pull.Ref, err)
 	}
 	input, decision := outline.Input, outline.Decision
-	closed := input.PR.State != "open"
 	if outline.Broken != nil {
 		err = fmt.Errorf("%s may wait for more than is listed: %w", pull.Ref, outline.Broken)
 	}
@@ -69,6 +68,12 @@ func waitsOf(ctx context.Context, s *gather.Session, pull *github.Pull) (found [
 			err = fmt.Errorf("%s may wait for more than is listed: %s", pull.Ref, fact.Why)
 		}
 	}
+	return Waits(input, decision), err
+}
+
+// Waits lists the blockers that a decision waits for.
+func Waits(input *inputs.Input, decision engine.Decision) (found []Wait) {
+	closed := input.PR.State != "open"
 	for _, blocker := range input.Blockers {
 		i := slices.IndexFunc(decision.Findings, func(f engine.Finding) bool { return f.Blocks() && f.Blocker == blocker.Target })
 		wait := Wait{Repository: input.Repository, Number: input.PR.Number, Title: input.PR.Title, URL: input.PR.URL, State: "held", Blocker: blocker}
@@ -84,7 +89,7 @@ func waitsOf(ctx context.Context, s *gather.Session, pull *github.Pull) (found [
 		}
 		found = append(found, wait)
 	}
-	return found, err
+	return found
 }
 
 // WaitRows makes the table of regate blocked.

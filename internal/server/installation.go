@@ -16,6 +16,7 @@ import (
 	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/server/jobs"
+	"github.com/regate-dev/regate/internal/server/standing"
 )
 
 // This file keeps the tables of installations and repositories as GitHub has
@@ -175,6 +176,9 @@ func (r *run) moveRecords(ctx context.Context, repo github.InstalledRepository) 
 		return err
 	}
 	r.log.Infof("%s is now %s", was.name, repo.Repo)
+	if err := r.db.Update(ctx, func(tx *sql.Tx) error { return standing.Rename(ctx, tx, was.name, repo.Repo.String()) }); err != nil {
+		return err
+	}
 	return r.records.Rename(ctx, was.name, repo.Repo.String())
 }
 

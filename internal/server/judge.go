@@ -46,15 +46,13 @@ func (r *run) sources() gather.Sources {
 
 // handle calls the gate, and logs and counts what it did. Its error includes those of the pull requests.
 func (r *run) handle(ctx context.Context, request gate.Request) (gate.Response, error) {
-	g := gate.Gate{Sources: r.sources(), Store: r.records, DryRun: r.options.DryRun, DryRunStore: r.records, PageOf: r.options.PageOf}
+	g := gate.Gate{Sources: r.sources(), Store: r.records, DryRun: r.options.DryRun, DryRunStore: r.records, PageOf: r.pageOf()}
 	request.Repo, request.GatedSince = r.repo.repo(), r.repo.gatedSince
 	response, err := g.Handle(ctx, request)
 	if r.meter.closed.Load() {
 		return gate.Response{}, r.resurvey(ctx, "id = $1", r.repo.id)
 	}
-	if r.options.OnResponse != nil {
-		err = errors.Join(err, r.options.OnResponse(ctx, request.Repo, response))
-	}
+	err = errors.Join(err, r.standings().Save(ctx, response.Results))
 	for _, result := range response.Results {
 		if result.Bypass != "" {
 			r.log.WithFields(logrus.Fields{"pull_request": result.Ref.Number, "bypass": result.Bypass}).Warnf("%s was merged around the gate", result.Ref)

@@ -101,6 +101,9 @@ func (r *run) followQueue(ctx context.Context, response gate.Response, start tim
 		return err
 	}
 	stored, err := store.Open(r.client, r.repo.repo()).Read(ctx)
+	if err == nil {
+		err = r.standings().SaveQueues(ctx, r.repo.repo(), stored.State)
+	}
 	if err != nil || len(stored.Members()) > 0 {
 		return err
 	}

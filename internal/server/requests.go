@@ -4,7 +4,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -12,12 +11,13 @@ import (
 	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/server/jobs"
+	"github.com/regate-dev/regate/internal/server/pages"
 )
 
 // This file has what a person can ask of the server through its pages.
 
 // ErrNotGated is the error of asking about a repository that the server does not gate.
-var ErrNotGated = errors.New("the server does not gate that repository")
+var ErrNotGated = pages.ErrNotGated
 
 func (s *Server) gatedRepository(ctx context.Context, name pull.Repo) (repository, error) {
 	repo, err := first(findRepositories(ctx, s.db.Read, `lower(name) = $1 AND NOT archived`, strings.ToLower(name.String())))

@@ -24,11 +24,12 @@ import (
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/database"
-	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/server/jobs"
+	"github.com/regate-dev/regate/internal/server/pages"
+	"github.com/regate-dev/regate/internal/server/signin"
 )
 
 // Options configure a Server.
@@ -48,10 +49,8 @@ type Options struct {
 	// Shared are the repositories that every token of their owner's installation reaches.
 	Shared []pull.Repo
 	DryRun bool
-	// PageOf, unless nil, gives the page that a pull request's status links to.
-	PageOf func(pull.Ref) string
-	// OnResponse, unless nil, is told of each run of the gate. If it fails, the run is tried again.
-	OnResponse func(context.Context, pull.Repo, gate.Response) error
+	// SignIn turns the pages on, if it has a client id or secret.
+	SignIn signin.Options
 
 	Workers int
 	// WriteInterval is the gap between an installation's writes. Zero is none.
@@ -91,6 +90,8 @@ type Server struct {
 	inbox    *inbox
 	metrics  *metrics
 	mux      *http.ServeMux
+	// pages is nil unless sign-in is configured.
+	pages *pages.Handler
 
 	// login is the App's account, once GitHub has said.
 	login atomic.Pointer[string]
@@ -123,7 +124,7 @@ func New(o Options) (_ *Server, err error) {
 	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	s.mux.HandleFunc("GET /readyz", s.serveReady)
 	s.mux.Handle("GET /metrics", s.metrics.handler)
-	return s, err
+	return s, cmp.Or(err, s.mountPages())
 }
 
 func (o *Options) complete() error {
@@ -159,9 +160,6 @@ func (l riverLog) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-// Handle mounts a handler beside the server's own routes. Call it before Serve.
-func (s *Server) Handle(pattern string, handler http.Handler) { s.mux.Handle(pattern, handler) }
-
 // Records returns the audit store.
 func (s *Server) Records() *audit.Store { return s.records }
 
@@ -188,6 +186,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	web := &http.Server{Handler: s.mux, ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
+	go s.warmPages(ctx)
 	s.ready.Store(true)
 	s.log.WithFields(logrus.Fields{"address": listener.Addr().String(), "database": s.db.String(), "dry_run": s.options.DryRun}).Info("listening on " + listener.Addr().String())
 

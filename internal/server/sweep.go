@@ -180,7 +180,7 @@ func (s *Server) tick(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.jobs.Tidy(ctx)
+	return errors.Join(s.forgetUngated(ctx), s.jobs.Tidy(ctx))
 }
 
 // spreadShared has each user of a shared policy judged again. The key's detail is the revision, or "" for all.

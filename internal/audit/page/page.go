@@ -37,6 +37,9 @@ var (
 	pageScript string
 )
 
+// Style returns the report's style sheet, on which the server's pages build.
+func Style() string { return style }
+
 // perRule keeps a report with thousands of errors from swelling the page.
 const perRule = 20
 

@@ -21,7 +21,7 @@ func Story(w io.Writer, steps []audit.Step) {
 	}
 	for i, s := range steps {
 		fmt.Fprintln(w)
-		line(w, "", "%s  %s  at %s%s", when(s.Time), outcome(s.Decision), shortSHA(s.Pull.HeadSHA), news(steps[max(i-1, 0)], s))
+		line(w, "", "%s  %s  at %s%s", when(s.Time), outcome(s.Decision), shortSHA(s.Pull.HeadSHA), News(steps[max(i-1, 0)], s))
 		report.NewText(w).Findings(s.Decision.Findings)
 		for _, done := range s.Done {
 			action(w, done)
@@ -44,8 +44,8 @@ func Story(w io.Writer, steps []audit.Step) {
 	}
 }
 
-// news says what sets a decision apart from the one before, beside its findings.
-func news(before, s audit.Step) string {
+// News says what sets a decision apart from the one before, beside its findings.
+func News(before, s audit.Step) string {
 	var changes []string
 	if s.Pull.HeadSHA != before.Pull.HeadSHA {
 		changes = append(changes, "a push")
@@ -67,8 +67,9 @@ func news(before, s audit.Step) string {
 	return ", after " + strings.Join(changes, " and ")
 }
 
-func action(w io.Writer, done audit.Done) {
-	result, words := "done  ", done.Kind
+// ActionWords says what an action was, but not when or how it went.
+func ActionWords(done audit.Done) string {
+	words := done.Kind
 	if done.Commit != "" {
 		words += " as " + audit.ShortID(done.Commit)
 	}
@@ -78,7 +79,12 @@ func action(w io.Writer, done audit.Done) {
 	if done.Detail != "" {
 		words += " (" + done.Detail + ")"
 	}
-	if words += " on " + when(done.Time); done.Error != "" {
+	return words
+}
+
+func action(w io.Writer, done audit.Done) {
+	result, words := "done  ", ActionWords(done)+" on "+when(done.Time)
+	if done.Error != "" {
 		result, words = "failed", words+": "+done.Error
 	}
 	line(w, "  "+result+" ", "%s", words)

@@ -1,0 +1,102 @@
+//go:build !noserver
+
+package server
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+
+	"github.com/regate-dev/regate/internal/database"
+	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/server/pages"
+	"github.com/regate-dev/regate/internal/server/standing"
+	"github.com/regate-dev/regate/internal/text"
+)
+
+// This file joins the pages to the server.
+
+// mountPages does nothing unless sign-in is configured.
+func (s *Server) mountPages() (err error) {
+	signIn := s.options.SignIn
+	if signIn.ClientID == "" && signIn.ClientSecret == "" {
+		return nil
+	}
+	signIn.GitHub, signIn.Now = s.options.GitHub, s.now
+	s.pages, err = pages.New(pages.Options{DB: s.db, Records: s.records, Backend: pagesBackend{s}, SignIn: signIn, Log: s.log})
+	if err != nil {
+		return err
+	}
+	s.mux.Handle("/", s.pages)
+	return nil
+}
+
+// pageOf returns what gives the page that a status links to, or nil while the pages are off.
+func (s *Server) pageOf() func(pull.Ref) string {
+	if s.pages == nil {
+		return nil
+	}
+	return func(ref pull.Ref) string {
+		return strings.TrimRight(s.options.SignIn.URL, "/") + pages.PullPath(ref.Repo.String(), ref.Number)
+	}
+}
+
+func (s *Server) warmPages(ctx context.Context) {
+	if s.pages == nil {
+		return
+	}
+	if err := s.pages.Warm(ctx); err != nil && ctx.Err() == nil {
+		s.log.WithError(err).Warn("cannot read the records for the audit page")
+	}
+}
+
+// standings are kept also while the pages are off, so that those are whole once they are turned on.
+func (s *Server) standings() standing.Store {
+	return standing.Store{DB: s.db, DryRun: s.options.DryRun}
+}
+
+// forgetUngated takes off the pages' lists the repositories that are gone, archived or no longer gated.
+func (s *Server) forgetUngated(ctx context.Context) error {
+	names, err := database.Column[string](ctx, s.db.Read, `SELECT repository FROM page_repositories WHERE repository NOT IN (
+		SELECT lower(name) FROM server_repositories WHERE NOT archived AND state IN ($1, $2))`, StateGated, StateUnknown)
+	for _, name := range names {
+		err = errors.Join(err, s.db.Update(ctx, func(tx *sql.Tx) error { return standing.Forget(ctx, tx, name) }))
+	}
+	return err
+}
+
+// pagesBackend implements [pages.Backend].
+type pagesBackend struct{ *Server }
+
+func (b pagesBackend) Health(ctx context.Context, accounts []string) (pages.Health, error) {
+	health, err := b.Server.Health(ctx)
+	shown := pages.Health{DryRun: health.DryRun, Waiting: health.Waiting, OldestJob: health.OldestJob, LastWebhook: health.LastWebhook}
+	theirs := map[int64]bool{0: true} // a problem of the App itself concerns everybody
+	for _, i := range health.Installations {
+		if theirs[i.ID] = text.ContainsFold(accounts, i.Account); theirs[i.ID] {
+			shown.Installations = append(shown.Installations, installationForPage(i))
+		}
+	}
+	for _, p := range health.Problems {
+		if theirs[p.Installation] {
+			shown.Failures = append(shown.Failures, pages.Failure{Time: p.At, Job: p.Job, Repository: p.Repository, Number: p.Number, Message: p.Message, Retrying: p.Retrying})
+		}
+	}
+	return shown, err
+}
+
+func installationForPage(i Installation) pages.Installation {
+	shown := pages.Installation{Account: i.Account, Suspended: i.Suspended, LimitedUntil: i.LimitedUntil, Gated: i.Repositories[StateGated]}
+	for _, n := range i.Repositories {
+		shown.Repositories += n
+	}
+	for _, budget := range i.Budgets {
+		name := "REST requests"
+		if budget.Resource == "graphql" {
+			name = "GraphQL points"
+		}
+		shown.Budgets = append(shown.Budgets, pages.Budget{Name: name, Left: budget.Remaining, Total: budget.Total, Reset: budget.Reset})
+	}
+	return shown
+}

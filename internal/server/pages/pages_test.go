@@ -1,0 +1,128 @@
+//go:build !noserver
+
+package pages
+
+import (
+	"database/sql"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/regate-dev/regate/internal/database/databasetest"
+	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/server/standing"
+)
+
+func TestThePageFollowsWhatAddsNoRecord(t *testing.T) {
+	databasetest.Each(t, func(t *testing.T, name string) {
+		w := newWorld(t, name)
+		w.Team("acme/core", "reviewer", "maintainer")
+		repo := w.private("acme/app", githubtest.Files{".github/regate.yml": "reviews: {required: 0, rules: [{from: [acme/core], count: 2}]}"})
+		p := w.open(repo, githubtest.PR{Title: "Two must agree"})
+		reviewer, maintainer := w.as("reviewer"), w.as("maintainer")
+		reviewer.get("/").want(http.StatusOK, "Two must agree")
+		p.Approve("reviewer")
+		w.judge(p)
+		reviewer.get("/").want(http.StatusOK).without("Two must agree")
+		maintainer.get("/").want(http.StatusOK, "Two must agree", "and has 1")
+		p.Close("maintainer")
+		w.judge(p)
+		maintainer.get("/repos").want(http.StatusOK, "Nothing is open")
+		maintainer.get(firstPull).want(http.StatusOK, "Closed", "What held it")
+	})
+}
+
+func TestAFailedRunIsShownUntilOneSucceeds(t *testing.T) {
+	w := inSQLite(t)
+	p := w.open(w.private("acme/app", nil), githubtest.PR{})
+	v := w.as("reader")
+	w.Fail(githubtest.Fault{Match: "query", Status: http.StatusForbidden, Message: "Out of order", Times: githubtest.Always})
+	w.judge(p)
+	w.Heal()
+	v.get(firstPull).want(http.StatusOK, "The last run failed", "Out of order")
+	v.get("/repos").want(http.StatusOK, "Out of order")
+	w.judge(p)
+	v.get(firstPull).want(http.StatusOK).without("Out of order")
+}
+
+func TestTextStaysText(t *testing.T) {
+	const markup = `<img src=x>"'</textarea>{{.}}`
+	databasetest.Each(t, func(t *testing.T, name string) {
+		w := newWorld(t, name)
+		repo := w.private("acme/app", githubtest.Files{".github/regate/echo.rego": "package regate.rules.team.echo\n\n# " + markup +
+			"\nhold contains {\"message\": input.pr.title, \"remedy\": input.pr.title, \"file\": input.pr.title, \"url\": \"javascript:void(0)\"}\n"})
+		w.open(repo, githubtest.PR{Author: "reviewer", Title: markup + " `" + markup + "` 100% \x00\u202e"})
+		v := w.as("reviewer")
+		query := url.QueryEscape(markup)
+		for _, path := range []string{"/", "/repos?q=" + query, firstPull, firstPull + "/rules/team.echo", "/repos/acme/app/try", "/audit?text=" + query, "/audit?rule=" + query} {
+			a := v.get(path).want(http.StatusOK, "&lt;img src=x&gt;")
+			if a.without("<img src=x", "javascript:void(0)\"", "\u202e"); !strings.HasPrefix(a.header.Get("Content-Security-Policy"), "default-src 'none'") {
+				t.Errorf("%s has no content security policy", path)
+			}
+		}
+		v.get("/repos?q=100%25").want(http.StatusOK, "100%").without("No pull request matches")
+		for _, query := range []string{"q=1%25%25", "q=1_0", "stage=%00%ff"} {
+			v.get("/repos?"+query).want(http.StatusOK, "No pull request matches")
+		}
+	})
+}
+
+func TestListsArePaged(t *testing.T) {
+	databasetest.Each(t, func(t *testing.T, name string) {
+		w := newWorld(t, name)
+		w.private("acme/app", nil)
+		for n := 1; n <= 65; n++ {
+			p := standing.Pull{Summary: standing.Summary{Repository: "acme/app", Number: n, Title: fmt.Sprintf("Change %d.", n), Open: true, Stage: standing.Review}}
+			if err := w.db.Update(t.Context(), func(tx *sql.Tx) error { return standing.Put(t.Context(), tx, p) }); err != nil {
+				t.Fatal(err)
+			}
+		}
+		v := w.as("reader")
+		v.get("/repos?stage=review&page=2").want(http.StatusOK, "31 to 60 of 65", "Change 35.", "Change 6.", "page=3&amp;stage=review").without("Change 36.", "Change 5.")
+		v.get("/repos?page=99").want(http.StatusOK, "61 to 65 of 65")
+		v.get("/repos?page=-x").want(http.StatusOK, "1 to 30 of 65")
+	})
+}
+
+func TestBadInputIsExplained(t *testing.T) {
+	w := inSQLite(t)
+	w.open(w.private("acme/app", nil), githubtest.PR{})
+	v := w.as("reviewer")
+	v.get("/audit?since=2026-02-30").want(http.StatusOK, "From is not a day")
+	v.get("/audit/coverage?since=2026-03-02&until=2026-03-01").want(http.StatusOK, "From is after To")
+	v.get("/repos/acme/app/pull/2").want(http.StatusNotFound, "has not judged #2", "Judge it now")
+	v.get("/repos/acme/app/pull/99999999999999999999").want(http.StatusNotFound)
+	try := func(name, text string) answer {
+		return v.do(http.MethodPost, "/repos/acme/app/try", url.Values{"name": {name}, "text": {text}}.Encode())
+	}
+	try(settingsFile, "reviews:\r\n  required: 0\r\n").want(http.StatusOK, "They load")
+	try(settingsFile, "reveiws: {}").want(http.StatusOK, "They do not load", "reveiws: {}</textarea>")
+	try(newRuleFile, strings.Repeat("#", 2<<20)).want(http.StatusOK, "at most 1 MiB")
+	try("acme/policy@main:.github/regate.yml", "").want(http.StatusBadRequest)
+}
+
+func TestARenamedRepositoryKeepsItsPages(t *testing.T) {
+	databasetest.Each(t, func(t *testing.T, name string) {
+		w := newWorld(t, name)
+		repo := w.private("acme/app", nil)
+		w.open(repo, githubtest.PR{Title: "Before the move"})
+		w.as("reader").get("/audit").want(http.StatusOK, "acme/app#1")
+		w.installation.Rename(repo, "shop")
+		if err := w.records.Rename(t.Context(), "acme/app", "acme/shop"); err != nil {
+			t.Fatal(err)
+		}
+		// Until the standings follow, the page is made from the records, as after an import.
+		v := w.as("reader")
+		v.get("/repos/acme/shop/pull/1").want(http.StatusOK, "Before the move", "What holds it")
+		if err := w.db.Update(t.Context(), func(tx *sql.Tx) error { return standing.Rename(t.Context(), tx, "acme/app", "acme/shop") }); err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range []string{"/audit", "/repos"} {
+			v.get(path).want(http.StatusOK, "acme/shop#1").without("acme/app")
+		}
+		w.private("acme/app", nil)
+		w.as("reader").get("/audit?repository=acme/app").want(http.StatusOK).without("Before the move")
+	})
+}
