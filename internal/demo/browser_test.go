@@ -193,6 +193,7 @@ func whyItWaits(p tab) {
 	p.WantText("#resources", "ClusterRole backup", "may now get, list secrets")
 	p.WantText("#approvals", "acme/security")
 	p.open("Bump imagery")
+	p.WantText("#verdict", "Needs review")
 	p.WantText("#updates", "imagery 2.0.0 → 3.0.0", "major, breaking")
 	p.open("old coupon page")
 	p.WantText("#verdict", "Queued", "in the merge queue")

@@ -23,6 +23,10 @@ func (s *Server) mountPages() (err error) {
 	if signIn.ClientID == "" && signIn.ClientSecret == "" {
 		return nil
 	}
+	if signIn.URL == "" {
+		s.log.Info("the pages are off; give --url the server's public address to turn them on")
+		return nil
+	}
 	signIn.GitHub, signIn.Now = s.options.GitHub, s.now
 	s.pages, err = pages.New(pages.Options{DB: s.db, Records: s.records, Backend: pagesBackend{s}, SignIn: signIn, Log: s.log})
 	if err != nil {

@@ -49,7 +49,7 @@ type Options struct {
 	// Shared are the repositories that every token of their owner's installation reaches.
 	Shared []pull.Repo
 	DryRun bool
-	// SignIn turns the pages on, if it has a client id or secret.
+	// SignIn turns the pages on, if it has the URL, and a client id or secret.
 	SignIn signin.Options
 
 	Workers int

@@ -4,6 +4,7 @@ package pages
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -126,10 +127,7 @@ func (h *Handler) overview(v *visit, names []string) (page overview, err error) 
 	slices.SortStableFunc(rows, func(x, y repositoryRow) int { return cmp.Compare(y.Counts.Total(), x.Counts.Total()) })
 	page.Repositories, page.Queues = pageOf(v, "repositories", rows), pageOf(v, "queues", queues)
 	page.Broken = pageOf(v, "broken", slices.DeleteFunc(repositories, func(r standing.Repository) bool { return r.Broken == "" }))
-	if v.Repo.Name != "" {
-		err = h.nameMembers(v, page.Queues.Items)
-	}
-	return page, err
+	return page, h.nameMembers(v, page.Queues.Items)
 }
 
 // queueView is the merge queue of one base branch.
@@ -172,24 +170,22 @@ func queuesOf(r standing.Repository) (views []queueView) {
 	return views
 }
 
-// maxTitles bounds the members of a repository's queues that are shown with their titles.
-const maxTitles = 200
-
+// nameMembers adds the titles of the members that the page lists: those of the batch, or for one repository all.
 func (h *Handler) nameMembers(v *visit, queues []queueView) error {
-	if len(queues) == 0 {
-		return nil
-	}
-	pulls, err := h.standings.List(v.ctx(), standing.Filter{Repositories: []string{queues[0].Repository}}, 0, maxTitles)
-	titles := map[int]string{}
-	for _, p := range pulls {
-		titles[p.Number] = p.Title
-	}
 	for _, q := range queues {
-		for _, members := range [][]queueMember{q.Testing, q.Waiting, q.Out} {
+		lists := [][]queueMember{q.Testing}
+		if v.Repo.Name != "" {
+			lists = append(lists, q.Waiting, q.Out)
+		}
+		for _, members := range lists {
 			for i := range members {
-				members[i].Title = titles[members[i].Number]
+				p, err := h.standings.Pull(v.ctx(), q.Repository, members[i].Number)
+				if err != nil && !errors.Is(err, standing.ErrNotFound) {
+					return err
+				}
+				members[i].Title = p.Title
 			}
 		}
 	}
-	return err
+	return nil
 }

@@ -6,6 +6,7 @@ package standing
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -135,8 +136,14 @@ func StageOf(hold engine.Finding) Stage {
 	return Waiting
 }
 
+// reviewWords tell a pending hold that a review releases from one that CI does. No key of a finding says so.
+var reviewWords = regexp.MustCompile(`(?i)\b(approv|review)`)
+
 func asksForReview(f engine.Finding) bool {
-	return f.Blocks() && (f.Rule == "reviews.required" || f.Rule == "reviews.rules" || len(f.Reviewers) > 0)
+	if !f.Blocks() || !f.Until.IsZero() {
+		return false
+	}
+	return len(f.Reviewers) > 0 || f.Pending && (strings.HasPrefix(f.Rule, "reviews.") || reviewWords.MatchString(f.Remedy))
 }
 
 // awaited gathers the names that the holds for a review point to. A draft waits for nobody.
