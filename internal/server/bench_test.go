@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -108,17 +109,20 @@ func (w *world) timeWebhooks(pulls []*githubtest.Pull, random *rand.Rand) []time
 	random.Shuffle(len(hooks), func(i, j int) { hooks[i], hooks[j] = hooks[j], hooks[i] })
 	times, start := make([]time.Duration, len(hooks)), time.Now()
 	var group sync.WaitGroup
+	var failed atomic.Int64
 	for i, hook := range hooks {
 		due := start.Add(time.Duration(i) * gap)
 		time.Sleep(time.Until(due))
 		group.Go(func() {
 			status := w.app.Post(w.url+"/webhook", hook)
 			if times[i] = time.Since(due); status != 202 {
-				w.t.Errorf("a webhook was answered with %d", status)
+				failed.Add(1)
 			}
 		})
 	}
-	group.Wait()
+	if group.Wait(); failed.Load() > 0 {
+		w.t.Errorf("%d of %d webhooks were not accepted", failed.Load(), len(hooks))
+	}
 	return times
 }
 

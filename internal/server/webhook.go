@@ -132,19 +132,29 @@ func (in *inbox) commit(ctx context.Context, e *event) (woke bool, err error) {
 	in.mu.Lock()
 	in.waiting = append(in.waiting, l)
 	in.mu.Unlock()
-	select {
-	case <-l.done:
-	case in.turn <- struct{}{}:
-		in.mu.Lock()
-		letters := in.waiting
-		in.waiting = nil
-		in.mu.Unlock()
-		if len(letters) > 0 {
-			in.store(ctx, letters)
+	for {
+		select {
+		case <-l.done:
+			return l.woke, l.err
+		case in.turn <- struct{}{}:
+			if letters := in.take(); len(letters) > 0 {
+				in.store(ctx, letters)
+			}
+			<-in.turn
 		}
-		<-in.turn
 	}
-	return l.woke, l.err
+}
+
+// maxLetters keeps a commit short. Under overload, one of all that wait would time out and store none.
+const maxLetters = 50
+
+func (in *inbox) take() []*letter {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	n := min(len(in.waiting), maxLetters)
+	letters := in.waiting[:n:n]
+	in.waiting = in.waiting[n:]
+	return letters
 }
 
 // store tries twice, for a connection that has gone stale or a deadlock that PostgreSQL broke.
