@@ -169,9 +169,10 @@ func (l list) value(item any) (string, bool) {
 		return item.(string), true
 	}
 	text, _ := object[l.key].(string)
-	if l.key == "type" {
+	switch l.key {
+	case "type":
 		text = updatePrefix + text
-	} else if l.key == "scope" {
+	case "scope":
 		text = directPrefix + text
 	}
 	for key, value := range l.fixed {

@@ -135,7 +135,7 @@ func lookAround(tokens []string) (pattern, bool) {
 	if len(refused) > 0 {
 		// The two are exact only if the prefix can end in just one place.
 		p.except = prefix + either
-		p.partial = !strings.HasPrefix(prefix, "^") || slices.ContainsFunc(tokens[:start], func(t string) bool { return strings.Contains("*+?{|", t[:1]) })
+		p.partial = !strings.HasPrefix(prefix, "^") || slices.ContainsFunc(tokens[:start], func(t string) bool { return strings.ContainsAny(t[:1], "*+?{|") })
 	}
 	return p, true
 }
