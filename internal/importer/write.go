@@ -32,7 +32,7 @@ func (r *Result) Write(dir string) error {
 		case err != nil:
 			return err
 		case string(data) != file.Text:
-			return fmt.Errorf("%s exists with other content, so nothing was written; remove it, or give --out another folder", path)
+			return conflictError(dir, path)
 		}
 		r.Written = append(r.Written, path)
 	}
@@ -49,6 +49,16 @@ func (r *Result) Write(dir string) error {
 		fmt.Sprintf("Read the rules, and run their tests: regate test %s --config %s", rules, settings),
 		fmt.Sprintf("Compare with what really merged: regate trial %s --policy %s --config %s", cmp.Or(r.repository, "OWNER/REPO"), rules, settings))
 	return nil
+}
+
+// conflictError names all that an earlier import wrote. Removing only the one file
+// would keep rules that the source no longer has, or break those that use the file.
+func conflictError(dir, path string) error {
+	earlier := filepath.Join(dir, besideSettings)
+	if path != earlier {
+		earlier = filepath.Join(dir, "regate", "imported") + " and " + filepath.Join(dir, "regate", "rules", "imported")
+	}
+	return fmt.Errorf("%s exists with other content, so nothing was written; give --out another folder, or to replace an earlier import and your changes to it, remove %s", path, earlier)
 }
 
 // otherSettings returns the path of settings in a folder that are not these.

@@ -202,6 +202,21 @@ func (c Condition) oneOf() (string, bool) {
 	return fmt.Sprintf("input.%s in %s", c.parts[0].field, Set(each(c.parts, func(part Condition) string { return part.value }))), true
 }
 
+// Contradiction returns, as words to follow "needs", two parts that want one
+// field to have different values. It is empty if there are none.
+func (c Condition) Contradiction() string {
+	wanted := map[string]Condition{}
+	for _, part := range c.Parts() {
+		if other, ok := wanted[part.field]; ok && other.value != part.value {
+			return All(other, part).Words()
+		}
+		if part.field != "" {
+			wanted[part.field] = part
+		}
+	}
+	return ""
+}
+
 // Untranslated returns the parts of the condition that were not translated.
 func (c Condition) Untranslated() Condition {
 	if c.untranslated {

@@ -94,7 +94,7 @@ func (d *Draft) Untranslated(at *document.Node, what, why string) Condition {
 func (d *Draft) UnknownKeys(at *document.Node) Condition {
 	var unknown []Condition
 	for _, key := range at.Unread() {
-		unknown = append(unknown, d.Untranslated(key, key.Key, "the importer does not know this key"))
+		unknown = append(unknown, d.Untranslated(key, key.Key, "the importer does not know this key here; if it is misspelt or wrongly indented, correct it and import again"))
 	}
 	return All(unknown...)
 }

@@ -63,7 +63,11 @@ func (t *translator) action(r *rule, action *document.Node, afterwards bool) {
 	case "label":
 		t.label(r, o)
 	case "comment":
-		t.comment(r, o.get("message"))
+		if t.commentIsReason(r) {
+			t.Note(action, what, "its text is the reason that regate gives when it closes, in which a mention notifies nobody")
+		} else {
+			t.comment(r, o.get("message"))
+		}
 	case "review":
 		t.review(r, action, o)
 	case "dismiss_reviews":
@@ -81,7 +85,11 @@ func (t *translator) action(r *rule, action *document.Node, afterwards bool) {
 			r.ask("update_branch", "true")
 		}
 	case "close":
-		message, ok := template(cmp.Or(strings.TrimSpace(o.get("message").Text()), r.name))
+		reason := o.get("message")
+		if t.commentIsReason(r) {
+			reason = t.actionOptions(r.node.Get("actions").Get("comment")).get("message")
+		}
+		message, ok := template(cmp.Or(strings.TrimSpace(reason.Text()), r.name))
 		if !ok {
 			t.Note(action, what, "its message has Jinja logic, so the rule's name is given as the reason")
 			message = draft.Quote(r.name)
@@ -92,6 +100,18 @@ func (t *translator) action(r *rule, action *document.Node, afterwards bool) {
 	default:
 		leave("the importer does not know this action", "Check its spelling. If it matters, write a rule for it.")
 	}
+}
+
+// commentIsReason reports whether a rule closes without a message, and explains
+// that in a comment. regate may post no other comment when it closes.
+func (t *translator) commentIsReason(r *rule) bool {
+	closing, comment := r.node.Get("actions").Get("close"), r.node.Get("actions").Get("comment")
+	if closing == nil || comment == nil || closing.IsSet() && !closing.IsMap() || t.actionOptions(closing).get("message").IsSet() {
+		return false
+	}
+	message := t.actionOptions(comment).get("message").Text()
+	_, ok := template(message)
+	return ok && strings.TrimSpace(message) != ""
 }
 
 func (t *translator) label(r *rule, o options) {

@@ -48,6 +48,9 @@ type translator struct {
 	rules              []*rule
 	usedDefaults       map[string]bool
 	dismissesApprovals bool
+	// queued is set once the settings turn the queue on. directMerges are the actions that merged without one.
+	queued       bool
+	directMerges []*document.Node
 	// testedLabels match the labels that some condition asks about.
 	testedLabels []func(string) bool
 	commitText   *[2]string
@@ -61,7 +64,9 @@ func Translate(root, extended *document.Node, owner string) *draft.Draft {
 	if extended != nil {
 		t.roots = append(t.roots, extended)
 	}
-	t.Stricter = draft.BuiltIn
+	t.Stricter = append([]draft.Stricter{
+		{Rule: "reviews.required", Holds: "what no imported rule merges or approves, until approved", Setting: "reviews.required"},
+	}, draft.BuiltIn...)
 	if last := t.roots[len(t.roots)-1].Get("extends"); last.IsSet() {
 		t.missingBase(last)
 	}
@@ -89,6 +94,11 @@ func Translate(root, extended *document.Node, owner string) *draft.Draft {
 	}
 	t.writeMerges()
 	t.ForbidWaivers("Mergify")
+	if t.queued {
+		for _, action := range t.directMerges {
+			t.Note(action, action.Key, "Mergify merged this at once, but with queue.enabled all of regate's merges go through the queue; give the allow a priority to put it first")
+		}
+	}
 	for _, root := range t.roots {
 		t.rest(root)
 	}

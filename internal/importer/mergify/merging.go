@@ -55,6 +55,8 @@ func (t *translator) merge(r *rule, o options) {
 	if strict := o.get("strict"); strings.HasPrefix(strict.Text(), "smart") || strict.Bool() {
 		t.useQueue()
 		t.Note(strict, "strict", "regate's merge queue tests the pull request on top of the base, and does not update its branch")
+	} else {
+		t.directMerges = append(t.directMerges, o[0])
 	}
 	way := direct
 	way.method, way.priority = t.method(o, "method"), priority(o.get("priority"))

@@ -20,6 +20,7 @@ type queue struct {
 }
 
 func (t *translator) useQueue() {
+	t.queued = true
 	t.Set("queue.enabled", true, "Everything that regate merges goes through the queue.")
 	t.Step(`Have CI run on pushes to the branches "regate/queue/**", or the merge queue will wait in vain.`)
 }
@@ -32,6 +33,7 @@ func (t *translator) readQueue(node *document.Node) {
 	if key := document.First(o.get("merge_conditions"), o.get("conditions")); !q.ready.Always() {
 		t.Note(key, "merge_conditions of "+q.name, "the pull request's own head must meet them before it is queued; the batch must then pass all of its CI")
 	}
+	t.stepForLateChecks(q)
 	if size := o.get("batch_size"); size.IsMap() {
 		size.Get("min")
 		q.batchSize = max(size.Get("max").Int(), 1)
@@ -61,9 +63,24 @@ func (t *translator) readQueue(node *document.Node) {
 	t.queues = append(t.queues, q)
 }
 
+// stepForLateChecks names the checks that a queue wants for the merge, but not
+// for the entry. In Mergify's two-step CI they never run on a pull request.
+func (t *translator) stepForLateChecks(q *queue) {
+	if q.accepts.Always() {
+		return
+	}
+	late := slices.DeleteFunc(slices.Clone(q.ready.Parts()), func(part draft.Condition) bool {
+		return !part.Mentions("passed_checks") || q.accepts.Implies(part.Expr)
+	})
+	if len(late) > 0 {
+		t.Step("The queue " + q.name + " needs " + draft.All(late...).Words() + ", now on the pull request itself. " +
+			"If such a check runs only on queue branches, nothing is ever queued: take it out of ready in regate/imported/queues, and have it run on regate's.")
+	}
+}
+
 // helper writes the queue's conditions on first use, and returns them by their names.
 func (t *translator) helper(q *queue) (accepts, ready draft.Condition) {
-	if q.p == nil && !(q.accepts.Always() && q.ready.Always()) {
+	if q.p == nil && (!q.accepts.Always() || !q.ready.Always()) {
 		q.p = t.Helper("queues", q.name+" queue", q.node.Get("description").Text())
 		for i, c := range []draft.Condition{q.accepts, q.ready} {
 			if !c.Always() {

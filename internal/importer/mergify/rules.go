@@ -65,6 +65,9 @@ func (t *translator) readRule(node *document.Node) {
 	if r.closes != "" && len(r.asks) > 0 {
 		t.Note(node, r.name, "when regate closes a pull request it gives the reason, and may leave out the rule's other actions")
 	}
+	if words := r.when.Contradiction(); words != "" {
+		t.Note(node, r.name, "it never matches, as in Mergify, since it needs "+words+"; if either was meant, join them with or")
+	}
 	r.when = draft.All(r.when, t.UnknownKeys(node))
 	r.p = t.Rule(r.name, description, actions[0].Key)
 	t.rules = append(t.rules, r)

@@ -1,0 +1,59 @@
+package importer
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestTheSummaryNamesWhatWouldSurprise(t *testing.T) {
+	for _, c := range []struct {
+		file        string
+		says, omits []string
+	}{
+		{`
+queue_rules: [{name: main, queue_conditions: [check-success=quick], merge_conditions: [check-success=quick, check-success=slow]}]
+pull_request_rules:
+  - {name: hurry, conditions: [label=hurry], actions: {merge: {}}}
+  - {name: bots, conditions: [author=a, author=b], actions: {queue: {}}}`,
+			[]string{"include slow, now on the pull request itself", "line 4: merge\n      Mergify merged this at once", "the author to be a and the author to be b"},
+			[]string{"include quick"}},
+		{`pull_request_rules: [{name: bots, conditions: [author=a, author!=b, base=b], actions: {merge: {}}}]`,
+			[]string{"reviews.required"}, []string{"never matches", "at once"}},
+	} {
+		var out strings.Builder
+		imported(t, c.file).Print(&out)
+		for _, words := range c.says {
+			if !strings.Contains(out.String(), words) {
+				t.Errorf("%q is missing from\n%s", words, &out)
+			}
+		}
+		for _, words := range c.omits {
+			if strings.Contains(out.String(), words) {
+				t.Errorf("%q is in\n%s", words, &out)
+			}
+		}
+	}
+}
+
+func TestTheCommentOfAClosingRuleIsItsReason(t *testing.T) {
+	r := imported(t, `pull_request_rules:
+  - {name: stable, conditions: [], actions: {comment: {message: "{{author}}, use develop."}, close: }}
+  - {name: both, conditions: [], actions: {close: {message: Closed.}, comment: {message: Sorry.}}}`)
+	expect(t, r,
+		expectation{`imported.stable.close == {"contributor, use develop."}`, "{}"},
+		expectation{`imported.both.close == {"Closed."}`, "{}"},
+		expectation{`imported.both.warn[_].comment == "Sorry."`, "{}"})
+	if len(r.Left) > 0 {
+		t.Errorf("left: %v", r.Left)
+	}
+}
+
+func TestASecondImportNamesAllOfTheFirst(t *testing.T) {
+	dir := t.TempDir()
+	must(t, imported(t, `pull_request_rules: [{name: old, conditions: [label=a], actions: {merge: {}}}]`).Write(dir))
+	err := imported(t, `pull_request_rules: [{name: renamed, conditions: [label=a], actions: {merge: {}}}]`).Write(dir)
+	if want := " and " + filepath.Join(dir, "regate", "rules", "imported"); err == nil || !strings.HasSuffix(err.Error(), want) {
+		t.Errorf("got %v", err)
+	}
+}
