@@ -63,6 +63,9 @@ func Find(root string) (found []string) {
 
 // Import translates a Mergify or policy-bot file, which it recognises by its content.
 func Import(ctx context.Context, name string, data []byte, opts Options) (*Result, error) {
+	if filepath.Ext(name) == ".toml" {
+		return nil, unknownTool(name)
+	}
 	root, err := document.Parse(name, data)
 	if err != nil {
 		return nil, err
@@ -77,7 +80,7 @@ func Import(ctx context.Context, name string, data []byte, opts Options) (*Resul
 		result.Tool = "Mergify"
 		d, err = importMergify(ctx, root, opts)
 	default:
-		err = fmt.Errorf("%s is neither Mergify's nor policy-bot's: it has no pull_request_rules, queue_rules, merge_protections or policy. For Kodiak and bulldozer, see \"Coming from another tool\" in the manual", name)
+		err = unknownTool(name)
 	}
 	if err != nil {
 		return nil, err
@@ -88,6 +91,10 @@ func Import(ctx context.Context, name string, data []byte, opts Options) (*Resul
 	result.Left, result.Notes, result.Warnings = byLine(d.Left), byLine(d.Notes), byLine(d.Warnings)
 	result.Stricter, result.Steps = d.Stricter, d.Steps
 	return result, nil
+}
+
+func unknownTool(name string) error {
+	return fmt.Errorf("%s is neither Mergify's nor policy-bot's: it has no pull_request_rules, queue_rules, merge_protections or policy. For Kodiak and bulldozer, see \"Coming from another tool\" in the manual", name)
 }
 
 func byLine(remarks []draft.Remark) []draft.Remark {

@@ -57,3 +57,18 @@ func TestASecondImportNamesAllOfTheFirst(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestARuleThatForbidsDeletionsGetsItsTests(t *testing.T) {
+	r := imported(t, `policy: {approval: [notes]}
+approval_rules: [{name: notes, if: {changed_files: {paths: [^notes/]}, file_not_deleted: {paths: [.*]}}}]`)
+	if r.Untested != 0 {
+		t.Errorf("%d tests were left out", r.Untested)
+	}
+}
+
+func TestKodiaksFileIsSentToTheManual(t *testing.T) {
+	_, err := Import(t.Context(), ".kodiak.toml", []byte("version = 1\n[merge]\n"), Options{})
+	if err == nil || !strings.Contains(err.Error(), "For Kodiak") {
+		t.Errorf("got %v", err)
+	}
+}

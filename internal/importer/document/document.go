@@ -73,7 +73,8 @@ func Parse(name string, data []byte) (*Node, error) {
 func syntaxError(name string, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if rest, ok := strings.CutPrefix(message, "line "); ok {
-		return fmt.Errorf("%s:%s; the file is not valid YAML", name, rest)
+		// The parser gives the line at which the enclosing block starts.
+		return fmt.Errorf("%s:%s; the file is not valid YAML, so check the indent, brackets and quotes from this line on", name, rest)
 	}
 	return fmt.Errorf("%s: %s; the file is not valid YAML", name, message)
 }

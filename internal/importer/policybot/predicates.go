@@ -108,12 +108,15 @@ func paths(node *document.Node, patternKey, globKey string) []string {
 	return all
 }
 
-// arrangeFiles adds a file that matches, or removes all that do.
+// arrangeFiles adds a file that matches, or removes all that do. The status modified stands for any change.
 func arrangeFiles(wanted, ignored []string, status string) func(*draft.Example, bool) {
 	return func(e *draft.Example, want bool) {
 		matches := draft.Matcher(wanted...)
 		if !want {
-			e.Remove("files", func(file any) bool { return matches(file.(draft.Object)["path"].(string)) })
+			e.Remove("files", func(item any) bool {
+				file := item.(draft.Object)
+				return matches(file["path"].(string)) && (status == "modified" || file["status"] == status)
+			})
 		} else if samples := slices.DeleteFunc(e.Samples(wanted...), draft.Matcher(ignored...)); len(samples) > 0 {
 			e.Add("files", draft.File(samples[0], status))
 		}
