@@ -42,9 +42,6 @@ func (r *Result) Write(dir string) error {
 		}
 	}
 	rules := filepath.Join(dir, "regate")
-	if err := os.MkdirAll(rules, 0o755); err != nil {
-		return err
-	}
 	r.Steps = append(r.Steps,
 		fmt.Sprintf("Read the rules, and run their tests: regate test %s --config %s", rules, settings),
 		fmt.Sprintf("Compare with what really merged: regate trial %s --policy %s --config %s", cmp.Or(r.repository, "OWNER/REPO"), rules, settings))

@@ -42,9 +42,19 @@ func (d *Draft) Files(ctx context.Context, origin string) (files []engine.File, 
 		}
 		source.Policies = append(source.Policies, file)
 	}
+	if len(source.Policies) == 0 {
+		// regate test refuses a folder with no Rego, and git keeps no empty folder.
+		source.Policies = []engine.File{{Name: fileName("imported") + ".rego", Text: noRules}}
+	}
 	tests, untested, err := d.testFiles(ctx, source)
 	return slices.Concat(source.Settings, source.Policies, tests), untested, err
 }
+
+const noRules = `# METADATA
+# title: No imported rules
+# description: The imported file had only settings, or actions that regate lacks. Delete this when you add a rule.
+package imported
+`
 
 // fileName gives each package a folder of its name, as Regal wants.
 func fileName(pkg string) string {
