@@ -134,3 +134,16 @@ func TestASweepOfAQuietRepositoryCostsTwoPoints(t *testing.T) {
 		w.run(w.change())
 	}
 }
+
+func TestANewAccountPostsTheStatusItself(t *testing.T) {
+	w := newWorld(t, "")
+	pull := w.change()
+	pull.Approve("reviewer")
+	w.run(pull)
+	w.token = w.AppToken("gate")
+	for _, want := range []int{1, 0} {
+		if w.sweep(400); len(w.Writes()) != want {
+			t.Errorf("want %d writes: %v", want, w.Writes())
+		}
+	}
+}

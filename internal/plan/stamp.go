@@ -41,7 +41,11 @@ const (
 
 // FreshnessOf compares the stamp on a pull request with the digest of its outline.
 func FreshnessOf(s *inputs.Snapshot, account, digest string) Freshness {
-	state := shown.Status(s.Statuses).State
+	status := shown.Status(s.Statuses)
+	if postedByAnother(status, account) {
+		return Changed
+	}
+	state := status.State
 	switch shown.Link(s.Statuses).Stamp {
 	case settledStamp(digest, state, strings.Join(shown.Bodies(shown.CommentsBy(s, account)), "\x00")):
 		return Settled

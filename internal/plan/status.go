@@ -60,7 +60,7 @@ func (w *wanted) wantLink() {
 
 // postStatus also claims the comments that the actions after it are to create.
 func (w *wanted) postStatus(shown inputs.RawStatus, next []Action) []Action {
-	status, same := w.status, SameStatus(shown, w.status)
+	status, same := w.status, SameStatus(shown, w.status) && !postedByAnother(shown, w.Snapshot.Account)
 	claim := slices.ContainsFunc(next, func(a Action) bool { return a.Claimed })
 	if same && (!claim || own.ParseLink(shown.TargetURL).Claim == w.Input.PR.Number) {
 		return nil
@@ -73,6 +73,11 @@ func (w *wanted) postStatus(shown inputs.RawStatus, next []Action) []Action {
 	// CI's progress is not worth a record.
 	action.Unrecorded, action.Unlisted = shown.State == status.State, same
 	return []Action{action}
+}
+
+// postedByAnother matters because the branch rules can require the status of one App.
+func postedByAnother(status inputs.RawStatus, account string) bool {
+	return status.Creator.Login != "" && status.Creator.Login != account
 }
 
 // PostStatus is the action that posts a status.
