@@ -36,7 +36,7 @@ var Permissions = []Permission{
 	{Name: "issues", Level: "write", Without: "commands in comments go unheard", Events: []string{"issue_comment"}},
 	{Name: "workflows", Level: "write", Without: "a change to a workflow may not be merged", Optional: true},
 	{Name: "merge_queues", Level: "read", Without: "GitHub's merge queue gets no status", Optional: true, Events: []string{"merge_group"}},
-	{Name: "members", Level: "read", Without: "a policy that names a team holds every pull request", Optional: true, Events: []string{"member", "membership", "team"}},
+	{Name: "members", Level: "read", Without: "a policy that names a team holds every pull request", Optional: true, Events: []string{"member", "membership", "organization", "team"}},
 }
 
 // WebhookPath is where the server takes events.

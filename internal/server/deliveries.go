@@ -101,8 +101,15 @@ func (r *run) makeUpFor(ctx context.Context, lost []github.Delivery) error {
 		}
 	}
 	for id := range repositories {
-		if err := r.resurvey(ctx, "id = $1", id); err != nil {
+		repo, err := findRepository(ctx, r.db.Read, id)
+		if err == nil {
+			err = r.resurvey(ctx, "id = $1", id)
+		}
+		if err != nil {
 			return err
+		}
+		if repo.queueActive { // CI's result for a batch may be among them
+			subjects[queueOf(id)] = true
 		}
 	}
 	return r.wake(ctx, slices.Collect(maps.Keys(subjects))...)

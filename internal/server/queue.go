@@ -11,6 +11,7 @@ import (
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/database"
 	"github.com/regate-dev/regate/internal/gate"
+	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/queue/store"
 	"github.com/regate-dev/regate/internal/server/jobs"
@@ -68,7 +69,8 @@ func (r *run) advanceQueue(ctx context.Context) (next jobs.Next, err error) {
 		return r.jobs.Hold(ctx, pullKey(r.repo.id, number).String())
 	}})
 	// One member's lasting failure must not keep the changes behind it waiting.
-	if pull.IsTransient(failure) || r.meter.closed.Load() {
+	mayPass := pull.IsTransient(failure) || failure != nil && !github.IsPermanentRefusal(failure) && r.Attempt < 3
+	if mayPass || r.meter.closed.Load() {
 		return next, failure
 	}
 	for _, c := range changes {

@@ -79,6 +79,11 @@ func (r *run) findDue(ctx context.Context) (due []duePull, waiting bool, err err
 			delete(others, read.Ref.Number)
 			pr := read.Snapshot.PullRequest
 			h := head{pr.Number, pr.Head.SHA, pr.Base.Ref}
+			// A slow policy must not use up the run, so the rest are left to their own.
+			if end, limited := ctx.Deadline(); limited && time.Until(end) < r.options.runTimeout/2 {
+				due = append(due, duePull{h, shown.Status(read.Snapshot.Statuses).State == pull.Success})
+				continue
+			}
 			outline, unjudged := session.Outline(ctx, read)
 			if pull.IsTransient(unjudged) {
 				return due, false, unjudged
@@ -166,7 +171,7 @@ func (s *Server) tick(ctx context.Context) error {
 			due, err := database.Column[int64](ctx, tx, `
 				UPDATE server_repositories SET routine = TRUE WHERE id IN (
 					SELECT id FROM server_repositories r WHERE installation_id = $1 AND NOT archived AND swept_at <= $2
-					AND (waiting OR queue_active AND state = 'gated' OR EXISTS (SELECT 1 FROM server_heads WHERE repository_id = r.id))
+					AND (waiting OR state = 'action' OR queue_active AND state = 'gated' OR EXISTS (SELECT 1 FROM server_heads WHERE repository_id = r.id))
 					ORDER BY swept_at LIMIT $3
 				) RETURNING id`, id, now.Add(-s.options.SweepEvery).Unix(), sweepsPerTick)
 			for _, repository := range due {
