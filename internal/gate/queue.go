@@ -13,7 +13,7 @@ import (
 // advanceQueues hands the results to the merge queues. listing is nil unless it has every open pull request.
 func (j *job) advanceQueues(ctx context.Context, listing *github.Listing) (err error) {
 	if j.Fault != nil || j.request.NoQueue || !j.mayQueue(ctx, listing) {
-		return nil
+		return nil //nolint:nilerr // each run has reported the fault
 	}
 	options := advance.Options{
 		Repo: j.request.Repo, Session: j.session, Runner: queueRunner{j}, Records: j.executor.records(), DryRun: j.DryRun,

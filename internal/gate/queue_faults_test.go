@@ -106,7 +106,7 @@ func TestASlowRunDoesNotUndoAFasterOne(t *testing.T) {
 	w.proposeAll("a", "b")
 	first := w.propose("c")
 	first.Label("reviewer", "hold")
-	faster := w.world.gate()
+	faster := w.gate()
 	// The slow run has seen the hold, and goes on to another pull request.
 	w.BeforeOnce("/statuses/"+w.propose("d").Head(), func() {
 		first.Unlabel("reviewer", "hold")

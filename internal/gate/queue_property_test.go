@@ -52,7 +52,7 @@ func TestEveryBatchLeavesATreeThatPassedAndEveryGoodPullRequestLands(t *testing.
 }
 
 func (c *chaos) play() {
-	second := c.world.gate() // a client makes one write at a time
+	second := c.gate() // a client makes one write at a time
 	c.Before(func(r githubtest.Request) {
 		if r.Write && c.overtake.Add(-1) == 0 {
 			_, _ = second.Sweep(context.Background(), 1000)

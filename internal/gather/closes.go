@@ -91,12 +91,14 @@ func (s *Session) addEarlierCloses(ctx context.Context, c *Case) error {
 	closes, err := s.Closes(ctx, ref.Repo, index)
 	for _, closed := range closes {
 		if closed.Update != nil && closed.Update.Number < ref.Number && closed.Update.RepeatedBy(input) {
-			c.edit().EarlierCloses = append(c.Snapshot.EarlierCloses, *closed.Update)
+			snapshot := c.edit()
+			snapshot.EarlierCloses = append(snapshot.EarlierCloses, *closed.Update)
 		}
 	}
 	if err != nil {
 		why := "it may repeat an update that was closed for a blocker: " + err.Error()
-		c.edit().Unknown = append(c.Snapshot.Unknown, inputs.Unknown{What: "earlier_closes", Why: why})
+		snapshot := c.edit()
+		snapshot.Unknown = append(snapshot.Unknown, inputs.Unknown{What: "earlier_closes", Why: why})
 	}
 	return nil
 }

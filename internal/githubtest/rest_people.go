@@ -24,7 +24,7 @@ func (c *call) requestReviewers() reply {
 	for _, slug := range body.Teams {
 		team := c.repo.name.Owner + "/" + slug
 		if _, exists := c.teams[team]; !exists || !c.token.can(c.repo, "members: read") {
-			return refuse(http.StatusUnprocessableEntity, "Could not resolve to a node with the global id of 'T_"+slug+"'.")
+			return refuse(http.StatusUnprocessableEntity, "Could not resolve to a node with the global id of 'T_%s'.", slug)
 		}
 		names = append(names, team)
 	}

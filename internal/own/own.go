@@ -19,7 +19,8 @@ const (
 	HeldLabel = "regate/held"
 	// VercelFile holds VercelSettings on the branches where regate keeps its data.
 	// Vercel builds every pushed branch that does not have them, [skip ci] or not.
-	VercelFile     = "vercel.json"
+	VercelFile = "vercel.json"
+	// VercelSettings turn those builds off.
 	VercelSettings = `{"git": {"deploymentEnabled": false}}`
 )
 

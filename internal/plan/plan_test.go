@@ -141,9 +141,10 @@ func TestThePlanForAnOpenPullRequest(t *testing.T) {
 // show leaves the plan's status and comment on the pull request.
 func show(o plan.Open, p plan.Plan) {
 	for _, a := range p.Actions {
-		if a.Kind == plan.Status {
+		switch a.Kind {
+		case plan.Status:
 			o.Snapshot.Statuses = []inputs.RawStatus{{Context: own.Status, State: a.Status.State, Description: a.Status.Description, TargetURL: a.Status.TargetURL}}
-		} else if a.Kind == plan.Comment {
+		case plan.Comment:
 			o.Snapshot.Comments = []inputs.RawComment{{ID: 1, User: inputs.RawUser{Login: account}, Body: a.Text}}
 		}
 	}

@@ -107,7 +107,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func (w *world) start() *replica {
+func (w *world) start() {
 	s := must(New(w.options))
 	listener := must(new(net.ListenConfig).Listen(w.t.Context(), "tcp", "127.0.0.1:0"))
 	ctx, cancel := context.WithCancel(context.Background())
@@ -121,7 +121,6 @@ func (w *world) start() *replica {
 	})}
 	w.t.Cleanup(w.stop)
 	w.await("the server's start", s.ready.Load)
-	return w.replica
 }
 
 // repo makes a repository in the installation, with those settings or none.
@@ -204,7 +203,10 @@ func (w *world) writes() []githubtest.Request {
 }
 
 func (w *world) get(path string) (status int, body string) {
-	resp := must(http.DefaultClient.Do(must(http.NewRequestWithContext(w.t.Context(), http.MethodGet, w.url+path, nil))))
+	resp, err := http.DefaultClient.Do(must(http.NewRequestWithContext(w.t.Context(), http.MethodGet, w.url+path, nil)))
+	if err != nil {
+		w.t.Fatal(err)
+	}
 	defer resp.Body.Close()
 	return resp.StatusCode, string(must(io.ReadAll(resp.Body)))
 }

@@ -131,7 +131,13 @@ func (h *Handler) try(v *visit, files []engine.File) (*tryResult, error) {
 	var result *tryResult
 	done := make(chan error, 1)
 	go func() {
-		defer func() { <-h.trying }()
+		defer func() {
+			<-h.trying
+			// Outside the request's goroutine, a panic on somebody's Rego would end the server.
+			if cause := recover(); cause != nil {
+				done <- fmt.Errorf("the trial failed; please report it: %v", cause)
+			}
+		}()
 		var err error
 		result, err = h.backtest(ctx, v.Repo, files)
 		done <- err
