@@ -59,7 +59,7 @@ type Installation struct {
 }
 
 func installationOf(i *gh.Installation) Installation {
-	return Installation{ID: i.GetID(), Account: i.GetAccount().GetLogin(), Suspended: i.SuspendedAt != nil}
+	return Installation{ID: i.GetID(), Account: i.GetAccount().GetLogin(), Suspended: !i.GetSuspendedAt().IsZero()}
 }
 
 // Installations lists all of the App's installations.
