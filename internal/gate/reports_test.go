@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/regate-dev/regate/inputs"
@@ -117,7 +118,12 @@ func TestWhatMustNotMakeRegateForgetAHeldReport(t *testing.T) {
 			pull.Label("maintainer", "hold")
 			w.run(pull)
 			pull.Unlabel("maintainer", "hold")
-			w.BeforeOnce("/statuses/", func() { w.runWithReport(pull, 1) })
+			var overtaken atomic.Bool
+			w.Before(func(r githubtest.Request) {
+				if r.Write && overtaken.CompareAndSwap(false, true) {
+					w.runWithReport(pull, 1)
+				}
+			})
 			w.run(pull)
 		}},
 		"a broken policy": {"rules: {disable: [lint.errors]}", func(w *world, pull *githubtest.Pull) {

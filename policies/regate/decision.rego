@@ -61,7 +61,7 @@ _mode(group, name, element) := "enforce" if {
 # Nor does one make regate forget that a report file has held the commit.
 else := "enforce" if {
 	[group, name] == ["pr", "incomplete"]
-	{"what": "held_reports", "why": element} in input.unknown
+	{"what": "held_reports", "why": element.message} in input.unknown
 }
 
 else := effects.mode(group, name)
