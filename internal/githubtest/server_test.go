@@ -90,8 +90,8 @@ const inRepo = `{ repository(owner: "acme", name: "app") { %s } }`
 
 func TestSurprisesFailTheTest(t *testing.T) {
 	f := setUp(t)
-	f.send("GET", "/user", "")
-	f.want(f.seen.take(), "unknown route GET /user")
+	f.send("GET", "/gists", "")
+	f.want(f.seen.take(), "unknown route GET /gists")
 	for fields, phrase := range map[string]string{
 		"stargazerCount":                          "unknown GraphQL field stargazerCount",
 		"pullRequests { totalCount }":             "first or last",
