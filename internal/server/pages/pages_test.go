@@ -98,7 +98,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		return v.do(http.MethodPost, "/repos/acme/app/try", url.Values{"name": {name}, "text": {text}}.Encode())
 	}
 	try(settingsFile, "reviews:\r\n  required: 0\r\n").want(http.StatusOK, "They load")
-	try(settingsFile, "reveiws: {}").want(http.StatusOK, "They do not load", "reveiws: {}</textarea>")
+	try(settingsFile, "approvers: {}").want(http.StatusOK, "They do not load", "approvers: {}</textarea>")
 	try(newRuleFile, strings.Repeat("#", 2<<20)).want(http.StatusOK, "at most 1 MiB")
 	try("acme/policy@main:.github/regate.yml", "").want(http.StatusBadRequest)
 }
