@@ -62,11 +62,8 @@ func (c *checker) gained(old, e *entry, f fact) string {
 		}
 	case script:
 		return "gains an install script"
-	case platform:
-		return "its platforms change"
-	case other:
-		return "its " + cmp.Or(f.key, "entry") + " changes"
 	default:
+		return changed(f)
 	}
 	return ""
 }
@@ -90,13 +87,22 @@ func lost(e *entry, f fact) string {
 		return "loses a hash"
 	case script:
 		return "loses its install script"
+	default:
+		return changed(f)
+	}
+	return ""
+}
+
+// changed reports the facts that are a change whether an entry gains or loses them.
+func changed(f fact) string {
+	switch f.kind {
 	case platform:
 		return "its platforms change"
 	case other:
 		return "its " + cmp.Or(f.key, "entry") + " changes"
 	default:
+		return ""
 	}
-	return ""
 }
 
 func (f fact) sameKey(g fact) bool { return f.key == g.key }
