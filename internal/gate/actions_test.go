@@ -126,11 +126,13 @@ func TestEachActionSurvivesAFaultAtEveryRequest(t *testing.T) {
 			t.Parallel()
 			w, pull := story.setUp(t)
 			w.run(pull)
-			for at, request := range w.Requests() {
+			// Requests are told apart by their names, since parallel ones arrive in any order.
+			earlier := map[string]int{}
+			for _, request := range w.Requests() {
 				// A write's answer is lost after it took effect. A read is refused, as a retry would hide an outage.
-				fault := githubtest.Fault{Skip: at, Status: http.StatusNotFound}
-				if request.Write {
-					fault = githubtest.Fault{Skip: at, After: true}
+				fault := githubtest.Fault{When: func(r githubtest.Request) bool { return r.Name == request.Name }, Skip: earlier[request.Name], After: request.Write}
+				if earlier[request.Name]++; !request.Write {
+					fault.Status = http.StatusNotFound
 				}
 				w, pull := story.setUp(t)
 				w.Fail(fault)
@@ -141,6 +143,16 @@ func TestEachActionSurvivesAFaultAtEveryRequest(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestASweepUpdatesABranchWhoseBaseHasMovedOn(t *testing.T) {
+	story := actionStories["update_branch"]
+	story.prepare = nil
+	w, pull := story.setUp(t)
+	w.run(pull)
+	w.repo.Commit("main", adding("new"))
+	w.sweep(400)
+	story.expectDone(w, pull, "after a sweep")
 }
 
 func TestWhatAPersonUndidIsNotDoneAgain(t *testing.T) {

@@ -48,7 +48,8 @@ var beyondOutline = []string{"files.added", "files.removed", "files.old_path", "
 func (c *Case) Volatile(outline *Case) bool {
 	options, findings := c.Engine.InputOptions(), c.Decision.Findings
 	switch {
-	case len(c.Snapshot.Unknown) > 0: // the read may work next time
+	case len(c.Snapshot.Unknown) > 0, c.Snapshot.BehindBy == nil: // the read may work next time
+	case slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.UpdateBranch }): // the base can move on
 	case len(c.Input.Merging.Below) > len(outline.Input.Merging.Below):
 	case len(c.Input.Blockers) > len(outline.Input.Blockers) && slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.Blocks() && f.Blocker != "" }):
 	case slices.ContainsFunc(findings, func(f engine.Finding) bool { return !f.Until.IsZero() }):
