@@ -1,79 +1,99 @@
 package engine
 
 import (
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 )
+
+// moduleSet has modules by the names of their files.
+type moduleSet = map[string]*ast.Module
+
+func merged(sets ...moduleSet) moduleSet {
+	all := moduleSet{}
+	for _, set := range sets {
+		maps.Copy(all, set)
+	}
+	return all
+}
+
+// sortObjects makes modules safe to share: OPA sorts an object in place when it first walks it.
+func sortObjects(modules moduleSet) moduleSet {
+	for _, module := range modules {
+		ast.WalkTerms(module, func(*ast.Term) bool { return false })
+	}
+	return modules
+}
 
 func newCompiler() *ast.Compiler {
 	return ast.NewCompiler().WithCapabilities(capabilities())
 }
 
-// compile spends as little as it can on the built-in policies, which their tests
-// check. The repository's own are checked by a second compiler, on another core.
-func compile(modules map[string]*ast.Module, bundle Bundle, settings ast.Value, check bool) (*ast.Compiler, error) {
-	checked := make(chan error, 1)
-	if check {
-		if err := checkShapes(modules, bundle.Policies); err != nil {
-			return nil, err
-		}
-		// Walking a module sorts its objects in place, so that ends before either compiler copies it.
-		subset := reachable(modules, bundle.Policies)
-		go func() { checked <- checkPolicies(subset, bundle.Policies, settings) }()
-	} else {
-		checked <- nil
-	}
-	compiler := newCompiler()
-	if check || (len(bundle.Policies) == 0 && slices.Equal(bundle.Builtin, builtinFiles())) {
-		// These stages only look for errors, and take a third of the time.
-		compiler.WithSkipStages(ast.StageCheckTypes, ast.StageCheckRecursion, ast.StageCheckRuleConflicts,
-			ast.StageCheckUndefinedFuncs, ast.StageCheckDeprecatedBuiltins, ast.StageCheckUnsafeBuiltins, ast.StageBuildRequiredCapabilities)
-	}
-	compiler.Compile(modules)
-	if err := <-checked; err != nil {
-		return nil, err
-	}
-	if compiler.Failed() {
+func compile(compiler *ast.Compiler, modules moduleSet) (*ast.Compiler, error) {
+	if compiler.Compile(modules); compiler.Failed() {
 		return nil, explainErrors(compiler.Errors)
 	}
 	return compiler, nil
 }
 
-func checkPolicies(modules map[string]*ast.Module, policies []File, settings ast.Value) error {
-	compiler := newCompiler()
-	addChecks(compiler, policies, settings, nil)
-	if compiler.Compile(modules); compiler.Failed() {
-		return explainErrors(compiler.Errors)
+// compileChecked compiles the modules that a bundle adds to the built-in ones. It
+// holds the policies among them to the shape of a rule and to the schemas. So they
+// cannot add to a built-in package, which lets the precompiled modules stand.
+func compileChecked(added moduleSet, policies []File, settings ast.Value) (*ast.Compiler, error) {
+	if len(added) == 0 {
+		return builtinCompiler()
 	}
-	return nil
+	go builtinModules() //nolint:errcheck // link reports the error
+	if err := checkShapes(added, policies); err != nil {
+		return nil, err
+	}
+	parseReachable := parsedLibrary
+	if slices.ContainsFunc(policies, func(file File) bool { return reachesPastLibrary(added[file.Name]) }) {
+		parseReachable = parsedBuiltin
+	}
+	reachable, err := parseReachable()
+	if err != nil {
+		return nil, err
+	}
+	checker := newCompiler()
+	addChecks(checker, policies, settings, nil)
+	if _, err := compile(checker, merged(reachable, added)); err != nil {
+		return nil, err
+	}
+	rewritten := moduleSet{}
+	for name := range added {
+		rewritten[name] = checker.Modules[name]
+	}
+	return link(rewritten)
 }
 
-// reachable returns the policies, together with the built-in ones that they can refer to.
-func reachable(modules map[string]*ast.Module, policies []File) map[string]*ast.Module {
-	subset, folder := map[string]*ast.Module{}, "regate/lib/"
-	for _, file := range policies {
-		if subset[file.Name] = modules[file.Name]; reachesPastLibrary(modules[file.Name]) {
-			folder = ""
-		}
-	}
-	for _, file := range builtinFiles() {
-		if strings.HasPrefix(file.Name, folder) {
-			subset[file.Name] = modules[file.Name]
-		}
-	}
-	return subset
+// linkStages are the compiler's stages that neither check nor rewrite a module.
+var linkStages = []ast.StageID{
+	ast.StageSetModuleTree, ast.StageSetRuleTree, ast.StageBuildRuleIndices, ast.StageBuildComprehensionIndices,
 }
 
-// reachesPastLibrary errs towards true: any use of data but for the settings and the library counts.
-func reachesPastLibrary(module *ast.Module) bool {
-	_, isRule := ruleID(module)
-	past := !isRule
-	settings, library := ast.MustParseRef("data.config"), ast.MustParseRef("data.regate.lib")
+// link joins modules that a compiler has rewritten to the built-in ones.
+func link(rewritten moduleSet) (*ast.Compiler, error) {
+	builtin, err := builtinModules()
+	if err != nil {
+		return nil, err
+	}
+	skipped := slices.DeleteFunc(ast.AllStages(), func(stage ast.StageID) bool { return slices.Contains(linkStages, stage) })
+	return compile(newCompiler().WithSkipStages(skipped...), merged(builtin, rewritten))
+}
+
+var (
+	regateRef  = ast.DefaultRootRef.Append(ast.StringTerm("regate"))
+	libraryRef = regateRef.Append(ast.StringTerm("lib"))
+)
+
+// reachesPastLibrary reports whether a module can refer to anything in data.regate but the library.
+func reachesPastLibrary(module *ast.Module) (past bool) {
 	visit := func(term *ast.Term) bool {
-		if ref, ok := term.Value.(ast.Ref); ok && ref[0].Equal(ast.DefaultRootDocument) {
-			past = past || (!ref.HasPrefix(settings) && !ref.HasPrefix(library))
+		if ref, ok := term.Value.(ast.Ref); ok && ref.HasPrefix(ast.DefaultRootRef) {
+			fixed := ref.GroundPrefix()
+			past = past || len(fixed) == 1 || (fixed.HasPrefix(regateRef) && !fixed.HasPrefix(libraryRef))
 		}
 		return past
 	}

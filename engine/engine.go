@@ -60,7 +60,7 @@ type Engine struct {
 	settingsHolder
 	bundle   Bundle
 	digest   string
-	modules  map[string]*ast.Module // as parsed, by file name
+	parsed   moduleSet // all but the precompiled modules, as they were written
 	rules    map[string]Rule
 	warnings []string // about the repository's policies, for Test
 	compiler *ast.Compiler
@@ -94,7 +94,7 @@ func loadBroken(source Source, broken string) (*Engine, error) {
 	}
 	bundle := newBundle(settings, policies)
 	bundle.Broken = broken
-	e, err := build(bundle, settings, len(policies) > 0)
+	e, err := build(bundle, settings, true)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func loadBroken(source Source, broken string) (*Engine, error) {
 	forbidden, err := e.checkLocks(source.Settings)
 	if err == nil && len(forbidden) > 0 {
 		bundle.Builtin = slices.Concat(bundle.Builtin, []File{forbiddenKeysFile(forbidden)})
-		e, err = build(bundle, settings, false)
+		e, err = build(bundle, settings, true)
 	}
 	if err != nil {
 		return nil, err
@@ -160,24 +160,20 @@ func newBundle(settings *config.Settings, policies []File) Bundle {
 	return bundle
 }
 
-// build compiles a bundle. With check, its policies are held to the shape of a
-// rule and to the schemas, which a stored bundle was on its day.
+// build compiles a bundle. With check, it must be one that newBundle made, and its
+// policies are held to the shape of a rule and to the schemas, as a stored bundle's were on its day.
 func build(bundle Bundle, typed *config.Settings, check bool) (*Engine, error) {
 	e := &Engine{settingsHolder: config.Hold(typed), bundle: bundle, digest: digest(bundle)}
-	var err error
-	if e.modules, err = parse(slices.Concat(bundle.Builtin, bundle.Policies)); err != nil {
-		return nil, err
-	}
 	settings, err := ast.ValueFromReader(bytes.NewReader(bundle.Config))
 	if err != nil {
 		return nil, fmt.Errorf("read the stored settings: %w", err)
 	}
 	// OPA sorts an object when it first walks it, and evaluations share these.
 	ast.WalkTerms(settings, func(*ast.Term) bool { return false })
-	if e.compiler, err = compile(e.modules, bundle, settings, check); err != nil {
+	if err := e.compile(settings, check); err != nil {
 		return nil, err
 	}
-	e.rules = findRules(e.modules)
+	e.rules = findRules(e.compiler.Modules)
 	e.store = newStore(ast.Item(ast.StringTerm("config"), ast.NewTerm(settings)))
 	e.query, err = rego.New(
 		rego.ParsedQuery(ast.NewBody(ast.NewExpr(ast.NewTerm(decisionRef)))),
@@ -194,7 +190,37 @@ func build(bundle Bundle, typed *config.Settings, check bool) (*Engine, error) {
 	return e, nil
 }
 
-var decisionRef = ast.Ref{ast.DefaultRootDocument, ast.StringTerm("regate"), ast.StringTerm("decision")}
+// compile uses the precompiled modules where nothing in the bundle can change them.
+func (e *Engine) compile(settings ast.Value, check bool) (err error) {
+	files, builtin := slices.Concat(e.bundle.Builtin, e.bundle.Policies), builtinFiles()
+	if !check && !slices.Equal(files, builtin) {
+		if e.parsed, err = parse(files); err == nil {
+			e.compiler, err = compile(newCompiler(), e.parsed)
+		}
+		return err
+	}
+	added := files[len(builtin):]
+	for _, file := range added {
+		if slices.ContainsFunc(builtin, func(other File) bool { return other.Name == file.Name }) {
+			return duplicateName(file)
+		}
+	}
+	if e.parsed, err = parse(added); err == nil {
+		e.compiler, err = compileChecked(e.parsed, e.bundle.Policies, settings)
+	}
+	return err
+}
+
+// allParsed returns every module as it was written.
+func (e *Engine) allParsed() (moduleSet, error) {
+	if len(e.parsed) == len(e.compiler.Modules) {
+		return e.parsed, nil
+	}
+	builtin, err := parsedBuiltin()
+	return merged(builtin, e.parsed), err
+}
+
+var decisionRef = regateRef.Append(ast.StringTerm("decision"))
 
 func newStore(documents ...[2]*ast.Term) storage.Store {
 	return inmem.NewFromASTObject(ast.NewObject(documents...))

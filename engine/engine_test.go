@@ -52,7 +52,12 @@ func example(t testing.TB, name string) *inputs.Snapshot {
 // decideSafe decides a pull request that the built-in rules merge.
 func decideSafe(t *testing.T, e *Engine) Decision {
 	t.Helper()
-	decision, err := e.Decide(t.Context(), inputs.Build(example(t, "minor-clean"), e.InputOptions()))
+	return decideExample(t, e, "minor-clean")
+}
+
+func decideExample(t *testing.T, e *Engine, name string) Decision {
+	t.Helper()
+	decision, err := e.Decide(t.Context(), inputs.Build(example(t, name), e.InputOptions()))
 	if err != nil {
 		t.Fatal(err)
 	}

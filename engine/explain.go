@@ -55,7 +55,11 @@ type Helper struct {
 // Explain is Decide, with an explanation for each rule. It is about ten times slower.
 func (e *Engine) Explain(ctx context.Context, input *inputs.Input) (Decision, []Explanation, error) {
 	value := toTerm(reflect.ValueOf(input)).Value
-	explainer := e.newExplainer(value)
+	modules, err := e.allParsed()
+	if err != nil {
+		return Decision{}, nil, err
+	}
+	explainer := e.newExplainer(modules, value)
 	// An index would skip the very clauses that are to be explained.
 	decision, err := e.decide(ctx, value, rego.EvalQueryTracer(explainer.trace), rego.EvalRuleIndexing(false))
 	if err != nil {
@@ -69,9 +73,9 @@ func (e *Engine) Explain(ctx context.Context, input *inputs.Input) (Decision, []
 				explanation.Findings = append(explanation.Findings, finding)
 			}
 		}
-		for _, name := range slices.Sorted(maps.Keys(e.modules)) {
-			if id, _ := ruleID(e.modules[name]); id == rule.ID {
-				explanation.Clauses = append(explanation.Clauses, explainer.clauses(ctx, e.modules[name])...)
+		for _, name := range slices.Sorted(maps.Keys(modules)) {
+			if id, _ := ruleID(modules[name]); id == rule.ID {
+				explanation.Clauses = append(explanation.Clauses, explainer.clauses(ctx, modules[name])...)
 			}
 		}
 		explanations = append(explanations, explanation)
@@ -85,15 +89,16 @@ const maxHelperDepth = 3
 // explainer reads the trace of one evaluation.
 type explainer struct {
 	*Engine
-	trace *tracer
-	input ast.Value
+	trace   *tracer
+	input   ast.Value
+	modules moduleSet // as they were written
 	// definitions are the rules as they were written, each else too.
 	definitions map[place]*ast.Rule
 }
 
-func (e *Engine) newExplainer(input ast.Value) *explainer {
-	x := &explainer{Engine: e, trace: newTracer(), input: input, definitions: map[place]*ast.Rule{}}
-	for _, module := range e.modules {
+func (e *Engine) newExplainer(modules moduleSet, input ast.Value) *explainer {
+	x := &explainer{Engine: e, trace: newTracer(), input: input, modules: modules, definitions: map[place]*ast.Rule{}}
+	for _, module := range modules {
 		for _, rule := range module.Rules {
 			for ; rule != nil; rule = rule.Else {
 				x.definitions[placeOf(rule)] = rule

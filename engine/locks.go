@@ -238,7 +238,7 @@ func (l *lock) checkHelpers() error {
 func (l *lock) checkOwnRules() (err error) {
 	keys := l.forbiddenKeys()
 	for _, file := range l.engine.bundle.Policies {
-		module := l.engine.modules[file.Name]
+		module := l.engine.parsed[file.Name]
 		if _, isRule := ruleID(module); !isRule || !l.above[file.Name] {
 			continue
 		}
@@ -287,7 +287,7 @@ func (l *lock) forbiddenKeys() map[string]string {
 func (l *lock) addForbiddenKeys(byRule map[string]map[string]string) {
 	keys := l.forbiddenKeys()
 	for _, file := range l.engine.bundle.Policies {
-		module := l.engine.modules[file.Name]
+		module := l.engine.parsed[file.Name]
 		id, isRule := ruleID(module)
 		if !isRule || !l.above[file.Name] {
 			continue

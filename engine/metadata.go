@@ -21,7 +21,7 @@ func describesRule(note *ast.Annotations) bool {
 // rule does, and warns of defaults that have no effect where they stand.
 func (e *Engine) checkMetadata() (warnings []string, err error) {
 	for _, file := range e.bundle.Policies {
-		module := e.modules[file.Name]
+		module := e.parsed[file.Name]
 		_, isRule := ruleID(module)
 		for _, note := range module.Annotations {
 			ignored := keysBesideCustom(module, note)

@@ -2,33 +2,18 @@ package engine
 
 import (
 	"fmt"
-	"io/fs"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/internal/limit"
 	"github.com/regate-dev/regate/internal/text"
-	"github.com/regate-dev/regate/policies"
 )
 
 const testSuffix = "_test.rego"
-
-// builtinFiles returns the embedded Rego without its tests.
-var builtinFiles = sync.OnceValue(func() (files []File) {
-	_ = fs.WalkDir(policies.FS(), ".", func(name string, _ fs.DirEntry, _ error) error {
-		if strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, testSuffix) {
-			data, _ := fs.ReadFile(policies.FS(), name) // an embedded file is always there
-			files = append(files, File{Name: name, Text: string(data)})
-		}
-		return nil
-	})
-	return files
-})
 
 // splitTests cleans the files, and sets apart those that only test. A file that
 // defines an effect is a policy whatever its name: needs_test.rego may be a rule.
@@ -50,7 +35,7 @@ func splitTests(files []File) (policies, tests []File, err error) {
 	return policies, tests, nil
 }
 
-func parse(files []File) (map[string]*ast.Module, error) {
+func parse(files []File) (moduleSet, error) {
 	parsed, errs := make([]*ast.Module, len(files)), make([]error, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -61,17 +46,17 @@ func parse(files []File) (map[string]*ast.Module, error) {
 		})
 	}
 	_ = group.Wait() // the first error by position, not by time, is the one to report
-	modules := make(map[string]*ast.Module, len(files))
+	modules := make(moduleSet, len(files))
 	for i, file := range files {
 		if errs[i] != nil {
 			return nil, errs[i]
 		}
 		if modules[file.Name] != nil {
-			return nil, fmt.Errorf("%s:1: two policies have this name; rename one, or give it only once", file.Name)
+			return nil, duplicateName(file)
 		}
 		modules[file.Name] = parsed[i]
 	}
-	return modules, nil
+	return sortObjects(modules), nil
 }
 
 func parseFile(file File) (*ast.Module, error) {
@@ -85,4 +70,8 @@ func parseFile(file File) (*ast.Module, error) {
 		return nil, explainErrors(err)
 	}
 	return module, nil
+}
+
+func duplicateName(file File) error {
+	return fmt.Errorf("%s:1: two policies have this name; rename one, or give it only once", file.Name)
 }

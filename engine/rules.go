@@ -94,7 +94,7 @@ func (e *Engine) checkRuleIDs(settings *config.Settings) error {
 	return nil
 }
 
-func findRules(modules map[string]*ast.Module) map[string]Rule {
+func findRules(modules moduleSet) map[string]Rule {
 	rules := map[string]Rule{}
 	for _, name := range slices.Sorted(maps.Keys(modules)) {
 		module := modules[name]

@@ -16,7 +16,7 @@ var (
 )
 
 // checkShapes refuses each way of writing a rule that compiles and then never fires.
-func checkShapes(modules map[string]*ast.Module, policies []File) error {
+func checkShapes(modules moduleSet, policies []File) error {
 	own, used := map[string][]*ast.Module{}, map[string]bool{}
 	for _, file := range policies {
 		module := modules[file.Name]

@@ -56,7 +56,11 @@ func Test(ctx context.Context, source Source, snapshots map[string]*inputs.Snaps
 	if err != nil {
 		return TestReport{}, err
 	}
-	maps.Copy(modules, e.modules)
+	policies, err := e.allParsed()
+	if err != nil {
+		return TestReport{}, err
+	}
+	maps.Copy(modules, policies)
 
 	settings, err := ast.ValueFromReader(bytes.NewReader(e.bundle.Config))
 	if err != nil {
@@ -131,7 +135,7 @@ func (t *testTracer) TraceEvent(event topdown.Event) {
 	}
 }
 
-func (t *testTracer) result(from *tester.Result, modules map[string]*ast.Module) TestResult {
+func (t *testTracer) result(from *tester.Result, modules moduleSet) TestResult {
 	at := place{from.Location.File, from.Location.Row}
 	result := TestResult{Name: from.Name, Outcome: "fail", File: at.file, Line: at.line, Output: string(from.Output)}
 	switch {
