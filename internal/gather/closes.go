@@ -49,8 +49,9 @@ func (s *Session) readCloses(ctx context.Context, repo pull.Repo) (closes []Clos
 	return closes, listErr
 }
 
+// hidesBlockers reports whether, without this fact, a closed pull request could seem to have no blocker to hand on.
 func hidesBlockers(fact inputs.Unknown) bool {
-	return slices.Contains([]string{"pull_request", "comments", "reviews", "permissions", "timeline"}, fact.What)
+	return slices.Contains([]string{"pull_request", "labels", "comments", "reviews", "permissions", "timeline"}, fact.What)
 }
 
 // CloseOf describes a closed pull request. The blockers are those that stand

@@ -44,17 +44,44 @@ func (c *Case) Digest() string {
 // beyondOutline are the paths of the Input that an outline does not fill.
 var beyondOutline = []string{"files.added", "files.removed", "files.old_path", "updates", "unexplained", "reports", "lint", "resources"}
 
-// Volatile reports whether a whole case's Decision can change while the digest of its outline does not.
+// Volatile reports whether a whole case's Decision can change while the digest of
+// its outline does not. Each sweep judges such a pull request again.
 func (c *Case) Volatile(outline *Case) bool {
+	return c.hasFailedRead(outline) || c.dependsOnMoreThan(outline)
+}
+
+// hasFailedRead reports whether a read has failed that may work next time, and
+// whose failure the outline does not share.
+func (c *Case) hasFailedRead(outline *Case) bool {
+	if len(c.Snapshot.Unknown) > 0 || c.Snapshot.BehindBy == nil {
+		return true
+	}
+	for target := range outline.Snapshot.Upstream {
+		if _, known := c.Snapshot.Upstream[target]; !known {
+			return true
+		}
+	}
+	for _, release := range c.Snapshot.Releases {
+		inOutline := slices.ContainsFunc(outline.Snapshot.Releases, func(other inputs.Release) bool {
+			return other.Name == release.Name && other.To == release.To && other.Status == release.Status
+		})
+		if !inOutline && (release.Status == "failed" || release.Status == "not_found") {
+			return true
+		}
+	}
+	return false
+}
+
+// dependsOnMoreThan reports whether the Decision rests on something that can change outside the outline.
+func (c *Case) dependsOnMoreThan(outline *Case) bool {
 	options, findings := c.Engine.InputOptions(), c.Decision.Findings
 	switch {
-	case len(c.Snapshot.Unknown) > 0, c.Snapshot.BehindBy == nil: // the read may work next time
 	case slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.UpdateBranch }): // the base can move on
 	case len(c.Input.Merging.Below) > len(outline.Input.Merging.Below):
 	case len(c.Input.Blockers) > len(outline.Input.Blockers) && slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.Blocks() && f.Blocker != "" }):
 	case slices.ContainsFunc(findings, func(f engine.Finding) bool { return !f.Until.IsZero() }):
 	case c.Engine.Reads("now") && slices.ContainsFunc(beyondOutline, c.Engine.Reads):
-	case len(options.Groups) > 0: // people join and leave teams
+	case len(options.Groups) > 0, slices.Contains(options.Reads, "files.owner_logins"): // people join and leave teams
 	case slices.Contains(options.Reads, "pr.behind_by"), slices.Contains(options.Reads, "pr.updated_at"):
 	default:
 		return false

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/shown"
 )
 
@@ -33,7 +33,7 @@ func (s *Session) addPatches(ctx context.Context, c *Case) error {
 		return nil
 	}
 	err := s.Client.FillPatches(ctx, c.editPull(), func(string) bool { return true })
-	if err != nil && !pull.IsTransient(err) {
+	if github.IsPermanentRefusal(err) {
 		s.Log.Warn(err) // the update is then held as unverified
 	} else if err != nil {
 		return err

@@ -88,6 +88,9 @@ func (c *Client) listLater(ctx context.Context, ref pull.Ref) (nodes []*pullNode
 // BaseChanges returns how those of the paths that are files at the merge base
 // have changed on the base branch since. It needs a Pull from Gather.
 func (c *Client) BaseChanges(ctx context.Context, p *Pull, paths []string) (files []inputs.RawFile, err error) {
+	if p.mergeBaseErr != nil && len(paths) > 0 {
+		return nil, failed(p.mergeBaseErr, "compare "+p.Ref.String()+" with its base", "")
+	}
 	if p.MergeBase == "" || p.BaseTip == "" || p.MergeBase == p.BaseTip || len(paths) == 0 {
 		return nil, nil
 	}

@@ -62,6 +62,8 @@ type Pull struct {
 	Past *Past
 
 	outline inputs.Snapshot
+	// mergeBaseErr is why MergeBase is not known, if that may pass.
+	mergeBaseErr error
 }
 
 // Outline returns the snapshot just as Client.Outline or Client.List would
@@ -213,7 +215,7 @@ func (d *details) read(ctx context.Context, group *errgroup.Group, c *Client, re
 }
 
 func (d *details) apply(p *Pull) {
-	p.MergeBase, p.BehindBy = d.change.MergeBase, d.change.BehindBy
+	p.MergeBase, p.BehindBy, p.mergeBaseErr = d.change.MergeBase, d.change.BehindBy, d.change.CompareErr
 	p.Snapshot.Files = d.change.Files
 	if p.MergeBase != "" {
 		p.Snapshot.BehindBy = new(p.BehindBy)
@@ -227,6 +229,8 @@ type change struct {
 	MergeBase string
 	BehindBy  int
 	Files     []inputs.RawFile
+	// CompareErr is a transient failure of the comparison, without which only Files is known.
+	CompareErr error
 }
 
 // compareFiles is the most files that a comparison lists.
@@ -246,6 +250,9 @@ func (c *Client) readChange(ctx context.Context, ref pull.Ref, n *pullNode) (cha
 		return change{}, err
 	}
 	found := change{MergeBase: compared.GetMergeBaseCommit().GetSHA(), BehindBy: compared.GetBehindBy()}
+	if pull.IsTransient(err) {
+		found.CompareErr = err
+	}
 	if err == nil && compared.Files != nil && len(compared.Files) >= n.ChangedFiles && len(compared.Files) < compareFiles {
 		found.Files = rawFiles(compared.Files)
 		return found, nil

@@ -59,6 +59,9 @@ func (c *Client) newReading(repo pull.Repo) *reading {
 // error, since absent settings would mean the default ones.
 func (r *reading) start(viewer string, node *repoNode, ps problems) error {
 	r.viewer, r.node = viewer, node
+	if len(ps.under("repository", "closed")) > 0 {
+		node.Closed = nil // a list with a hole is unknown
+	}
 	ps = ps.without("pullRequest", "pullRequests", "open", "closed", "ended")
 	r.problems = ps
 	ps = ps.without("refUpdateRule").without(codeOwnersAliases...)
