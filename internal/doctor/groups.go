@@ -11,7 +11,7 @@ import (
 // readGroups tries the teams and organisations that the policy names.
 func (f *facts) readGroups(ctx context.Context, client *github.Client, groups []string) error {
 	var probe github.Pull
-	err := client.AddGroups(ctx, &probe, groups, false)
+	err := client.AddGroups(ctx, &probe, groups, nil)
 	f.groups, f.unreadGroups = groups, probe.Snapshot.Unknown
 	return err
 }

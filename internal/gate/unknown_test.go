@@ -50,7 +50,7 @@ func TestASweepLooksAgainAtAReleaseThatOnlyTheDiffNames(t *testing.T) {
 
 func TestASweepLooksAgainAtTheMembersOfOwningTeams(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, "", githubtest.Files{"CODEOWNERS": "* @acme/core\n"},
+	w := newWorld(t, "", githubtest.Files{"CODEOWNERS": "* @acme/docs\r\n!bad not-an-owner\r\nfile1 @acme/Core @acme/gone # both\r\n"},
 		rule(`hold contains "no owner has approved" if { some file in input.files; not "reviewer" in file.owner_logins }`))
 	w.token = w.AppToken("gate")
 	w.Team("acme/core", "reviewer")

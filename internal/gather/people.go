@@ -2,6 +2,7 @@ package gather
 
 import (
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,9 +27,28 @@ func (s *Session) addPeople(ctx context.Context, c *Case) error {
 		}
 	}
 	// reviews.required names the code owners while GitHub wants a review.
-	owners := c.Snapshot.ReviewDecision == "REVIEW_REQUIRED" ||
+	needsOwners := c.Snapshot.ReviewDecision == "REVIEW_REQUIRED" ||
 		slices.Contains(options.Reads, "files.owners") || slices.Contains(options.Reads, "files.owner_logins")
-	return client.AddGroups(ctx, pull, options.Groups, owners)
+	var owners []string
+	if needsOwners && c.Snapshot.CodeOwners != "" {
+		owners = owningTeams(c.input().Files)
+	}
+	return client.AddGroups(ctx, c.editPull(), options.Groups, owners)
+}
+
+const maxOwningTeams = 50
+
+// owningTeams returns the first teams, as org/team in lower case, that own any of the files.
+func owningTeams(files []inputs.File) []string {
+	teams := map[string]bool{}
+	for _, file := range files {
+		for _, owner := range file.Owners {
+			if strings.Contains(owner, "/") {
+				teams[strings.ToLower(owner)] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(teams))[:min(len(teams), maxOwningTeams)]
 }
 
 var coAuthorLine = regexp.MustCompile(`(?im)^[ \t]*co-authored-by:.*$`)

@@ -123,7 +123,7 @@ var contract = []struct {
 			p := &github.Pull{Snapshot: inputs.Snapshot{PullRequest: inputs.RawPull{
 				User: inputs.RawUser{Login: member}, Assignees: []inputs.RawUser{{Login: "octocat"}},
 			}}}
-			ok(s.t, client.AddGroups(s.ctx, p, []string{team, s.repo.Owner}, false))
+			ok(s.t, client.AddGroups(s.ctx, p, []string{team, s.repo.Owner}, nil))
 			return p.Snapshot
 		}
 		seen := read(s.client)

@@ -12,11 +12,9 @@ import (
 
 	"github.com/regate-dev/regate/internal/pull"
 
-	"github.com/hmarr/codeowners"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/inputs"
-	"github.com/regate-dev/regate/internal/text"
 )
 
 // membersToken is the remedy for a group that cannot be read.
@@ -30,23 +28,18 @@ type membership struct {
 
 // AddGroups finds out which of the pull request's participants are in each team,
 // as org/team, and each organisation. A group that cannot be read is listed as
-// unknown. With owners it also tries the teams that own a changed file, and
-// leaves out those that the token cannot see.
+// unknown, but one of optional is only left out.
 //
 // All teams together take one request for 100 pairs of team and person. An
 // organisation takes one for each person.
-func (c *Client) AddGroups(ctx context.Context, p *Pull, groups []string, owners bool) error {
+func (c *Client) AddGroups(ctx context.Context, p *Pull, groups, optional []string) error {
 	s := &p.Snapshot
-	names := slices.Clone(groups)
-	if owners {
-		names = append(names, owningTeams(s.CodeOwners, s.Files)...)
-	}
 	var teams []string
 	found, logins := map[string]membership{}, participants(*s)
 	if len(logins) == 0 {
 		logins = []string{"ghost"} // to ask about somebody still shows whether the group can be read
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(groups, optional)))) {
 		if strings.Contains(name, "/") {
 			teams = append(teams, name)
 		} else {
@@ -187,30 +180,4 @@ func (c *Client) organizationMembers(ctx context.Context, org string, logins []s
 	}
 	err := group.Wait()
 	return membership{slices.DeleteFunc(members, func(login string) bool { return login == "" }), err}
-}
-
-// owningTeams returns the first 50 teams, as org/team in lower case, that own any of the files.
-func owningTeams(file string, files []inputs.RawFile) []string {
-	var rules codeowners.Ruleset
-	for line := range strings.Lines(text.Clean(file)) {
-		// GitHub skips an invalid line, where the parser would give up.
-		if parsed, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
-			rules = append(rules, parsed...)
-		}
-	}
-	teams := map[string]bool{}
-	for _, f := range files {
-		for _, path := range []string{f.Filename, f.PreviousFilename} {
-			rule, err := rules.Match(path)
-			if path == "" || err != nil || rule == nil {
-				continue
-			}
-			for _, owner := range rule.Owners {
-				if owner.Type == codeowners.TeamOwner {
-					teams[strings.ToLower(owner.Value)] = true
-				}
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(teams))[:min(len(teams), 50)]
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/regate-dev/regate/internal/githubtest"
 )
 
-func (w *world) withGroups(owners bool, groups ...string) inputs.Snapshot {
+func (w *world) withGroups(optional []string, groups ...string) inputs.Snapshot {
 	w.t.Helper()
 	p := w.gather()
 	w.ClearLog()
-	ok(w.t, w.client.AddGroups(w.t.Context(), p, groups, owners))
+	ok(w.t, w.client.AddGroups(w.t.Context(), p, groups, optional))
 	return p.Snapshot
 }
 
@@ -30,11 +30,11 @@ func TestATeamsSizeCostsNothing(t *testing.T) {
 	w.pr.Comment("maintainer", "Thanks")
 	w.pr.Assign("maintainer", "employee4999")
 
-	s := w.withGroups(false, "acme/staff", "acme/empty")
+	s := w.withGroups(nil, "acme/staff", "acme/empty")
 	unknown(t, s, "")
 	equal(t, "teams", s.Teams, map[string][]string{"acme/staff": {"employee4999", "reviewer"}, "acme/empty": {}})
 	equal(t, "requests", w.count(""), 1)
-	equal(t, "organisations", w.withGroups(false, "acme").Organizations, map[string][]string{"acme": {"employee4999", "reviewer"}})
+	equal(t, "organisations", w.withGroups(nil, "acme").Organizations, map[string][]string{"acme": {"employee4999", "reviewer"}})
 }
 
 func TestAMemberBehindAHundredLikeLoginsIsFound(t *testing.T) {
@@ -46,7 +46,7 @@ func TestAMemberBehindAHundredLikeLoginsIsFound(t *testing.T) {
 	}
 	w.Team("acme/staff", append(members, "reviewer")...)
 	w.pr.Approve("reviewer")
-	equal(t, "teams", w.withGroups(false, "acme/staff").Teams, map[string][]string{"acme/staff": {"reviewer"}})
+	equal(t, "teams", w.withGroups(nil, "acme/staff").Teams, map[string][]string{"acme/staff": {"reviewer"}})
 }
 
 func TestAGroupThatCannotBeReadIsNeverEmpty(t *testing.T) {
@@ -55,35 +55,35 @@ func TestAGroupThatCannotBeReadIsNeverEmpty(t *testing.T) {
 	w.pr.Approve("reviewer")
 	for _, token := range []string{w.ActionsToken(), w.UserToken("maintainer")} {
 		w.use(token)
-		s := w.withGroups(false, "acme/leads", "acme")
+		s := w.withGroups(nil, "acme/leads", "acme")
 		unknown(t, s, "`members: read`, or a personal token with `read:org`", "organizations", "teams")
 		equal(t, "groups", len(s.Teams)+len(s.Organizations), 0)
 	}
 
 	w.use(w.AppToken("gate"))
-	s := w.withGroups(false, "acme/leads", "acme/laeds", "amce")
+	s := w.withGroups(nil, "acme/leads", "acme/laeds", "amce")
 	unknown(t, s, "read the members of a", "organizations", "teams")
 	equal(t, "the groups that exist", []any{s.Teams, len(s.Organizations)}, []any{map[string][]string{"acme/leads": {"reviewer"}}, 0})
 
 	w.Fail(fault{Match: "Teams", Field: "members", Times: githubtest.Always})
 	w.Fail(fault{Match: "memberships", Times: githubtest.Always})
-	unknown(t, w.withGroups(false, "acme/leads", "acme"), "read the members of acme", "organizations", "teams")
+	unknown(t, w.withGroups(nil, "acme/leads", "acme"), "read the members of acme", "organizations", "teams")
 }
 
-func TestOwningTeamsAreReadIfTheTokenCan(t *testing.T) {
+func TestOptionalTeamsAreReadIfTheTokenCan(t *testing.T) {
 	w := newWorld(t)
 	w.Team("acme/core", "reviewer", "maintainer")
 	w.Team("acme/docs", "writer")
-	w.repo.Commit("main", commit{Files: files{"CODEOWNERS": "* @acme/docs\r\n!bad not-an-owner\r\nVERSION @acme/core @acme/gone # both\r\n"}})
+	owners := []string{"acme/core", "acme/gone"}
 	w.pr.Approve("reviewer")
-	w.withGroups(false)
+	w.withGroups(nil)
 	equal(t, "requests for no group", w.count(""), 0)
-	s := w.withGroups(true)
+	s := w.withGroups(owners)
 	unknown(t, s, "")
 	equal(t, "with GITHUB_TOKEN", s.Teams, nil)
 
 	w.use(w.AppToken("gate"))
-	equal(t, "with an App", w.withGroups(true).Teams, map[string][]string{"acme/core": {"reviewer"}})
+	equal(t, "with an App", w.withGroups(owners).Teams, map[string][]string{"acme/core": {"reviewer"}})
 }
 
 func TestFactsAboutPeople(t *testing.T) {
