@@ -20,7 +20,7 @@ import (
 	"github.com/regate-dev/regate/internal/githubtest"
 )
 
-// The variables that point the contract at a repository. docs/github.md describes them.
+// The variables that point the contract at a repository. docs/testing.md describes them.
 const (
 	contractRepo  = "REGATE_CONTRACT_REPO"
 	contractToken = "REGATE_CONTRACT_TOKEN"
