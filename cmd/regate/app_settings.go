@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,6 +20,9 @@ func (c *serving) sharedPolicies() (orgs []policy.Organization, shared []pull.Re
 		org, err := policy.ParseOrganization(name)
 		if err != nil {
 			return nil, nil, fmt.Errorf("--org-policy: %w", err)
+		}
+		if slices.ContainsFunc(orgs, func(other policy.Organization) bool { return strings.EqualFold(other.Repo.Owner, org.Repo.Owner) }) {
+			return nil, nil, fmt.Errorf("--org-policy: %s has two organisation policies; keep one, and let it extend the other", org.Repo.Owner)
 		}
 		orgs = append(orgs, org)
 	}

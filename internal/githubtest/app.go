@@ -137,6 +137,16 @@ func (i *Installation) Rename(r *Repo, name string) {
 	i.emit("repository", "renamed", r, "maintainer", object{})
 }
 
+// RenameAccount gives the account, and so all its repositories, another name.
+func (i *Installation) RenameAccount(account string) {
+	defer i.app.server.change()()
+	i.account = account
+	for _, r := range i.repos {
+		r.rename(account, r.name.Name)
+	}
+	i.emit("installation_target", "renamed", nil, "maintainer", object{})
+}
+
 // Transfer moves a repository to the account of another installation.
 func (i *Installation) Transfer(r *Repo, to *Installation) {
 	defer i.app.server.change()()

@@ -137,10 +137,7 @@ func (w *world) idleHour() (percent float64, swept int) {
 	w.start()
 	w.settle()
 	for start := w.github.Now(); w.github.Now().Sub(start) < time.Hour; w.github.Advance(time.Minute) {
-		if err := w.server.tick(w.t.Context()); err != nil {
-			w.t.Fatal(err)
-		}
-		w.settle()
+		w.sweepAfter(0)
 	}
 	var points, requests int
 	for _, r := range w.github.Requests() {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/database"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/server/jobs"
 )
 
@@ -65,11 +66,12 @@ func (s *Server) budgets(ctx context.Context, installation int64) ([]Budget, err
 var reserved = map[jobs.Lane]int{jobs.Backlog: 20, jobs.Sweeps: 50}
 
 // awaitBudget snoozes while the installation is rate limited, or has too little left for the run's lane.
+// A green status never waits for the sake of other work, since bad news may have come.
 func (r *run) awaitBudget(ctx context.Context) error {
 	if wait := time.Until(time.UnixMilli(r.installation.limitedUntil)); wait > 0 {
 		return jobs.Snooze(wait)
 	}
-	if reserved[r.Lane] == 0 {
+	if reserved[r.Lane] == 0 || r.State == pull.Success {
 		return nil
 	}
 	budgets, err := r.budgets(ctx, r.installation.id)

@@ -13,10 +13,8 @@ import (
 
 	"github.com/regate-dev/regate/internal/database"
 	"github.com/regate-dev/regate/internal/github"
-	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/server/jobs"
-	"github.com/regate-dev/regate/internal/server/standing"
 )
 
 // This file keeps the tables of installations and repositories as GitHub has
@@ -25,13 +23,9 @@ import (
 // syncEvery is the time between listings that no event asks for.
 const syncEvery = 6 * time.Hour
 
-// syncApp has each installation listed, and every repository judged again if the server's options have changed.
+// syncApp has each installation listed, and each that the table has.
 func (r *run) syncApp(ctx context.Context) error {
 	installed, err := r.app.Installations(ctx)
-	if err != nil {
-		return err
-	}
-	ids, err := database.Column[int64](ctx, r.db.Read, `SELECT id FROM server_installations`)
 	if err != nil {
 		return err
 	}
@@ -39,24 +33,25 @@ func (r *run) syncApp(ctx context.Context) error {
 		r.log.Warn("the App is not installed anywhere yet; install it from its page on GitHub")
 	}
 	for _, i := range installed {
-		ids = append(ids, i.ID)
+		if err := r.saveInstallation(ctx, i); err != nil {
+			return err
+		}
+	}
+	ids, err := database.Column[int64](ctx, r.db.Read, `SELECT id FROM server_installations`)
+	if err != nil {
+		return err
 	}
 	var subjects []jobs.Subject
 	for _, id := range ids {
 		subjects = append(subjects, installationOf(id))
 	}
-	if err := r.wake(ctx, subjects...); err != nil {
-		return err
-	}
-	options := fmt.Sprint(r.options.DryRun, r.options.OrgPolicies, r.options.Shared)
-	if last, err := r.value(ctx, optionsValue); err != nil || last == options {
-		return err
-	} else if last != "" {
-		if err := r.resurvey(ctx, "TRUE"); err != nil {
-			return err
-		}
-	}
-	return r.exec(ctx, setValue, optionsValue, options)
+	return errors.Join(r.followOptions(ctx), r.wake(ctx, subjects...))
+}
+
+func (s *Server) saveInstallation(ctx context.Context, i github.Installation) error {
+	return s.exec(ctx, `
+		INSERT INTO server_installations (id, account, suspended) VALUES ($1, $2, $3)
+		ON CONFLICT (id) DO UPDATE SET account = excluded.account, suspended = excluded.suspended`, i.ID, i.Account, i.Suspended)
 }
 
 func (r *run) syncInstallation(ctx context.Context) (next jobs.Next, err error) {
@@ -67,10 +62,10 @@ func (r *run) syncInstallation(ctx context.Context) (next jobs.Next, err error) 
 	} else if err != nil {
 		return next, err
 	}
-	err = r.exec(ctx, `
-		INSERT INTO server_installations AS i (id, account, suspended) VALUES ($1, $2, $3)
-		ON CONFLICT (id) DO UPDATE SET account = excluded.account, suspended = excluded.suspended`, found.ID, found.Account, found.Suspended)
-	if err != nil {
+	if err := r.saveInstallation(ctx, found); err != nil {
+		return next, err
+	}
+	if err := r.followOptions(ctx); err != nil {
 		return next, err
 	}
 	if found.Suspended {
@@ -90,6 +85,7 @@ func (r *run) syncInstallation(ctx context.Context) (next jobs.Next, err error) 
 	if err := r.listRepositories(ctx); err != nil {
 		return next, err
 	}
+	r.installation.listed = true
 	next.Problem, err = r.checkOrgPolicy(ctx)
 	return next, err
 }
@@ -105,7 +101,10 @@ func (r *run) uninstall(ctx context.Context) error {
 		return err
 	}
 	r.log.Info("the App was uninstalled")
-	return errors.Join(r.exec(ctx, `DELETE FROM server_installations WHERE id = $1`, r.key.id), r.exec(ctx, `DELETE FROM server_budgets WHERE installation_id = $1`, r.key.id))
+	return errors.Join(
+		r.exec(ctx, `DELETE FROM server_installations WHERE id = $1`, r.key.id),
+		r.exec(ctx, `DELETE FROM server_budgets WHERE installation_id = $1`, r.key.id),
+		r.followOptions(ctx))
 }
 
 // removeRepository keeps the row, out of use, since a transfer needs the old name to
@@ -144,7 +143,7 @@ func (r *run) listRepositories(ctx context.Context) error {
 		l := listedRepository{repo, gone[repo.ID]}
 		if delete(gone, repo.ID); l.isNew() {
 			moved = append(moved, l.was.name, repo.Repo.String())
-			if err := r.moveRecords(ctx, repo); err != nil {
+			if err := r.takeName(ctx, repo); err != nil {
 				return err
 			}
 		}
@@ -167,19 +166,6 @@ func (r *run) listRepositories(ctx context.Context) error {
 		return r.exec(ctx, `UPDATE server_installations SET listed = TRUE WHERE id = $1`, r.installation.id)
 	}
 	return r.followShared(ctx, moved)
-}
-
-// moveRecords files the records of a repository that was renamed or transferred under its new name.
-func (r *run) moveRecords(ctx context.Context, repo github.InstalledRepository) error {
-	was, err := findRepository(ctx, r.db.Read, repo.ID)
-	if err != nil || was.id == 0 || strings.EqualFold(was.name, repo.Repo.String()) {
-		return err
-	}
-	r.log.Infof("%s is now %s", was.name, repo.Repo)
-	if err := r.db.Update(ctx, func(tx *sql.Tx) error { return standing.Rename(ctx, tx, was.name, repo.Repo.String()) }); err != nil {
-		return err
-	}
-	return r.records.Rename(ctx, was.name, repo.Repo.String())
 }
 
 // followShared has the users of shared policies judged again whose repositories have come or gone.
@@ -227,41 +213,4 @@ func (r *run) saveRepositories(ctx context.Context, tx *sql.Tx, changed []listed
 		}
 	}
 	return r.wakeIn(ctx, tx, sweeps...)
-}
-
-// checkOrgPolicy returns why the installation's organisation policy does not load, or "".
-func (r *run) checkOrgPolicy(ctx context.Context) (problem string, err error) {
-	org := r.orgPolicy(r.installation.account)
-	if org.Rev == "" {
-		return "", nil
-	}
-	r.installation.listed = true
-	if r.repo, err = first(findRepositories(ctx, r.db.Read, `installation_id = $1 AND lower(name) = $2`, r.installation.id, strings.ToLower(org.Repo.String()))); err != nil {
-		return "", err
-	}
-	cause := fmt.Errorf("add %s to the App's installation", org.Repo)
-	if r.repo.id != 0 {
-		if cause = r.loadOrgPolicy(ctx, org); cause == nil || pull.IsTransient(cause) {
-			return "", cause
-		}
-	}
-	problem = fmt.Sprintf("the organisation's policy %s does not load, so every gated pull request is held: %v", org, cause)
-	r.log.Error(problem)
-	return problem, nil
-}
-
-func (r *run) loadOrgPolicy(ctx context.Context, org policy.Organization) error {
-	scope, err := r.tokenScope(ctx)
-	if err != nil {
-		return err
-	}
-	client, err := r.newClient(scope)
-	if err != nil {
-		return err
-	}
-	files, err := org.Read(ctx, client.ReadConfig)
-	if err == nil {
-		_, err = r.policies.Load(files)
-	}
-	return err
 }

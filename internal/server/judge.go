@@ -35,10 +35,10 @@ func (r *run) sources() gather.Sources {
 		r.meter.closed.Store(true) // or the gate would post the error as a status
 		return errNotGated
 	}
-	if org := r.orgPolicy(r.repo.repo().Owner); org.Rev != "" && !org.IsOwnPolicyOf(r.repo.repo()) {
+	if r.org.Rev != "" && !r.org.IsOwnPolicyOf(r.repo.repo()) {
 		sources.Over = func(ctx context.Context, own engine.Source) (engine.Source, error) {
-			files, err := org.Read(ctx, r.client.ReadConfig)
-			return org.Beneath(files, own), err
+			files, err := r.org.read(ctx, r.client.ReadConfig)
+			return r.org.Beneath(files, own), err
 		}
 	}
 	return sources
@@ -65,7 +65,7 @@ func (r *run) handle(ctx context.Context, request gate.Request) (gate.Response, 
 			err = errors.Join(err, r.records.SetState(ctx, request.Repo.String(), result.Ref.Number, result.Input.PR.State))
 		}
 	}
-	return response, err
+	return response, errors.Join(err, r.followRename(ctx))
 }
 
 func (r *run) report(result gate.Result) {
@@ -113,10 +113,10 @@ func (r *run) judgePull(ctx context.Context) (next jobs.Next, err error) {
 		r.metrics.latency.WithLabelValues(string(r.Lane)).Observe(time.Since(r.Since).Seconds())
 	}
 	next = r.nextFor(result.Retry.Sooner(r.endOfHold(result)))
-	next.State = result.Status.State
 	if hasEnded(result) && !r.options.DryRun || result.Input.PR.State != "open" {
 		return next, errors.Join(r.tellQueue(ctx, result), r.forget(ctx, r.key.number, start))
 	}
+	next.State = result.Status.State
 	// While the table lacked this head, CI's events for it were dropped.
 	judged := head{r.key.number, result.Input.PR.HeadSHA, result.Input.PR.BaseRef}
 	isNew := !slices.Contains(known, judged)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/githubtest"
@@ -130,4 +131,116 @@ func TestARepositoryIsFollowedThroughItsLife(t *testing.T) {
 			t.Errorf("after uninstalling: %+v", h)
 		}
 	})
+}
+
+func TestAPolicyWhoseOwnerIsNotInstalledHolds(t *testing.T) {
+	onEach(t, func(t *testing.T, w *world) {
+		w.repo("policy", holds+"repositories: [service]\n")
+		named, withSettings := open(w.repo("service", "")), open(w.repo("app", holds))
+		named.Approve("reviewer")
+		withSettings.Approve("reviewer")
+		w.options.OrgPolicies = []policy.Organization{must(policy.ParseOrganization("acme/policy"))}
+		w.start()
+		w.shows(named, "success", "")
+
+		w.org.RenameAccount("apex")
+		// A stranger takes the old name.
+		w.github.Repo("acme/policy", githubtest.Files{settingsFile: merges})
+		w.shows(named, "failure", "broken_policy")
+		w.shows(withSettings, "failure", "broken_policy")
+		const advice = "the App is not installed on acme; correct the flag"
+		if comments := withSettings.State().Comments; !strings.Contains(w.problems(), advice) || len(comments) != 1 || !strings.Contains(comments[0].Body, advice) {
+			t.Errorf("problems: %s\ncomments: %v", w.problems(), comments)
+		}
+
+		w.stop()
+		w.options.OrgPolicies = []policy.Organization{must(policy.ParseOrganization("apex/policy"))}
+		w.start()
+		w.shows(named, "success", "")
+		if w.shows(withSettings, "success", ""); w.problems() != "" {
+			t.Errorf("problems: %s", w.problems())
+		}
+	})
+}
+
+func TestRecordsStayWithTheirRepositoryWhenNamesPassOn(t *testing.T) {
+	onEach(t, func(t *testing.T, w *world) {
+		one, two := w.repo("one", holds), w.repo("two", holds)
+		inOne, inTwo := one.Open(githubtest.PR{Title: "In one"}), two.Open(githubtest.PR{Title: "In two"})
+		titles := func(name string) (all []string) {
+			for _, step := range must(w.server.Records().History(t.Context(), name, 1)) {
+				all = append(all, step.Pull.Title)
+			}
+			return slices.Compact(all)
+		}
+		expect := func(name, title string) {
+			t.Helper()
+			if got := titles(name); !slices.Equal(got, []string{title}) {
+				t.Errorf("%s has the records of %q, want %q", name, got, title)
+			}
+		}
+		w.start()
+		w.settle()
+
+		w.stop()
+		w.org.Rename(one, "spare")
+		w.org.Rename(two, "one")
+		w.org.Rename(one, "two")
+		w.app.Webhooks()
+		w.start()
+		w.settle()
+		expect("acme/two", "In one")
+		expect("acme/one", "In two")
+		inOne.Check("test", "failure")
+		w.shows(inOne, "failure", "test")
+
+		former := formerName(must(w.server.holderOf(t.Context(), "acme/one")))
+		w.org.Remove(two)
+		w.org.Rename(two, "elsewhere")
+		w.app.Webhooks()
+		newcomer := w.repo("one", holds).Open(githubtest.PR{Title: "New"})
+		w.shows(newcomer, "pending", "")
+		expect("acme/one", "New")
+		expect(former, "In two")
+
+		w.org.Add(two)
+		inTwo.Check("test", "failure")
+		w.shows(inTwo, "failure", "test")
+		expect("acme/elsewhere", "In two")
+		w.verify(audit.Trust{})
+	})
+}
+
+func TestADisabledActionGivesWayAtTheNextSweep(t *testing.T) {
+	w := onSQLite(t)
+	repo := w.repo("app", holds)
+	commit(repo, ".github/workflows/regate.yml", actionWorkflow)
+	pr := open(repo)
+	w.start()
+	w.shows(pr, "", "")
+	repo.Configure(func(s *githubtest.Settings) {
+		s.Actions.Disabled = map[string]string{".github/workflows/regate.yml": "disabled_manually"}
+	})
+	w.sweepAfter(2 * time.Hour)
+	if w.shows(pr, "pending", "approval"); w.problems() != "" {
+		t.Errorf("problems: %s", w.problems())
+	}
+}
+
+func TestLeavingATeamTakesAnApprovalAway(t *testing.T) {
+	w := onSQLite(t)
+	w.github.Team("acme/web", "reviewer")
+	pr := open(w.repo("app", holds+"reviews: {rules: [{paths: ['*'], from: [acme/web]}]}\n"))
+	other := open(w.repo("other", holds))
+	pr.Approve("reviewer")
+	w.start()
+	w.shows(pr, "success", "")
+
+	w.github.ClearLog()
+	w.github.Team("acme/web", "maintainer")
+	w.org.Emit("membership", "removed", nil, "maintainer", map[string]any{"scope": "team"})
+	w.shows(pr, "pending", "acme/web")
+	if slices.ContainsFunc(w.github.Requests(), func(r githubtest.Request) bool { return strings.Contains(r.Body, `"`+other.Ref().Repo.Name+`"`) }) {
+		t.Error("it swept a repository whose policy names no team")
+	}
 }

@@ -5,7 +5,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/policy"
@@ -20,7 +19,7 @@ import (
 var ErrNotGated = pages.ErrNotGated
 
 func (s *Server) gatedRepository(ctx context.Context, name pull.Repo) (repository, error) {
-	repo, err := first(findRepositories(ctx, s.db.Read, `lower(name) = $1 AND NOT archived`, strings.ToLower(name.String())))
+	repo, err := s.holderOf(ctx, name.String())
 	if err == nil && !repo.mayBeGated() {
 		err = fmt.Errorf("%s: %w", name, ErrNotGated)
 	}

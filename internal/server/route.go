@@ -77,7 +77,8 @@ func (r *router) find(ctx context.Context) error {
 	return nil
 }
 
-// findRepository notes one that is new. It takes no new name from an event, which may be an old one.
+// findRepository notes one that is new, unless the table has another under its name. The listing
+// that it starts settles that, and renames too: the name in an event may be an old one.
 func (r *router) findRepository(ctx context.Context) (err error) {
 	e := r.event
 	if _, invalid := pull.ParseRepo(e.Repository.FullName); invalid != nil || e.Repository.ID == 0 {

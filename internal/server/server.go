@@ -131,14 +131,6 @@ func (o *Options) complete() error {
 	if strings.TrimSpace(o.WebhookSecret) == "" {
 		return errors.New("there is no webhook secret, so anybody could send events: set REGATE_WEBHOOK_SECRET to the App's")
 	}
-	owners := map[string]bool{}
-	for _, p := range o.OrgPolicies {
-		owner := strings.ToLower(p.Repo.Owner)
-		if owners[owner] {
-			return fmt.Errorf("%s has two organisation policies; keep one, and let it extend the other", p.Repo.Owner)
-		}
-		owners[owner] = true
-	}
 	o.Workers, o.SweepEvery, o.SweepShare = cmp.Or(o.Workers, DefaultWorkers), cmp.Or(o.SweepEvery, DefaultSweepEvery), cmp.Or(o.SweepShare, DefaultSweepShare)
 	o.runTimeout, o.tickEvery, o.catchUpEvery = cmp.Or(o.runTimeout, 2*time.Minute), cmp.Or(o.tickEvery, time.Minute), cmp.Or(o.catchUpEvery, 5*time.Minute)
 	if o.GitHub.Now == nil {
@@ -222,13 +214,3 @@ func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
 
 // now is the clock of GitHub's times and of sweeps. Leases and jobs go by the machine's.
 func (s *Server) now() time.Time { return s.options.GitHub.Now() }
-
-// orgPolicy returns the policy of a repository's owner, or the zero one.
-func (s *Server) orgPolicy(owner string) policy.Organization {
-	for _, p := range s.options.OrgPolicies {
-		if strings.EqualFold(p.Repo.Owner, owner) {
-			return p
-		}
-	}
-	return policy.Organization{}
-}

@@ -3,6 +3,7 @@
 package server
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"github.com/regate-dev/regate/internal/githubtest"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/queue"
+	"github.com/regate-dev/regate/internal/server/jobs"
 )
 
 func TestAPullRequestGoesFromOpenedToMerged(t *testing.T) {
@@ -223,10 +225,7 @@ func TestRoutineSweepsKeepToTheirShare(t *testing.T) {
 		w.settle()
 		sweep := func() int {
 			w.github.ClearLog()
-			if err := w.server.tick(t.Context()); err != nil {
-				t.Fatal(err)
-			}
-			w.settle()
+			w.sweepAfter(0)
 			return len(w.github.Requests())
 		}
 		sweep() // a new repository gets one, whatever it has open
@@ -262,5 +261,47 @@ func TestADryRunRecordsAndWritesNothing(t *testing.T) {
 	w.start()
 	if w.settle(); !pr.Merged() {
 		t.Error("the end of the dry run went unnoticed")
+	}
+}
+
+func TestAGreenStatusDoesNotWaitForTheBudgetsReserve(t *testing.T) {
+	w := onSQLite(t)
+	repo := w.repo("app", holds)
+	green, pending := open(repo), open(repo)
+	green.Approve("reviewer")
+	w.start()
+	w.shows(green, "success", "")
+
+	// The repository has its share of the urgent work waiting, and a tenth of the budget is left.
+	id := must(w.server.holderOf(t.Context(), "acme/app")).id
+	for i := range 4 {
+		must(w.db.Write.ExecContext(t.Context(), `INSERT INTO server_subjects (key, repository_id, seq) VALUES ($1, $2, 1)`, fmt.Sprint("busy", i), id))
+	}
+	must(w.db.Write.ExecContext(t.Context(), `UPDATE server_budgets SET remaining = total / 10`))
+	pending.Check("test", "failure")
+	green.Check("test", "failure")
+	w.until("the bad news", func() bool { return green.Status(own.Status).State == "failure" })
+	w.until("the other's snooze", func() bool { return w.count(`river_job WHERE metadata ->> 'snoozes' IS NOT NULL`) > 0 })
+	if got := pending.Status(own.Status); got.State != "pending" {
+		t.Errorf("the reserve was used for %+v", got)
+	}
+}
+
+func TestASlowSweepLeavesTheRestToTheirOwnRuns(t *testing.T) {
+	w := onSQLite(t)
+	repo := w.repo("app", holds)
+	one, two := open(repo), open(repo)
+	w.start()
+	w.settle()
+	// Less than half of this run's time is left from its start.
+	ctx, cancel := context.WithTimeout(t.Context(), w.server.options.runTimeout/2)
+	defer cancel()
+	w.github.ClearLog()
+	must(w.server.work(ctx, jobs.Run{Key: sweepOf(must(w.server.holderOf(ctx, "acme/app")).id).Key, Lane: jobs.Sweeps, Attempt: 1}))
+	w.settle()
+	for _, pr := range []*githubtest.Pull{one, two} {
+		if len(w.requests("..."+pr.Head())) == 0 {
+			t.Errorf("%s had no run", pr.Ref())
+		}
 	}
 }

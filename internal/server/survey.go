@@ -52,7 +52,7 @@ func (r *run) survey(ctx context.Context) error {
 	if _, err := policy.Resolve(ctx, read, engine.Source{Settings: settings}); pull.IsTransient(err) {
 		return err
 	}
-	files, err := r.orgPolicy(repo.Owner).Read(ctx, read)
+	files, err := r.org.read(ctx, read)
 	if pull.IsTransient(err) {
 		return err
 	}

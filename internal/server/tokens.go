@@ -65,23 +65,23 @@ func (s *Server) sharedNames(owner string) (names []string) {
 	return names
 }
 
-// tokenScope is the repository and the shared ones. With more, one repository's extends or blocker could read any other.
-func (r *run) tokenScope(ctx context.Context) (scope, error) {
+// repositoryClient reaches the repository and the shared ones. With more, one repository's extends or blocker could read any other.
+func (r *run) repositoryClient(ctx context.Context) (*github.Client, error) {
 	s := scope{r.installation.id, r.installation.generation, []int64{r.repo.id}}
 	for _, name := range r.sharedNames(r.repo.repo().Owner) {
 		if !r.installation.listed {
-			return s, jobs.Snooze(time.Second)
+			return nil, jobs.Snooze(time.Second)
 		}
 		// GitHub refuses a token for one that the installation lacks.
 		shared, err := first(findRepositories(ctx, r.db.Read, `installation_id = $1 AND lower(name) = $2`, s.installation, name))
 		if err != nil {
-			return s, err
+			return nil, err
 		}
 		if shared.id != 0 && !slices.Contains(s.repositories, shared.id) {
 			s.repositories = append(s.repositories, shared.id)
 		}
 	}
-	return s, nil
+	return r.newClient(s)
 }
 
 // newClient returns a client for this run alone.

@@ -15,7 +15,7 @@ import (
 	"github.com/regate-dev/regate/internal/server/jobs"
 )
 
-// run is the work on one subject. Its installation, repo and client are set as far as the subject has them.
+// run is the work on one subject. Its installation, repo, org and client are set as far as the subject has them.
 type run struct {
 	*Server
 	jobs.Run
@@ -23,6 +23,7 @@ type run struct {
 	log          logrus.FieldLogger
 	installation installation
 	repo         repository
+	org          binding
 	client       *github.Client
 	meter        *meter
 }
@@ -109,11 +110,10 @@ func (r *run) enterRepository(ctx context.Context) (ok bool, err error) {
 	if r.login.Load() == nil {
 		_ = r.readLogin(ctx) // without it, own events merely cost runs
 	}
-	scope, err := r.tokenScope(ctx)
-	if err != nil {
+	if r.org, err = r.bindingOf(ctx, r.repo.repo().Owner); err != nil {
 		return false, err
 	}
-	r.client, err = r.newClient(scope)
+	r.client, err = r.repositoryClient(ctx)
 	return err == nil, err
 }
 

@@ -230,3 +230,20 @@ func (w *world) verify(trust audit.Trust) {
 		w.t.Errorf("%d records, with the problems %v", found.Records, found.Problems)
 	}
 }
+
+// sweepAfter lets time pass on GitHub, and starts the routine sweeps that are then due.
+func (w *world) sweepAfter(d time.Duration) {
+	w.t.Helper()
+	w.github.Advance(d)
+	if err := w.server.tick(w.t.Context()); err != nil {
+		w.t.Fatal(err)
+	}
+	w.settle()
+}
+
+// loseWebhooks lists those that are due as failed deliveries.
+func (w *world) loseWebhooks() {
+	for _, hook := range w.app.Webhooks() {
+		w.app.Lose(hook)
+	}
+}

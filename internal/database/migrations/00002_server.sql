@@ -61,7 +61,7 @@ CREATE TABLE server_repositories (
     swept_at        BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX server_repositories_installation ON server_repositories (installation_id, swept_at);
-CREATE INDEX server_repositories_name ON server_repositories (lower(name));
+CREATE UNIQUE INDEX server_repositories_name ON server_repositories (lower(name));
 
 -- The heads of open pull requests. One keeps its former heads for some minutes.
 CREATE TABLE server_heads (

@@ -186,7 +186,7 @@ func (r *Runner) insert(ctx context.Context, tx *sql.Tx, key string, options *ri
 }
 
 // Tidy gives a job to each subject with an old event and none, as after River has
-// discarded one. It forgets the subjects that have been quiet for a week.
+// discarded one. It forgets the subjects that have been quiet for a week, unless they have a State.
 func (r *Runner) Tidy(ctx context.Context) error {
 	now := time.Now()
 	type orphan struct {
@@ -205,6 +205,6 @@ func (r *Runner) Tidy(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err = r.db.Write.ExecContext(ctx, `DELETE FROM server_subjects WHERE seq = done AND lease_ms < $1 AND ended_ms < $1`, now.AddDate(0, 0, -7).UnixMilli())
+	_, err = r.db.Write.ExecContext(ctx, `DELETE FROM server_subjects WHERE seq = done AND state = '' AND lease_ms < $1 AND ended_ms < $1`, now.AddDate(0, 0, -7).UnixMilli())
 	return err
 }

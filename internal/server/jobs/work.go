@@ -24,6 +24,8 @@ type Run struct {
 	Attempt int
 	// Since is the time of the oldest event that the run answers. It is zero if only the time has woken it.
 	Since time.Time
+	// State is that of the last run which did not fail.
+	State string
 }
 
 // Next says what follows a run.
@@ -57,7 +59,7 @@ const (
 
 // lease is a worker's hold on a subject.
 type lease struct {
-	key, owner        string
+	key, owner, state string
 	start             time.Time
 	seq, since, polls int64
 }
@@ -75,7 +77,7 @@ func (r *Runner) take(ctx context.Context, key string) (lease, error) {
 	err := r.db.Write.QueryRowContext(ctx, `
 		INSERT INTO server_subjects AS s (key, owner, lease_ms) VALUES ($1, $2, $3)
 		ON CONFLICT (key) DO UPDATE SET owner = excluded.owner, lease_ms = excluded.lease_ms WHERE s.lease_ms < $4
-		RETURNING seq, since_ms, polls`, key, l.owner, l.start.Add(r.leaseLength()).UnixMilli(), l.start.UnixMilli()).Scan(&l.seq, &l.since, &l.polls)
+		RETURNING seq, since_ms, polls, state`, key, l.owner, l.start.Add(r.leaseLength()).UnixMilli(), l.start.UnixMilli()).Scan(&l.seq, &l.since, &l.polls, &l.state)
 	if errors.Is(err, sql.ErrNoRows) {
 		return l, errHeld
 	}
@@ -114,7 +116,7 @@ func (r *Runner) work(ctx context.Context, job *river.Job[args]) error {
 		r.release(ctx, l) // the statement may have taken effect
 		return err
 	}
-	run := Run{Key: l.key, Lane: Lane(job.Queue), Attempt: job.Attempt}
+	run := Run{Key: l.key, Lane: Lane(job.Queue), Attempt: job.Attempt, State: l.state}
 	if l.since != 0 {
 		run.Since = time.UnixMilli(l.since)
 	}
@@ -154,7 +156,7 @@ func (r *Runner) persist(ctx context.Context, change func(context.Context, *sql.
 // fail frees the lease and leaves the subject waiting, also if it was only the time that woke it.
 func fail(ctx context.Context, tx *sql.Tx, l lease, cause error) error {
 	_, err := tx.ExecContext(ctx, `
-		UPDATE server_subjects SET owner = '', lease_ms = 0, seq = seq + 1, state = '', problem = $3, ended_ms = $4,
+		UPDATE server_subjects SET owner = '', lease_ms = 0, seq = seq + 1, problem = $3, ended_ms = $4,
 			since_ms = CASE WHEN since_ms = 0 THEN $4 ELSE since_ms END
 		WHERE key = $1 AND owner = $2`, l.key, l.owner, storable(cause.Error()), time.Now().UnixMilli())
 	return err
