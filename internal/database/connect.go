@@ -83,6 +83,7 @@ func (db *DB) connectSQLite(path string, writable bool) (err error) {
 	db.Write, err = sql.Open("sqlite", source+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)")
 	if err == nil {
 		db.Write.SetMaxOpenConns(1)
+		db.turns = make(chan struct{}, 1)
 	}
 	return err
 }
@@ -134,6 +135,7 @@ func (db *DB) connectPostgres(ctx context.Context, name string, writable bool) e
 	db.Write = stdlib.OpenDB(*config.ConnConfig)
 	db.Write.SetMaxOpenConns(postgresWriteConnections)
 	db.Write.SetMaxIdleConns(postgresWriteConnections)
+	db.turns = make(chan struct{}, postgresWriteConnections/2)
 	config.MinConns, config.MaxConns = 0, 1
 	db.listener, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 	return err

@@ -45,6 +45,8 @@ type DB struct {
 
 	name     string
 	listener listenerPool
+	// turns bounds how many calls of Update have a connection or wait for one.
+	turns chan struct{}
 }
 
 // Open opens sqlite:PATH or postgres://…, and creates or upgrades regate's and
@@ -84,6 +86,25 @@ func (db *DB) Close() error {
 
 // Update runs change in a transaction, and commits it unless change fails.
 func (db *DB) Update(ctx context.Context, change func(*sql.Tx) error) error {
+	select {
+	case db.turns <- struct{}{}:
+		defer func() { <-db.turns }()
+		return db.UpdateFirst(ctx, change)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Exec is [DB.Update] for one statement.
+func (db *DB) Exec(ctx context.Context, statement string, args ...any) error {
+	return db.Update(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, statement, args...)
+		return err
+	})
+}
+
+// UpdateFirst is [DB.Update] for a change that somebody waits for. It goes ahead of the others that wait for a connection.
+func (db *DB) UpdateFirst(ctx context.Context, change func(*sql.Tx) error) error {
 	tx, err := db.Write.BeginTx(ctx, nil)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ package server
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"net/http"
@@ -30,9 +31,11 @@ func (s *Server) pacer(installation int64) *github.Pacer {
 			return 0, nil
 		}
 		var next int64
-		err := s.db.Write.QueryRowContext(ctx, `
+		err := s.db.Update(ctx, func(tx *sql.Tx) error {
+			return tx.QueryRowContext(ctx, `
 			UPDATE server_installations SET next_write_ms = CASE WHEN next_write_ms > $2 THEN next_write_ms ELSE $2 END + $3
 			WHERE id = $1 RETURNING next_write_ms`, installation, time.Now().UnixMilli(), interval).Scan(&next)
+		})
 		if err != nil {
 			return 0, fmt.Errorf("wait for a turn to write: %w", err)
 		}
@@ -139,7 +142,7 @@ func (r *run) saveBudget(ctx context.Context) {
 		if last, _ := r.budgetSteps.Swap(fmt.Sprint(r.installation.id, b.Resource), step); last == step {
 			continue
 		}
-		err := r.exec(ctx, `
+		err := r.db.Exec(ctx, `
 			INSERT INTO server_budgets AS b (installation_id, resource, remaining, total, reset) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (installation_id, resource) DO UPDATE SET remaining = excluded.remaining, total = excluded.total, reset = excluded.reset
 			WHERE excluded.reset > b.reset OR excluded.reset = b.reset AND excluded.remaining < b.remaining`,

@@ -70,7 +70,7 @@ func (r *run) catchUp(ctx context.Context) error {
 		}
 	}
 	data, _ := json.Marshal(next) // it has only times and numbers
-	return r.exec(ctx, setValue, deliveriesValue, string(data))
+	return r.db.Exec(ctx, setValue, deliveriesValue, string(data))
 }
 
 func (r *run) makeUpFor(ctx context.Context, lost []github.Delivery) error {

@@ -49,7 +49,7 @@ func (r *run) syncApp(ctx context.Context) error {
 }
 
 func (s *Server) saveInstallation(ctx context.Context, i github.Installation) error {
-	return s.exec(ctx, `
+	return s.db.Exec(ctx, `
 		INSERT INTO server_installations (id, account, suspended) VALUES ($1, $2, $3)
 		ON CONFLICT (id) DO UPDATE SET account = excluded.account, suspended = excluded.suspended`, i.ID, i.Account, i.Suspended)
 }
@@ -71,7 +71,7 @@ func (r *run) syncInstallation(ctx context.Context) (next jobs.Next, err error) 
 	if found.Suspended {
 		// With no activity on record, each is swept once the suspension ends.
 		next.Problem = "the installation is suspended, so nothing is judged; unsuspend it in the account's settings"
-		return next, r.exec(ctx, `UPDATE server_repositories SET activity = '' WHERE installation_id = $1`, found.ID)
+		return next, r.db.Exec(ctx, `UPDATE server_repositories SET activity = '' WHERE installation_id = $1`, found.ID)
 	}
 	if r.installation, err = findInstallation(ctx, r.db.Read, found.ID); err != nil {
 		return next, err
@@ -102,8 +102,8 @@ func (r *run) uninstall(ctx context.Context) error {
 	}
 	r.log.Info("the App was uninstalled")
 	return errors.Join(
-		r.exec(ctx, `DELETE FROM server_installations WHERE id = $1`, r.key.id),
-		r.exec(ctx, `DELETE FROM server_budgets WHERE installation_id = $1`, r.key.id),
+		r.db.Exec(ctx, `DELETE FROM server_installations WHERE id = $1`, r.key.id),
+		r.db.Exec(ctx, `DELETE FROM server_budgets WHERE installation_id = $1`, r.key.id),
 		r.followOptions(ctx))
 }
 
@@ -163,7 +163,7 @@ func (r *run) listRepositories(ctx context.Context) error {
 		moved = append(moved, repo.name)
 	}
 	if !r.installation.listed {
-		return r.exec(ctx, `UPDATE server_installations SET listed = TRUE WHERE id = $1`, r.installation.id)
+		return r.db.Exec(ctx, `UPDATE server_installations SET listed = TRUE WHERE id = $1`, r.installation.id)
 	}
 	return r.followShared(ctx, moved)
 }

@@ -183,7 +183,7 @@ func (r *run) noteGroups(ctx context.Context, result gate.Result) error {
 	if r.repo.readsGroups || len(result.Snapshot.Teams)+len(result.Snapshot.Organizations) == 0 {
 		return nil
 	}
-	return r.exec(ctx, `UPDATE server_repositories SET reads_groups = TRUE WHERE id = $1`, r.repo.id)
+	return r.db.Exec(ctx, `UPDATE server_repositories SET reads_groups = TRUE WHERE id = $1`, r.repo.id)
 }
 
 func (r *run) judgeGroup(ctx context.Context) error {

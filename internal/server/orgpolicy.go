@@ -93,7 +93,7 @@ func (s *Server) followOptions(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.exec(ctx, setValue, optionsValue, options)
+	return s.db.Exec(ctx, setValue, optionsValue, options)
 }
 
 // checkOrgPolicy returns why the installation's organisation policy does not load, or "".

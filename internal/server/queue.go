@@ -53,7 +53,7 @@ func (r *run) advanceQueue(ctx context.Context) (next jobs.Next, err error) {
 		return next, err
 	}
 	// From here on, CI's events for a commit that is no head may be for a batch.
-	if err := r.exec(ctx, `UPDATE server_repositories SET queue_active = TRUE WHERE id = $1 AND NOT queue_active`, r.repo.id); err != nil {
+	if err := r.db.Exec(ctx, `UPDATE server_repositories SET queue_active = TRUE WHERE id = $1 AND NOT queue_active`, r.repo.id); err != nil {
 		return next, err
 	}
 	changes, err := database.Query(ctx, r.db.Read, func(c *queueChange) []any { return []any{&c.number, &c.seq} },
@@ -74,7 +74,7 @@ func (r *run) advanceQueue(ctx context.Context) (next jobs.Next, err error) {
 		return next, failure
 	}
 	for _, c := range changes {
-		if err := r.exec(ctx, `DELETE FROM server_queue_changes WHERE repository_id = $1 AND number = $2 AND seq = $3`, r.repo.id, c.number, c.seq); err != nil {
+		if err := r.db.Exec(ctx, `DELETE FROM server_queue_changes WHERE repository_id = $1 AND number = $2 AND seq = $3`, r.repo.id, c.number, c.seq); err != nil {
 			return next, err
 		}
 	}
@@ -109,5 +109,5 @@ func (r *run) followQueue(ctx context.Context, response gate.Response, start tim
 	if err != nil || len(stored.Members()) > 0 {
 		return err
 	}
-	return r.exec(ctx, `UPDATE server_repositories SET queue_active = EXISTS (SELECT 1 FROM server_queue_changes WHERE repository_id = $1) WHERE id = $1`, r.repo.id)
+	return r.db.Exec(ctx, `UPDATE server_repositories SET queue_active = EXISTS (SELECT 1 FROM server_queue_changes WHERE repository_id = $1) WHERE id = $1`, r.repo.id)
 }

@@ -51,7 +51,7 @@ func (r *run) rename(ctx context.Context, repo repository, name string) error {
 	if err := r.moveRecords(ctx, repo.name, name); err != nil {
 		return err
 	}
-	return r.exec(ctx, `UPDATE server_repositories SET name = $2, archived = TRUE, activity = '' WHERE id = $1`, repo.id, name)
+	return r.db.Exec(ctx, `UPDATE server_repositories SET name = $2, archived = TRUE, activity = '' WHERE id = $1`, repo.id, name)
 }
 
 func (s *Server) moveRecords(ctx context.Context, from, to string) error {

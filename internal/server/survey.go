@@ -175,7 +175,7 @@ func (r *run) standBack(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.exec(ctx, `DELETE FROM server_heads WHERE repository_id = $1 AND number = $2`, r.repo.id, r.key.number)
+	return r.db.Exec(ctx, `DELETE FROM server_heads WHERE repository_id = $1 AND number = $2`, r.repo.id, r.key.number)
 }
 
 func (r *run) withdrawGreen(ctx context.Context, sha string) error {

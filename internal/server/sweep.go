@@ -39,7 +39,7 @@ func (r *run) sweep(ctx context.Context) (next jobs.Next, err error) {
 	if r.repo.queueActive && r.repo.routine {
 		err = r.wake(ctx, queueOf(r.repo.id))
 	}
-	return next, errors.Join(failure, err, r.charge(ctx, len(due)), r.exec(ctx,
+	return next, errors.Join(failure, err, r.charge(ctx, len(due)), r.db.Exec(ctx,
 		`UPDATE server_repositories SET swept_at = $2, waiting = $3, routine = FALSE WHERE id = $1`, r.repo.id, r.now().Unix(), waiting || failure != nil))
 }
 
@@ -109,7 +109,7 @@ func (r *run) noteGatedSince(ctx context.Context, since time.Time) error {
 	if since.IsZero() || since.Equal(r.repo.gatedSince) {
 		return nil
 	}
-	return r.exec(ctx, `UPDATE server_repositories SET gated_since = $2 WHERE id = $1`, r.repo.id, since.Unix())
+	return r.db.Exec(ctx, `UPDATE server_repositories SET gated_since = $2 WHERE id = $1`, r.repo.id, since.Unix())
 }
 
 func endedWithWork(listing github.Listing, revived []*github.Pull) (numbers []int) {
@@ -150,7 +150,7 @@ func (r *run) charge(ctx context.Context, woken int) error {
 		return nil
 	}
 	hours := r.meter.share(woken*runCost) * 100 / float64(r.options.SweepShare)
-	return r.exec(ctx, `UPDATE server_installations SET sweep_after = CASE WHEN sweep_after > $2 THEN sweep_after ELSE $2 END + $3 WHERE id = $1`,
+	return r.db.Exec(ctx, `UPDATE server_installations SET sweep_after = CASE WHEN sweep_after > $2 THEN sweep_after ELSE $2 END + $3 WHERE id = $1`,
 		r.installation.id, r.now().Unix(), int64(hours*time.Hour.Seconds())+1)
 }
 

@@ -131,8 +131,3 @@ func (s *Server) value(ctx context.Context, name string) (string, error) {
 }
 
 const setValue = `INSERT INTO server_values (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`
-
-func (s *Server) exec(ctx context.Context, statement string, args ...any) error {
-	_, err := s.db.Write.ExecContext(ctx, statement, args...)
-	return err
-}

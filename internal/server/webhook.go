@@ -95,7 +95,7 @@ func (s *Server) noteWebhook(ctx context.Context) {
 	if now-last >= 10 && s.lastWebhook.CompareAndSwap(last, now) {
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
-		_ = s.exec(ctx, setValue, lastWebhookValue, strconv.FormatInt(now, 10)) // it is only for show
+		_ = s.db.Exec(ctx, setValue, lastWebhookValue, strconv.FormatInt(now, 10)) // it is only for show
 	}
 }
 
@@ -169,9 +169,9 @@ func (in *inbox) store(ctx context.Context, letters []*letter) {
 		}
 		return nil
 	}
-	err := in.server.db.Update(ctx, routeAll)
+	err := in.server.db.UpdateFirst(ctx, routeAll)
 	if err != nil && ctx.Err() == nil {
-		err = in.server.db.Update(ctx, routeAll)
+		err = in.server.db.UpdateFirst(ctx, routeAll)
 	}
 	for _, l := range letters {
 		l.err = err

@@ -132,7 +132,7 @@ func (r *run) rateLimited(ctx context.Context, cause error) error {
 		wait = min(failure.RetryAt.Sub(r.now()), time.Hour)
 	}
 	r.log.WithField("wait", wait.Round(time.Second).String()).Warn(cause)
-	err := r.exec(ctx, `UPDATE server_installations SET limited_until_ms = $2 WHERE id = $1 AND limited_until_ms < $2`, r.installation.id, time.Now().Add(wait).UnixMilli())
+	err := r.db.Exec(ctx, `UPDATE server_installations SET limited_until_ms = $2 WHERE id = $1 AND limited_until_ms < $2`, r.installation.id, time.Now().Add(wait).UnixMilli())
 	if err != nil {
 		return err
 	}

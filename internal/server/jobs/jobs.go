@@ -125,11 +125,10 @@ func (r *Runner) Stop(ctx context.Context, grace time.Duration) error {
 // Reclaim frees all that a killed process held, without waiting for its leases
 // to end. The caller must be sure that no other process uses the database.
 func (r *Runner) Reclaim(ctx context.Context) error {
-	_, err := r.db.Write.ExecContext(ctx, `
+	return r.db.Exec(ctx, `
 		UPDATE river_job SET state = 'available' WHERE state = 'running';
 		DELETE FROM river_leader;
 		UPDATE server_subjects SET owner = '', lease_ms = 0 WHERE owner <> ''`)
-	return err
 }
 
 // Wake notes an event for a subject. Once tx commits, a run that starts later is certain.
@@ -205,6 +204,5 @@ func (r *Runner) Tidy(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err = r.db.Write.ExecContext(ctx, `DELETE FROM server_subjects WHERE seq = done AND state = '' AND lease_ms < $1 AND ended_ms < $1`, now.AddDate(0, 0, -7).UnixMilli())
-	return err
+	return r.db.Exec(ctx, `DELETE FROM server_subjects WHERE seq = done AND state = '' AND lease_ms < $1 AND ended_ms < $1`, now.AddDate(0, 0, -7).UnixMilli())
 }

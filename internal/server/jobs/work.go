@@ -74,10 +74,12 @@ func (r *Runner) take(ctx context.Context, key string) (lease, error) {
 	// A cancelled statement may still take effect, and nobody would free the lease.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
 	defer cancel()
-	err := r.db.Write.QueryRowContext(ctx, `
+	err := r.db.Update(ctx, func(tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx, `
 		INSERT INTO server_subjects AS s (key, owner, lease_ms) VALUES ($1, $2, $3)
 		ON CONFLICT (key) DO UPDATE SET owner = excluded.owner, lease_ms = excluded.lease_ms WHERE s.lease_ms < $4
 		RETURNING seq, since_ms, polls, state`, key, l.owner, l.start.Add(r.leaseLength()).UnixMilli(), l.start.UnixMilli()).Scan(&l.seq, &l.since, &l.polls, &l.state)
+	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return l, errHeld
 	}
