@@ -32,7 +32,7 @@ func (s *Session) addPatches(ctx context.Context, c *Case) error {
 	if !c.Settings.TrustsBot(c.Snapshot.PullRequest.User.Login) {
 		return nil
 	}
-	err := s.Client.FillPatches(ctx, c.editPull(), func(string) bool { return true })
+	err := s.Client.FillPatches(ctx, c.editPull())
 	if github.IsPermanentRefusal(err) {
 		s.Log.Warn(err) // the update is then held as unverified
 	} else if err != nil {

@@ -26,7 +26,7 @@ func (c *Client) AddAnnotations(ctx context.Context, p *Pull, globs []string) er
 	}
 	runs := p.Snapshot.CheckRuns
 	if runs == nil {
-		return p.unknownReports(errors.New("read the annotations: the check runs are unknown"))
+		return noteUnknown(&p.Snapshot, errors.New("read the annotations: the check runs are unknown"), "reports")
 	}
 	for _, run := range runs {
 		if !matchesAny(globs, run.Name) {
@@ -44,7 +44,7 @@ func (c *Client) AddAnnotations(ctx context.Context, p *Pull, globs []string) er
 		})
 		if err == nil {
 			p.Snapshot.Reports = append(p.Snapshot.Reports, inputs.RawReport{Name: run.Name, SHA: run.HeadSHA, Content: rdjson(run.Name, annotations)})
-		} else if err := p.unknownReports(failed(err, fmt.Sprintf("read the annotations of %q", run.Name), "checks: read")); err != nil {
+		} else if err := noteUnknown(&p.Snapshot, failed(err, fmt.Sprintf("read the annotations of %q", run.Name), "checks: read"), "reports"); err != nil {
 			return err
 		}
 	}

@@ -1,10 +1,10 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -39,7 +39,7 @@ func NewApp(opts Options, id int64, key string) (*App, error) {
 
 // appFailed is [failed] for a request in the App's own name.
 func appFailed(err error, operation string) error {
-	if e := answerOf(err); e.Status == http.StatusUnauthorized || e.says("integration not found") {
+	if e := answerOf(err); IsUnauthorized(err) || e.says("integration not found") {
 		e.Remedy = "check that REGATE_APP_ID and REGATE_APP_KEY are of the same App, that the key has not been deleted, and this machine's clock"
 	}
 	return failed(err, operation, "")
@@ -149,10 +149,7 @@ type InstalledRepository struct {
 func (c *Client) InstalledRepositories(ctx context.Context) (all []InstalledRepository, err error) {
 	found, err := listAll(maxInstalled, func(page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
 		list, resp, err := c.api.Apps.ListRepos(ctx, &page)
-		if err != nil {
-			return nil, resp, err
-		}
-		return list.Repositories, resp, nil
+		return cmp.Or(list, &gh.ListRepositories{}).Repositories, resp, err
 	})
 	for _, r := range found {
 		all = append(all, InstalledRepository{

@@ -14,15 +14,6 @@ import (
 
 // This file creates an App, and reads how one is set up.
 
-// WebRoot returns the address of GitHub's own pages, with no slash at its end.
-func (o Options) WebRoot() (string, error) {
-	api, _, err := o.endpoints()
-	if err != nil {
-		return "", err
-	}
-	return api.Scheme + "://" + webHost(api), nil
-}
-
 // CreatedApp is a new App, with the secrets that GitHub gives only once.
 type CreatedApp struct {
 	ID               int64
@@ -91,19 +82,11 @@ type registration struct {
 	Permissions map[string]string `json:"permissions"`
 }
 
-func (a *App) get(ctx context.Context, path string, into any) (*gh.Response, error) {
-	req, err := a.client.api.NewRequest(http.MethodGet, path, nil)
-	if err != nil {
-		return nil, err
-	}
-	return a.client.api.Do(ctx, req, into)
-}
-
 // ReadSetup reads the App's registration, its webhook and its installations.
 func (a *App) ReadSetup(ctx context.Context) (*AppSetup, error) {
 	var app registration
-	if _, err := a.get(ctx, "app", &app); err != nil {
-		return nil, appFailed(restError(err), "read the App")
+	if _, err := a.client.request(ctx, http.MethodGet, "app", nil, &app); err != nil {
+		return nil, appFailed(err, "read the App")
 	}
 	setup := &AppSetup{Slug: app.Slug, Owner: app.Owner.GetLogin(), Grants: Grants{app.Permissions, app.Events}}
 	var hook struct {
@@ -112,13 +95,15 @@ func (a *App) ReadSetup(ctx context.Context) (*AppSetup, error) {
 		// InsecureSSL is a string or a number.
 		InsecureSSL any `json:"insecure_ssl"`
 	}
-	_, err := a.get(ctx, "app/hook/config", &hook)
-	if err = appFailed(restError(err), "read the App's webhook"); err != nil && !errors.Is(err, pull.ErrNotFound) {
+	_, err := a.client.request(ctx, http.MethodGet, "app/hook/config", nil, &hook)
+	if err = appFailed(err, "read the App's webhook"); err != nil && !errors.Is(err, pull.ErrNotFound) {
 		return nil, err
 	}
-	setup.HookURL, setup.HookContentType, setup.HookHasSecret, setup.HookSkipsTLSCheck = hook.URL, hook.ContentType, hook.Secret != "", fmt.Sprint(hook.InsecureSSL) == "1"
+	setup.HookURL, setup.HookContentType = hook.URL, hook.ContentType
+	setup.HookHasSecret, setup.HookSkipsTLSCheck = hook.Secret != "", fmt.Sprint(hook.InsecureSSL) == "1"
 	found, err := listAll(maxInstalled, func(page gh.ListOptions) (list []*registration, resp *gh.Response, err error) {
-		resp, err = a.get(ctx, fmt.Sprintf("app/installations?per_page=%d&page=%d", page.PerPage, max(page.Page, 1)), &list)
+		path := fmt.Sprintf("app/installations?per_page=%d&page=%d", page.PerPage, page.Page)
+		resp, err = a.client.request(ctx, http.MethodGet, path, nil, &list)
 		return list, resp, err
 	})
 	for _, i := range found {

@@ -46,7 +46,7 @@ func (c *Client) AddArtifacts(ctx context.Context, p *Pull, globs []string) erro
 	}
 	artifacts, err := c.findArtifacts(ctx, p, globs)
 	if err != nil {
-		return p.unknownReports(failed(err, "list the artifacts", "actions: read"))
+		return noteUnknown(&p.Snapshot, failed(err, "list the artifacts", "actions: read"), "reports")
 	}
 	u := unpacker{sha: p.Snapshot.PullRequest.Head.SHA, bytesLeft: maxUnpacked, entriesLeft: maxEntries}
 	for _, a := range artifacts {
@@ -55,22 +55,10 @@ func (c *Client) AddArtifacts(ctx context.Context, p *Pull, globs []string) erro
 		if err == nil {
 			reports, err = u.unpack(a.GetName(), data, 0)
 		}
-		if err := p.unknownReports(failed(err, fmt.Sprintf("read the artifact %q", a.GetName()), "actions: read")); err != nil {
+		if err := noteUnknown(&p.Snapshot, failed(err, fmt.Sprintf("read the artifact %q", a.GetName()), "actions: read"), "reports"); err != nil {
 			return err
 		}
 		p.Snapshot.Reports = append(p.Snapshot.Reports, reports...)
-	}
-	return nil
-}
-
-// unknownReports records err, and returns it only if there is no point in going on.
-func (p *Pull) unknownReports(err error) error {
-	if err == nil {
-		return nil
-	}
-	p.Snapshot.Unknown = append(p.Snapshot.Unknown, inputs.Unknown{What: "reports", Why: err.Error()})
-	if isFatal(err) {
-		return err
 	}
 	return nil
 }

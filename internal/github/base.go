@@ -28,10 +28,11 @@ type base struct {
 
 func (b *base) rules() BranchRules { return b.classic.with(b.rulesets) }
 
-// readRulesets takes only a plan without rulesets for none: rules that the token
-// cannot read still bind.
+// readRulesets finds no rules if the repository's plan lacks rulesets. Any other
+// refusal makes them unknown, since rules that the token cannot read still bind.
 func (r *reading) readRulesets(ctx context.Context, branch string, b *base) (err error) {
-	if b.rulesets, err = r.client.rulesets(ctx, r.repo, branch); answerOf(err).says(planRefusal) {
+	b.rulesets, err = r.client.rulesets(ctx, r.repo, branch)
+	if answerOf(err).says(planRefusal) {
 		return nil
 	}
 	return b.gaps.note(failed(err, "read the branch rules", "metadata: read"), "required_checks")

@@ -40,9 +40,10 @@ func (r *reading) readAll(ctx context.Context, numbers []int, whole bool) (map[i
 	more := make([]details, len(nodes))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
-	r.share(groupCtx, group, nodes)
+	r.startSharedReads(groupCtx, group, nodes)
 	for i, n := range nodes {
-		if more[i].skipSeenAt = r.past; whole {
+		more[i].skipSeenAt = r.past
+		if whole {
 			more[i].read(groupCtx, group, c, pull.Ref{Repo: repo, Number: n.Number}, n)
 		}
 	}
@@ -100,7 +101,7 @@ func (r *reading) readNodes(ctx context.Context, numbers []int, extraFields stri
 	}
 	err = cmp.Or(r.start(answer.Viewer.Login, &shared.repoNode, ps.without(aliases...)), ps.under("repository", "open").err())
 	if err == nil {
-		err = finish(ctx, c, headList, shared.ID, "", shared.Open)
+		err = readRemaining(ctx, c, headList, shared.ID, "", shared.Open)
 	}
 	if err != nil {
 		return nil, nil, err

@@ -10,8 +10,6 @@ import (
 
 	"github.com/regate-dev/regate/internal/pull"
 
-	gh "github.com/google/go-github/v62/github"
-
 	"github.com/regate-dev/regate/inputs"
 )
 
@@ -78,12 +76,12 @@ func (c *Client) Checks(ctx context.Context, repo pull.Repo, sha string) (Checks
 		err = ps.err()
 	}
 	if err == nil {
-		err = c.finishChecks(ctx, &n)
+		err = c.readRemainingChecks(ctx, &n)
 	}
 	if err != nil {
 		permission := "checks: read"
 		if len(ps) > 0 {
-			_, permission = checksLostTo(ps[0])
+			_, permission = checkListsOf(ps[0])
 		}
 		return Checks{}, failed(err, "read the checks of "+sha, permission)
 	}
@@ -100,9 +98,9 @@ func (c *Client) readChecks(ctx context.Context, repo pull.Repo, sha string) (ch
 	return answer.Repository.Object, ps, err
 }
 
-// checksLostTo names the snapshot's lists that a problem under a commit spoils,
+// checkListsOf names the snapshot's lists that a problem under a commit makes unknown,
 // and the permission that would have avoided it.
-func checksLostTo(p problem) (lists []string, permission string) {
+func checkListsOf(p problem) (lists []string, permission string) {
 	switch {
 	case p.touches("workflowRun"):
 		// Without its workflow, one job could be taken for a later run of another.
@@ -115,12 +113,12 @@ func checksLostTo(p problem) (lists []string, permission string) {
 	return []string{"check_runs", "workflow_runs", "statuses"}, "contents: read"
 }
 
-func (c *Client) finishChecks(ctx context.Context, n *checksNode) error {
-	if err := finish(ctx, c, suiteList, n.ID, "", n.CheckSuites); err != nil {
+func (c *Client) readRemainingChecks(ctx context.Context, n *checksNode) error {
+	if err := readRemaining(ctx, c, suiteList, n.ID, "", n.CheckSuites); err != nil {
 		return err
 	}
 	for _, suite := range n.CheckSuites.Nodes {
-		if err := finish(ctx, c, runList, suite.ID, "", suite.CheckRuns); err != nil {
+		if err := readRemaining(ctx, c, runList, suite.ID, "", suite.CheckRuns); err != nil {
 			return err
 		}
 	}
@@ -208,10 +206,4 @@ func (c *Client) headSeenAt(ctx context.Context, repo pull.Repo, n checksNode) (
 		}
 	}
 	return at, failed(err, "read the head's first status", "statuses: read")
-}
-
-func (c *Client) statusPages(ctx context.Context, repo pull.Repo, sha string) listPage[*gh.RepoStatus] {
-	return func(page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
-		return c.api.Repositories.ListStatuses(ctx, repo.Owner, repo.Name, sha, &page)
-	}
 }

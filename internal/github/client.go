@@ -17,9 +17,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	gh "github.com/google/go-github/v62/github"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // DefaultMaxWait is the Options.MaxWait of a command.
@@ -91,13 +91,19 @@ func endpoint(name, address string) (*url.URL, error) {
 	return u, nil
 }
 
-// WebURL is the root of the pages that go with the API, such as https://github.com. It is "" if [New] would refuse the options.
-func (o Options) WebURL() string {
+// WebRoot returns the address of GitHub's own pages, such as https://github.com.
+func (o Options) WebRoot() (string, error) {
 	api, _, err := o.endpoints()
 	if err != nil {
-		return ""
+		return "", err
 	}
-	return api.Scheme + "://" + webHost(api)
+	return api.Scheme + "://" + webHost(api), nil
+}
+
+// WebURL is WebRoot, but "" if [New] would refuse the options.
+func (o Options) WebURL() string {
+	root, _ := o.WebRoot()
+	return root
 }
 
 // webHost is the host of the pages that go with an API. Only an API at the root
@@ -181,33 +187,23 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// Usage counts what a Client has sent, retries included.
-type Usage struct {
-	Requests, Writes int
-	// RESTLeft and GraphQLLeft are what GitHub last said remains of the hour's
-	// requests and points, or -1 if it has not said.
-	RESTLeft, GraphQLLeft int
+// Now reads the client's clock.
+func (c *Client) Now() time.Time {
+	return c.now()
 }
 
-// Usage reports the requests so far.
-func (c *Client) Usage() Usage {
-	c.transport.mu.Lock()
-	defer c.transport.mu.Unlock()
-	return c.transport.usage
+// Sleep waits on the client's clock.
+func (c *Client) Sleep(ctx context.Context, d time.Duration) error {
+	return c.sleep(ctx, d)
 }
 
-// Budget returns a function that counts down from limit as requests are sent.
-// It is never more than what remains of the token's rate limits.
-func (c *Client) Budget(limit int) (left func() int) {
-	start := c.Usage().Requests
-	return func() int {
-		usage := c.Usage()
-		left := limit - (usage.Requests - start)
-		for _, quota := range []int{usage.RESTLeft, usage.GraphQLLeft} {
-			if quota >= 0 {
-				left = min(left, quota)
-			}
-		}
-		return left
+// ParsePull is [pull.ParseRef], but refuses a URL of another server:
+// the same name there is another pull request.
+func (c *Client) ParsePull(s string) (pull.Ref, error) {
+	ref, host, err := pull.ParseRef(s)
+	own := webHost(c.api.BaseURL)
+	if err == nil && host != "" && !strings.EqualFold(strings.TrimPrefix(host, "www."), own) {
+		return pull.Ref{}, fmt.Errorf("%s is on %s, but regate talks to %s: set GITHUB_API_URL to that server's API", ref, host, own)
 	}
+	return ref, err
 }

@@ -21,6 +21,7 @@ const (
 	closedField = " closed: pullRequests(first: 100, " + closedPulls + ") { nodes { number } }"
 )
 
+// closed returns the value of Pull.Closed.
 func (n *repoNode) closed() []int {
 	if n.Closed == nil {
 		return nil
@@ -49,7 +50,7 @@ func (c *Client) PullsAfter(ctx context.Context, ref pull.Ref) ([]inputs.Snapsho
 	var later []inputs.Snapshot
 	for _, n := range nodes {
 		if n.Author == author {
-			if err := finish(ctx, c, fileList, n.ID, "", n.Files); err != nil {
+			if err := readRemaining(ctx, c, fileList, n.ID, "", n.Files); err != nil {
 				return nil, fail(err)
 			}
 		}
@@ -78,9 +79,10 @@ func (c *Client) listLater(ctx context.Context, ref pull.Ref) (nodes []*pullNode
 			}
 			nodes = append(nodes, n)
 		}
-		if cursor = answer.List.PageInfo.EndCursor; !answer.List.PageInfo.HasNextPage {
+		if !answer.List.PageInfo.HasNextPage {
 			return nodes, actor{}, nil
 		}
+		cursor = answer.List.PageInfo.EndCursor
 	}
 	return nil, actor{}, &Error{Kind: pull.ErrCutOff, Message: fmt.Sprintf("there are more than %d", len(nodes))}
 }
@@ -104,7 +106,8 @@ func (c *Client) BaseChanges(ctx context.Context, p *Pull, paths []string) (file
 		if _, ok := after[path]; !ok {
 			file.Status = "removed"
 		}
-		if setPatch(&file, before[path], after[path]); file.Patch != "" && before[path] != nil {
+		setPatch(&file, before[path], after[path])
+		if file.Patch != "" && before[path] != nil {
 			files = append(files, file)
 		}
 	}

@@ -95,7 +95,7 @@ func (c *Client) resolveConfig(ctx context.Context, repo pull.Repo, dir string, 
 
 var errNotFolder = fmt.Errorf("not a folder: %w", pull.ErrRefused)
 
-// notFolder refuses what may stand for policies that would go unread.
+// notFolder is the error for an entry that is no plain folder, and so may hide policies.
 func notFolder(name string) error {
 	return &Error{Kind: errNotFolder, Message: name + " is a file, a link or a submodule", Remedy: "keep policies in plain folders, or share them with extends"}
 }

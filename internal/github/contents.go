@@ -24,13 +24,11 @@ func (c *Client) AddContents(ctx context.Context, p *Pull, paths []string) error
 		return nil
 	}
 	err := failed(c.readContents(ctx, p, paths), "read the lock files of "+p.Ref.String(), "contents: read")
-	if err != nil && !errors.Is(err, pull.ErrRefused) {
-		return err
-	}
-	if err != nil {
+	if errors.Is(err, pull.ErrRefused) {
 		unread(err.Error())
+		return nil
 	}
-	return nil
+	return err
 }
 
 func (c *Client) readContents(ctx context.Context, p *Pull, paths []string) error {

@@ -143,7 +143,7 @@ var contract = []struct {
 
 	{"a closed pull request is found by either of two labels", nil, func(s *site) {
 		pr := s.open("", nil)
-		ok(s.t, s.client.AddLabels(s.ctx, pr.ref, own.HeldLabel))
+		ok(s.t, s.client.AddLabel(s.ctx, pr.ref, own.HeldLabel))
 		ok(s.t, s.client.Close(s.ctx, pr.ref))
 		s.eventually("it is listed", func() bool {
 			closed, err := s.client.ClosedOutlines(s.ctx, s.repo)
@@ -234,10 +234,10 @@ var contract = []struct {
 	}},
 	{"only the creating of a label needs issues: write", []string{limitedToken}, func(s *site) {
 		limited, pr, label := s.as(limitedToken), s.open("", nil), s.prefix+"label"
-		fails(s.t, limited.AddLabels(s.ctx, pr.ref, label), pull.ErrRefused, "`issues: write`")
-		ok(s.t, s.client.AddLabels(s.ctx, pr.ref, label))
+		fails(s.t, limited.AddLabel(s.ctx, pr.ref, label), pull.ErrRefused, "`issues: write`")
+		ok(s.t, s.client.AddLabel(s.ctx, pr.ref, label))
 		ok(s.t, limited.RemoveLabel(s.ctx, pr.ref, label))
-		ok(s.t, limited.AddLabels(s.ctx, pr.ref, label))
+		ok(s.t, limited.AddLabel(s.ctx, pr.ref, label))
 	}},
 	{"a merge closes the issue that it fixes only with issues: write", []string{limitedToken}, func(s *site) {
 		s.base = s.defaultBranch

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // revisionFields asks for a text's history. Despite its name, diff is the whole
@@ -45,9 +46,7 @@ type editedText struct {
 // away. It makes no request for a pull request without one.
 func (c *Client) readAuthorBodies(ctx context.Context, p *Pull) error {
 	s, edited := &p.Snapshot, map[string][]editedText{}
-	writer := func(login string) bool {
-		return slices.Contains([]string{"write", "maintain", "admin"}, s.Permissions[login])
-	}
+	writer := func(login string) bool { return pull.CanWrite(s.Permissions[login]) }
 	note := func(list string, id int64, author inputs.RawUser, editor string, authorBody *string) {
 		if editor != "" && author.Type != "Bot" && writer(author.Login) && (!writer(editor) || strings.HasSuffix(editor, "[bot]")) {
 			edited[list] = append(edited[list], editedText{id, author.Login, editor, authorBody})
@@ -65,10 +64,8 @@ func (c *Client) readAuthorBodies(ctx context.Context, p *Pull) error {
 		if len(edited[list]) == 0 {
 			continue
 		}
-		if err := c.readRevisions(ctx, p, list, edited[list]); isFatal(err) {
+		if err := noteUnknown(s, c.readRevisions(ctx, p, list, edited[list]), "edits"); err != nil {
 			return err
-		} else if err != nil {
-			s.Unknown = append(s.Unknown, inputs.Unknown{What: "edits", Why: err.Error()})
 		}
 	}
 	return nil
@@ -77,7 +74,7 @@ func (c *Client) readAuthorBodies(ctx context.Context, p *Pull) error {
 func (c *Client) readRevisions(ctx context.Context, p *Pull, list string, texts []editedText) error {
 	var all page[revisionsNode]
 	all.PageInfo.HasNextPage = true
-	if err := finish(ctx, c, connection{"PullRequest", list, "", revisionFields}, p.NodeID, "", &all); err != nil {
+	if err := readRemaining(ctx, c, connection{"PullRequest", list, "", revisionFields}, p.NodeID, "", &all); err != nil {
 		return failed(err, "read the history of edited "+list, "pull-requests: read")
 	}
 	for _, text := range texts {

@@ -45,12 +45,14 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Kind }
 
+// says reports whether the message has any of the phrases, which are in lower case.
 func (e *Error) says(phrases ...string) bool {
 	message := strings.ToLower(e.Message)
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 }
 
-// answerOf returns the Error inside err, or a blank one.
+// answerOf returns the Error inside err, for the caller to test or to amend. If
+// there is none, it returns a blank one, on which neither has any effect.
 func answerOf(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
@@ -136,14 +138,18 @@ func failed(err error, operation, permission string) error {
 // error, gathering goes on and marks the one fact unknown.
 func isFatal(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) ||
-		errors.Is(err, pull.ErrRateLimited) || answerOf(err).Status == http.StatusUnauthorized
+		errors.Is(err, pull.ErrRateLimited) || IsUnauthorized(err)
 }
+
+// IsUnauthorized reports whether GitHub no longer accepts the token.
+func IsUnauthorized(err error) bool { return answerOf(err).Status == http.StatusUnauthorized }
 
 func headMoved() error {
 	return &Error{Kind: pull.ErrMoved, Message: "the head moved while the pull request was being read"}
 }
 
-// IsPermanentRefusal leaves out an expired token, which the next run will not have.
+// IsPermanentRefusal reports whether the request would be refused again until a
+// permission or a setting changes. An expired token is no such refusal.
 func IsPermanentRefusal(err error) bool {
 	return errors.Is(err, pull.ErrRefused) && !isFatal(err)
 }

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/regate-dev/regate/internal/pull"
 
-	gh "github.com/google/go-github/v62/github"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/inputs"
@@ -78,16 +76,16 @@ func (p *Pull) Outline() inputs.Snapshot { return p.outline }
 // round trips. What cannot be read is listed in the snapshot as unknown, but
 // unreadable settings or policies are an error.
 func (c *Client) Gather(ctx context.Context, ref pull.Ref) (*Pull, error) {
-	return c.readSteady(ctx, ref, true)
+	return c.readAtOneHead(ctx, ref, true)
 }
 
 // Outline is Gather without the costlier facts: see Pull.Outline.
 func (c *Client) Outline(ctx context.Context, ref pull.Ref) (*Pull, error) {
-	return c.readSteady(ctx, ref, false)
+	return c.readAtOneHead(ctx, ref, false)
 }
 
-// readSteady starts over when the head moves between two requests.
-func (c *Client) readSteady(ctx context.Context, ref pull.Ref, whole bool) (*Pull, error) {
+// readAtOneHead starts over when the head moves between two requests.
+func (c *Client) readAtOneHead(ctx context.Context, ref pull.Ref, whole bool) (*Pull, error) {
 	for attempt := 1; ; attempt++ {
 		p, err := c.read(ctx, ref, whole)
 		if !errors.Is(err, pull.ErrMoved) || attempt == readAttempts {
@@ -97,7 +95,7 @@ func (c *Client) readSteady(ctx context.Context, ref pull.Ref, whole bool) (*Pul
 }
 
 func (c *Client) read(ctx context.Context, ref pull.Ref, whole bool) (*Pull, error) {
-	// The clock is read first: nothing may seem older than it is.
+	// The snapshot's time is taken before the first request, so that nothing in it seems older than it is.
 	r := c.newReading(ref.Repo)
 	var answer struct {
 		Viewer     struct{ Login string }
@@ -128,19 +126,19 @@ func (c *Client) read(ctx context.Context, ref pull.Ref, whole bool) (*Pull, err
 
 	var more details
 	group, groupCtx := errgroup.WithContext(ctx)
-	r.share(groupCtx, group, []*pullNode{n})
+	r.startSharedReads(groupCtx, group, []*pullNode{n})
 	group.Go(func() error {
-		err := cmp.Or(ps.under("repository", "open").err(), finish(groupCtx, c, headList, r.node.ID, "", open))
+		err := cmp.Or(ps.under("repository", "open").err(), readRemaining(groupCtx, c, headList, r.node.ID, "", open))
 		return n.gaps.note(failed(err, "find the pull requests that share the head", "pull-requests: read"), "shared_head")
 	})
-	group.Go(func() error { return c.settleMergeable(groupCtx, ref, n) })
+	group.Go(func() error { return c.awaitMergeable(groupCtx, ref, n) })
 	if whole {
 		more.read(groupCtx, group, c, ref, n)
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	p := r.assemble(n, convert(open, func(h headNode) headNode { return h }))
+	p := r.assemble(n, open.items())
 	if whole {
 		return p, c.addDetails(ctx, p, n, &more)
 	}
@@ -156,36 +154,6 @@ func (c *Client) addDetails(ctx context.Context, p *Pull, n *pullNode, more *det
 	// An outline goes without these: regate's own writes change the time, and its timeline shows who is assigned.
 	p.Snapshot.PullRequest.UpdatedAt, p.Snapshot.PullRequest.Assignees = n.UpdatedAt, convert(n.Assignees, actor.raw)
 	return c.readAuthorBodies(ctx, p)
-}
-
-func viewerQuery(name, fields string) string {
-	return strings.Replace(repoQuery(name, fields), "{", "{ viewer { login }", 1)
-}
-
-// settleMergeable asks REST, which starts the computation that GraphQL only reports on.
-func (c *Client) settleMergeable(ctx context.Context, ref pull.Ref, n *pullNode) error {
-	for attempt := 0; n.State == "OPEN" && n.Mergeable == "UNKNOWN" && attempt < readAttempts; attempt++ {
-		if pause := time.Duration(attempt) * time.Second; pause > c.transport.opts.MaxWait {
-			break
-		} else if pause > 0 {
-			if err := c.sleep(ctx, pause); err != nil {
-				return err
-			}
-		}
-		switch pull, err := c.readPull(ctx, ref); {
-		case isFatal(err):
-			return err
-		case pull == nil:
-			return nil // the read failed, so it stays unknown, which holds
-		case pull.GetHead().GetSHA() != n.HeadRefOid:
-			return headMoved()
-		case pull.GetMergeable():
-			n.Mergeable, n.MergeStateStatus = "MERGEABLE", pull.GetMergeableState()
-		case pull.Mergeable != nil:
-			n.Mergeable, n.MergeStateStatus = "CONFLICTING", pull.GetMergeableState()
-		}
-	}
-	return nil
 }
 
 // details are the facts that an outline goes without.
@@ -222,65 +190,4 @@ func (d *details) apply(p *Pull) {
 	}
 	p.Snapshot.HeadSeenAt = cmp.Or(d.seenAt, p.Snapshot.Now)
 	d.gaps.apply(&p.Snapshot)
-}
-
-// change is a pull request's diff against its merge base.
-type change struct {
-	MergeBase string
-	BehindBy  int
-	Files     []inputs.RawFile
-	// CompareErr is a transient failure of the comparison, without which only Files is known.
-	CompareErr error
-}
-
-// compareFiles is the most files that a comparison lists.
-const compareFiles = 300
-
-// readChange prefers a comparison, which names the head, to the list of files,
-// which shows whatever the head is by then.
-func (c *Client) readChange(ctx context.Context, ref pull.Ref, n *pullNode) (change, error) {
-	base := n.BaseRefOid
-	if n.State == "OPEN" {
-		base = cmp.Or(n.BaseRef.Target.Oid, base)
-	}
-	owner, name := ref.Repo.Owner, ref.Repo.Name
-	// The page size limits only the commits, which are not needed.
-	compared, err := result(c.api.Repositories.CompareCommits(ctx, owner, name, base, n.HeadRefOid, &gh.ListOptions{PerPage: 1}))
-	if isFatal(err) {
-		return change{}, err
-	}
-	found := change{MergeBase: compared.GetMergeBaseCommit().GetSHA(), BehindBy: compared.GetBehindBy()}
-	if pull.IsTransient(err) {
-		found.CompareErr = err
-	}
-	if err == nil && compared.Files != nil && len(compared.Files) >= n.ChangedFiles && len(compared.Files) < compareFiles {
-		found.Files = rawFiles(compared.Files)
-		return found, nil
-	}
-	files, err := listAll(maxFiles, func(page gh.ListOptions) ([]*gh.CommitFile, *gh.Response, error) {
-		return c.api.PullRequests.ListFiles(ctx, owner, name, ref.Number, &page)
-	})
-	if err != nil {
-		return change{}, err
-	}
-	pull, err := c.readPull(ctx, ref)
-	if err != nil {
-		return change{}, err
-	}
-	if pull.GetHead().GetSHA() != n.HeadRefOid {
-		return change{}, headMoved()
-	}
-	found.Files = rawFiles(files)
-	return found, nil
-}
-
-func rawFiles(files []*gh.CommitFile) []inputs.RawFile {
-	raw := make([]inputs.RawFile, len(files))
-	for i, f := range files {
-		raw[i] = inputs.RawFile{
-			Filename: f.GetFilename(), PreviousFilename: f.GetPreviousFilename(), Status: f.GetStatus(),
-			Additions: f.GetAdditions(), Deletions: f.GetDeletions(), Patch: f.GetPatch(),
-		}
-	}
-	return raw
 }

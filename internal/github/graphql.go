@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 type vars map[string]any
@@ -47,12 +48,12 @@ func (p problem) touches(field string) bool { return slices.Contains(p.Path, any
 
 // within returns the problems at or below any of the fields.
 func (ps problems) within(fields ...string) problems {
-	return slices.DeleteFunc(slices.Clone(ps), func(p problem) bool { return !slices.ContainsFunc(fields, p.touches) })
+	return subset.Where(ps, func(p problem) bool { return slices.ContainsFunc(fields, p.touches) })
 }
 
 // without returns the problems that within leaves out.
 func (ps problems) without(fields ...string) problems {
-	return slices.DeleteFunc(slices.Clone(ps), func(p problem) bool { return slices.ContainsFunc(fields, p.touches) })
+	return subset.Without(ps, func(p problem) bool { return slices.ContainsFunc(fields, p.touches) })
 }
 
 // hideableFields are those that GitHub forbids for an object out of the token's
@@ -60,7 +61,8 @@ func (ps problems) without(fields ...string) problems {
 // there a null is the answer, on any page of any query.
 var hideableFields = []string{"app", "creator", "requestedReviewer", "assignee", "headRepository", "headRepositoryOwner"}
 
-func (p problem) hidesOnly() bool {
+// isHiddenObject reports whether the problem only says that the token may not see such an object.
+func (p problem) isHiddenObject() bool {
 	return p.Type == "FORBIDDEN" && slices.ContainsFunc(hideableFields, p.touches)
 }
 
@@ -114,7 +116,7 @@ func (c *Client) post(ctx context.Context, kind requestKind, document string, va
 		}
 		return nil, err
 	}
-	answer.Errors = slices.DeleteFunc(answer.Errors, problem.hidesOnly)
+	answer.Errors = slices.DeleteFunc(answer.Errors, problem.isHiddenObject)
 	for i, p := range answer.Errors {
 		answer.Errors[i].Message = c.transport.clean(p.Message)
 	}
@@ -177,6 +179,11 @@ type page[T any] struct {
 	}
 }
 
+// items returns a copy of the nodes that is never nil, also of a nil page.
+func (p *page[T]) items() []T {
+	return convert(p, func(node T) T { return node })
+}
+
 // connection describes a list, so that its first page and its later ones ask
 // for the same fields.
 type connection struct {
@@ -203,9 +210,9 @@ const (
 	maxItems = 100 * maxPages
 )
 
-// finish appends to p the remaining pages of the list l of the node id. If head
+// readRemaining appends to p the remaining pages of the list l of the node id. If head
 // is given, the node is a pull request that must still be at that commit.
-func finish[T any](ctx context.Context, c *Client, l connection, id, head string, p *page[T]) error {
+func readRemaining[T any](ctx context.Context, c *Client, l connection, id, head string, p *page[T]) error {
 	if p == nil {
 		return missing(nil, l.field)
 	}
@@ -248,4 +255,9 @@ func convert[T, R any](p *page[T], f func(T) R) []R {
 		}
 	}
 	return list
+}
+
+// viewerQuery is repoQuery that also asks for the token's own login.
+func viewerQuery(name, fields string) string {
+	return strings.Replace(repoQuery(name, fields), "{", "{ viewer { login }", 1)
 }

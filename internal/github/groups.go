@@ -118,7 +118,7 @@ func (c *Client) teamMembers(ctx context.Context, teams, logins []string) map[st
 			alias, result := fmt.Sprint("s", i), found[search.team]
 			if result.err = cmp.Or(result.err, err, ps.under(alias).err()); result.err == nil {
 				var member bool
-				if member, result.err = c.finishSearch(ctx, search, answer[alias].Team); member {
+				if member, result.err = c.hasMember(ctx, search, answer[alias].Team); member {
 					result.members = append(result.members, search.login)
 				}
 			}
@@ -139,8 +139,8 @@ func (s memberSearch) list() connection {
 	return connection{"Team", "members", "membership: ALL, query: " + literal(s.login), "login"}
 }
 
-// finishSearch looks for the very login, since GitHub also finds a part of a login or of a name.
-func (c *Client) finishSearch(ctx context.Context, search memberSearch, team *teamNode) (bool, error) {
+// hasMember looks for the very login, since GitHub also finds a part of a login or of a name.
+func (c *Client) hasMember(ctx context.Context, search memberSearch, team *teamNode) (bool, error) {
 	if team == nil {
 		return false, &Error{Kind: pull.ErrNotFound, Message: "there is no such team, or the token cannot see it"}
 	}
@@ -150,7 +150,7 @@ func (c *Client) finishSearch(ctx context.Context, search memberSearch, team *te
 	if has() {
 		return true, nil
 	}
-	err := finish(ctx, c, search.list(), team.ID, "", team.Members)
+	err := readRemaining(ctx, c, search.list(), team.ID, "", team.Members)
 	return err == nil && has(), err
 }
 

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -173,40 +171,6 @@ func (c *Client) historyPage(ctx context.Context, tip BranchTip, size int, after
 		return nil, missing(ps, "the history")
 	}
 	return commits, nil
-}
-
-// The kinds of [Activity] that are not the merge of a pull request.
-const (
-	ActivityPush           = "push"
-	ActivityForcePush      = "force_push"
-	ActivityBranchCreation = "branch_creation"
-	ActivityBranchDeletion = "branch_deletion"
-)
-
-// Activity is one move of a branch, as GitHub saw it.
-type Activity struct {
-	Kind          string `json:"activity_type"`
-	Before, After string
-	Timestamp     time.Time
-	Actor         struct{ Login string }
-}
-
-// BranchActivity returns a branch's moves, newest first, back to at least one
-// before since if there is any. It is ErrNotFound on a server that keeps none.
-func (c *Client) BranchActivity(ctx context.Context, tip BranchTip, since time.Time) (all []Activity, err error) {
-	query := url.Values{"per_page": {"100"}, "ref": {"refs/heads/" + tip.Branch}}
-	for {
-		var moves []Activity
-		resp, err := c.request(ctx, http.MethodGet, repoPath(tip.Repo, "activity?%s", query.Encode()), nil, &moves)
-		if err != nil {
-			return nil, failed(err, "read the pushes to "+tip.Repo.String(), "contents: read")
-		}
-		all = append(all, moves...)
-		if len(moves) == 0 || resp.After == "" || all[len(all)-1].Timestamp.Before(since) {
-			return all, nil
-		}
-		query.Set("after", resp.After)
-	}
 }
 
 // Repositories returns those of an organisation or a user that the token can see, by name.

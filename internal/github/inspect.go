@@ -37,7 +37,7 @@ func (c *Client) ReadSetup(ctx context.Context, repo pull.Repo) (*Setup, error) 
 	node := &answer.Repository
 	fields := `viewerPermission isArchived isPrivate squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed
 		defaultBranchRef { name } ` + configFields("HEAD", configDir)
-	err := c.query(ctx, "query Setup($owner: String!, $name: String!) { viewer { login } repository(owner: $owner, name: $name) { "+fields+" } }", repoVars(repo), &answer)
+	err := c.query(ctx, viewerQuery("Setup", fields), repoVars(repo), &answer)
 	if err == nil && node.Commit.Oid == "" {
 		err = &Error{Kind: pull.ErrNotFound, Message: "it has no commit", Remedy: "push one first"}
 	}

@@ -157,44 +157,6 @@ func (c *Client) MergeAsync(ctx context.Context, ref pull.Ref, m Merge) (string,
 	return sha, failed(err, "merge "+ref.String(), writeContents)
 }
 
-// Enqueue adds a pull request to GitHub's own merge queue, if its head is still
-// the snapshot's. One that is queued already is no error.
-func (c *Client) Enqueue(ctx context.Context, p *Pull) error {
-	const document = "mutation Enqueue($input: EnqueuePullRequestInput!) { enqueuePullRequest(input: $input) { mergeQueueEntry { position } } }"
-	sha := p.Snapshot.PullRequest.Head.SHA
-	if sha == "" {
-		return errUnpinned
-	}
-	err := c.mutate(ctx, document, vars{"pullRequestId": p.NodeID, "expectedHeadOid": sha}, &struct{}{})
-	if e := answerOf(err); err != nil && !isFatal(err) && !errors.Is(err, pull.ErrMoved) && !e.says("not accessible") {
-		// GitHub documents no wording for these refusals, so the state tells.
-		var now struct {
-			Node struct {
-				HeadRefOid     string
-				IsInMergeQueue bool
-			}
-		}
-		const document = "query Queued($id: ID!) { node(id: $id) { ... on PullRequest { headRefOid isInMergeQueue } } }"
-		switch {
-		case c.query(ctx, document, vars{"id": p.NodeID}, &now) != nil:
-			e.Kind = pull.ErrTransient
-		case now.Node.HeadRefOid != sha:
-			e.Kind = pull.ErrMoved
-		case now.Node.IsInMergeQueue:
-			return nil
-		case !errors.Is(e, pull.ErrTransient):
-			e.Kind = pull.ErrBlocked
-		}
-	}
-	return failed(err, "add "+p.Ref.String()+" to the merge queue", writeContents)
-}
-
-// Dequeue takes a pull request out of GitHub's own merge queue.
-func (c *Client) Dequeue(ctx context.Context, p *Pull) error {
-	const document = "mutation Dequeue($input: DequeuePullRequestInput!) { dequeuePullRequest(input: $input) { clientMutationId } }"
-	return failed(c.mutate(ctx, document, vars{"id": p.NodeID}, &struct{}{}), "take "+p.Ref.String()+" out of the merge queue", writeContents)
-}
-
 // UpdateBranch asks GitHub to merge the base into a pull request whose head is
 // sha. The new head appears a little later. It fails with ErrMoved or ErrConflict.
 func (c *Client) UpdateBranch(ctx context.Context, ref pull.Ref, sha string) error {

@@ -127,12 +127,13 @@ func TestCreatingALabelNeedsIssuesWrite(t *testing.T) {
 	w := newWorld(t)
 	w.repo.CreateLabel("Known")
 	w.use(w.ActionsToken("issues: read", "pull-requests: write"))
-	err := w.client.AddLabels(t.Context(), w.pr.Ref(), "regate/blocked", "known")
+	err := w.client.AddLabel(t.Context(), w.pr.Ref(), "regate/blocked")
 	fails(t, err, pull.ErrRefused, `create the label "regate/blocked"`)
 	fails(t, err, pull.ErrRefused, "in .github/workflows/regate.yml change `issues: read` to `issues: write`")
-	equal(t, "the label that exists is added all the same", w.pr.State().Labels, []string{"known"})
+	ok(t, w.client.AddLabel(t.Context(), w.pr.Ref(), "known"))
+	equal(t, "a label that exists is added all the same", w.pr.State().Labels, []string{"known"})
 	w.use(w.ActionsToken())
-	ok(t, w.client.AddLabels(t.Context(), w.pr.Ref(), "regate/blocked"))
+	ok(t, w.client.AddLabel(t.Context(), w.pr.Ref(), "regate/blocked"))
 }
 
 func TestAClassicTokenWithoutReadOrg(t *testing.T) {

@@ -126,7 +126,7 @@ func (r *reading) addPast(ctx context.Context, nodes []*pullNode, pulls map[int]
 func (n checksNode) attempts() (attempts []Attempt) {
 	completed := map[int64]time.Time{}
 	for _, suite := range n.suites() {
-		for _, run := range convert(suite.CheckRuns, func(run runNode) runNode { return run }) {
+		for _, run := range suite.CheckRuns.items() {
 			completed[run.DatabaseID] = run.CompletedAt
 		}
 	}
@@ -162,7 +162,7 @@ func (c *Client) readEarlierAttempts(ctx context.Context, nodes []*pullNode) err
 		}
 		for i, suite := range batch {
 			suite.CheckRuns = answer.Nodes[i].CheckRuns
-			if err := finish(ctx, c, list, suite.ID, "", suite.CheckRuns); err != nil {
+			if err := readRemaining(ctx, c, list, suite.ID, "", suite.CheckRuns); err != nil {
 				return err
 			}
 		}

@@ -17,15 +17,14 @@ const (
 	maxPatchedAll  = 100 << 20
 )
 
-// FillPatches supplies the patches that GitHub left out, for the paths that want
-// accepts, by comparing each file at the merge base and at the head. A file
-// stays without a patch if it is binary or over 20 MB, comes after the first 20
-// or the first 100 MB, or an error is returned.
-func (c *Client) FillPatches(ctx context.Context, p *Pull, want func(path string) bool) error {
+// FillPatches supplies the patches that GitHub left out, by comparing each file
+// at the merge base and at the head. A file stays without a patch if it is binary
+// or over 20 MB, comes after the first 20 or the first 100 MB, or an error is returned.
+func (c *Client) FillPatches(ctx context.Context, p *Pull) error {
 	var files []*inputs.RawFile
 	var oldPaths, newPaths []string
 	for i := range p.Snapshot.Files {
-		if f := &p.Snapshot.Files[i]; f.Patch == "" && len(files) < maxPatched && want(f.Filename) {
+		if f := &p.Snapshot.Files[i]; f.Patch == "" && len(files) < maxPatched {
 			files = append(files, f)
 			oldPaths, newPaths = append(oldPaths, cmp.Or(f.PreviousFilename, f.Filename)), append(newPaths, f.Filename)
 		}
@@ -65,7 +64,7 @@ func (c *Client) FillPatches(ctx context.Context, p *Pull, want func(path string
 	return nil
 }
 
-// diffable reports whether one side of a change is text of a bearable size, or rightly absent.
+// diffable reports whether one side of a change is text within the size limit, or is absent as it should be.
 func diffable(o object, absent bool) bool {
 	if absent {
 		return o.Oid == ""

@@ -38,7 +38,7 @@ func people(s inputs.Snapshot) []string {
 	return slices.DeleteFunc(slices.Compact(logins), func(login string) bool { return !isPerson(login) })
 }
 
-// requestEvents count whoever caused them.
+// requestEvents count whatever the permission of their actor, so that is not read.
 var requestEvents = []string{"review_requested", "review_request_removed", "assigned", "unassigned"}
 
 func isPerson(login string) bool {
@@ -53,10 +53,8 @@ type permission struct {
 
 var roles = []string{"admin", "maintain", "write", "triage", "read", "none"}
 
-func canWrite(role string) bool { return role == "admin" || role == "maintain" || role == "write" }
-
 // permissions looks logins up a hundred at a time, and asks REST about each one
-// that GraphQL leaves in doubt. GraphQL shows collaborators only to some tokens,
+// that GraphQL does not settle. GraphQL shows collaborators only to some tokens,
 // and silently leaves out access that comes through a team. So in an
 // organisation it can prove that someone may write, but never that they may not.
 func (c *Client) permissions(ctx context.Context, repo pull.Repo, inOrganization bool, logins []string) (map[string]permission, error) {
@@ -72,7 +70,7 @@ func (c *Client) permissions(ctx context.Context, repo pull.Repo, inOrganization
 		}
 	}
 	if inOrganization {
-		maps.DeleteFunc(found, func(_ string, p permission) bool { return !canWrite(p.role) })
+		maps.DeleteFunc(found, func(_ string, p permission) bool { return !pull.CanWrite(p.role) })
 	}
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)

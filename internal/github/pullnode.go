@@ -2,12 +2,8 @@ package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/regate-dev/regate/internal/pull"
@@ -100,65 +96,13 @@ type pullNode struct {
 	gaps   gaps
 }
 
-// gaps collects, by snapshot key, why facts are unknown.
-type gaps struct {
-	mu  sync.Mutex
-	why map[string]string
-}
-
-// note records a failure to read the facts named. It returns the error only if
-// there is no point in going on.
-func (g *gaps) note(err error, facts ...string) error {
-	if err == nil || isFatal(err) {
-		return err
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.why == nil {
-		g.why = map[string]string{}
-	}
-	for _, what := range facts {
-		if g.why[what] == "" {
-			g.why[what] = err.Error()
-		}
-	}
-	if errors.Is(err, pull.ErrMoved) {
-		return err
-	}
-	return nil
-}
-
-func (g *gaps) has(what string) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.why[what] != ""
-}
-
-// apply lists the gaps in a snapshot, and drops the lists that are not whole.
-func (g *gaps) apply(s *inputs.Snapshot) {
-	drop := map[string]func(){
-		"files": func() { s.Files = nil }, "commits": func() { s.Commits = nil },
-		"reviews": func() { s.Reviews = nil }, "comments": func() { s.Comments = nil },
-		"check_runs": func() { s.CheckRuns = nil }, "statuses": func() { s.Statuses = nil },
-		"workflow_runs": func() { s.WorkflowRuns = nil }, "timeline": func() { s.Timeline = nil },
-		"threads": func() { s.Threads = nil }, "labels": func() { s.PullRequest.Labels = nil },
-		"permissions": func() { s.Permissions = nil }, "required_checks": func() { s.RequiredChecks = nil },
-	}
-	for _, what := range slices.Sorted(maps.Keys(g.why)) {
-		s.Unknown = append(s.Unknown, inputs.Unknown{What: what, Why: g.why[what]})
-		if f := drop[what]; f != nil {
-			f()
-		}
-	}
-}
-
 // snapshotKeys maps the fields of a pull request to the facts that they give.
 var snapshotKeys = map[any]string{
 	"labels": "labels", "files": "files", "commits": "commits", "reviews": "reviews", "comments": "comments",
 	"reviewThreads": "threads", "timelineItems": "timeline", "stack": "stack", "stackEntry": "stack",
 }
 
-// noteProblems turns the holes in a partial answer into gaps.
+// noteProblems turns the failed fields of a partial answer into gaps.
 func (n *pullNode) noteProblems(ps problems) {
 	for _, p := range ps {
 		facts, permission := []string{"pull_request"}, "pull-requests: read"
@@ -168,15 +112,16 @@ func (n *pullNode) noteProblems(ps problems) {
 			// These only improve a message, or spare a request that GitHub would refuse.
 			continue
 		case p.Path[0] == "head":
-			facts, permission = checksLostTo(p)
+			facts, permission = checkListsOf(p)
 		case snapshotKeys[p.Path[0]] != "":
 			facts = []string{snapshotKeys[p.Path[0]]}
 		}
-		_ = n.gaps.note(failed(p.failure(), "read "+spoken(facts[0]), permission), facts...)
+		_ = n.gaps.note(failed(p.failure(), "read "+factName(facts[0]), permission), facts...)
 	}
 }
 
-func spoken(key string) string { return "the " + strings.ReplaceAll(key, "_", " ") }
+// factName returns a snapshot key as an error names it.
+func factName(key string) string { return "the " + strings.ReplaceAll(key, "_", " ") }
 
 // complete reads whatever the first answer had no room for.
 func (c *Client) complete(ctx context.Context, repo pull.Repo, n *pullNode) error {
@@ -191,28 +136,28 @@ func (c *Client) complete(ctx context.Context, repo pull.Repo, n *pullNode) erro
 		key  string
 		read func() error
 	}{
-		{"labels", func() error { return finish(ctx, c, labelList, id, head, n.Labels) }},
-		{"files", func() error { return finish(ctx, c, fileList, id, head, n.Files) }},
-		{"commits", func() error { return finish(ctx, c, commitList, id, head, n.Commits) }},
-		{"reviews", func() error { return finish(ctx, c, reviewList, id, head, n.Reviews) }},
-		{"comments", func() error { return finish(ctx, c, commentList, id, head, n.Comments) }},
-		{"threads", func() error { return finish(ctx, c, threadList, id, head, n.ReviewThreads) }},
-		{"timeline", func() error { return finish(ctx, c, eventList, id, head, n.TimelineItems) }},
+		{"labels", func() error { return readRemaining(ctx, c, labelList, id, head, n.Labels) }},
+		{"files", func() error { return readRemaining(ctx, c, fileList, id, head, n.Files) }},
+		{"commits", func() error { return readRemaining(ctx, c, commitList, id, head, n.Commits) }},
+		{"reviews", func() error { return readRemaining(ctx, c, reviewList, id, head, n.Reviews) }},
+		{"comments", func() error { return readRemaining(ctx, c, commentList, id, head, n.Comments) }},
+		{"threads", func() error { return readRemaining(ctx, c, threadList, id, head, n.ReviewThreads) }},
+		{"timeline", func() error { return readRemaining(ctx, c, eventList, id, head, n.TimelineItems) }},
 		{"stack", func() error {
 			if n.Stack == nil {
 				return nil
 			}
-			return finish(ctx, c, stackList, n.Stack.ID, "", n.Stack.Entries)
+			return readRemaining(ctx, c, stackList, n.Stack.ID, "", n.Stack.Entries)
 		}},
 	} {
 		if n.gaps.has(list.key) {
 			continue
 		}
-		if err := n.gaps.note(failed(list.read(), "read "+spoken(list.key), "pull-requests: read"), list.key); err != nil {
+		if err := n.gaps.note(failed(list.read(), "read "+factName(list.key), "pull-requests: read"), list.key); err != nil {
 			return err
 		}
 	}
-	if err := finish(ctx, c, requestList, id, head, n.ReviewRequests); isFatal(err) {
+	if err := readRemaining(ctx, c, requestList, id, head, n.ReviewRequests); isFatal(err) {
 		return err
 	}
 	return c.completeChecks(ctx, repo, n)
@@ -225,7 +170,8 @@ func (c *Client) completeChecks(ctx context.Context, repo pull.Repo, n *pullNode
 	// The last commit listed is not the head if the list is cut off.
 	if n.checks.Oid != n.HeadRefOid {
 		checks, ps, err := c.readChecks(ctx, repo, n.HeadRefOid)
-		if n.checks = checks; err != nil {
+		n.checks = checks
+		if err != nil {
 			return n.gaps.note(failed(err, "read the checks", "contents: read"), "check_runs", "workflow_runs", "statuses")
 		}
 		for i := range ps {
@@ -236,7 +182,7 @@ func (c *Client) completeChecks(ctx context.Context, repo pull.Repo, n *pullNode
 	if n.gaps.has("check_runs") {
 		return nil
 	}
-	return n.gaps.note(failed(c.finishChecks(ctx, &n.checks), "read the check runs", "checks: read"), "check_runs", "workflow_runs")
+	return n.gaps.note(failed(c.readRemainingChecks(ctx, &n.checks), "read the check runs", "checks: read"), "check_runs", "workflow_runs")
 }
 
 // rulesBranch is the branch whose rules and CODEOWNERS apply.
@@ -252,7 +198,7 @@ func (n *pullNode) snapshot() inputs.Snapshot {
 	pr := inputs.RawPull{
 		Number: n.Number, State: "closed", Draft: n.IsDraft, Merged: n.State == "MERGED",
 		Title: n.Title, Body: n.Body, User: n.Author.raw(), HTMLURL: n.URL, CreatedAt: n.CreatedAt,
-		Labels:       convert(n.Labels, func(l inputs.RawLabel) inputs.RawLabel { return l }),
+		Labels:       n.Labels.items(),
 		Head:         inputs.RawBranch{SHA: n.HeadRefOid, Ref: n.HeadRefName, Repo: inputs.RawRepo{FullName: n.HeadRepository.NameWithOwner}},
 		Base:         inputs.RawBranch{SHA: n.BaseRefOid, Ref: n.BaseRefName},
 		ChangedFiles: new(n.ChangedFiles), Commits: new(n.Head.TotalCount),

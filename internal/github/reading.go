@@ -42,7 +42,7 @@ type reading struct {
 	// past is set for GatherEnded.
 	past bool
 	node *repoNode
-	// problems are the holes in node that cost only a fact of the default branch.
+	// problems are the failed fields of node that only make a fact of the default branch unknown.
 	problems problems
 
 	config      Config
@@ -55,12 +55,12 @@ func (c *Client) newReading(repo pull.Repo) *reading {
 	return &reading{client: c, repo: repo, now: c.now().UTC().Truncate(time.Second), bases: map[string]*base{}}
 }
 
-// start takes the repository's part of the first answer. A hole in it is an
-// error, since absent settings would mean the default ones.
+// start takes the repository's part of the first answer. A failed field in it is
+// an error, since absent settings would mean the default ones.
 func (r *reading) start(viewer string, node *repoNode, ps problems) error {
 	r.viewer, r.node = viewer, node
 	if len(ps.under("repository", "closed")) > 0 {
-		node.Closed = nil // a list with a hole is unknown
+		node.Closed = nil // a list that was read in part is unknown
 	}
 	ps = ps.without("pullRequest", "pullRequests", "open", "closed", "ended")
 	r.problems = ps
@@ -71,8 +71,8 @@ func (r *reading) start(viewer string, node *repoNode, ps problems) error {
 	return nil
 }
 
-// share starts the reads that the pull requests have in common.
-func (r *reading) share(ctx context.Context, group *errgroup.Group, nodes []*pullNode) {
+// startSharedReads starts the reads that the pull requests have in common.
+func (r *reading) startSharedReads(ctx context.Context, group *errgroup.Group, nodes []*pullNode) {
 	var logins []string
 	for _, n := range nodes {
 		if !r.past {

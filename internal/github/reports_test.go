@@ -23,9 +23,9 @@ func lockFile(version int) string {
 
 func TestFillPatches(t *testing.T) {
 	w := newWorld(t)
-	w.repo.Commit("main", commit{Files: files{"a.lock": lockFile(1), "unwanted": lockFile(1), "binary.lock": "\x00a"}})
+	w.repo.Commit("main", commit{Files: files{"a.lock": lockFile(1), "binary.lock": "\x00a"}})
 	w.pr.ForcePush(commit{Files: files{
-		"a.lock": lockFile(2), "unwanted": lockFile(2), "binary.lock": "\x00b", "new.lock": lockFile(3), "huge.lock": strings.Repeat("x", 21<<20),
+		"a.lock": lockFile(2), "binary.lock": "\x00b", "new.lock": lockFile(3), "huge.lock": strings.Repeat("x", 21<<20),
 	}})
 	w.repo.Commit("main", commit{Files: files{"a.lock": "the base moved on"}})
 	p := w.gather()
@@ -34,17 +34,15 @@ func TestFillPatches(t *testing.T) {
 			return fmt.Sprint(f.Filename, " ", f.Patch != "", " ", f.Additions, f.Deletions)
 		})
 	}
-	omitted := []string{"a.lock false 1500 1500", "binary.lock false 0 0", "huge.lock false 1 0", "new.lock false 3000 0", "unwanted false 1500 1500"}
+	omitted := []string{"a.lock false 1500 1500", "binary.lock false 0 0", "huge.lock false 1 0", "new.lock false 3000 0"}
 	equal(t, "as GitHub gives them", patched(), omitted)
-	fill := func() error {
-		return w.client.FillPatches(t.Context(), p, func(path string) bool { return strings.HasSuffix(path, ".lock") })
-	}
+	fill := func() error { return w.client.FillPatches(t.Context(), p) }
 	w.Fail(fault{Match: "/blobs/", Times: 3})
 	fails(t, fill(), pull.ErrTransient, "502")
 	equal(t, "after a failure", patched(), omitted)
 
 	ok(t, fill())
-	equal(t, "filled", patched(), []string{"a.lock true 1500 1500", "binary.lock false 0 0", "huge.lock false 1 0", "new.lock true 3000 0", "unwanted false 1500 1500"})
+	equal(t, "filled", patched(), []string{"a.lock true 1500 1500", "binary.lock false 0 0", "huge.lock false 1 0", "new.lock true 3000 0"})
 	const start = "@@ -1,3000 +1,3000 @@\n package-0:\n-  version: 1.0\n+  version: 2.0\n"
 	equal(t, "against the merge base", p.Snapshot.Files[0].Patch[:len(start)], start)
 }

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	gh "github.com/google/go-github/v62/github"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // This file adapts go-github's services to the package's errors and limits.
@@ -82,4 +82,9 @@ func (c *Client) readPull(ctx context.Context, ref pull.Ref) (*gh.PullRequest, e
 		return nil, missing(nil, "the pull request")
 	}
 	return pull, err
+}
+
+// repoPath returns a REST path under the repository.
+func repoPath(r pull.Repo, format string, args ...any) string {
+	return "repos/" + r.String() + "/" + fmt.Sprintf(format, args...)
 }

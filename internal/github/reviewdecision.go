@@ -7,6 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // TeamReview is a ruleset's demand for approvals from one team.
@@ -45,7 +46,7 @@ func (r BranchRules) reviewDecision(s inputs.Snapshot) string {
 	}
 	opinions := map[inputs.RawUser]string{}
 	for _, review := range s.Reviews {
-		counts := review.User.Type == "Bot" || canWrite(s.Permissions[review.User.Login])
+		counts := review.User.Type == "Bot" || pull.CanWrite(s.Permissions[review.User.Login])
 		if counts && review.State != "COMMENTED" && review.State != "PENDING" {
 			opinions[review.User] = review.State
 		}

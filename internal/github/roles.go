@@ -45,7 +45,8 @@ func (r *Roles) LookUp(ctx context.Context, logins []string) error {
 		if isFatal(err) {
 			return err
 		}
-		if r.known[login] = (permission{role, err}); errors.Is(err, pull.ErrRefused) {
+		r.known[login] = permission{role, err}
+		if errors.Is(err, pull.ErrRefused) {
 			r.refusal = err
 		}
 	}

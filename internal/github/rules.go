@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,9 +10,10 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	gh "github.com/google/go-github/v62/github"
+
+	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // BranchRules are a branch's rulesets and classic protection together. Who may
@@ -57,8 +59,8 @@ func (r BranchRules) with(other BranchRules) BranchRules {
 
 func (r BranchRules) allowedMethods(repo *repoNode) []string {
 	allowed := map[string]bool{"squash": repo.SquashMergeAllowed, "merge": repo.MergeCommitAllowed, "rebase": repo.RebaseMergeAllowed}
-	return slices.DeleteFunc(slices.Clone(mergeMethods), func(method string) bool {
-		return !allowed[method] || slices.Contains(r.forbiddenMethods, method)
+	return subset.Where(mergeMethods, func(method string) bool {
+		return allowed[method] && !slices.Contains(r.forbiddenMethods, method)
 	})
 }
 
@@ -76,12 +78,9 @@ func (c *Client) ReadBranchRules(ctx context.Context, repo pull.Repo, setup *Set
 		classic, classicErr = c.classicRules(ctx, repo, answer.Repository.Ref, setup.node.ViewerPermission, ps)
 	}
 	rulesets, err := c.rulesets(ctx, repo, branch)
-	if err == nil {
-		err = classicErr
-	}
 	rules := classic.with(rulesets)
 	rules.Methods = rules.allowedMethods(setup.node)
-	return rules, failed(err, "read the rules of "+branch, "contents: read")
+	return rules, failed(cmp.Or(err, classicErr), "read the rules of "+branch, "contents: read")
 }
 
 // classicFields is the view of classic branch protection that needs no admin rights.
@@ -193,7 +192,8 @@ func (r rulesetRule) decode() (BranchRules, error) {
 		}
 		rules.UpToDate = p.StrictRequiredStatusChecksPolicy
 		for _, check := range p.RequiredStatusChecks {
-			if rules.Checks = append(rules.Checks, check.Context); check.GetIntegrationID() != 0 {
+			rules.Checks = append(rules.Checks, check.Context)
+			if check.GetIntegrationID() != 0 {
 				rules.Apps[check.Context] = check.GetIntegrationID()
 			}
 		}

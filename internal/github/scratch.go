@@ -10,8 +10,8 @@ import (
 	gh "github.com/google/go-github/v62/github"
 )
 
-// Scratch merges commits on a branch that starts no CI. Another run may be using
-// the same branch: what that spoils fails with ErrMoved.
+// Scratch merges commits on a branch that starts no CI. If another run moves the
+// branch meanwhile, Merge fails with ErrMoved.
 type Scratch struct {
 	client       *Client
 	repo         pull.Repo
@@ -50,7 +50,7 @@ func (s *Scratch) Merge(ctx context.Context, sha string) (string, error) {
 	case err != nil && !errors.Is(err, pull.ErrConflict) && !errors.Is(err, pull.ErrNotFound):
 		return "", err
 	}
-	// These answers do not say what the branch was at.
+	// A conflict, a 404 and "already merged" do not say what the branch was at.
 	if tip, err := s.client.Tip(ctx, s.repo, s.branch); err != nil {
 		return "", err
 	} else if tip != s.tip {

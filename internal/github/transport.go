@@ -67,7 +67,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	var waited time.Duration
 	for failures, limits := 0, 0; ; {
 		resp, failure := t.send(req, write)
-		// An answer can race the cancelling. Only a write's must not be lost to it.
+		// The answer may arrive just as ctx ends. That of a write is still returned, since the write took effect.
 		if !write && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -83,7 +83,8 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 				failure.RetryAt = t.opts.Now().Add(time.Minute << limits)
 			}
 			wait = max(failure.RetryAt.Sub(t.opts.Now()), time.Second)
-			if limits, waited = limits+1, waited+wait; waited > t.opts.MaxWait || limits > 5 {
+			limits, waited = limits+1, waited+wait
+			if waited > t.opts.MaxWait || limits > 5 {
 				failure.Remedy = "try again after " + failure.RetryAt.UTC().Format("15:04:05 UTC")
 				return nil, failure
 			}

@@ -32,7 +32,10 @@ func (t tree) id() []byte {
 	for len(t) > 0 {
 		name, _, isFolder := strings.Cut(t[0].path, "/")
 		if !isFolder {
-			mode := map[bool]string{false: "100644", true: "100755"}[t[0].executable]
+			mode := "100644"
+			if t[0].executable {
+				mode = "100755"
+			}
 			entries, t = fmt.Appendf(entries, "%s %s\x00%s", mode, name, t[0].id), t[1:]
 			continue
 		}

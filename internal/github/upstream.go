@@ -87,7 +87,7 @@ func versionsCutOff(message string) error {
 	return &Error{Kind: pull.ErrCutOff, Message: message + ", and older ones are not searched", Remedy: "wait for the package instead, as in npm:NAME>=1.2"}
 }
 
-func (c *Client) upstream(ctx context.Context, ref pull.Ref, released bool) (inputs.RawUpstream, error) {
+func (c *Client) upstream(ctx context.Context, ref pull.Ref, findRelease bool) (inputs.RawUpstream, error) {
 	var answer struct {
 		Target struct {
 			State, IssueState string
@@ -114,7 +114,7 @@ func (c *Client) upstream(ctx context.Context, ref pull.Ref, released bool) (inp
 	if state == "OPEN" || state == "CLOSED" && commit.Oid == "" {
 		return inputs.RawUpstream{State: strings.ToLower(state)}, nil
 	}
-	if !released {
+	if !findRelease {
 		return inputs.RawUpstream{State: "merged"}, nil
 	}
 	// The fix may live in another repository than the issue.
@@ -129,8 +129,8 @@ func (c *Client) upstream(ctx context.Context, ref pull.Ref, released bool) (inp
 	return inputs.RawUpstream{State: "merged", ReleasedIn: release}, nil
 }
 
-// stableSince takes tags for releases where a project makes none, or has stopped
-// making them. Elsewhere a tag without a release is one that is still being built.
+// stableSince lists the stable releases, or the tags of a project that makes no releases
+// or has stopped. Elsewhere a tag without a release is one that is still being built.
 func (c *Client) stableSince(ctx context.Context, repo pull.Repo, since time.Time) (tagListing, error) {
 	releases, err := c.versionsSince(ctx, repo, releaseList, since)
 	if err != nil || len(releases.tags) > 0 {
@@ -231,7 +231,7 @@ func (v tagListing) reaches(at time.Time) bool {
 func (c *Client) versionsSince(ctx context.Context, repo pull.Repo, list connection, since time.Time, unstable ...string) (tagListing, error) {
 	found := tagListing{dates: map[string]time.Time{}}
 	var recent []versionNode
-	whole := false
+	hasProjectVersions := false
 	for pages, cursor := 1, ""; ; pages++ {
 		var answer struct{ List *page[versionNode] }
 		if err := c.queryRepo(ctx, repo, "Versions", "list: "+list.after(cursor), &answer); err != nil {
@@ -250,8 +250,8 @@ func (c *Client) versionsSince(ctx context.Context, repo pull.Repo, list connect
 				found.unstable = append(found.unstable, v.Name)
 				continue
 			}
-			if ofWhole(repo, v.Name) && v.date().After(since.Add(-seriesLife)) {
-				whole = true
+			if isProjectVersion(repo, v.Name) && v.date().After(since.Add(-seriesLife)) {
+				hasProjectVersions = true
 			}
 			if !reached {
 				recent = append(recent, v)
@@ -270,15 +270,16 @@ func (c *Client) versionsSince(ctx context.Context, repo pull.Repo, list connect
 	slices.Reverse(recent)
 	slices.SortStableFunc(recent, func(a, b versionNode) int { return a.date().Compare(b.date()) })
 	for _, v := range recent {
-		// Beside a living series for the whole project, docs@1.0.1 does not release its fixes.
-		if !whole || ofWhole(repo, v.Name) {
+		// While the whole project still gets versions, a part's version such as docs@1.0.1 does not release its fixes.
+		if !hasProjectVersions || isProjectVersion(repo, v.Name) {
 			found.tags = append(found.tags, v.Name)
 		}
 	}
 	return found, nil
 }
 
-func ofWhole(repo pull.Repo, tag string) bool {
+// isProjectVersion reports whether a tag is a version of the whole repository, as v1.2 is and docs@1.2 is not.
+func isProjectVersion(repo pull.Repo, tag string) bool {
 	v, ok := versions.ParseTag(tag)
 	return ok && v.OfWhole(repo.String())
 }

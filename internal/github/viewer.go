@@ -1,9 +1,8 @@
 package github
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"net/http"
 	"strings"
 
 	gh "github.com/google/go-github/v62/github"
@@ -69,10 +68,7 @@ func (c *Client) Viewer(ctx context.Context) (Viewer, error) {
 func (c *Client) addInstallation(ctx context.Context, viewer *Viewer, installation *gh.Installation) error {
 	repositories, err := listAll(maxViewerItems, func(page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
 		list, resp, err := c.api.Apps.ListUserRepos(ctx, installation.GetID(), &page)
-		if err != nil {
-			return nil, resp, err
-		}
-		return list.Repositories, resp, nil
+		return cmp.Or(list, &gh.ListRepositories{}).Repositories, resp, err
 	})
 	if err != nil {
 		return ignoreRefusal(err)
@@ -104,14 +100,8 @@ func (c *Client) ViewerRepository(ctx context.Context, repo pull.Repo) (_ Viewer
 }
 
 func ignoreRefusal(err error) error {
-	if errors.Is(err, pull.ErrRefused) && !IsUnauthorized(err) {
+	if IsPermanentRefusal(err) {
 		return nil
 	}
 	return err
-}
-
-// IsUnauthorized reports whether GitHub no longer accepts the token.
-func IsUnauthorized(err error) bool {
-	known, ok := errors.AsType[*Error](err)
-	return ok && known.Status == http.StatusUnauthorized
 }

@@ -1,7 +1,6 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,24 +15,6 @@ import (
 )
 
 const writePulls = "pull-requests: write"
-
-// PostStatus posts a status on a commit, and returns its id. GitHub accepts only
-// 1,000 for one commit and context, so callers post only what changed.
-func (c *Client) PostStatus(ctx context.Context, repo pull.Repo, sha string, status pull.Status) (int64, error) {
-	posted, err := result(c.api.Repositories.CreateStatus(ctx, repo.Owner, repo.Name, sha, &gh.RepoStatus{
-		Context: &status.Context, State: &status.State,
-		Description: optional(pull.FitDescription(status.Description)), TargetURL: optional(status.TargetURL),
-	}))
-	return posted.GetID(), failed(err, "post the status", "statuses: write")
-}
-
-// optional leaves an empty text out of a request.
-func optional(s string) *string {
-	if s == "" {
-		return nil
-	}
-	return &s
-}
 
 // CreateComment comments on a pull request and returns the comment's id.
 func (c *Client) CreateComment(ctx context.Context, ref pull.Ref, body string) (int64, error) {
@@ -53,30 +34,16 @@ func (c *Client) DeleteComment(ctx context.Context, repo pull.Repo, id int64) er
 	return failed(ignoreNotFound(restError(err)), "delete the comment", writePulls)
 }
 
-// AddLabels adds labels to a pull request. To add one that the repository lacks
-// takes `issues: write`; without that it adds the others, and fails with ErrRefused.
-func (c *Client) AddLabels(ctx context.Context, ref pull.Ref, names ...string) error {
-	if len(names) == 0 {
-		return nil
-	}
+// AddLabel adds a label to a pull request. To add one that the repository lacks takes `issues: write`.
+func (c *Client) AddLabel(ctx context.Context, ref pull.Ref, name string) error {
 	// go-github's method sends a bare list, which GitHub's API description no longer has.
-	_, err := c.request(ctx, http.MethodPost, repoPath(ref.Repo, "issues/%d/labels", ref.Number), vars{"labels": names}, nil)
-	if !answerOf(err).says("permission to create labels") {
-		return failed(err, "label "+ref.String(), writePulls)
-	}
-	if len(names) == 1 {
-		answerOf(err).Remedy = "under `permissions:` in .github/workflows/regate.yml change `issues: read` to `issues: write`, " +
+	_, err := c.request(ctx, http.MethodPost, repoPath(ref.Repo, "issues/%d/labels", ref.Number), vars{"labels": []string{name}}, nil)
+	if e := answerOf(err); e.says("permission to create labels") {
+		e.Remedy = "under `permissions:` in .github/workflows/regate.yml change `issues: read` to `issues: write`, " +
 			"or give regate's App that permission, or create the label by hand"
-		return failed(err, fmt.Sprintf("create the label %q for %s", names[0], ref), "")
+		return failed(err, fmt.Sprintf("create the label %q for %s", name, ref), "")
 	}
-	var first error
-	for _, name := range names {
-		if err = c.AddLabels(ctx, ref, name); err != nil && !IsPermanentRefusal(err) {
-			return err
-		}
-		first = cmp.Or(first, err)
-	}
-	return first
+	return failed(err, "label "+ref.String(), writePulls)
 }
 
 // RemoveLabel removes a label. One that is already gone is no error.

@@ -49,7 +49,8 @@ func TestComments(t *testing.T) {
 func TestLabels(t *testing.T) {
 	w := newWorld(t)
 	const odd = "do-not-merge/50% done?#"
-	ok(t, w.client.AddLabels(t.Context(), w.pr.Ref(), odd, "keep"))
+	ok(t, w.client.AddLabel(t.Context(), w.pr.Ref(), odd))
+	ok(t, w.client.AddLabel(t.Context(), w.pr.Ref(), "keep"))
 	for range 2 {
 		ok(t, w.client.RemoveLabel(t.Context(), w.pr.Ref(), odd))
 	}

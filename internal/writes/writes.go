@@ -25,12 +25,12 @@ func Send(ctx context.Context, c *github.Client, read *github.Pull, a plan.Actio
 		}
 		return c.EditComment(ctx, ref.Repo, a.ID, a.Text)
 	case plan.Label:
-		return c.AddLabels(ctx, ref, a.Name)
+		return c.AddLabel(ctx, ref, a.Name)
 	case plan.Unlabel:
 		return c.RemoveLabel(ctx, ref, a.Name)
 	case plan.AskRebase:
 		if a.Name != "" {
-			return c.AddLabels(ctx, ref, a.Name)
+			return c.AddLabel(ctx, ref, a.Name)
 		}
 		_, err := c.CreateComment(ctx, ref, a.Text)
 		return err

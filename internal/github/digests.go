@@ -5,11 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"net/http"
-	"net/url"
 	"strings"
-
-	"github.com/regate-dev/regate/internal/pull"
 
 	gh "github.com/google/go-github/v62/github"
 	"golang.org/x/sync/errgroup"
@@ -22,26 +18,6 @@ const (
 	maxDigests       = 30
 	maxDigestedLines = 100_000
 )
-
-// AddPushes adds the last hundred updates of the head branch. It adds none for a
-// fork that is gone or private.
-func (c *Client) AddPushes(ctx context.Context, p *Pull) error {
-	head := p.Snapshot.PullRequest.Head
-	repo, err := pull.ParseRepo(head.Repo.FullName)
-	if err != nil {
-		return nil //nolint:nilerr // a fork that is gone has no name
-	}
-	var pushes []inputs.RawPush
-	_, err = c.request(ctx, http.MethodGet, repoPath(repo, "activity?per_page=100&ref=%s", url.QueryEscape("refs/heads/"+head.Ref)), nil, &pushes)
-	switch {
-	case err == nil && len(pushes) > 0 && pushes[0].After == head.SHA:
-		// A list that does not end at the head lags, and may lack other pushes too.
-		p.Snapshot.Pushes = pushes
-	case err != nil && !IsPermanentRefusal(err):
-		return noteUnknown(&p.Snapshot, failed(err, "read the pushes to "+repo.String(), ""), "pushes")
-	}
-	return nil
-}
 
 // AddDiffDigests identifies the pull request's own diff at each of the commits,
 // with one request each. A diff that GitHub refuses, or that is past the limits,
@@ -82,14 +58,6 @@ func (c *Client) AddDiffDigests(ctx context.Context, p *Pull, commits []string) 
 		s.DiffDigests[sha] = digests[i]
 	}
 	return noteUnknown(s, err, "diff_digests")
-}
-
-// noteUnknown lists a fact as unknown if err is set. It returns the error only if there is no point in going on.
-func noteUnknown(s *inputs.Snapshot, err error, what string) error {
-	var unread gaps
-	err = unread.note(err, what)
-	unread.apply(s)
-	return err
 }
 
 // digestDiff hashes a git diff without what a change elsewhere in a file alters:
