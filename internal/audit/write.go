@@ -85,6 +85,7 @@ func (s *Store) decisionAddition(e Entry) (addition, error) {
 	}}
 	if s.options.DryRun {
 		record.Trial, record.DryRun = true, true
+		e.Fresh = false // no action will rest on it
 	}
 	if raw := e.Snapshot.PullRequest; raw.Merged {
 		record.Actions = []Action{FoundMerge(raw)}

@@ -253,6 +253,7 @@ func TestADryRunRecordsAndWritesNothing(t *testing.T) {
 	w.options.DryRun = true
 	w.start()
 	w.settle()
+	w.sweepAfter(2 * time.Hour)
 	if steps := w.history(pr); len(w.writes()) > 0 || len(steps) != 1 || !steps[0].DryRun || len(steps[0].Done) > 0 {
 		t.Errorf("writes %v, records %v", w.writes(), steps)
 	}
