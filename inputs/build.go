@@ -43,14 +43,16 @@ type Options struct {
 
 // builder holds what the steps of Build share.
 type builder struct {
-	snap        *Snapshot
-	opts        Options
-	in          *Input
-	permissions map[string]string // by lower-case login
-	changes     []diff.File
-	wanted      []string // the files of which more should be read
-	posts       []post
-	rebasedAt   time.Time // when the base was last changed
+	snap         *Snapshot
+	opts         Options
+	in           *Input
+	permissions  map[string]string   // by lower-case login
+	members      map[string][]string // by lower-case team or organisation
+	inNamedGroup map[string]bool     // the lower-case logins in any of opts.Groups
+	changes      []diff.File
+	wanted       []string // the files of which more should be read
+	posts        []post
+	rebasedAt    time.Time // when the base was last changed
 }
 
 // Build derives the Input from a snapshot, which it leaves unchanged. It cannot
@@ -83,12 +85,13 @@ func Build(snapshot *Snapshot, options Options) *Input {
 }
 
 func newBuilder(snapshot *Snapshot, options Options) *builder {
-	b := &builder{snap: snapshot, opts: options, permissions: map[string]string{}, in: &Input{
+	b := &builder{snap: snapshot, opts: options, in: &Input{
 		Version:    formatVersion,
 		Now:        snapshot.Now.UTC(),
 		Repository: snapshot.PullRequest.Base.Repo.FullName,
 		Unknown:    slices.Clone(snapshot.Unknown),
 	}}
+	b.permissions, b.members, b.inNamedGroup = map[string]string{}, map[string][]string{}, map[string]bool{}
 	for login, permission := range snapshot.Permissions {
 		// Of two spellings of one login, the lower permission counts.
 		login, permission = strings.ToLower(login), strings.ToLower(permission)

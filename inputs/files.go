@@ -5,10 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hmarr/codeowners"
-
 	"github.com/regate-dev/regate/inputs/internal/diff"
-	"github.com/regate-dev/regate/internal/text"
+	"github.com/regate-dev/regate/inputs/internal/owners"
 )
 
 func (b *builder) files() {
@@ -41,10 +39,10 @@ func (b *builder) files() {
 	b.compareCount("files", "changed_files", len(b.changes), b.snap.PullRequest.ChangedFiles)
 	slices.SortStableFunc(b.changes, func(x, y diff.File) int { return cmp.Compare(x.Path, y.Path) })
 
-	rules := parseCodeOwners(b.snap.CodeOwners)
+	codeOwners := owners.Parse(b.snap.CodeOwners)
 	for _, change := range b.changes {
 		file := newFile(change)
-		file.Owners, file.OwnerLogins = b.owners(rules, file.Path)
+		file.Owners, file.OwnerLogins = b.resolveOwners(codeOwners.Of(file.Path))
 		b.in.Files = append(b.in.Files, file)
 		b.in.PR.Additions += file.Additions
 		b.in.PR.Deletions += file.Deletions
@@ -69,31 +67,17 @@ func newFile(change diff.File) File {
 	return file
 }
 
-// parseCodeOwners reads line by line, because GitHub skips an invalid line and
-// keeps the rest.
-func parseCodeOwners(content string) (rules codeowners.Ruleset) {
-	for line := range strings.Lines(text.Clean(content)) {
-		if rule, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
-			rules = append(rules, rule...)
-		}
-	}
-	return rules
-}
-
-func (b *builder) owners(rules codeowners.Ruleset, path string) (owners, logins []string) {
-	rule, err := rules.Match(path)
-	if err != nil || rule == nil {
-		return nil, nil
-	}
-	for _, owner := range rule.Owners {
-		owners = append(owners, owner.Value)
-		switch owner.Type {
-		case codeowners.UsernameOwner:
-			logins = append(logins, owner.Value)
-		case codeowners.TeamOwner:
-			logins = append(logins, b.members(owner.Value)...)
+// resolveOwners returns the owners without their @, and the logins that they stand for.
+func (b *builder) resolveOwners(written []string) (names, logins []string) {
+	for _, owner := range written {
+		name, isAccount := strings.CutPrefix(owner, "@")
+		names = append(names, name)
+		if strings.Contains(name, "/") {
+			logins = append(logins, b.members[groupName(name)]...)
+		} else if isAccount {
+			logins = append(logins, name)
 		}
 	}
 	slices.Sort(logins)
-	return owners, slices.Compact(logins)
+	return names, slices.Compact(logins)
 }

@@ -17,20 +17,21 @@ type Group struct {
 // groups lists the snapshot's teams and organisations, and notes those that the
 // policy names and the snapshot lacks.
 func (b *builder) groups() {
-	known := map[string][]string{}
 	for _, groups := range []map[string][]string{b.snap.Teams, b.snap.Organizations} {
 		for name, members := range groups {
 			if name = groupName(name); members != nil {
-				known[name] = append(known[name], members...)
+				b.members[name] = append(b.members[name], members...)
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(known)) {
-		slices.Sort(known[name])
-		b.in.Groups = append(b.in.Groups, Group{Name: name, Members: slices.Compact(known[name])})
+	for _, name := range slices.Sorted(maps.Keys(b.members)) {
+		b.in.Groups = append(b.in.Groups, Group{Name: name, Members: slices.Compact(slices.Sorted(slices.Values(b.members[name])))})
 	}
 	for _, name := range b.opts.Groups {
-		if _, ok := known[groupName(name)]; ok {
+		if members, ok := b.members[groupName(name)]; ok {
+			for _, login := range members {
+				b.inNamedGroup[strings.ToLower(login)] = true
+			}
 			continue
 		}
 		key := "organizations"
@@ -45,19 +46,9 @@ func groupName(name string) string {
 	return strings.ToLower(strings.TrimPrefix(name, "@"))
 }
 
-func (b *builder) members(name string) []string {
-	for _, group := range b.in.Groups {
-		if group.Name == groupName(name) {
-			return group.Members
-		}
-	}
-	return nil
-}
-
 // named reports whether the policy names a person, by login, permission or group.
 func (b *builder) named(login string) bool {
-	return text.ContainsFold(b.opts.People, login) || slices.Contains(b.opts.People, b.permission(login)) ||
-		slices.ContainsFunc(b.opts.Groups, func(name string) bool { return text.ContainsFold(b.members(name), login) })
+	return text.ContainsFold(b.opts.People, login) || slices.Contains(b.opts.People, b.permission(login)) || b.inNamedGroup[strings.ToLower(login)]
 }
 
 // teamName returns a team of the repository's owner as org/team.
