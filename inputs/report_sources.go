@@ -49,8 +49,15 @@ func (b *builder) fileReports() (all []evidence) {
 
 // readFile returns roughly how much memory it took.
 func (e *evidence) readFile() int {
-	// A linter's report is known by its outermost structure, and may quote a diff.
 	data := text.Decode([]byte(e.content))
+	// A diff past its limit is refused before anything reads all of it.
+	if len(data) > rendered.MaxSize {
+		if diff, ok := rendered.Parse(string(data)); ok {
+			e.setRendered(diff)
+			return 0
+		}
+	}
+	// A linter's report is known by its outermost structure, and may quote a diff.
 	found, known := lint.ParseFile(data)
 	if !known {
 		if diff, ok := rendered.Parse(string(data)); ok {

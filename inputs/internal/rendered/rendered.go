@@ -21,8 +21,13 @@ const (
 	formatArgo = "argocd-diff-preview"
 )
 
+// MaxSize is the size, in bytes, of the largest diff that is read.
+const MaxSize = 16 << 20
+
+// sampleSize is how much of a larger diff is read on each side of its first sign, to name its format.
+const sampleSize = 32 << 10
+
 const (
-	maxSize = 16 << 20
 	// Aliases, long paths and RBAC rules multiply what the text spells out. The
 	// work on them is counted, roughly in bytes, and limited.
 	workPerByte = 48
@@ -49,15 +54,14 @@ type Diff struct {
 
 // Parse reads a comment or a file. It reports false if that is no rendered diff.
 func Parse(content string) (Diff, bool) {
+	if len(content) > MaxSize {
+		return refuse(content)
+	}
 	content = withoutColour(strings.TrimLeft(content, "\ufeff"))
 	r := &reader{workLimit: min(maxWork, minWork+workPerByte*len(content))}
 	listing := isFluxListing(content)
 	if !listing && !mayBeDiff(content) {
 		return Diff{}, false
-	}
-	if len(content) > maxSize {
-		content = content[:maxSize]
-		r.fail("it is larger than 16 MiB")
 	}
 	content = text.Clean(content)
 	if listing {
@@ -73,6 +77,14 @@ func Parse(content string) (Diff, bool) {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	return r.Diff, true
+}
+
+// refuse names the format of a diff that is too large to read, and lists none of its objects.
+func refuse(content string) (Diff, bool) {
+	// The start shows what kind of file it is, but a long log may come before the diff.
+	start, sign := content[:sampleSize], max(firstSign(content), sampleSize)
+	sample, ok := Parse(start + content[max(sampleSize, sign-sampleSize):min(len(content), sign+sampleSize)])
+	return Diff{Format: sample.Format, Variant: sample.Variant, Problem: "it is larger than 16 MiB"}, ok
 }
 
 // reader builds a Diff.
@@ -110,9 +122,18 @@ func mayBeDiff(content string) bool {
 	if rest, ok := strings.CutPrefix(start, "["); ok && hasPrefix(strings.TrimSpace(rest), "{", "]") {
 		return false
 	}
-	return len(content) <= 1<<16 || slices.ContainsFunc([]string{
-		"+++", "@@ ", "±", "⇆", "added:", "removed:", ") has ", ") to be ", "Comparing release=", "Summary:", "diffs",
-	}, func(sign string) bool { return strings.Contains(content, sign) })
+	return len(content) <= 1<<16 || firstSign(content) >= 0
+}
+
+// firstSign returns the offset of the first text that is typical of a diff, or -1.
+func firstSign(content string) int {
+	first := -1
+	for _, sign := range []string{"+++", "@@ ", "±", "⇆", "added:", "removed:", ") has ", ") to be ", "Comparing release=", "Summary:", "diffs"} {
+		if i := strings.Index(content, sign); i >= 0 {
+			first, content = i, content[:i]
+		}
+	}
+	return first
 }
 
 // withoutColour removes a terminal's colour escapes.

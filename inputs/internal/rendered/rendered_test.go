@@ -158,11 +158,26 @@ func TestWhatIsNotWholeSaysWhy(t *testing.T) {
 		{added("a: &a [*a]"), "nested"},
 		{added(laughs), "too repetitive"},
 		{strings.Replace(added("rules:\n- {apiGroups: "+words+", resources: "+words+", verbs: "+words+"}"), "Pod", "Role", 1), "too repetitive"},
-		{fluxNewRole + strings.Repeat("x", 16<<20), "16 MiB"},
 	} {
 		if got := parse(t, c.content).Problem; !strings.Contains(got, c.want) {
 			t.Errorf("%.200q: the problem is %q, want %q", c.content, got, c.want)
 		}
+	}
+}
+
+func TestADiffPastTheLimitIsNamedAndNotRead(t *testing.T) {
+	padding := strings.Repeat("\n", rendered.MaxSize)
+	check := func(name, format, content string) {
+		if d := parse(t, content); d.Format != format || d.Problem != "it is larger than 16 MiB" || d.Resources != nil {
+			t.Errorf("%s: got %+v", name, d)
+		}
+	}
+	for _, c := range formats {
+		check(c.name, c.format, c.content+padding)
+	}
+	check("after a long log", "flux-local", strings.Repeat("ok\n", 1<<20)+fluxBump+padding)
+	if d, ok := rendered.Parse(`{"runs": [], "log": "` + fluxBump + padding); ok {
+		t.Errorf("a large SARIF file is read as %+v", d)
 	}
 }
 
