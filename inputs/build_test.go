@@ -229,6 +229,14 @@ func TestOnlyGitHubsMergeOfTheBaseIsAnUpdate(t *testing.T) {
 		"a false false", "b true false", "head true true")
 }
 
+func TestTooManyTrailersAreUnknown(t *testing.T) {
+	build := func(trailers int) *inputs.Input {
+		return buildWith(t, `"commits": [{"sha": "head", "commit": {"message": "Squash\n`+strings.Repeat(`\nAcked-by: a`, trailers)+`"}}]`)
+	}
+	expectEach(t, build(1000).Unknown, whatAndWhy)
+	expectEach(t, build(1001).Unknown, whatAndWhy, "commits: the commit head has more than 1000 trailers")
+}
+
 func TestTheDescriptionGivesNotesAndIssues(t *testing.T) {
 	body, _ := json.Marshal("Fixes: #9, see https://github.com/other/lib/pull/3/files and `#4`.\r\n\r\n> a/b#5\n\n" +
 		"``` release-note\r\nAction required: rename it.\r\n```\n\n**Release note**:\n<!-- say -->\n```\n\"NONE\"\n```\n<!--\n```release-note\nAn example.\n```\n-->")

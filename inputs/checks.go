@@ -98,23 +98,19 @@ func (b *builder) checkRuns(all latest) {
 // dropTakenOver removes what a later run of the same workflow cancelled, as when
 // one commit starts it for push and for pull_request in one concurrency group.
 func (l latest) dropTakenOver() {
-	var dropped []checkKey
-	for key, cancelled := range l {
-		if cancelled.Conclusion != "cancelled" || key.workflow == "" {
-			continue
-		}
-		for otherKey, other := range l {
-			sameWorkflow := otherKey.workflow == key.workflow && otherKey.workflowID == key.workflowID
-			// A run for pull_request_target has the base's code, and cannot stand in for another.
-			if sameWorkflow && other.Event != key.event && other.Event != "pull_request_target" && takesOver(other, cancelled) {
-				dropped = append(dropped, key)
-				break
-			}
+	byWorkflow := map[checkKey][]attempt{}
+	for key, other := range l {
+		// A run for pull_request_target has the base's code, and cannot stand in for another.
+		if key.workflow != "" && key.event != "pull_request_target" {
+			workflow := workflowKey(key.workflow, "", key.workflowID)
+			byWorkflow[workflow] = append(byWorkflow[workflow], other)
 		}
 	}
-	for _, key := range dropped {
-		delete(l, key)
-	}
+	maps.DeleteFunc(l, func(key checkKey, old attempt) bool {
+		return old.Conclusion == "cancelled" && slices.ContainsFunc(byWorkflow[workflowKey(key.workflow, "", key.workflowID)], func(other attempt) bool {
+			return other.Event != old.Event && takesOver(other, old)
+		})
+	})
 }
 
 // takesOver reports whether an attempt is later than a cancelled one, and has

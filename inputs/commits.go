@@ -14,6 +14,9 @@ type Trailer struct {
 	Value string `json:"value" jsonschema:"What stands after it."`
 }
 
+// maxTrailers bounds one commit's share of the Input, in which a trailer of five bytes becomes an object.
+const maxTrailers = 1000
+
 func (b *builder) commits() {
 	own := map[string]bool{}
 	for _, raw := range b.snap.Commits {
@@ -25,6 +28,10 @@ func (b *builder) commits() {
 	}
 	for _, raw := range b.snap.Commits {
 		commit := b.newCommit(raw)
+		if len(commit.Trailers) > maxTrailers {
+			b.unknown("commits", "the commit %.7s has more than %d trailers", raw.SHA, maxTrailers)
+			commit.Trailers = commit.Trailers[:maxTrailers]
+		}
 		// A parent that is not one of the pull request's commits is on the base.
 		if commit.SignedByGitHub && len(raw.Parents) == 2 && !own[raw.Parents[1].SHA] {
 			commit.UpdateBranch = !b.editedInMerge(raw)
@@ -58,8 +65,7 @@ func (b *builder) newCommit(raw RawCommit) Commit {
 
 var (
 	paragraphBreak = regexp.MustCompile(`\n\s*\n`)
-	trailerLine    = regexp.MustCompile(`(?m)^([A-Za-z][A-Za-z0-9-]*):[ \t]+(\S.*)$`)
-	coAuthorLine   = regexp.MustCompile(`(?im)^[ \t]*co-authored-by:([^<\n]*)<([^>\n]*)>`)
+	trailerKey     = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
 	noReplyAddress = regexp.MustCompile(`(?i)^(?:\d+\+)?([^@]+)@users\.noreply\.`)
 	plainLogin     = regexp.MustCompile(`^[\w-]+$`)
 )
@@ -68,12 +74,15 @@ var (
 // one often put a blank line before it. The subject is never one.
 func trailers(message string) (found []Trailer) {
 	for _, paragraph := range slices.Backward(paragraphBreak.Split(strings.TrimSpace(message), -1)[1:]) {
-		lines := trailerLine.FindAllStringSubmatch(paragraph, -1)
-		if lines == nil {
-			break
+		before := len(found)
+		for _, line := range slices.Backward(strings.Split(paragraph, "\n")) {
+			key, rest, _ := strings.Cut(line, ":")
+			if value := strings.TrimSpace(rest); value != "" && (rest[0] == ' ' || rest[0] == '\t') && trailerKey.MatchString(key) {
+				found = append(found, Trailer{Key: strings.ToLower(key), Value: value})
+			}
 		}
-		for _, line := range slices.Backward(lines) {
-			found = append(found, Trailer{Key: strings.ToLower(line[1]), Value: strings.TrimSpace(line[2])})
+		if len(found) == before {
+			break
 		}
 	}
 	slices.Reverse(found)
@@ -86,10 +95,16 @@ func coAuthors(raw RawCommit, message string) (logins []string) {
 	for _, user := range raw.CoAuthors {
 		logins = append(logins, user.login())
 	}
-	for _, line := range coAuthorLine.FindAllStringSubmatch(message, -1) {
-		if m := noReplyAddress.FindStringSubmatch(line[2]); m != nil {
+	for line := range strings.Lines(message) {
+		key, value, _ := strings.Cut(strings.TrimLeft(line, " \t"), ":")
+		name, rest, _ := strings.Cut(value, "<")
+		address, _, closed := strings.Cut(rest, ">")
+		if !closed || !strings.EqualFold(key, "co-authored-by") {
+			continue
+		}
+		if m := noReplyAddress.FindStringSubmatch(address); m != nil {
 			logins = append(logins, m[1])
-		} else if name := strings.TrimSpace(line[1]); raw.CoAuthors == nil && plainLogin.MatchString(name) {
+		} else if name = strings.TrimSpace(name); raw.CoAuthors == nil && plainLogin.MatchString(name) {
 			logins = append(logins, name)
 		}
 	}

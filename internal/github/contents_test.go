@@ -47,6 +47,13 @@ func TestALockFileIsReadWholeOnlyWhereAHeadIsOutOfView(t *testing.T) {
 	}
 }
 
+func TestTooManyLockFilesAreUnknown(t *testing.T) {
+	w := newWorld(t)
+	p := w.gather()
+	ok(t, w.client.AddContents(t.Context(), p, strings.Fields(strings.Repeat("yarn.lock ", 21))))
+	unknown(t, p.Snapshot, "21 lock files must be read whole, and regate reads at most 20", "files")
+}
+
 func TestALockFileThatCannotBeReadIsUnknown(t *testing.T) {
 	w := newWorld(t)
 	p := w.gather()

@@ -12,8 +12,11 @@ var literals = strings.NewReplacer("/", "\x01", "[", "\x02", "]", "\x03", `\`, "
 // MatchName is the policies' lib.matches_name for one glob: letter case is
 // ignored, brackets are literal, and * also matches a slash.
 func MatchName(glob, name string) bool {
-	if !strings.ContainsAny(glob, "*?{") {
-		return strings.EqualFold(glob, name)
+	if strings.EqualFold(glob, name) {
+		return true
 	}
-	return strings.EqualFold(glob, name) || doublestar.MatchUnvalidated(literals.Replace(strings.ToLower(glob)), literals.Replace(strings.ToLower(name)))
+	glob, name = strings.ToLower(glob), strings.ToLower(name)
+	// Most names differ before the first wildcard, which is far quicker to find out.
+	wildcard := strings.IndexAny(glob, "*?{")
+	return wildcard >= 0 && strings.HasPrefix(name, glob[:wildcard]) && doublestar.MatchUnvalidated(literals.Replace(glob), literals.Replace(name))
 }

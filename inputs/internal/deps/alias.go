@@ -37,10 +37,15 @@ func (e *entry) isAlias(change manifest.Change) bool {
 	if change.Ecosystem == "maven" && !e.open && !strings.ContainsAny(change.Name, ":.") {
 		return e.Ecosystem == "" || e.Ecosystem == "maven" // a version catalog's keys are free
 	}
+	if !slices.Contains(aliased, change.Ecosystem) {
+		return false
+	}
 	// Two images or artifacts can share an owner or a group.
-	separator := map[string]string{"docker": "/", "maven": ":"}[change.Ecosystem]
-	sibling := separator != "" && strings.Contains(e.Name, separator) && strings.Contains(change.Name, separator) && nameKey(e.Name) != nameKey(change.Name)
-	return slices.Contains(aliased, change.Ecosystem) && !sibling && e.isIn(change.Name)
+	bothHave := func(separator string) bool {
+		return strings.Contains(e.Name, separator) && strings.Contains(change.Name, separator)
+	}
+	qualified := change.Ecosystem == "docker" && bothHave("/") || change.Ecosystem == "maven" && bothHave(":")
+	return (!qualified || nameKey(e.Name) == nameKey(change.Name)) && e.isIn(change.Name)
 }
 
 // isVariable reports whether a version that nothing declares is e's. The further

@@ -107,6 +107,8 @@ var scenarios = []scenario{
 	{"a requirement of the project's own", pad, files(compiled("-b==1.0", "-    # via", "-    #   -r requirements.in", "-    #   left-pad")), "left-pad patch, b removal?, requirements.txt:2"},
 	{"a requirement with an option", pad, files(compiled("+b==1.0 --config-settings x", "+    # via left-pad")), "left-pad patch, b unknown?, requirements.txt:2"},
 	{"a floor below the locked version", rows("a patch 1.5.0 1.5.1"), files(npm("a", "^1.0.0", "^1.5.1")), "a patch"},
+	{"a second setting with the announced value", pad, files(file("requirements.txt", "-left-pad==1.3.0", "+left-pad==1.3.1"), file("uv.lock", " [manifest]", " requirements = [",
+		`+{ name = "left-pad", specifier = "==1.3.1" },`, `+{ name = "b", specifier = "==1.3.1" },`, " ]")), "left-pad patch, uv.lock:4"},
 	{"a later patch than announced", pad, files(npmLock("left-pad", "1.3.0", "1.3.2")), "left-pad patch, left-pad patch?"},
 	{"an announced override", pad, files(padded, file("pnpm-lock.yaml", " overrides:", "-  left-pad: 1.3.0", "+  left-pad: 1.3.1")), "left-pad patch"},
 	{"another override", pad, files(padded, file("pnpm-lock.yaml", " overrides:", "-  b: 1.3.0", "+  b: 1.3.1")), "left-pad patch, pnpm-lock.yaml:2"},
@@ -229,6 +231,20 @@ func FuzzAnalyze(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTooManySharedVersionsAreUnexplained(t *testing.T) {
+	var announced, lines []string
+	for i := range 250 {
+		announced = append(announced, fmt.Sprintf("tool%d patch 1.0.0 1.0.1", i))
+		lines = append(lines, fmt.Sprintf("-TOOL%d=1.0.0", i), fmt.Sprintf("+TOOL%d=1.0.1", i))
+	}
+	if got := Analyze(rows(announced...), files(file("Makefile", lines[:400]...))).Unexplained; got != nil {
+		t.Errorf("at the limit: %v", got)
+	}
+	if got := Analyze(rows(announced...), files(file("Makefile", lines[:402]...))).Unexplained; !strings.Contains(fmt.Sprint(got), "at most 50000 pairs") {
+		t.Errorf("past the limit: %v", got)
+	}
 }
 
 func BenchmarkAnalyze(b *testing.B) {

@@ -20,8 +20,9 @@ type ledger struct {
 	touched map[string]bool
 	// summed holds the Go modules that the diff of a go.sum shows.
 	summed map[string]bool
-	// required holds what each go.mod now asks for, by its folder and the module; it is empty for one that is gone.
-	required map[[2]string]string
+	// required holds the version that each go.mod now asks for, by the module and then
+	// the file's folder. It is empty for a requirement that is gone.
+	required map[string]map[string]string
 	// reported holds the faults of lock files, so that one in many files is told once.
 	reported   map[string]bool
 	wantsWhole []string
@@ -30,13 +31,15 @@ type ledger struct {
 	// proven is true once the diff has shown an announced update.
 	proven      bool
 	unexplained []Unexplained
-	faults      map[string]int
+	faults      map[string]int // by path
+	// comparisons counts towards maxComparisons.
+	comparisons int
 }
 
 func newLedger(items []announce.Item, trusted bool) *ledger {
 	l := &ledger{
 		trusted: trusted, byName: map[string][]*entry{}, byTarget: map[string][]*entry{}, unannounced: map[[4]string]*entry{},
-		touched: map[string]bool{}, summed: map[string]bool{}, required: map[[2]string]string{}, reported: map[string]bool{}, faults: map[string]int{},
+		touched: map[string]bool{}, summed: map[string]bool{}, required: map[string]map[string]string{}, reported: map[string]bool{}, faults: map[string]int{},
 	}
 	for _, item := range items {
 		e := &entry{Item: item, announced: true, open: item.From == ""}
@@ -64,7 +67,7 @@ func (l *ledger) manifest(path string, found manifest.Result) {
 	var rest []manifest.Change
 	for _, change := range found.Changes {
 		if change.Ecosystem == "go" {
-			l.required[[2]string{strings.TrimSuffix(strings.TrimSuffix(path, "go.mod"), "go.work"), change.Name}] = change.To
+			l.noteRequirement(change)
 		}
 		switch {
 		case change.Removed() && l.removal(change):

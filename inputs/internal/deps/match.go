@@ -2,6 +2,7 @@ package deps
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +14,10 @@ import (
 
 // mostCandidates keeps the cost linear when very many updates share a name or a version.
 const mostCandidates = 256
+
+// maxComparisons bounds the pairs of changed line and update that are compared by version alone.
+// One variable can serve many updates, so there is a pair for each update that shares the line's version.
+const maxComparisons = 50_000
 
 const commitLength = 40
 
@@ -38,9 +43,17 @@ func (l *ledger) explain(change manifest.Change) bool {
 		}
 	}
 	// Several dependencies can share one variable.
+	candidates = l.targeted(change)
+	if !change.Closed {
+		l.comparisons += len(candidates)
+		if l.comparisons > maxComparisons {
+			l.faultOnce(change.Path, 0, fmt.Sprintf("too many lines and updates share a version: regate compares at most %d pairs", maxComparisons))
+			return false
+		}
+	}
 	found := false
-	for _, e := range l.targeted(change) {
-		if e.fits(change) && e.isAbout(change) {
+	for _, e := range candidates {
+		if e.isAbout(change) && e.fits(change) {
 			l.credit(e, change)
 			found = true
 		}

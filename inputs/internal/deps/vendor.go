@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/deps/lock"
+	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
 	"github.com/regate-dev/regate/inputs/internal/diff"
 	"github.com/regate-dev/regate/internal/lazy"
 	"github.com/regate-dev/regate/internal/versions"
@@ -121,9 +122,18 @@ func goesWithPackage(list lock.VendorList, file string, op byte) bool {
 	return false
 }
 
+// noteRequirement records a change of a go.mod or a go.work.
+func (l *ledger) noteRequirement(change manifest.Change) {
+	if l.required[change.Name] == nil {
+		l.required[change.Name] = map[string]string{}
+	}
+	folder, _ := path.Split(change.Path)
+	l.required[change.Name][folder] = change.To
+}
+
 // agreesWithGoMod reports whether a vendored module moves as the go.mod in root does.
 func (l *ledger) agreesWithGoMod(root string, m lock.Module) bool {
-	to, changes := l.required[[2]string{root, m.Source}]
+	to, changes := l.required[m.Source][root]
 	if !changes && m.From != m.To {
 		// `go work vendor` writes one folder for all the modules of a workspace.
 		to, changes = l.requiredBelow(root, m.Source)
@@ -141,8 +151,8 @@ func (l *ledger) agreesWithGoMod(root string, m lock.Module) bool {
 
 // requiredBelow returns the highest version of a module that a go.mod below root comes to ask for.
 func (l *ledger) requiredBelow(root, module string) (to string, changes bool) {
-	for key, version := range l.required {
-		if key[1] == module && strings.HasPrefix(key[0], root) {
+	for folder, version := range l.required[module] {
+		if strings.HasPrefix(folder, root) {
 			if changes = true; to == "" || version != "" && versions.Classify("go", version, to).Type == versions.Downgrade {
 				to = version
 			}

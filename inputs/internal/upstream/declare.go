@@ -83,7 +83,7 @@ func (l *ledger) block(t Text, words []string) {
 	switch {
 	case !strings.EqualFold(words[0], "blocked-by"):
 		err = errors.New("the command is /regate blocked-by TARGET")
-	case slices.ContainsFunc(targets, func(t target.Target) bool { return same(t, l.self) }):
+	case slices.ContainsFunc(targets, l.isSelf):
 		err = fmt.Errorf("%s is this pull request, which cannot wait for itself", l.self)
 	}
 	if err != nil {
@@ -106,11 +106,12 @@ func (l *ledger) unblock(t Text, words []string) {
 		return
 	}
 	targets, _, err := parseTargets(args, l.home)
-	named := func(other target.Target) bool {
-		return slices.ContainsFunc(targets, func(t target.Target) bool { return same(t, other) })
+	named, liftedBefore := map[string]bool{}, false
+	for _, one := range targets {
+		named[keyOf(one)], liftedBefore = true, liftedBefore || l.lifted[keyOf(one)]
 	}
-	stands := func(e entry) bool { return named(e.target) }
-	if err == nil && len(l.standing) > 0 && !slices.ContainsFunc(l.standing, stands) && !slices.ContainsFunc(l.lifted, named) {
+	stands := func(e entry) bool { return named[e.key] }
+	if err == nil && len(l.standing) > 0 && !slices.ContainsFunc(l.standing, stands) && !liftedBefore {
 		err = fmt.Errorf("it waits for %s, not for %s", l.standing[0].target, targets[0])
 	}
 	if err != nil {
@@ -121,9 +122,9 @@ func (l *ledger) unblock(t Text, words []string) {
 	}
 	// It corrects an earlier unblock only: a mistyped blocked-by still means to hold.
 	l.unclear = slices.DeleteFunc(l.unclear, func(u Unclear) bool { return strings.HasPrefix(strings.ToLower(u.Text), "/regate unblock") })
-	l.standing, l.lifted = slices.DeleteFunc(l.standing, stands), append(l.lifted, targets...)
-	for _, lifted := range targets {
-		l.over = append(l.over, lifted.String())
+	l.standing = slices.DeleteFunc(l.standing, stands)
+	for key := range named {
+		l.lifted[key], l.over = true, append(l.over, key)
 	}
 }
 
@@ -187,7 +188,7 @@ func (l *ledger) hear(t Text, statement prose.Statement) {
 	hint := Unclear{Source: byProse, Text: short(statement.Text), By: t.Author, URL: t.URL, Since: t.Written}
 	for _, ref := range statement.Refs {
 		switch named, err := target.Parse(ref, ""); {
-		case err != nil || same(named, l.self):
+		case err != nil || l.isSelf(named):
 		case strings.EqualFold(named.Repository, l.home):
 			hint.Target = cmp.Or(hint.Target, ref)
 		default:
@@ -206,7 +207,7 @@ func (l *ledger) retract(refs []string) {
 	l.over = append(l.over, refs...)
 	l.forgetHint()
 	l.standing = slices.DeleteFunc(l.standing, func(e entry) bool {
-		return e.Source == byProse && (len(refs) == 0 || slices.ContainsFunc(refs, func(ref string) bool { return strings.EqualFold(ref, e.target.String()) }))
+		return e.Source == byProse && (len(refs) == 0 || text.ContainsFold(refs, e.key))
 	})
 }
 

@@ -15,7 +15,7 @@ type Link struct {
 	URL    string `json:"url" jsonschema:"The comment's page."`
 }
 
-// noteLinks puts the links of a comment that declares no blocker ahead of the earlier ones.
+// noteLinks keeps the links of a comment that declares no blocker.
 func (l *ledger) noteLinks(t Text) {
 	var links []Link
 	for _, ref := range prose.Links(t.Body) {
@@ -23,18 +23,20 @@ func (l *ledger) noteLinks(t Text) {
 			links = append(links, Link{Target: named.String(), By: t.Author, URL: t.URL})
 		}
 	}
-	l.links = append(links, l.links...)
+	l.links = append(l.links, links)
 }
 
-// openLinks returns each link once, without those that are blockers or whose wait is said to be over.
+// openLinks returns each link once, the newest comment's first, without those that are blockers or whose wait is said to be over.
 func (l *ledger) openLinks() (links []Link) {
 	known := map[string]bool{}
 	for _, name := range slices.Concat(l.declared, l.over) {
 		known[strings.ToLower(name)] = true
 	}
-	for _, link := range l.links {
-		if name := strings.ToLower(link.Target); !known[name] {
-			known[name], links = true, append(links, link)
+	for _, ofComment := range slices.Backward(l.links) {
+		for _, link := range ofComment {
+			if name := strings.ToLower(link.Target); !known[name] {
+				known[name], links = true, append(links, link)
+			}
 		}
 	}
 	return links

@@ -15,6 +15,7 @@ import (
 func (e entry) resolve(facts Facts) Blocker {
 	b := e.Blocker
 	b.Target, b.Kind = e.target.String(), string(e.target.Kind)
+	b.Updates = slices.Compact(slices.Sorted(slices.Values(b.Updates)))
 	b.SameRepository = strings.EqualFold(e.target.Repository, facts.Repository) && e.target.Kind != target.Package
 	switch found := facts.States[strings.ToLower(b.Target)]; {
 	case found.ReleasedIn == "" && slices.Contains([]string{"open", "merged", "closed"}, found.State):
@@ -59,7 +60,7 @@ func reaches(u Update, needed versions.Version) bool {
 // a package that has the repository's name is enough.
 func ofProject(u Update, t target.Target, release versions.Version) bool {
 	if t.Kind == target.Package {
-		return samePackage(u, t.Ecosystem, t.Name)
+		return compatible(t.Ecosystem, u.Ecosystem) && text.FoldName(u.Name) == text.FoldName(t.Name)
 	}
 	name := strings.ToLower(u.Name)
 	if unversioned, _, ok := module.SplitPathVersion(name); ok {

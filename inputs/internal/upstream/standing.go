@@ -32,12 +32,7 @@ type Close struct {
 
 func (l *ledger) applySettings(facts Facts) {
 	for _, s := range facts.Settings {
-		var names []string
-		for _, update := range facts.Updates {
-			if s.covers(update) {
-				names = append(names, update.Name)
-			}
-		}
+		names := s.covered(facts.Updates)
 		if len(names) == 0 {
 			continue
 		}
@@ -50,18 +45,20 @@ func (l *ledger) applySettings(facts Facts) {
 			l.unclear = append(l.unclear, Unclear{Source: bySettings, Text: short("upstream.blocked: " + s.Match), Problem: err.Error(), Since: facts.Opened})
 			continue
 		}
-		slices.Sort(names)
-		l.declare(named, Blocker{Source: bySettings, Since: facts.Opened, Reason: short(s.Reason), Updates: slices.Compact(names)})
+		l.declare(named, Blocker{Source: bySettings, Since: facts.Opened, Reason: short(s.Reason), Updates: names})
 	}
 }
 
-func (s Setting) covers(u Update) bool {
-	// An update whose ecosystem is not known may be of the one that is meant.
-	if !s.names(u) || !compatible(s.Ecosystem, u.Ecosystem) {
-		return false
-	}
+// covered returns the names of the updates that the setting blocks.
+func (s Setting) covered(updates []Update) (names []string) {
 	blocked, err := versions.ParseRange(s.Versions)
-	return err != nil || blocked.Admits(u.To)
+	for _, u := range updates {
+		// An update whose ecosystem is not known may be of the one that is meant.
+		if compatible(s.Ecosystem, u.Ecosystem) && s.names(u) && (err != nil || blocked.Admits(u.To)) {
+			names = append(names, u.Name)
+		}
+	}
+	return names
 }
 
 // names allows for the spellings that an ecosystem takes for one name.
@@ -111,13 +108,18 @@ func (c Close) RepeatedBy(branch string, updates []Update) bool {
 	if len(updates) == 0 || len(c.Updates) == 0 {
 		return c.Branch != "" && c.Branch == branch
 	}
+	byName := map[string][]Update{}
+	for _, then := range c.Updates {
+		name := text.FoldName(then.Name)
+		byName[name] = append(byName[name], then)
+	}
 	for _, now := range updates {
-		for _, then := range c.Updates {
+		for _, then := range byName[text.FoldName(now.Name)] {
 			before, known := reachesLine(now.From, then)
 			after, _ := reachesLine(now.To, then)
 			// The very same step repeats it whatever its versions seem to say, or it could be closed for ever.
 			identical := now.From == then.From && now.To == then.To
-			if (now.Breaking || !then.Breaking) && samePackage(now, then.Ecosystem, then.Name) && after && (!before || !known || identical) {
+			if (now.Breaking || !then.Breaking) && compatible(then.Ecosystem, now.Ecosystem) && after && (!before || !known || identical) {
 				return true
 			}
 		}
@@ -138,8 +140,4 @@ func reachesLine(now string, then Update) (reaches, known bool) {
 	}
 	significant := max(0, slices.IndexFunc(y.Numbers, func(n int64) bool { return n > 0 }))
 	return slices.Compare(x.Numbers, y.Numbers[:significant+1]) >= 0, !x.Prerelease() && !y.Prerelease()
-}
-
-func samePackage(u Update, ecosystem, name string) bool {
-	return compatible(ecosystem, u.Ecosystem) && text.FoldName(u.Name) == text.FoldName(name)
 }

@@ -94,7 +94,7 @@ const (
 // and the unclear attempts that nobody has put right. Both are in the order of
 // their declaration. The links that may be meant as blockers are newest first.
 func Find(facts Facts) ([]Blocker, []Unclear, []Link) {
-	l := ledger{home: facts.Repository, self: target.Target{Kind: target.Issue, Repository: facts.Repository, Number: facts.Number}}
+	l := ledger{home: facts.Repository, self: target.Target{Kind: target.Issue, Repository: facts.Repository, Number: facts.Number}, lifted: map[string]bool{}}
 	earlier := l.inherit(facts)
 	l.applySettings(facts)
 	for _, text := range facts.Texts {
@@ -114,9 +114,10 @@ type ledger struct {
 	self     target.Target
 	standing []entry
 	unclear  []Unclear
-	// lifted are the targets that an unblock has named.
-	lifted []target.Target
-	links  []Link
+	// lifted has the keys of the targets that an unblock has named.
+	lifted map[string]bool
+	// links has those of each comment, the oldest comment first.
+	links [][]Link
 	// declared has the target of every declaration, and over each that a sentence says is no longer awaited.
 	declared, over []string
 }
@@ -124,20 +125,23 @@ type ledger struct {
 type entry struct {
 	Blocker
 	target target.Target
+	key    string // keyOf(target)
 }
 
-func same(x, y target.Target) bool {
-	return strings.EqualFold(x.String(), y.String())
-}
+// keyOf is the same for all spellings of a target.
+func keyOf(t target.Target) string { return strings.ToLower(t.String()) }
+
+func (l *ledger) isSelf(t target.Target) bool { return keyOf(t) == keyOf(l.self) }
 
 // declare keeps a target's first declaration, unless a command now confirms it.
 func (l *ledger) declare(t target.Target, b Blocker) {
 	l.declared = append(l.declared, t.String())
-	i := slices.IndexFunc(l.standing, func(e entry) bool { return same(e.target, t) })
+	key := keyOf(t)
+	i := slices.IndexFunc(l.standing, func(e entry) bool { return e.key == key })
 	switch {
-	case same(t, l.self):
+	case l.isSelf(t):
 	case i < 0:
-		l.standing = append(l.standing, entry{b, t})
+		l.standing = append(l.standing, entry{b, t, key})
 	case b.EditedBy != "":
 		// A command must outlast a sentence that is taken back.
 		if b.Source == byCommand && l.standing[i].Source == byProse {
@@ -147,6 +151,6 @@ func (l *ledger) declare(t target.Target, b Blocker) {
 		b.Since = l.standing[i].Since
 		l.standing[i].Blocker = b
 	case b.Source == bySettings && l.standing[i].Source == bySettings:
-		l.standing[i].Updates = slices.Compact(slices.Sorted(slices.Values(append(b.Updates, l.standing[i].Updates...))))
+		l.standing[i].Updates = append(l.standing[i].Updates, b.Updates...)
 	}
 }

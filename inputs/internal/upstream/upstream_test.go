@@ -250,7 +250,7 @@ func TestASettingMatchesAnySpelling(t *testing.T) {
 		{Ecosystem: "docker", Name: "docker.io/library/my-lib"}: true,
 		{Ecosystem: "npm", Name: "my_lib"}:                      false,
 	} {
-		if got := (Setting{Match: "my-lib"}).covers(update); got != want {
+		if got := len((Setting{Match: "my-lib"}).covered([]Update{update})) > 0; got != want {
 			t.Errorf("%+v: got %v", update, got)
 		}
 	}

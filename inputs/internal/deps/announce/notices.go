@@ -40,7 +40,12 @@ func installScripts(text Text, items []Item) {
 	if !strings.Contains(strings.ToLower(text.Body), "install script changes") {
 		return
 	}
-	subject := ""
+	listed := map[string]bool{}
+	for _, item := range items {
+		listed[item.Name] = true
+	}
+	subject, byName := "", map[string][]string{}
+	var ofAll []string
 	lines := strings.Split(text.Body, "\n")
 	for n, line := range lines {
 		line = strings.TrimSpace(line)
@@ -50,14 +55,21 @@ func installScripts(text Text, items []Item) {
 		if !scriptHeading.Match(line) {
 			continue
 		}
-		names := scriptsIn(strings.Join(lines[n:min(len(lines), n+8)], "\n"))
-		known := slices.ContainsFunc(items, func(item Item) bool { return item.Name == subject })
-		for i, item := range items {
-			if item.Name == subject || !known {
-				items[i].InstallScripts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(item.InstallScripts, names))))
-			}
+		if names := scriptsIn(strings.Join(lines[n:min(len(lines), n+8)], "\n")); listed[subject] {
+			byName[subject] = append(byName[subject], names...)
+		} else {
+			ofAll = append(ofAll, names...)
 		}
 	}
+	ofAll = sortedSet(ofAll)
+	for i, item := range items {
+		items[i].InstallScripts = sortedSet(slices.Concat(ofAll, byName[item.Name]))
+	}
+}
+
+func sortedSet(names []string) []string {
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func scriptsIn(notice string) (names []string) {

@@ -85,8 +85,7 @@ func advisories(text Text, p page, format string) (ids []string, security bool) 
 			ids = append(ids, advisory().FindAllString(p.blocks[0].text, -1)...)
 		}
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids), security || len(ids) > 0
+	return sortedSet(ids), security || len(ids) > 0
 }
 
 // annotate adds what the text around the list says: advisories, and warnings in the release notes.

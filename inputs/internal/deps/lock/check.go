@@ -31,16 +31,23 @@ type checker struct {
 	// was has the old entry of each new one, and moved the new entries whose version changed.
 	was   map[*entry]*entry
 	moved map[*entry]bool
-	// said holds the faults' texts and the moves so far.
-	said map[any]bool
+	// listedFaults and listedMoves keep the result free of repeats.
+	listedFaults map[faultKey]bool
+	listedMoves  map[Move]bool
+}
+
+// faultKey has the cause too: an update that accounts for one fault must not hide another of the same text.
+type faultKey struct {
+	why    string
+	unless Cause
 }
 
 func check(f *format, old, next *side, whole bool) Result {
 	c := &checker{
 		format: f, Result: Result{Ecosystem: f.ecosystem}, old: old, new: next, whole: whole,
 		known: map[fact]bool{}, origins: map[string]bool{}, twins: map[[3]string]*entry{}, asked: map[string]bool{},
-		was: map[*entry]*entry{}, moved: map[*entry]bool{}, said: map[any]bool{}, pinned: map[string][]string{},
-		projects: map[string]bool{}, commits: map[string]bool{},
+		was: map[*entry]*entry{}, moved: map[*entry]bool{}, pinned: map[string][]string{},
+		projects: map[string]bool{}, commits: map[string]bool{}, listedFaults: map[faultKey]bool{}, listedMoves: map[Move]bool{},
 	}
 	for _, number := range slices.Concat(next.malformed, old.malformed) {
 		c.fault(number, "the lock file has a line that its package manager would not write", nil)
@@ -106,24 +113,30 @@ func (s *side) all() []*entry {
 }
 
 func (c *checker) fault(line int, why string, unless *Cause) {
-	if !c.said[why] {
-		c.said[why], c.Faults = true, append(c.Faults, Fault{Line: line, Why: why, Unless: unless})
-	}
+	c.list(Fault{Line: line, Why: why, Unless: unless})
 }
 
-// unseen is a fault that the whole file may clear.
+// unseen adds a fault that the whole file may clear.
 func (c *checker) unseen(line int, why string, unless *Cause) {
-	before := len(c.Faults)
-	if c.fault(line, why, unless); len(c.Faults) > before {
-		c.Faults[before].Unseen = !c.whole
+	c.list(Fault{Line: line, Why: why, Unless: unless, Unseen: !c.whole})
+}
+
+func (c *checker) list(f Fault) {
+	key := faultKey{why: f.Why}
+	if f.Unless != nil {
+		key.unless = *f.Unless
+	}
+	if !c.listedFaults[key] {
+		c.listedFaults[key] = true
+		c.Faults = append(c.Faults, f)
 	}
 }
 
 func (c *checker) move(e *entry, from, to string) {
 	direct := e.direct || e.sole && c.asked[text.FoldName(e.name)]
 	m := Move{Name: e.name, From: from, To: to, Direct: direct && from != "" && to != "", Sole: e.sole}
-	if !c.ledger && !e.project && from != to && !c.said[m] {
-		c.said[m], c.Moves = true, append(c.Moves, m)
+	if !c.ledger && !e.project && from != to && !c.listedMoves[m] {
+		c.listedMoves[m], c.Moves = true, append(c.Moves, m)
 	}
 }
 
@@ -238,7 +251,7 @@ func (c *checker) added(entries []*entry) {
 	var fresh, copies []*entry
 	for _, e := range entries {
 		twin := c.twins[e.identity()]
-		like := slices.IndexFunc(moving[e.family()], func(was *entry) bool { return pairer{ecosystem: c.ecosystem}.isCompatible(was, e) })
+		like := slices.IndexFunc(moving[e.family()], func(was *entry) bool { return c.compatibleEntries(was, e) })
 		switch {
 		case e.project && e.name != "" && !c.projects[e.name]:
 			c.report(e, e.name+" is new, and is said to be part of the project", e.cut)

@@ -90,6 +90,11 @@ func (e *entry) has(kinds ...kind) bool {
 	return slices.ContainsFunc(e.facts, func(f fact) bool { return slices.Contains(kinds, f.kind) })
 }
 
+// hasLike reports whether e has a fact of the same kind and key as f.
+func (e *entry) hasLike(f fact) bool {
+	return slices.ContainsFunc(e.facts, func(g fact) bool { return g.kind == f.kind && g.key == f.key })
+}
+
 // line is a scanned line of one side of a hunk.
 type line struct {
 	diff.Line

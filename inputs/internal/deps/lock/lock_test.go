@@ -59,6 +59,20 @@ func change(path, before, after string) diff.File {
 	return difftest.File(path, lines...)
 }
 
+func TestNestingPastTheLimitIsAFault(t *testing.T) {
+	for _, depth := range []int{64, 65} {
+		var json, yaml []string
+		for i := range depth {
+			json, yaml = append(json, `+"a": {`), append(yaml, "+"+strings.Repeat(" ", i)+"a:")
+		}
+		for _, file := range []diff.File{difftest.File("flake.lock", json...), difftest.File("Chart.lock", yaml...)} {
+			if got, _ := Read(file); strings.Contains(fmt.Sprint(got.Faults), "would not write") != (depth > 64) {
+				t.Errorf("%s, %d levels: got %v", file.Path, depth, got.Faults)
+			}
+		}
+	}
+}
+
 func TestEveryFormat(t *testing.T) {
 	for _, s := range samples {
 		path, old, next := s[0], fill(s[1], "pad", "1.0.0", ""), fill(s[1], "pad", "1.1.0", "")

@@ -19,9 +19,12 @@ func (c *checker) needed(fresh, continued []*entry) {
 	}
 	reached := map[*entry]bool{}
 	for _, e := range c.new.entries {
+		if !c.moved[e] {
+			continue
+		}
 		// A package that moves may gain a build for another platform.
 		for _, build := range waiting[text.FoldName(e.name)] {
-			if c.moved[e] && build.version == e.version {
+			if build.version == e.version {
 				reached[build] = true
 			}
 		}
@@ -30,7 +33,7 @@ func (c *checker) needed(fresh, continued []*entry) {
 	reach = func(by *entry, f fact) {
 		name := text.FoldName(f.key)
 		for _, e := range waiting[name][:min(len(waiting[name]), mostCopies)] {
-			if !reached[e] && c.satisfies(f, e) && by.sees(e) {
+			if !reached[e] && by.sees(e) && c.satisfies(f, e) {
 				reached[e] = true
 				for _, further := range e.of(needs, feature) {
 					reach(e, further)
@@ -100,9 +103,7 @@ func (c *checker) stillNeeded(removed []*entry) {
 
 // repointed reports whether a dependency goes from one exact version to a compatible one, as pnpm records it.
 func (c *checker) repointed(need fact) bool {
-	return !c.known[need] && slices.ContainsFunc(c.pinned[need.key], func(was string) bool {
-		return pairer{ecosystem: c.ecosystem}.isCompatible(&entry{version: was}, &entry{version: need.value})
-	})
+	return !c.known[need] && slices.ContainsFunc(c.pinned[need.key], func(was string) bool { return c.compatibleStep(was, need.value) })
 }
 
 func (e *entry) askedAs() string { return cmp.Or(e.alias, e.name) }

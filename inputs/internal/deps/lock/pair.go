@@ -23,22 +23,26 @@ func (e *entry) family() [3]string {
 
 // pairer finds which old entry became each new one.
 type pairer struct {
-	ecosystem string
-	families  map[[3]string][]*entry
-	became    map[*entry]*entry // by the new entry
-	taken     map[*entry]bool
+	families map[[3]string][]*entry // the old entries that are not taken
+	became   map[*entry]*entry      // by the new entry
+	taken    map[*entry]bool
 }
 
 // pairEntries pairs by the place in the file, then by the version, and then by the smallest step.
 func pairEntries(f *format, old, next []*entry) (pairs []pair) {
-	p := pairer{f.ecosystem, map[[3]string][]*entry{}, map[*entry]*entry{}, map[*entry]bool{}}
+	p := pairer{map[[3]string][]*entry{}, map[*entry]*entry{}, map[*entry]bool{}}
 	byKey := map[string]*entry{}
 	for _, e := range old {
-		p.families[e.family()], byKey[e.key] = append(p.families[e.family()], e), e
+		byKey[e.key] = e
 	}
 	for _, e := range next {
 		if was := byKey[e.key]; e.key != "" && was != nil && !p.taken[was] {
 			p.became[e], p.taken[was] = was, true
+		}
+	}
+	for _, was := range old {
+		if !p.taken[was] {
+			p.families[was.family()] = append(p.families[was.family()], was)
 		}
 	}
 	p.match(next, func(was, e *entry) bool {
@@ -46,7 +50,7 @@ func pairEntries(f *format, old, next []*entry) (pairs []pair) {
 	})
 	p.match(next, func(was, e *entry) bool { return was.version == e.version })
 	if !f.ledger {
-		p.match(next, p.isCompatible)
+		p.match(next, f.compatibleEntries)
 		p.match(next, func(was, e *entry) bool { return !was.part && (!e.part || was.has(hash)) })
 	}
 	for _, e := range next {
@@ -65,18 +69,21 @@ func (p pairer) match(next []*entry, fits func(was, e *entry) bool) {
 		if p.became[e] != nil {
 			continue
 		}
-		id := e.family()
-		p.families[id] = slices.DeleteFunc(p.families[id], func(was *entry) bool { return p.taken[was] })
-		for _, was := range p.families[id][:min(len(p.families[id]), mostCopies)] {
-			if fits(was, e) {
-				p.became[e], p.taken[was] = was, true
-				break
-			}
+		free := p.families[e.family()]
+		if i := slices.IndexFunc(free[:min(len(free), mostCopies)], func(was *entry) bool { return fits(was, e) }); i >= 0 {
+			p.became[e], p.taken[free[i]] = free[i], true
+			p.families[e.family()] = slices.Delete(free, i, i+1)
 		}
 	}
 }
 
-func (p pairer) isCompatible(was, e *entry) bool {
-	step := versions.Classify(p.ecosystem, was.version, e.version)
-	return !was.part && !e.part && !step.Breaking && (step.Type == versions.Patch || step.Type == versions.Minor)
+// compatibleEntries reports whether one whole entry can become another by a compatible step.
+func (f *format) compatibleEntries(was, e *entry) bool {
+	return !was.part && !e.part && f.compatibleStep(was.version, e.version)
+}
+
+// compatibleStep reports whether a step is a patch or a minor update that is not breaking.
+func (f *format) compatibleStep(from, to string) bool {
+	step := versions.Classify(f.ecosystem, from, to)
+	return !step.Breaking && (step.Type == versions.Patch || step.Type == versions.Minor)
 }

@@ -128,15 +128,25 @@ func (d *decoder) pythonFile(l line) {
 
 // pythonFileTable reads a file that pylock.toml spreads over the keys of a table.
 func (d *decoder) pythonFileTable(l line, key string) {
-	files := d.entry().of(artifact)
+	file, hasFile := d.entry().lastFile()
 	switch {
 	case key == "url" || key == "path":
 		d.add(artifact, fileName(l.value), l.value)
-	case (key == "sha256" || key == "hashes") && len(files) > 0:
-		d.add(hash, files[len(files)-1].key, cmp.Or(l.table["sha256"], l.value))
+	case (key == "sha256" || key == "hashes") && hasFile:
+		d.add(hash, file, cmp.Or(l.table["sha256"], l.value))
 	case key != "name":
 		d.add(pythonKinds[key], key, l.value)
 	}
+}
+
+// lastFile returns the name of the file that was added last.
+func (e *entry) lastFile() (name string, ok bool) {
+	for _, f := range slices.Backward(e.facts) {
+		if f.kind == artifact {
+			return f.key, true
+		}
+	}
+	return "", false
 }
 
 func fileName(address string) string {

@@ -31,13 +31,13 @@ func (c *checker) stays(old, e *entry) string {
 	sameEnd := old.cut && e.cut && old.hunk == e.hunk
 	what := ""
 	for _, f := range without(e, old) {
-		if !old.cut || sameEnd || f.kind != platform && f.kind != other {
-			what = cmp.Or(what, c.gained(old, e, f))
+		if what == "" && (!old.cut || sameEnd || f.kind != platform && f.kind != other) {
+			what = c.gained(old, e, f)
 		}
 	}
 	for _, f := range without(old, e) {
-		if !e.cut || sameEnd {
-			what = cmp.Or(what, lost(e, f))
+		if what == "" && (!e.cut || sameEnd) {
+			what = lost(e, f)
 		}
 	}
 	if what != "" {
@@ -57,7 +57,7 @@ func (c *checker) gained(old, e *entry, f fact) string {
 	case artifact:
 		return cmp.Or(c.fetchedWell(old, e, f), unhashed(old, e, f), replaced(old, f))
 	case hash:
-		if strength(f.value) <= strongest(old, f.key) && slices.ContainsFunc(old.of(hash), f.sameKey) {
+		if strength(f.value) <= strongest(old, f.key) && old.hasLike(f) {
 			return "its hash changes"
 		}
 	case script:
@@ -71,11 +71,11 @@ func (c *checker) gained(old, e *entry, f fact) string {
 func lost(e *entry, f fact) string {
 	switch f.kind {
 	case source:
-		if !slices.ContainsFunc(e.of(source), f.sameKey) {
+		if !e.hasLike(f) {
 			return "loses its address"
 		}
 	case artifact:
-		if !slices.ContainsFunc(e.of(artifact), f.sameKey) {
+		if !e.hasLike(f) {
 			return "loses the file " + f.key
 		}
 	case hash:
@@ -105,11 +105,9 @@ func changed(f fact) string {
 	}
 }
 
-func (f fact) sameKey(g fact) bool { return f.key == g.key }
-
 // replaced reports a file of a release that gets another address.
 func replaced(old *entry, f fact) string {
-	if slices.ContainsFunc(old.of(artifact), f.sameKey) && !sameAddress(old, f) {
+	if old.hasLike(f) && !sameAddress(old, f) {
 		return "is now fetched from " + f.value
 	}
 	return ""
@@ -136,7 +134,7 @@ func unhashed(old, e *entry, f fact) string {
 func (c *checker) moves(old, e *entry) string {
 	what := c.fetches(old, e)
 	for _, f := range old.of(source) {
-		if !slices.ContainsFunc(e.of(source), f.sameKey) {
+		if !e.hasLike(f) {
 			what = cmp.Or(what, "loses its address")
 		}
 	}
@@ -208,9 +206,12 @@ func (c *checker) fetchedWell(old, e *entry, f fact) string {
 		if old == nil || !old.has(f.kind) {
 			return c.origins[origin] && (old == nil || f.kind == artifact || c.ecosystem == "npm") || old == nil && c.repositories && c.origins[hostOf(origin)]
 		}
-		return slices.ContainsFunc(old.of(f.kind), func(g fact) bool {
+		return slices.ContainsFunc(old.facts, func(g fact) bool {
+			if g.kind != f.kind || f.kind != artifact && g.key != f.key {
+				return false
+			}
 			was, _ := c.origin(old, g)
-			return was == origin && (f.kind == artifact || f.key == g.key)
+			return was == origin
 		})
 	}
 	switch {
