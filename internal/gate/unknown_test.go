@@ -64,6 +64,24 @@ func TestASweepLooksAgainAtTheMembersOfOwningTeams(t *testing.T) {
 	w.expectStatus(pull, "success", "")
 }
 
+func TestOnlyFiftyOwningTeamsAreRead(t *testing.T) {
+	t.Parallel()
+	var teams []string
+	for i := range 51 {
+		teams = append(teams, fmt.Sprint("acme/team", i))
+	}
+	w := newWorld(t, "", githubtest.Files{"CODEOWNERS": "* @" + strings.Join(teams, " @")},
+		rule(`hold contains sprintf("%d of %d teams", [count(input.groups), count(file.owners)]) if some file in input.files`))
+	w.token = w.AppToken("gate")
+	for _, team := range teams {
+		w.Team(team, "reviewer")
+	}
+	pull := w.change()
+	pull.Approve("reviewer")
+	w.run(pull)
+	w.expectStatus(pull, "failure", "50 of 51 teams")
+}
+
 func TestAnEarlierCloseWhoseLabelsAreUnreadStillBlocks(t *testing.T) {
 	t.Parallel()
 	w := newWait(t, renovateLogin, "deps: {auto_merge: [major]}")
