@@ -50,7 +50,21 @@ func (c Change) Difference() (lost, gained []engine.Finding) {
 // Backtest builds each Input anew from its snapshot, and decides it with
 // policy. A branch takes three API requests, whatever its size. A store
 // that was never written is [ErrNoStore].
-func (s *Store) Backtest(ctx context.Context, policy *engine.Engine, bounds Bounds, progress func(done, total int)) (result Backtest, err error) {
+func (s *Store) Backtest(ctx context.Context, policy *engine.Engine, bounds Bounds, progress func(done, total int)) (Backtest, error) {
+	return s.BacktestWith(ctx, func(ctx context.Context, name string, stored []byte) (engine.Decision, error) {
+		snapshot, err := inputs.ParseSnapshot(name, stored)
+		if err != nil {
+			return engine.Decision{}, err
+		}
+		return policy.Decide(ctx, inputs.Build(snapshot, policy.InputOptions()))
+	}, bounds, progress)
+}
+
+// Decider judges the snapshot that is stored in the file name. It is called concurrently.
+type Decider func(ctx context.Context, name string, snapshot []byte) (engine.Decision, error)
+
+// BacktestWith is [Store.Backtest] for a policy that runs elsewhere.
+func (s *Store) BacktestWith(ctx context.Context, decide Decider, bounds Bounds, progress func(done, total int)) (result Backtest, err error) {
 	limited := ctx
 	if bounds.Time > 0 {
 		var cancel context.CancelFunc
@@ -61,7 +75,7 @@ func (s *Store) Backtest(ctx context.Context, policy *engine.Engine, bounds Boun
 	if err == nil {
 		defer archive.Close()
 		archive.Progress = progress
-		err = archive.backtest(limited, policy, bounds.Decisions, &result)
+		err = archive.backtest(limited, decide, bounds.Decisions, &result)
 	}
 	if err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) && ctx.Err() == nil {
 		result.OutOfTime, err = true, nil
@@ -70,7 +84,7 @@ func (s *Store) Backtest(ctx context.Context, policy *engine.Engine, bounds Boun
 	return result, err
 }
 
-func (a *Archive) backtest(ctx context.Context, policy *engine.Engine, limit int, result *Backtest) error {
+func (a *Archive) backtest(ctx context.Context, decide Decider, limit int, result *Backtest) error {
 	decisions, err := a.decisions()
 	if err != nil {
 		return err
@@ -81,7 +95,7 @@ func (a *Archive) backtest(ctx context.Context, policy *engine.Engine, limit int
 		decisions = decisions[:min(limit, len(decisions))]
 	}
 	return a.each(ctx, decisions, func(l link) func() {
-		c, err := a.decideAnew(ctx, l, policy)
+		c, err := a.decideAnew(ctx, l, decide)
 		return func() {
 			if err != nil {
 				result.Failures = append(result.Failures, fmt.Errorf("record %s: %w", ShortID(l.id), err))
@@ -95,7 +109,7 @@ func (a *Archive) backtest(ctx context.Context, policy *engine.Engine, limit int
 	})
 }
 
-func (a *Archive) decideAnew(ctx context.Context, l link, policy *engine.Engine) (c Change, err error) {
+func (a *Archive) decideAnew(ctx context.Context, l link, decide Decider) (c Change, err error) {
 	if c.Record, _, err = a.record(l); err != nil {
 		return c, err
 	}
@@ -103,9 +117,6 @@ func (a *Archive) decideAnew(ctx context.Context, l link, policy *engine.Engine)
 	if err != nil {
 		return c, err
 	}
-	snapshot, err := inputs.ParseSnapshot(c.Record.Facts, facts.Snapshot)
-	if err == nil {
-		c.Decision, err = policy.Decide(ctx, inputs.Build(snapshot, policy.InputOptions()))
-	}
+	c.Decision, err = decide(ctx, c.Record.Facts, facts.Snapshot)
 	return c, err
 }
