@@ -60,7 +60,7 @@ func start(ctx context.Context, t githubtest.TB, port, days int) *demo {
 
 	d.github.NoLag()
 	d.github.SetNow(time.Now().AddDate(0, 0, -days-openDays))
-	d.found()
+	d.createRepositories()
 	d.makeHistory(ctx, days)
 	d.openPulls(ctx)
 	d.github.SetNow(time.Now())

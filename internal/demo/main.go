@@ -20,11 +20,14 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	p := &program{}
+	p := &program{ctx: ctx}
 	defer p.cleanUp()
 
 	fmt.Println("Making up three months of history, which takes a few seconds...")
 	d := start(ctx, p, *port, 90)
+	if ctx.Err() != nil {
+		return
+	}
 	fmt.Printf("\nregate is at %s\nSign in as admin, writer or outsider. Something happens every few seconds. Stop with Ctrl-C.\n", d.url)
 	for step := 0; ; step++ {
 		select {
@@ -36,19 +39,28 @@ func main() {
 	}
 }
 
-// program is to the stand-in what a test is.
-type program struct{ cleanups []func() }
+// program implements [githubtest.TB] outside a test.
+type program struct {
+	// ctx ends at Ctrl-C. What fails after that is no error.
+	ctx      context.Context
+	cleanups []func()
+}
 
 func (*program) Helper()            {}
 func (p *program) Cleanup(f func()) { p.cleanups = append(p.cleanups, f) }
 
-func (*program) Errorf(format string, args ...any) {
-	fmt.Fprintf(os.Stderr, "demo: "+format+"\n", args...)
+func (p *program) Errorf(format string, args ...any) {
+	if p.ctx.Err() == nil {
+		fmt.Fprintf(os.Stderr, "demo: "+format+"\n", args...)
+	}
 }
 
 func (p *program) Fatalf(format string, args ...any) {
 	p.Errorf(format, args...)
 	p.cleanUp()
+	if p.ctx.Err() != nil {
+		os.Exit(0)
+	}
 	os.Exit(1)
 }
 

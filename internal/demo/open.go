@@ -103,8 +103,9 @@ func (d *demo) openQueued() {
 			setBatchChecks(push.Repo, push.After, "in_progress")
 		}
 	})
+	authors := []string{"writer", "teammate", "writer"}
 	for i, title := range []string{"Show delivery dates in the basket", "Retry failed image uploads", "Drop the old coupon page"} {
-		p := change(d.storefront, []string{"writer", "teammate"}[i%2], title, fmt.Sprintf("src/queued%d.py", i), 25)
+		p := change(d.storefront, authors[i], title, fmt.Sprintf("src/queued%d.py", i), 25)
 		setChecks(p, "success")
 		p.Approve("reviewer")
 	}

@@ -69,7 +69,7 @@ func requirements(version func(name string) string) string {
 	return strings.Join(lines, "\n#\n#\n#\n\n")
 }
 
-func (d *demo) found() {
+func (d *demo) createRepositories() {
 	d.minors = map[string]int{}
 	d.github.Team("acme/security", "admin", "reviewer")
 	d.github.Team("acme/web", "writer", "reviewer")
