@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/internal/database"
+	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/server/pages"
 	"github.com/regate-dev/regate/internal/server/standing"
@@ -60,8 +61,29 @@ func (s *Server) standings() standing.Store {
 	return standing.Store{DB: s.db, DryRun: s.options.DryRun}
 }
 
-// forgetUngated takes off the pages' lists the repositories that are gone, archived or no longer gated.
-func (s *Server) forgetUngated(ctx context.Context) error {
+// notePolicy tells the pages whether the policy loads, in a repository that has no open pull request whose run would.
+func (r *run) notePolicy(ctx context.Context, session *gather.Session) error {
+	if r.pages == nil {
+		return nil
+	}
+	files, err := r.client.ReadConfig(ctx, r.repo.repo(), "", "")
+	if err != nil {
+		return err
+	}
+	loaded, err := session.Policy(ctx, files)
+	if err != nil {
+		return err
+	}
+	return r.standings().SavePolicy(ctx, r.repo.repo(), loaded.Broken)
+}
+
+// syncPageRepositories puts each gated repository in the pages' lists, and takes off those that are gone, archived or no longer gated.
+func (s *Server) syncPageRepositories(ctx context.Context) error {
+	err := s.exec(ctx, `INSERT INTO page_repositories (repository, broken)
+		SELECT lower(name), '' FROM server_repositories WHERE NOT archived AND state = $1 ON CONFLICT DO NOTHING`, StateGated)
+	if err != nil {
+		return err
+	}
 	names, err := database.Column[string](ctx, s.db.Read, `SELECT repository FROM page_repositories WHERE repository NOT IN (
 		SELECT lower(name) FROM server_repositories WHERE NOT archived AND state IN ($1, $2))`, StateGated, StateUnknown)
 	for _, name := range names {
@@ -73,14 +95,21 @@ func (s *Server) forgetUngated(ctx context.Context) error {
 // pagesBackend implements [pages.Backend].
 type pagesBackend struct{ *Server }
 
+// Health leaves out other accounts, from the totals too.
 func (b pagesBackend) Health(ctx context.Context, accounts []string) (pages.Health, error) {
 	health, err := b.Server.Health(ctx)
-	shown := pages.Health{DryRun: health.DryRun, Waiting: health.Waiting, OldestJob: health.OldestJob, LastWebhook: health.LastWebhook}
+	shown := pages.Health{DryRun: health.DryRun, LastWebhook: health.LastWebhook}
 	theirs := map[int64]bool{0: true} // a problem of the App itself concerns everybody
 	for _, i := range health.Installations {
-		if theirs[i.ID] = text.ContainsFold(accounts, i.Account); theirs[i.ID] {
-			shown.Installations = append(shown.Installations, installationForPage(i))
+		if !text.ContainsFold(accounts, i.Account) {
+			continue
 		}
+		theirs[i.ID] = true
+		shown.Installations = append(shown.Installations, installationForPage(i))
+		if i.Waiting > 0 && (shown.Waiting == 0 || i.OldestJob.Before(shown.OldestJob)) {
+			shown.OldestJob = i.OldestJob
+		}
+		shown.Waiting += i.Waiting
 	}
 	for _, p := range health.Problems {
 		if theirs[p.Installation] {

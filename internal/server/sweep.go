@@ -75,6 +75,9 @@ func (r *run) findDue(ctx context.Context) (due []duePull, waiting bool, err err
 			clear(others)
 		}
 		session := r.sources().NewSession()
+		if listErr == nil && len(listing.Open) == 0 {
+			err = r.notePolicy(ctx, session)
+		}
 		for _, read := range listing.Open {
 			delete(others, read.Ref.Number)
 			pr := read.Snapshot.PullRequest
@@ -185,7 +188,7 @@ func (s *Server) tick(ctx context.Context) error {
 			return err
 		}
 	}
-	return errors.Join(s.forgetUngated(ctx), s.jobs.Tidy(ctx))
+	return errors.Join(s.syncPageRepositories(ctx), s.jobs.Tidy(ctx))
 }
 
 // spreadShared has each user of a shared policy judged again. The key's detail is the revision, or "" for all.

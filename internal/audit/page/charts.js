@@ -1,5 +1,6 @@
 // @ts-check
-// The figures and charts of a selection of decisions.
+// The figures and charts of a selection of decisions. The server's audit page has no
+// script, so internal/server/figures has the same sums. A test of the pages compares the two.
 
 /** @param {Action} action */
 const merged = (action) => action.kind === "merge" && !action.error;
@@ -23,7 +24,8 @@ function mergeTimes(entries) {
 /** @param {number} ms */
 function duration(ms) {
   if (ms < HOUR) return `${Math.round(ms / MINUTE)} min`;
-  return ms < 2 * DAY ? `${(ms / HOUR).toFixed(1)} h` : `${(ms / DAY).toFixed(1)} days`;
+  const [unit, name] = ms < 2 * DAY ? [HOUR, "h"] : [DAY, "days"];
+  return `${(Math.round(ms / (unit / 10)) / 10).toFixed(1)} ${name}`;
 }
 
 /**
@@ -134,7 +136,7 @@ function holdingRules(entries, choose) {
       if (effect === "hold" && entry.verdict === "hold") held.set(rule, (held.get(rule) ?? new Set()).add(pullOf(entry)));
     }
   }
-  const top = [...held].sort(([a, x], [b, y]) => y.size - x.size || a.localeCompare(b)).slice(0, 8);
+  const top = [...held].sort(([a, x], [b, y]) => y.size - x.size || (a < b ? -1 : 1)).slice(0, 8);
   return top.length ? bars("hold", top.map(([rule, pulls]) => [button(rule, () => choose(rule)), pulls.size])) : nothing("Nothing was held.");
 }
 

@@ -22,6 +22,9 @@ var classMeanings = map[coverage.Class]string{
 	coverage.Direct:     "pushed with no pull request",
 }
 
+// ClassMeaning explains a class in a few words.
+func ClassMeaning(class coverage.Class) string { return classMeanings[class] }
+
 // Coverage writes a report's totals, then each change that was not simply gated.
 func Coverage(w io.Writer, r *coverage.Report) {
 	changes := coverage.Changes(r.Rows)

@@ -12,7 +12,8 @@ import (
 	"github.com/regate-dev/regate/engine"
 )
 
-// Figures are the totals and charts of the audit report, whose script works them out in the same way.
+// Figures are the totals and charts of the audit report. That is one file which filters
+// in the browser, so its script has the same sums. A test of the pages compares the two.
 type Figures struct {
 	Decisions, Pulls, Merged, Held int
 	MedianToMerge                  time.Duration
@@ -23,7 +24,7 @@ type Figures struct {
 	Waivers []Waiver
 	// Repositories and Rules are what the filters offer.
 	Repositories, Rules []string
-	// Damaged is set if some record of the server's cannot be read.
+	// Damaged is set if a record of one of the repositories cannot be read.
 	Damaged bool
 }
 
@@ -138,10 +139,15 @@ func (t *tally) fill(f *Figures, newestFirst []*decision) {
 	slices.Sort(t.toMerge)
 	f.MedianToMerge = (t.toMerge[(len(t.toMerge)-1)/2] + t.toMerge[len(t.toMerge)/2]) / 2
 	f.Durations = make([]Bar, len(durationBuckets))
-	end := len(t.toMerge)
-	for i, bucket := range slices.Backward(durationBuckets) {
-		start, _ := slices.BinarySearch(t.toMerge, bucket.from)
-		f.Durations[i], end = Bar{Label: bucket.label, Count: end - start}, start
+	for i, bucket := range durationBuckets {
+		f.Durations[i].Label = bucket.label
+	}
+	i := 0
+	for _, d := range t.toMerge {
+		for i+1 < len(durationBuckets) && d >= durationBuckets[i+1].from {
+			i++
+		}
+		f.Durations[i].Count++
 	}
 	f.Durations = scaled(f.Durations)
 }
@@ -175,7 +181,8 @@ func timeline(newestFirst []*decision) Timeline {
 	step := day
 	if days := int(t.Last.Sub(t.First)/day) + 1; days > maxColumns {
 		weeks := (days + 7*maxColumns - 1) / (7 * maxColumns)
-		if step, t.Unit = time.Duration(weeks)*7*day, "week"; weeks > 1 {
+		step, t.Unit = time.Duration(weeks)*7*day, "week"
+		if weeks > 1 {
 			t.Unit = fmt.Sprint(weeks, " weeks")
 		}
 	}

@@ -6,8 +6,11 @@
 package figures
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 	"unique"
@@ -15,6 +18,8 @@ import (
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/database"
+	"github.com/regate-dev/regate/internal/plan"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Days is how far back an [Index] reaches.
@@ -29,9 +34,10 @@ type Index struct {
 	// read has the sequence number up to which each chain has been read.
 	read map[string]int
 	// pulls is by repository, in lower case, and by number.
-	pulls   map[string]map[int]*pullRequest
+	pulls map[string]map[int]*pullRequest
+	// damaged has the repositories with a record that cannot be read.
+	damaged map[string]bool
 	pruned  time.Time
-	damaged bool
 	// ended has the name and the repository of each chain that has ended.
 	ended []string
 }
@@ -45,15 +51,19 @@ type pullRequest struct {
 
 // decision is replaced, never changed, once a selection may hold it.
 type decision struct {
-	pull                     *pullRequest
-	id, title, head, commit  string
-	time, mergedAt           int64
-	verdict                  engine.Verdict
-	autoMerge, trial, closed bool
-	findings                 []finding
-	waivers                  []engine.Finding
-	// failed and unfinished are kinds of action.
-	failed, unfinished []string
+	pull                    *pullRequest
+	id, title, head, commit string
+	sequence                int
+	time, mergedAt          int64
+	verdict                 engine.Verdict
+	autoMerge, trial        bool
+	closed, failed          bool
+	findings                []finding
+	waivers                 []engine.Finding
+	// unfinished are the kinds of action that were intended, and have no outcome.
+	unfinished []string
+	// words are what a search looks in, in lower case.
+	words string
 }
 
 type finding struct {
@@ -63,7 +73,7 @@ type finding struct {
 
 // NewIndex reads nothing yet.
 func NewIndex(db *database.DB, now func() time.Time) *Index {
-	return &Index{db: db, now: now, read: map[string]int{}, pulls: map[string]map[int]*pullRequest{}}
+	return &Index{db: db, now: now, read: map[string]int{}, pulls: map[string]map[int]*pullRequest{}, damaged: map[string]bool{}}
 }
 
 // Refresh reads the records that any replica has added.
@@ -93,7 +103,8 @@ func (x *Index) refresh(ctx context.Context) error {
 		}
 	}
 	if !slices.Equal(ended, x.ended) {
-		x.ended, x.damaged = ended, false
+		x.ended = ended
+		clear(x.damaged)
 		clear(x.read)
 		clear(x.pulls)
 	}
@@ -129,7 +140,7 @@ func (x *Index) readChain(ctx context.Context, chain string, last int, start tim
 		}
 		for _, r := range rows {
 			if record, err := audit.ParseRecord(r.file, r.data); err != nil {
-				x.damaged = true
+				x.damaged[r.repository] = true
 			} else {
 				x.add(r.repository, record)
 			}
@@ -160,6 +171,7 @@ func (x *Index) add(repository string, r audit.Record) {
 			p = &pullRequest{repository: repository, number: r.Pull.Number, author: r.Pull.Author, createdAt: r.Pull.CreatedAt}
 			x.pulls[repository][r.Pull.Number] = p
 		}
+		p.supersede(r)
 		p.decisions, id = append(p.decisions, newDecision(p, r)), r.ID
 	}
 	if p == nil || len(r.Actions) == 0 {
@@ -172,8 +184,9 @@ func (x *Index) add(repository string, r audit.Record) {
 
 func newDecision(p *pullRequest, r audit.Record) *decision {
 	d := &decision{
-		pull: p, id: r.ID, title: r.Pull.Title, head: r.Pull.HeadSHA, time: r.Time.Unix(),
+		pull: p, id: r.ID, sequence: r.Sequence, title: r.Pull.Title, head: r.Pull.HeadSHA, time: r.Time.Unix(),
 		verdict: r.Decision.Verdict, autoMerge: r.Decision.AutoMerge, trial: r.Trial, unfinished: audit.Step{Record: r}.Unfinished(),
+		words: wordsOf(p, r),
 	}
 	for _, f := range r.Decision.Findings {
 		if slim := (finding{unique.Make(f.Rule), unique.Make(f.Effect)}); !slices.Contains(d.findings, slim) {
@@ -183,28 +196,48 @@ func newDecision(p *pullRequest, r audit.Record) *decision {
 			d.waivers = append(d.waivers, engine.Finding{Rule: f.Rule, Waiver: f.Waiver})
 		}
 	}
-	// A later decision accounts for what the one before left unfinished.
-	if last := len(p.decisions) - 1; last >= 0 && len(p.decisions[last].unfinished) > 0 && !r.Trial {
-		settled := *p.decisions[last]
-		settled.unfinished, p.decisions[last] = nil, &settled
-	}
 	return d
+}
+
+// maxMessages bounds the bytes of a decision's messages that a search looks in.
+const maxMessages = 1000
+
+func wordsOf(p *pullRequest, r audit.Record) string {
+	words, size := []string{fmt.Sprintf("%s#%d", p.repository, p.number), r.Pull.Title, r.Pull.Author}, 0
+	for _, f := range r.Decision.Findings {
+		if !slices.Contains(words, f.Rule) {
+			words = append(words, f.Rule)
+		}
+		if f.Waiver != nil && !slices.Contains(words, f.Waiver.Reason) {
+			words = append(words, f.Waiver.By, f.Waiver.Reason)
+		}
+		if size += len(f.Message); size <= maxMessages {
+			words = append(words, f.Message)
+		}
+	}
+	return strings.ToLower(strings.Join(words, " "))
+}
+
+// supersede notes that a new decision accounts for what the earlier ones left unfinished, as in [audit.Step.Unknown].
+func (p *pullRequest) supersede(r audit.Record) {
+	for i, d := range p.decisions {
+		if len(d.unfinished) > 0 && !r.Trial && !d.trial && d.time <= r.Time.Unix() {
+			settled := *d
+			settled.unfinished, p.decisions[i] = nil, &settled
+		}
+	}
 }
 
 // after returns the decision with a record's actions.
 func (d decision) after(r audit.Record) *decision {
 	for _, action := range r.Actions {
-		d.unfinished = slices.DeleteFunc(slices.Clone(d.unfinished), func(kind string) bool { return kind == action.Kind })
+		d.unfinished = subset.Without(d.unfinished, func(kind string) bool { return kind == action.Kind })
 		switch {
-		case action.Error != "" && !slices.Contains(d.failed, action.Kind):
-			d.failed = append(slices.Clone(d.failed), action.Kind)
 		case action.Error != "":
-		case action.Kind == audit.ActionMerge && d.mergedAt == 0:
-			d.commit, d.mergedAt = action.Commit, r.Time.Unix()
-			if !action.Time.IsZero() {
-				d.mergedAt = action.Time.Unix()
-			}
-		case action.Kind == "close":
+			d.failed = true
+		case action.Kind == plan.Merge && d.mergedAt == 0:
+			d.commit, d.mergedAt = action.Commit, cmp.Or(action.Time, r.Time).Unix()
+		case action.Kind == plan.Close:
 			d.closed = true
 		}
 	}

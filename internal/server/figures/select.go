@@ -5,14 +5,16 @@ package figures
 import (
 	"cmp"
 	"context"
-	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unique"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Filter chooses decisions, as the filters of the audit report do.
@@ -20,7 +22,7 @@ type Filter struct {
 	// Repositories are in lower case. With none, nothing matches.
 	Repositories []string
 	// Search has words that must all match: a pull request, the start of an id,
-	// or a part of the repository, title, author, rule or waiver.
+	// or a part of the repository, title, author, rule, message or waiver.
 	Search  string
 	Verdict engine.Verdict
 	// Result is merged, closed, waived, failed, unknown or trial.
@@ -68,7 +70,7 @@ func (d *decision) row() Decision {
 			row.Rules = append(row.Rules, f.rule.Value())
 		}
 	}
-	row.Results = slices.DeleteFunc(slices.Clone(Results), func(result string) bool { return !d.has(result) })
+	row.Results = subset.Where(Results, d.has)
 	return row
 }
 
@@ -84,7 +86,7 @@ func (d *decision) has(result string) bool {
 	case "waived":
 		return len(d.waivers) > 0
 	case "failed":
-		return len(d.failed) > 0
+		return d.failed
 	case "unknown":
 		return len(d.unfinished) > 0
 	}
@@ -104,6 +106,7 @@ func (x *Index) Select(ctx context.Context, f Filter) (Selection, error) {
 		if len(x.pulls[name]) > 0 {
 			s.Repositories = append(s.Repositories, name)
 		}
+		s.Damaged = s.Damaged || x.damaged[name]
 		for _, p := range x.pulls[name] {
 			before := len(s.matches)
 			for _, d := range p.decisions {
@@ -117,84 +120,68 @@ func (x *Index) Select(ctx context.Context, f Filter) (Selection, error) {
 			sums.addPull(s.matches[before:])
 		}
 	}
-	// The sort is stable, and starts from each pull request's last decision.
-	slices.Reverse(s.matches)
-	s.matches = newestFirst(s.matches)
+	sortNewestFirst(s.matches)
 	sums.fill(&s.Figures, s.matches)
-	for rule := range maps.Keys(rules) {
+	for rule := range rules {
 		s.Rules = append(s.Rules, rule.Value())
 	}
 	slices.Sort(s.Rules)
-	s.Damaged = x.damaged
 	return s, nil
 }
 
-// newestFirst orders decisions of the same second by pull request, and else as they are given.
-func newestFirst(decisions []*decision) []*decision {
-	type key struct {
-		time     int64
-		position int
-	}
-	keys := make([]key, len(decisions))
-	for i, d := range decisions {
-		keys[i] = key{d.time, i}
-	}
-	slices.SortFunc(keys, func(x, y key) int {
+// sortNewestFirst orders decisions of the same second by their pull requests and records, so that paging is steady.
+func sortNewestFirst(decisions []*decision) {
+	slices.SortFunc(decisions, func(x, y *decision) int {
 		if x.time != y.time {
 			return cmp.Compare(y.time, x.time)
 		}
-		p, q := decisions[x.position].pull, decisions[y.position].pull
-		return cmp.Or(cmp.Compare(p.repository, q.repository), q.number-p.number, x.position-y.position)
+		return cmp.Or(cmp.Compare(x.pull.repository, y.pull.repository), y.pull.number-x.pull.number, y.sequence-x.sequence)
 	})
-	sorted := make([]*decision, len(keys))
-	for i, k := range keys {
-		sorted[i] = decisions[k.position]
-	}
-	return sorted
 }
 
 const maxSearchWords = 10
 
 func (f Filter) matcher() func(*decision) bool {
-	var tests []func(*decision) bool
-	add := func(applies bool, test func(*decision) bool) {
-		if applies {
-			tests = append(tests, test)
-		}
-	}
-	author := strings.TrimPrefix(f.Author, "@")
-	add(f.Period != audit.Period{}, func(d *decision) bool { return f.Contains(time.Unix(d.time, 0)) })
-	add(f.Verdict != "", func(d *decision) bool { return d.verdict == f.Verdict })
-	add(f.Result != "", func(d *decision) bool { return d.has(f.Result) })
-	add(f.Author != "", func(d *decision) bool {
-		return strings.EqualFold(d.pull.author, author) || strings.EqualFold(strings.TrimSuffix(d.pull.author, "[bot]"), author)
-	})
-	add(f.Rule != "", func(d *decision) bool {
-		return slices.ContainsFunc(d.findings, func(found finding) bool { return found.rule.Value() == f.Rule })
-	})
+	var searches []func(*decision) bool
 	words := strings.Fields(strings.ToLower(f.Search))
 	for _, word := range words[:min(len(words), maxSearchWords)] {
-		tests = append(tests, mentions(word))
+		searches = append(searches, mentions(word))
 	}
+	author := strings.TrimPrefix(f.Author, "@")
 	return func(d *decision) bool {
-		return !slices.ContainsFunc(tests, func(test func(*decision) bool) bool { return !test(d) })
+		switch {
+		case !f.Contains(time.Unix(d.time, 0)),
+			f.Verdict != "" && d.verdict != f.Verdict,
+			f.Result != "" && !d.has(f.Result),
+			f.Rule != "" && !slices.ContainsFunc(d.findings, func(found finding) bool { return found.rule.Value() == f.Rule }),
+			author != "" && !strings.EqualFold(d.pull.author, author) && !strings.EqualFold(strings.TrimSuffix(d.pull.author, "[bot]"), author):
+			return false
+		}
+		for _, matches := range searches {
+			if !matches(d) {
+				return false
+			}
+		}
+		return true
 	}
 }
 
+// pullName matches #N, REPO#N, OWNER/REPO#N and a pull request's URL.
+var pullName = regexp.MustCompile(`^([\w.-]+(?:/[\w.-]+)?)?#(\d+)$|^(?:https?://)?[^/]+/([\w.-]+/[\w.-]+)/pull/(\d+)(?:[/?#]|$)`)
+
 // mentions returns the test for one word of a search, which is in lower case.
 func mentions(word string) func(*decision) bool {
-	var ref audit.Filter
-	if strings.ContainsAny(word, "#/") && ref.SetPull(word) == nil {
+	if m := pullName.FindStringSubmatch(word); m != nil {
+		name := m[1] + m[3]
+		number, _ := strconv.Atoi(m[2] + m[4]) // one that is too large matches nothing
 		return func(d *decision) bool {
-			return d.pull.number == ref.Number && (ref.Repository == "" || ref.Repository == d.pull.repository)
+			return d.pull.number == number && (name == "" || strings.HasSuffix("/"+d.pull.repository, "/"+name))
 		}
 	}
-	_, notID := audit.ParseID(word)
-	in := func(s string) bool { return strings.Contains(strings.ToLower(s), word) }
+	_, err := audit.ParseID(word)
+	isID := err == nil
 	return func(d *decision) bool {
-		return notID == nil && (strings.HasPrefix(d.id, word) || strings.HasPrefix(d.head, word) || strings.HasPrefix(d.commit, word)) ||
-			in(d.title) || in(d.pull.repository) || in(d.pull.author) || d.has(word) ||
-			slices.ContainsFunc(d.findings, func(f finding) bool { return in(f.rule.Value()) }) ||
-			slices.ContainsFunc(d.waivers, func(f engine.Finding) bool { return in(f.Waiver.By) || in(f.Waiver.Reason) })
+		return strings.Contains(d.words, word) || d.has(word) ||
+			isID && (strings.HasPrefix(d.id, word) || strings.HasPrefix(d.head, word) || strings.HasPrefix(d.commit, word))
 	}
 }

@@ -162,6 +162,28 @@ func TestARuleIsShownAsItWasToThoseWhoMaySeeIt(t *testing.T) {
 	w.as("reader").get(firstPull+"/rules/org.wait").want(http.StatusOK, "does not let you see").without("wording")
 }
 
+func TestABundleHasNoRulesFromAHiddenRepository(t *testing.T) {
+	w := inSQLite(t)
+	w.private("acme/policy", githubtest.Files{".github/regate/wait.rego": "package regate.rules.org.wait\n\nhold contains \"wait\""}).SetRole("reviewer", "")
+	p := w.open(w.private("acme/app", githubtest.Files{".github/regate.yml": "extends: acme/policy@main"}), githubtest.PR{})
+	p.Merge("maintainer")
+	w.judge(p)
+	w.Advance(time.Minute)
+	const bundle = "/audit/evidence?repository=acme/app"
+	w.as("maintainer").get(bundle).want(http.StatusOK)
+	w.as("reviewer").get(bundle).want(http.StatusForbidden, "shared policy").without("acme/policy")
+}
+
+func TestDamageIsToldOnlyToThoseWhoSeeItsRepository(t *testing.T) {
+	w := inSQLite(t)
+	repo := w.private("acme/app", nil)
+	repo.SetRole("reader", "")
+	w.open(repo, githubtest.PR{})
+	must(w.db.Write.ExecContext(t.Context(), "UPDATE audit_records SET data = $1", []byte("{")))
+	w.as("reviewer").get("/audit").want(http.StatusOK, "records are damaged")
+	w.as("reader").get("/audit").want(http.StatusOK).without("damaged")
+}
+
 func TestOptionsAreChecked(t *testing.T) {
 	for _, c := range [][4]string{
 		{"", "id", "secret", "--url"}, {"regate.example.com", "id", "secret", "--url"}, {"https://example.com/regate", "id", "secret", "no path"},

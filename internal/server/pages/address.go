@@ -47,6 +47,10 @@ type pager struct {
 // pager reads the page's number from a parameter. One that is out of range is the nearest page.
 func (v *visit) pager(param string, total int) pager {
 	number, _ := strconv.Atoi(v.Param(param))
+	return v.pagerAt(param, number, total)
+}
+
+func (v *visit) pagerAt(param string, number, total int) pager {
 	last := max(1, (total+pageSize-1)/pageSize)
 	number = min(max(number, 1), last)
 	p := pager{First: (number-1)*pageSize + 1, Last: min(number*pageSize, total), Total: total}
@@ -58,6 +62,8 @@ func (v *visit) pager(param string, total int) pager {
 	}
 	return p
 }
+
+func atMost[T any](items []T, n int) []T { return items[:min(len(items), n)] }
 
 // paged is the items on one page of a list.
 type paged[T any] struct {

@@ -3,7 +3,7 @@
 package pages
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -13,17 +13,15 @@ import (
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/audit/view"
 	"github.com/regate-dev/regate/internal/coverage"
-	"github.com/regate-dev/regate/internal/database"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/server/signin"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 const (
 	// coverageLife is how long a report is kept for paging through it.
 	coverageLife    = 5 * time.Minute
 	coverageTimeout = 2 * time.Minute
-	// maxCovered bounds the repositories of one report, each of which takes several requests.
-	maxCovered = 25
 	// coverageDays is how far back a report goes unless the address says otherwise.
 	coverageDays = 30
 )
@@ -39,7 +37,9 @@ type coverageReport struct {
 
 type coveragePage struct {
 	coverageReport
+	// Repositories are those to choose from, and Part says which of them the report is about.
 	Repositories []string
+	Part         pager
 	Since        string
 	Problems     []string
 	// Covered is set if there is a report, and CanDownload if the viewer may have its evidence.
@@ -56,42 +56,51 @@ type classCount struct {
 
 // coverageScope is what a report is to cover.
 type coverageScope struct {
-	// offered are the viewer's repositories in which the gate has run.
-	offered, names []string
-	period         audit.Period
-	problems       []string
+	// offered are the viewer's gated repositories.
+	offered []string
+	// chosen is one repository, or a page of those offered: each takes several requests.
+	chosen   paged[string]
+	period   audit.Period
+	problems []string
 }
 
 func (h *Handler) coverageScope(v *visit) (scope coverageScope, err error) {
-	gated, err := h.standings.Repositories(v.ctx(), v.Viewer.Names())
-	if err != nil {
+	if scope.offered, err = h.gated(v, v.Viewer.Names()); err != nil {
 		return scope, err
 	}
-	for _, r := range gated {
-		scope.offered = append(scope.offered, r.Name)
-	}
-	if scope.names = scope.offered; v.Param("repository") != "" {
-		if scope.names, err = v.chosenRepositories(); err != nil {
+	names := scope.offered
+	if v.Param("repository") != "" {
+		if names, err = v.chosenRepositories(); err != nil {
 			return scope, err
 		}
-	}
-	if scope.period, scope.problems = v.period(); v.Param("since") == "" {
-		end := v.Now
-		if !scope.period.Before.IsZero() {
-			end = scope.period.Before
+		// Or anybody could have the server read the history of any public repository.
+		if v.Viewer.Role(names[0]) == signin.None {
+			if names, err = h.gated(v, names); err != nil || len(names) == 0 {
+				return scope, cmp.Or(err, error(errNotFound))
+			}
 		}
-		scope.period.Since = end.Truncate(24*time.Hour).AddDate(0, 0, -coverageDays)
 	}
-	if len(scope.names) > maxCovered {
-		scope.problems = append(scope.problems, fmt.Sprintf("Choose a repository: this page covers %d at once. `regate audit coverage` covers any number.", maxCovered))
+	scope.chosen = pageOf(v, "repositories", names)
+	scope.period, scope.problems = v.period()
+	if scope.period.Since.IsZero() {
+		scope.period.Since = cmp.Or(scope.period.Before, v.Now).Truncate(24*time.Hour).AddDate(0, 0, -coverageDays)
 	}
 	return scope, nil
+}
+
+// gated returns those of the repositories that the server gates.
+func (h *Handler) gated(v *visit, names []string) (gated []string, err error) {
+	repositories, err := h.standings.Repositories(v.ctx(), names)
+	for _, r := range repositories {
+		gated = append(gated, r.Name)
+	}
+	return gated, err
 }
 
 // cover reads the branches' history with the viewer's own token, and so spends nothing of the gate's budget.
 func (h *Handler) cover(v *visit, scope coverageScope, use func(*coverage.Auditor) error) error {
 	var targets []coverage.Target
-	for _, name := range scope.names {
+	for _, name := range scope.chosen.Items {
 		repo, err := pull.ParseRepo(name)
 		if err != nil {
 			return err
@@ -102,15 +111,19 @@ func (h *Handler) cover(v *visit, scope coverageScope, use func(*coverage.Audito
 	defer cancel()
 	auditor := &coverage.Auditor{Client: v.Viewer.Client, Store: h.Records, Progress: func(string) {}, Report: coverage.Report{Period: scope.period}}
 	defer auditor.Close()
+	failures := auditor.Cover(ctx, targets)
+	if ctx.Err() != nil {
+		return problem{http.StatusGatewayTimeout, "That history takes too long to read", "Choose one repository or a shorter period, or run `regate audit coverage`."}
+	}
 	// The report's notes tell of a repository that failed beside others.
-	if failures := auditor.Cover(ctx, targets); len(auditor.Branches) == 0 && len(failures) > 0 {
+	if len(auditor.Branches) == 0 && len(failures) > 0 {
 		return failures[0]
 	}
 	return use(auditor)
 }
 
 func (h *Handler) coverageReport(v *visit, scope coverageScope) (coverageReport, error) {
-	key := fmt.Sprint(v.Viewer.Login, scope.names, scope.period)
+	key := fmt.Sprint(v.Viewer.Login, scope.chosen.Items, scope.period)
 	report, ok := h.coverages.Get(key)
 	if ok {
 		return report, nil
@@ -129,12 +142,12 @@ func (h *Handler) coverage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	page := coveragePage{Repositories: scope.offered, Problems: scope.problems, Since: scope.period.Since.Format(time.DateOnly)}
-	if page.Covered = len(scope.problems) == 0 && len(scope.names) > 0; page.Covered {
+	page := coveragePage{Repositories: scope.offered, Part: scope.chosen.Pager, Problems: scope.problems, Since: scope.period.Since.Format(time.DateOnly)}
+	if page.Covered = len(scope.problems) == 0 && len(scope.chosen.Items) > 0; page.Covered {
 		if page.coverageReport, err = h.coverageReport(v, scope); err != nil {
 			return err
 		}
-		page.CanDownload = !slices.ContainsFunc(scope.names, func(name string) bool { return v.Viewer.Role(name) != signin.Write })
+		page.CanDownload = !slices.ContainsFunc(scope.chosen.Items, func(name string) bool { return v.Viewer.Role(name) != signin.Write })
 		page.setChanges(v)
 	}
 	return v.render(http.StatusOK, "coverage", "Coverage", page)
@@ -143,58 +156,20 @@ func (h *Handler) coverage(v *visit) error {
 func (p *coveragePage) setChanges(v *visit) {
 	// As in the report, no class stands for the exceptions: all that was not simply gated.
 	ofClass := func(name string) []coverage.Change {
-		return slices.DeleteFunc(slices.Clone(p.changes), func(c coverage.Change) bool {
+		return subset.Where(p.changes, func(c coverage.Change) bool {
 			if name == "" {
-				return c.Class == coverage.Gated
+				return c.Class != coverage.Gated
 			}
-			return name != "all" && name != string(c.Class)
+			return name == "all" || name == string(c.Class)
 		})
 	}
 	p.Total, p.Classes = len(p.changes), []classCount{{"", len(ofClass(""))}}
 	for _, class := range coverage.Classes {
 		n := len(ofClass(string(class)))
-		if p.Classes = append(p.Classes, classCount{string(class), n}); class.IsBypass() {
+		p.Classes = append(p.Classes, classCount{string(class), n})
+		if class.IsBypass() {
 			p.Bypasses += n
 		}
 	}
 	p.Classes, p.Changes = append(p.Classes, classCount{"all", p.Total}), pageOf(v, "page", ofClass(v.Param("class")))
-}
-
-// evidence sends the bundle, which has snapshots, and so is for writers.
-func (h *Handler) evidence(v *visit) error {
-	scope, err := h.coverageScope(v)
-	if err != nil {
-		return err
-	}
-	if len(scope.problems) > 0 {
-		return problem{http.StatusBadRequest, "There is no bundle for those filters", scope.problems[0]}
-	}
-	if len(scope.names) == 0 {
-		return errNotFound
-	}
-	for _, name := range scope.names {
-		if _, err := v.need(signin.Write, name); err != nil {
-			return err
-		}
-		if err := h.checkChains(v, name); err != nil {
-			return err
-		}
-	}
-	var out bytes.Buffer
-	if err := h.cover(v, scope, func(auditor *coverage.Auditor) error { return auditor.WriteBundle(&out) }); err != nil {
-		return err
-	}
-	return v.download("regate-evidence.zip", "application/zip", out.Bytes())
-}
-
-// checkChains refuses a repository whose records share an imported chain with
-// one that the viewer cannot see. A bundle has to have its chains whole.
-func (h *Handler) checkChains(v *visit, name string) error {
-	others, err := database.Column[string](v.ctx(), h.DB.Read, `SELECT DISTINCT repository FROM audit_records WHERE chain IN (
-		SELECT name FROM audit_chains WHERE repository = '' AND EXISTS (SELECT 1 FROM audit_records WHERE chain = name AND repository = $1))`, name)
-	if slices.ContainsFunc(others, func(other string) bool { return v.Viewer.Role(other) == signin.None }) {
-		return problem{http.StatusForbidden, "This bundle cannot be downloaded here",
-			"The records of " + name + " were imported together with others. Ask the operator to run `regate audit coverage --bundle`."}
-	}
-	return err
 }

@@ -4,17 +4,17 @@ package pages
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/regate-dev/regate/internal/server/signin"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Health is the state of the server, and of some of its installations.
 type Health struct {
 	DryRun bool
-	// Waiting counts all the server's unfinished jobs, and OldestJob is since when the first has waited.
+	// Waiting counts those installations' unfinished jobs, and OldestJob is since when the first has waited.
 	Waiting                int
 	OldestJob, LastWebhook time.Time
 	Installations          []Installation
@@ -88,7 +88,7 @@ func (h *Handler) health(v *visit) error {
 	if err != nil {
 		return err
 	}
-	failures := slices.DeleteFunc(health.Failures, func(f Failure) bool { return f.Repository != "" && v.Viewer.Role(f.Repository) == signin.None })
+	failures := subset.Without(health.Failures, func(f Failure) bool { return f.Repository != "" && v.Viewer.Role(f.Repository) == signin.None })
 	late := health.Waiting > 0 && v.Now.Sub(health.OldestJob) > slowJob
 	return v.render(http.StatusOK, "health", "Health", healthPage{health, late, pageOf(v, "page", failures)})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/regate-dev/regate/internal/queue"
 	"github.com/regate-dev/regate/internal/server/signin"
 	"github.com/regate-dev/regate/internal/server/standing"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 type pullList = paged[standing.Summary]
@@ -122,11 +123,12 @@ func (h *Handler) overview(v *visit, names []string) (page overview, err error) 
 	var rows []repositoryRow
 	var queues []queueView
 	for _, r := range repositories {
-		rows, queues = append(rows, repositoryRow{r.Name, counts[r.Name]}), append(queues, queuesOf(r)...)
+		rows = append(rows, repositoryRow{r.Name, counts[r.Name]})
+		queues = append(queues, queuesOf(r)...)
 	}
 	slices.SortStableFunc(rows, func(x, y repositoryRow) int { return cmp.Compare(y.Counts.Total(), x.Counts.Total()) })
 	page.Repositories, page.Queues = pageOf(v, "repositories", rows), pageOf(v, "queues", queues)
-	page.Broken = pageOf(v, "broken", slices.DeleteFunc(repositories, func(r standing.Repository) bool { return r.Broken == "" }))
+	page.Broken = pageOf(v, "broken", subset.Where(repositories, func(r standing.Repository) bool { return r.Broken != "" }))
 	return page, h.nameMembers(v, page.Queues.Items)
 }
 

@@ -47,6 +47,63 @@ func TestAFailedRunIsShownUntilOneSucceeds(t *testing.T) {
 	v.get(firstPull).want(http.StatusOK).without("Out of order")
 }
 
+func TestAFirstRunThatFailsIsShown(t *testing.T) {
+	w := inSQLite(t)
+	p, v := w.private("acme/app", nil).Open(githubtest.PR{Title: "Unlucky"}), w.as("reviewer")
+	v.do(http.MethodPost, firstPull+"/judge", "").want(http.StatusNotFound, "on its way")
+	w.Fail(githubtest.Fault{Match: "query", Status: http.StatusForbidden, Message: "Out of order", Times: githubtest.Always})
+	w.judge(p)
+	w.Heal()
+	v.get(firstPull+"?after=0").want(http.StatusNotFound, "Out of order").without("on its way", "judged again")
+	v.get("/repos").want(http.StatusOK, "Nothing is open")
+	w.judge(p)
+	v.get(firstPull+"?after=1").want(http.StatusOK, "Unlucky", "judged again").without("Out of order")
+	v.get("/repos").want(http.StatusOK, "Unlucky")
+}
+
+func TestOneRulesManyHoldsDoNotBuryTheOthers(t *testing.T) {
+	w := inSQLite(t)
+	repo := w.private("acme/app", githubtest.Files{".github/regate/many.rego": `package regate.rules.team.many
+
+hold contains {"message": sprintf("problem %d", [n]), "file": "a b#.go", "line": n} if some n in numbers.range(100, 299)
+
+hold contains {"message": "elsewhere", "file": "../../../other/repo", "remedy": "Move it."}
+`})
+	p := w.open(repo, githubtest.PR{})
+	w.as("reader").get(firstPull).
+		want(http.StatusOK, "problem 109", "and 190 more", "it needs 1 approval", "Another person with write permission", "/acme/app/blob/"+p.Head()+"/a%20b%23.go#L100", "Move it.").
+		without("problem 110", "/../../../other/repo\"")
+}
+
+func TestTheStoryTellsWhatChanged(t *testing.T) {
+	w := inSQLite(t)
+	p := w.open(w.private("acme/app", githubtest.Files{".github/regate.yml": "merge: {auto: approved}\nchecks: {settle: 0s}"}), githubtest.PR{})
+	first := must(w.records.History(t.Context(), "acme/app", 1))[0].ID
+	for n := range pageSize {
+		p.Push(githubtest.Commit{Files: githubtest.Files{"a.txt": fmt.Sprint(n)}})
+		p.Check("test", "success")
+		w.judge(p)
+	}
+	p.Approve("reviewer")
+	w.judge(p)
+	v := w.as("reader")
+	v.get(firstPull).want(http.StatusOK, "<h2>Merged</h2>", "No longer held by reviews.required", "→ merged as", "1 to 30 of 32")
+	v.get(firstPull+"?record="+first[:12]).want(http.StatusOK, "31 to 32 of 32", "hold chosen")
+}
+
+func TestCoverageGoesThroughManyRepositoriesByThePage(t *testing.T) {
+	w := inSQLite(t)
+	for n := range pageSize + 2 {
+		if err := w.handler.standings.SavePolicy(t.Context(), w.private(fmt.Sprint("acme/app", n), nil).Name(), nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	w.Repo("other/public", nil).SetRole("reader", "")
+	v := w.as("reader")
+	v.get("/audit/coverage?repositories=2").want(http.StatusOK, "31 to 32 of 32", "2 repositories from")
+	v.get("/audit/coverage?repository=other/public").want(http.StatusNotFound)
+}
+
 func TestTextStaysText(t *testing.T) {
 	const markup = `<img src=x>"'</textarea>{{.}}`
 	databasetest.Each(t, func(t *testing.T, name string) {
@@ -54,6 +111,7 @@ func TestTextStaysText(t *testing.T) {
 		repo := w.private("acme/app", githubtest.Files{".github/regate/echo.rego": "package regate.rules.team.echo\n\n# " + markup +
 			"\nhold contains {\"message\": input.pr.title, \"remedy\": input.pr.title, \"file\": input.pr.title, \"url\": \"javascript:void(0)\"}\n"})
 		w.open(repo, githubtest.PR{Author: "reviewer", Title: markup + " `" + markup + "` 100% \x00\u202e"})
+		w.open(repo, githubtest.PR{Title: "=1+1"})
 		v := w.as("reviewer")
 		query := url.QueryEscape(markup)
 		for _, path := range []string{"/", "/repos?q=" + query, firstPull, firstPull + "/rules/team.echo", "/repos/acme/app/try", "/audit?text=" + query, "/audit?rule=" + query} {
@@ -62,6 +120,8 @@ func TestTextStaysText(t *testing.T) {
 				t.Errorf("%s has no content security policy", path)
 			}
 		}
+		v.get("/audit/export?format=csv").want(http.StatusOK, ",'=1+1,")
+		v.get("/audit/export").want(http.StatusOK).without("<img src=x")
 		v.get("/repos?q=100%25").want(http.StatusOK, "100%").without("No pull request matches")
 		for _, query := range []string{"q=1%25%25", "q=1_0", "stage=%00%ff"} {
 			v.get("/repos?"+query).want(http.StatusOK, "No pull request matches")
@@ -97,8 +157,11 @@ func TestBadInputIsExplained(t *testing.T) {
 	try := func(name, text string) answer {
 		return v.do(http.MethodPost, "/repos/acme/app/try", url.Values{"name": {name}, "text": {text}}.Encode())
 	}
-	try(settingsFile, "reviews:\r\n  required: 0\r\n").want(http.StatusOK, "They load")
-	try(settingsFile, "approvers: {}").want(http.StatusOK, "They do not load", "approvers: {}</textarea>")
+	try(settingsFile, "reviews:\r\n  required: 0\r\n").want(http.StatusOK, "The policy loads")
+	try(settingsFile, "approvers: {}").want(http.StatusOK, "The policy does not load", "approvers: {}</textarea>")
+	try(newRuleFile, exampleRule).want(http.StatusOK, "The policy loads", "0 of 1 decision")
+	try(newRuleFile, "package regate.rules.team.a\n\nzeros := sprintf(\"%030000d\", [input.pr.number])\n\nhold contains replace(zeros, \"0\", zeros)").
+		want(http.StatusOK, "could not be tried", "over 512 MiB of memory", "hold contains replace")
 	try(newRuleFile, strings.Repeat("#", 2<<20)).want(http.StatusOK, "at most 1 MiB")
 	try("acme/policy@main:.github/regate.yml", "").want(http.StatusBadRequest)
 }
@@ -115,7 +178,7 @@ func TestARenamedRepositoryKeepsItsPages(t *testing.T) {
 		}
 		// Until the standings follow, the page is made from the records, as after an import.
 		v := w.as("reader")
-		v.get("/repos/acme/shop/pull/1").want(http.StatusOK, "Before the move", "What holds it")
+		v.get("/repos/acme/shop/pull/1").want(http.StatusOK, "Before the move", "To release it")
 		if err := w.db.Update(t.Context(), func(tx *sql.Tx) error { return standing.Rename(t.Context(), tx, "acme/app", "acme/shop") }); err != nil {
 			t.Fatal(err)
 		}

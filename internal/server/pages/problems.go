@@ -49,9 +49,9 @@ func (h *Handler) problemOf(v *visit, err error) problem {
 	h.Log.WithError(err).WithField("path", v.r.URL.Path).Warn("a page failed")
 	switch {
 	case errors.Is(err, pull.ErrRateLimited):
-		return problem{http.StatusServiceUnavailable, "GitHub's rate limit is used up", "This page has to ask GitHub, if only what you may see. Try again later: " + err.Error()}
+		return problem{http.StatusServiceUnavailable, "GitHub's rate limit is used up", "The page needs an answer from GitHub, such as what you may see. Try again later: " + err.Error()}
 	case pull.IsTransient(err):
-		return problem{http.StatusServiceUnavailable, "GitHub is not answering", "This page has to ask GitHub, if only what you may see. Try again in a minute."}
+		return problem{http.StatusServiceUnavailable, "GitHub is not answering", "The page needs an answer from GitHub, such as what you may see. Try again in a minute."}
 	case errors.Is(err, pull.ErrRefused):
 		return problem{http.StatusBadGateway, "GitHub refused a request for this page", err.Error()}
 	}
@@ -59,5 +59,7 @@ func (h *Handler) problemOf(v *visit, err error) problem {
 }
 
 // ErrNotGated is a [Backend]'s error for a repository that the server does not gate.
-var ErrNotGated error = problem{http.StatusConflict, "regate does not gate this repository",
+var ErrNotGated error = errNotGated
+
+var errNotGated = problem{http.StatusConflict, "regate does not gate this repository",
 	"It gates those of the App's installation that have `.github/regate.yml`, or that the organisation's policy names, unless they are archived or still run the Action."}

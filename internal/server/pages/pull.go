@@ -4,11 +4,11 @@ package pages
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,55 +16,30 @@ import (
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/audit"
-	"github.com/regate-dev/regate/internal/audit/view"
 	"github.com/regate-dev/regate/internal/config"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/queue"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/server/standing"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 type pullPage struct {
 	standing.Pull
 	Path string
-	// Record is the last decision that was recorded, if there is one.
-	Record string
-	// Holds are most urgent first, and Notes are the allows and warnings.
-	Holds, Notes []finding
+	// Lead is the most urgent group of holds, if there is one, and Holds are the others.
+	Lead  *findingGroup
+	Holds []findingGroup
+	// Notes are the allows and warnings.
+	Notes []findingGroup
+	// AwaitsAnyone is set if it waits for a review, but for nobody's in particular.
+	AwaitsAnyone bool
 	Place        *queue.Place
 	Story        paged[storyStep]
 	Damaged      bool
 	// Asked is set from a request for a fresh judgement until it has been made.
 	Asked, Answered bool
-}
-
-// finding is a finding with the address of its rule's Rego.
-type finding struct {
-	engine.Finding
-	RulePath string
-}
-
-type storyStep struct {
-	audit.Step
-	News     string
-	Findings []finding
-	// Chosen marks the step that the address names.
-	Chosen bool
-}
-
-// maxFindings keeps a linter with thousands of errors from swelling the page.
-const maxFindings = 50
-
-func linked(findings []engine.Finding, pullPath, record string) (all []finding) {
-	for _, f := range findings[:min(len(findings), maxFindings)] {
-		shown := finding{Finding: f}
-		if record != "" {
-			shown.RulePath = pullPath + "/rules/" + url.PathEscape(f.Rule) + "?record=" + audit.ShortID(record)
-		}
-		all = append(all, shown)
-	}
-	return all
 }
 
 func (v *visit) ref() (pull.Ref, error) {
@@ -85,30 +60,33 @@ func (h *Handler) pullRequest(v *visit) error {
 	if page.Damaged = errors.Is(err, audit.ErrDamaged); err != nil && !page.Damaged {
 		return err
 	}
-	page.Pull, err = h.standings.Pull(v.ctx(), ref.Repo.String(), ref.Number)
-	if errors.Is(err, standing.ErrNotFound) && len(steps) > 0 {
-		page.Pull, err = h.fromRecords(v, steps)
-	}
-	page.followJudgement(v)
-	if errors.Is(err, standing.ErrNotFound) {
-		page.Repository, page.Number = ref.Repo.String(), ref.Number
-		return v.render(http.StatusNotFound, "unjudged", ref.String(), page)
-	} else if err != nil {
+	if page.Pull, err = h.standings.Pull(v.ctx(), ref.Repo.String(), ref.Number); err != nil && !errors.Is(err, standing.ErrNotFound) {
 		return err
+	}
+	if page.Decision.Verdict == "" && len(steps) > 0 {
+		if page.Pull, err = h.fromRecords(v, steps, page.Pull); err != nil {
+			return err
+		}
+	}
+	page.Repository, page.Number = ref.Repo.String(), ref.Number
+	page.followJudgement(v)
+	if page.Decision.Verdict == "" {
+		return v.render(http.StatusNotFound, "unjudged", ref.String(), page)
 	}
 	if !v.CanWrite {
 		page.Teams = nil
 	}
 	page.setFindings(steps)
-	page.setStory(v, steps)
+	page.Story = v.story(steps, page.Path)
 	if page.Place, err = h.place(v, page.Pull); err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, "pull", fmt.Sprintf("%s · %s", report.Plain(page.Title), ref), page)
 }
 
-// fromRecords describes a pull request that no run of this server has seen, as after an import.
-func (h *Handler) fromRecords(v *visit, steps []audit.Step) (standing.Pull, error) {
+// fromRecords describes a pull request that no run of this server has judged, as after an import.
+// seen is what such runs have stored, if there were any.
+func (h *Handler) fromRecords(v *visit, steps []audit.Step, seen standing.Pull) (standing.Pull, error) {
 	last := steps[len(steps)-1]
 	facts, err := h.Records.Facts(v.ctx(), last.Record)
 	if err != nil {
@@ -121,37 +99,26 @@ func (h *Handler) fromRecords(v *visit, steps []audit.Step) (standing.Pull, erro
 	p := standing.Of(&input, last.Decision, config.Defaults())
 	merged := slices.ContainsFunc(steps, func(s audit.Step) bool { _, ok := s.Merge(); return ok })
 	closed := slices.ContainsFunc(last.Done, func(d audit.Done) bool { return d.Kind == plan.Close && d.Error == "" })
-	if merged || closed || last.Pull.State != "open" {
-		p.End(merged)
+	if merged || closed || last.Pull.State != "open" || seen.Stage == standing.Merged || seen.Stage == standing.Closed {
+		p.End(merged || seen.Stage == standing.Merged)
 	}
+	p.Runs, p.Error = seen.Runs, seen.Error
 	return p, nil
 }
 
 func (p *pullPage) setFindings(steps []audit.Step) {
+	links := findingLinks{pullPath: p.Path, pullURL: p.URL, head: p.Head}
 	for _, step := range steps {
 		if step.Decision.Policy == p.Decision.Policy {
-			p.Record = step.ID
+			links.record = step.ID
 		}
 	}
-	holds, notes := report.Holds(p.Decision), slices.DeleteFunc(slices.Clone(p.Decision.Findings), engine.Finding.Blocks)
-	p.Holds, p.Notes = linked(holds, p.Path, p.Record), linked(notes, p.Path, p.Record)
-	p.Shortened = p.Shortened || max(len(holds), len(notes)) > maxFindings
-}
-
-func (p *pullPage) setStory(v *visit, steps []audit.Step) {
-	story, chosen := make([]storyStep, len(steps)), v.Param("record")
-	for i, step := range steps {
-		story[i] = storyStep{
-			Step: step, News: view.News(steps[max(i-1, 0)], step), Findings: linked(step.Decision.Findings, p.Path, step.ID),
-			Chosen: chosen != "" && strings.HasPrefix(step.ID, chosen),
-		}
+	p.Holds, p.Notes = links.group(report.Holds(p.Decision)), links.group(subset.Without(p.Decision.Findings, engine.Finding.Blocks))
+	needsReview := slices.ContainsFunc(p.Holds, func(g findingGroup) bool { return g.Stage() == standing.Review })
+	p.AwaitsAnyone = p.Open && needsReview && len(p.Awaited) == 0
+	if len(p.Holds) > 0 && p.WaitsFor != "" {
+		p.Lead, p.Holds = &p.Holds[0], p.Holds[1:]
 	}
-	slices.Reverse(story)
-	// A link to one record opens the page of the story that has it.
-	if i := slices.IndexFunc(story, func(s storyStep) bool { return s.Chosen }); i >= pageSize && v.Param("page") == "" {
-		v.r.URL.RawQuery += "&page=" + strconv.Itoa(i/pageSize+1)
-	}
-	p.Story = pageOf(v, "page", story)
 }
 
 func (h *Handler) place(v *visit, p standing.Pull) (*queue.Place, error) {
@@ -183,16 +150,16 @@ func (h *Handler) judge(v *visit) error {
 		return err
 	}
 	h.Log.WithField("pull_request", ref.String()).WithField("by", v.Viewer.Login).Info("asked for a fresh judgement")
-	return v.redirect(fmt.Sprintf("%s?after=%d", PullPath(ref.Repo.String(), ref.Number), before.JudgedAt.Unix()))
+	return v.redirect(fmt.Sprintf("%s?after=%d", PullPath(ref.Repo.String(), ref.Number), before.Runs))
 }
 
-// followJudgement reloads the page until it has a judgement later than the parameter after.
+// followJudgement reloads the page until there have been more runs than the parameter after says.
 func (p *pullPage) followJudgement(v *visit) {
-	after, err := strconv.ParseInt(v.Param("after"), 10, 64)
+	after, err := strconv.Atoi(v.Param("after"))
 	if err != nil {
 		return
 	}
-	p.Answered = p.JudgedAt.Unix() > after
+	p.Answered = p.Runs > after
 	p.Asked = !p.Answered
 	if reloads, _ := strconv.Atoi(v.Param("reloads")); p.Asked && reloads < maxReloads {
 		v.w.Header().Set("Refresh", "2; url="+v.With("reloads", strconv.Itoa(reloads+1)))
@@ -205,12 +172,17 @@ func (h *Handler) record(v *visit) (audit.Record, error) {
 	if err != nil {
 		return audit.Record{}, err
 	}
-	steps, err := h.Records.History(v.ctx(), ref.Repo.String(), ref.Number)
+	return h.findRecord(v.ctx(), ref.Repo.String(), ref.Number, v.Param("record"))
+}
+
+// findRecord returns a pull request's last decision whose id starts with prefix.
+func (h *Handler) findRecord(ctx context.Context, repository string, number int, prefix string) (audit.Record, error) {
+	steps, err := h.Records.History(ctx, repository, number)
 	if err != nil && !errors.Is(err, audit.ErrDamaged) {
 		return audit.Record{}, err
 	}
 	for _, step := range slices.Backward(steps) {
-		if strings.HasPrefix(step.ID, v.Param("record")) {
+		if strings.HasPrefix(step.ID, prefix) {
 			return step.Record, nil
 		}
 	}

@@ -27,7 +27,8 @@ var (
 	//go:embed static/icon.svg
 	icon string
 
-	style = page.Style() + ownStyle
+	style       = page.Style() + ownStyle
+	staticFiles = map[string]string{"pages.css": style, "icon.svg": icon}
 )
 
 // stylePath changes with the style sheet, so that browsers may keep that.
@@ -38,7 +39,7 @@ var stylePath = sync.OnceValue(func() string {
 
 func serveStatic(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
-	content, ok := map[string]string{"pages.css": style, "icon.svg": icon}[name]
+	content, ok := staticFiles[name]
 	if !ok {
 		http.NotFound(w, r)
 		return

@@ -37,21 +37,16 @@ func (h *Handler) rule(v *visit) error {
 		return problem{http.StatusNotFound, "That rule has no Rego of its own",
 			"The policy of that decision has no such rule. regate itself reports a few findings, such as a rule that failed."}
 	}
-	page := rulePage{Rule: rule, Record: record}
-	files := slices.Concat(bundle.Builtin, bundle.Policies)
-	i := slices.IndexFunc(files, func(f engine.File) bool { return f.Name == rule.File })
-	page.Builtin = i < len(bundle.Builtin)
-	if shared := sharedRepository(rule.File); shared != "" {
-		access, err := v.Viewer.Access(v.ctx(), shared)
-		if err != nil {
-			return err
-		}
-		page.Hidden = access == signin.None
+	visible, err := v.canSeePolicyFile(rule.File)
+	if err != nil {
+		return err
 	}
-	if page.Hidden {
-		page.Rule = engine.Rule{ID: rule.ID, Mode: rule.Mode}
-	} else {
-		page.Lines = strings.Split(strings.TrimRight(strings.ReplaceAll(files[i].Text, "\r\n", "\n"), "\n"), "\n")
+	page := rulePage{Rule: engine.Rule{ID: rule.ID, Mode: rule.Mode}, Record: record, Hidden: !visible}
+	for i, file := range slices.Concat(bundle.Builtin, bundle.Policies) {
+		if visible && file.Name == rule.File {
+			page.Rule, page.Builtin = rule, i < len(bundle.Builtin)
+			page.Lines = strings.Split(strings.TrimRight(strings.ReplaceAll(file.Text, "\r\n", "\n"), "\n"), "\n")
+		}
 	}
 	return v.render(http.StatusOK, "rule", rule.ID, page)
 }
@@ -71,13 +66,14 @@ func findRule(policy *engine.Engine, id string) (engine.Rule, bool) {
 	return engine.Rule{}, false
 }
 
-// sharedRepository returns the repository of a file named OWNER/REPO@REF:PATH, and "" for one of the repository's own.
-func sharedRepository(file string) string {
-	repository, rest, _ := strings.Cut(file, "@")
+// canSeePolicyFile is false for a shared policy's file, named OWNER/REPO@REF:PATH, from a repository that the viewer cannot see.
+func (v *visit) canSeePolicyFile(name string) (bool, error) {
+	repository, rest, _ := strings.Cut(name, "@")
 	if strings.Count(repository, "/") != 1 || !strings.Contains(rest, ":") {
-		return ""
+		return true, nil
 	}
-	return repository
+	access, err := v.Viewer.Access(v.ctx(), repository)
+	return access != signin.None, err
 }
 
 func (h *Handler) storedPolicy(v *visit, record audit.Record) (*engine.Engine, error) {

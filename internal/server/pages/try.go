@@ -3,6 +3,7 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,21 +19,37 @@ import (
 	"github.com/regate-dev/regate/internal/limit"
 	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/server/sandbox"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
 const (
 	settingsFile = ".github/regate.yml"
 	newRuleFile  = ".github/regate/new_rule.rego"
-	// maxChanges keeps the result readable.
+	// maxChanges, and maxReasons for each, keep the result readable.
 	maxChanges = 100
+	maxReasons = 5
 )
 
-var tryBounds = audit.Bounds{Decisions: 500, Time: 20 * time.Second}
+const exampleRule = `# To add a rule, write it here. For example:
+package regate.rules.team.small
+
+hold contains "it is too large" if {
+	input.pr.additions > 400
+}`
+
+var (
+	tryBounds = audit.Bounds{Decisions: 500, Time: 20 * time.Second}
+	// tryLimits leave as much time again for loading.
+	tryLimits = sandbox.Limits{Memory: 512 << 20, Time: 2 * tryBounds.Time}
+)
 
 type tryPage struct {
 	Files []engine.File
 	Limit int
+	// NewRule is the name of the empty file, which shows Example.
+	NewRule, Example string
 	// Result is nil until the form is sent.
 	Result *tryResult
 }
@@ -47,10 +64,10 @@ type tryResult struct {
 }
 
 func (h *Handler) tryPolicy(v *visit) (err error) {
-	page := tryPage{Limit: tryBounds.Decisions}
+	page := tryPage{Limit: tryBounds.Decisions, NewRule: newRuleFile, Example: exampleRule}
 	if v.r.Method == http.MethodPost {
 		if page.Files, err = sentFiles(v.r); err == nil {
-			page.Result, err = h.try(v, page.Files)
+			page.Result = h.try(v, page.Files)
 		}
 	} else {
 		page.Files, err = currentFiles(v)
@@ -71,7 +88,7 @@ func currentFiles(v *visit) ([]engine.File, error) {
 	if len(source.Settings) == 0 {
 		source.Settings = []engine.File{{Name: settingsFile}}
 	}
-	files := slices.DeleteFunc(slices.Concat(source.Settings, source.Policies), func(f engine.File) bool { return strings.HasSuffix(f.Name, "_test.rego") })
+	files := subset.Without(slices.Concat(source.Settings, source.Policies), func(f engine.File) bool { return strings.HasSuffix(f.Name, "_test.rego") })
 	for i := range files {
 		files[i].Text = string(text.Decode([]byte(files[i].Text)))
 	}
@@ -107,9 +124,10 @@ func sourceOf(files []engine.File) (source engine.Source, err error) {
 		switch {
 		case strings.TrimSpace(file.Text) == "":
 		case path.Ext(file.Name) == ".rego":
-			source.Policies, err = append(source.Policies, file), errors.Join(err, limit.Policy.Check(file.Name, int64(len(file.Text))))
+			source.Policies = append(source.Policies, file)
 		default:
-			source.Settings, err = append(source.Settings, file), errors.Join(err, limit.Settings.Check(file.Name, int64(len(file.Text))))
+			source.Settings = append(source.Settings, file)
+			err = limit.Settings.Check(file.Name, int64(len(file.Text)))
 		}
 	}
 	if len(source.Settings) > 1 {
@@ -118,67 +136,68 @@ func sourceOf(files []engine.File) (source engine.Source, err error) {
 	return source, err
 }
 
-// try gives up on a policy that compiles for too long, as compiling cannot be
-// cancelled. The next trial has to wait until that one has ended.
-func (h *Handler) try(v *visit, files []engine.File) (*tryResult, error) {
-	ctx, cancel := context.WithTimeout(v.ctx(), 2*tryBounds.Time)
-	defer cancel()
+// try runs one trial at a time. Whatever keeps it from a result is told above the form, so that the edits are not lost.
+func (h *Handler) try(v *visit, files []engine.File) *tryResult {
 	select {
 	case h.trying <- struct{}{}:
-	case <-ctx.Done():
-		return &tryResult{Untried: "The server is busy with other trials. Send it again in a minute."}, nil
+		defer func() { <-h.trying }()
+	case <-time.After(tryBounds.Time):
+		return &tryResult{Untried: "The server is busy with other trials. Send it again in a minute."}
 	}
-	var result *tryResult
-	done := make(chan error, 1)
-	go func() {
-		defer func() {
-			<-h.trying
-			// Outside the request's goroutine, a panic on somebody's Rego would end the server.
-			if cause := recover(); cause != nil {
-				done <- fmt.Errorf("the trial failed; please report it: %v", cause)
-			}
-		}()
-		var err error
-		result, err = h.backtest(ctx, v.Repo, files)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		if pull.IsTransient(err) {
-			return &tryResult{Untried: "The shared policy cannot be read just now: " + err.Error()}, nil
-		}
-		return result, err
-	case <-ctx.Done():
-		return &tryResult{Untried: "They take too long to load. Try them with `regate backtest`."}, nil
-	}
-}
-
-func (h *Handler) backtest(ctx context.Context, repo pull.Repo, files []engine.File) (*tryResult, error) {
 	source, err := sourceOf(files)
 	if err == nil {
-		source, err = h.Backend.ResolvePolicy(ctx, repo, source)
+		source, err = h.Backend.ResolvePolicy(v.ctx(), v.Repo, source)
 	}
-	var proposed *engine.Engine
-	if err == nil {
-		proposed, err = engine.Load(source)
+	switch {
+	case pull.IsTransient(err):
+		return &tryResult{Untried: "The shared policy cannot be read just now: " + err.Error()}
+	case errors.Is(err, ErrNotGated):
+		return &tryResult{Untried: errNotGated.Title + ". " + errNotGated.Advice}
+	case err != nil:
+		return &tryResult{LoadError: text.Shorten(err.Error(), 4000)}
 	}
-	if pull.IsTransient(err) || errors.Is(err, ErrNotGated) {
-		return nil, err
+	found, err := h.backtest(v.ctx(), v.Repo, source)
+	if why, ok := errors.AsType[sandbox.LoadError](err); ok {
+		return &tryResult{LoadError: string(why)}
+	} else if errors.Is(err, sandbox.ErrStopped) {
+		return &tryResult{Untried: sentence(err.Error()) + "."}
 	} else if err != nil {
-		return &tryResult{LoadError: text.Shorten(err.Error(), 4000)}, nil //nolint:nilerr // that is the result
+		return &tryResult{Untried: h.problemOf(v, err).Advice}
 	}
-	found, err := h.Records.Narrow(repo.String()).Backtest(ctx, proposed, tryBounds, nil)
-	if err != nil && !errors.Is(err, audit.ErrNoStore) {
-		return nil, err
+	return resultOf(found)
+}
+
+func (h *Handler) backtest(ctx context.Context, repo pull.Repo, source engine.Source) (audit.Backtest, error) {
+	proposed, err := sandbox.Load(ctx, source, tryLimits)
+	if err != nil {
+		return audit.Backtest{}, err
 	}
+	defer proposed.Close()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	decide := func(ctx context.Context, _ string, snapshot []byte) (engine.Decision, error) {
+		decision, err := proposed.Decide(ctx, snapshot)
+		if errors.Is(err, sandbox.ErrStopped) {
+			stop(err)
+		}
+		return decision, err
+	}
+	found, err := h.Records.Narrow(repo.String()).BacktestWith(ctx, decide, tryBounds, nil)
+	if errors.Is(err, audit.ErrNoStore) {
+		return found, nil
+	}
+	return found, cmp.Or(context.Cause(ctx), err)
+}
+
+func resultOf(found audit.Backtest) *tryResult {
 	result := &tryResult{Summary: view.BacktestSummary(found), Omitted: max(0, len(found.Changes)-maxChanges)}
 	for _, change := range slices.Backward(found.Changes[result.Omitted:]) {
 		shown := view.Backtested(change)
-		shown.Lost, shown.Gained = shown.Lost[:min(len(shown.Lost), 5)], shown.Gained[:min(len(shown.Gained), 5)]
+		shown.Lost, shown.Gained = atMost(shown.Lost, maxReasons), atMost(shown.Gained, maxReasons)
 		result.Changes = append(result.Changes, shown)
 	}
 	if len(found.Failures) > 0 {
 		result.Failure = text.Shorten(found.Failures[0].Error(), 600)
 	}
-	return result, nil
+	return result
 }

@@ -43,8 +43,8 @@ var functions = template.FuncMap{
 	"stages":     func() []standing.Stage { return standing.ListedStages },
 	"verdicts":   func() []engine.Verdict { return figures.Verdicts },
 	"results":    func() []string { return figures.Results },
-	"stageOf":    standing.StageOf,
-	"actionText": view.ActionWords,
+	"classMeans": view.ClassMeaning,
+	"actionText": actionText,
 	"list":       func(items ...any) []any { return items },
 	"spaced":     func(s string) string { return strings.ReplaceAll(s, "_", " ") },
 }
@@ -104,9 +104,9 @@ func duration(d time.Duration) string {
 	case d < time.Hour:
 		return fmt.Sprintf("%.0f min", d.Round(time.Minute).Minutes())
 	case d < 48*time.Hour:
-		return fmt.Sprintf("%.1f h", d.Hours())
+		return fmt.Sprintf("%.1f h", d.Round(time.Hour/10).Hours())
 	}
-	return fmt.Sprintf("%.1f days", d.Hours()/24)
+	return fmt.Sprintf("%.1f days", d.Round(24*time.Hour/10).Hours()/24)
 }
 
 // Ago says how long ago something was, or how far ahead it is.

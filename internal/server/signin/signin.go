@@ -70,7 +70,7 @@ type Service struct {
 func New(db *database.DB, options Options) (*Service, error) {
 	options.URL = strings.TrimRight(options.URL, "/")
 	address, err := url.Parse(options.URL)
-	if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" || options.URL != address.Scheme+"://"+address.Host {
+	if err != nil || address.Host == "" || (address.Scheme != "https" && address.Scheme != "http") || options.URL != address.Scheme+"://"+address.Host {
 		return nil, errors.New("the pages need the server's public address, with no path: set --url or REGATE_URL, as in https://regate.example.com")
 	}
 	if options.ClientID == "" || options.ClientSecret == "" {

@@ -64,8 +64,11 @@ func (v *Viewer) Role(repository string) Access { return v.roles[strings.ToLower
 // Access is [Viewer.Role], but asks GitHub about a repository in which the person has no role.
 func (v *Viewer) Access(ctx context.Context, repository string) (Access, error) {
 	name := strings.ToLower(repository)
-	if access, known := v.lookups.Get(name); known || v.roles[name] != None {
-		return max(access, v.roles[name]), nil
+	if role := v.roles[name]; role != None {
+		return role, nil
+	}
+	if access, known := v.lookups.Get(name); known {
+		return access, nil
 	}
 	repo, err := pull.ParseRepo(name)
 	if err != nil {

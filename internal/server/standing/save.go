@@ -44,11 +44,11 @@ func (s Store) Save(ctx context.Context, results []gate.Result) error {
 			if err != nil && !errors.Is(err, ErrNotFound) {
 				return err
 			}
-			if p, changed := updated(stored, result, s.DryRun); changed {
-				p.Repository = result.Ref.Repo.String()
-				if err := Put(ctx, tx, p); err != nil {
-					return err
-				}
+			if stored.Number == 0 && result.Input == nil && errors.Is(result.Err, pull.ErrNotFound) {
+				continue
+			}
+			if err := Put(ctx, tx, updated(stored, result, s.DryRun)); err != nil {
+				return err
 			}
 		}
 		return nil
@@ -56,16 +56,16 @@ func (s Store) Save(ctx context.Context, results []gate.Result) error {
 }
 
 // updated lays a result over what is stored, which is zero for a new pull request.
-func updated(p Pull, r gate.Result, dryRun bool) (_ Pull, changed bool) {
+func updated(stored Pull, r gate.Result, dryRun bool) Pull {
 	did := func(kind string) bool { _, ok := r.Did(kind); return ok && !dryRun }
-	switch {
-	case r.Decision.Verdict != "":
+	p := stored
+	// The queue's run and the pull request's own can end in another order than they read.
+	if r.Decision.Verdict != "" && !r.Input.Now.Before(stored.JudgedAt) {
 		p = Of(r.Input, r.Decision, r.Settings)
-	case p.Number == 0:
-		return p, false
 	}
-	p.Error = ""
-	if p.Obstacle = r.Obstacle; p.Stage == Ready && p.Decision.AutoMerge && r.Obstacle != "" {
+	p.Repository, p.Number, p.Runs = r.Ref.Repo.String(), r.Ref.Number, stored.Runs+1
+	p.Error, p.Obstacle = "", r.Obstacle
+	if p.Stage == Ready && p.Decision.AutoMerge && r.Obstacle != "" {
 		p.Stage, p.WaitsFor = Action, r.Obstacle
 	}
 	switch {
@@ -82,7 +82,7 @@ func updated(p Pull, r gate.Result, dryRun bool) (_ Pull, changed bool) {
 	case r.Err != nil:
 		p.Error = text.Shorten(r.Err.Error(), 2000)
 	}
-	return p, true
+	return p
 }
 
 // Put stores one pull request.
@@ -101,7 +101,8 @@ func Put(ctx context.Context, tx *sql.Tx, p Pull) error {
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO page_pulls (repository, number, open, listed, stage, author, words, created_at, judged_at, summary, detail)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-		ON CONFLICT (repository, number) DO UPDATE SET open = $3, listed = $4, stage = $5, author = $6, words = $7, judged_at = $9, summary = $10, detail = $11`,
+		ON CONFLICT (repository, number) DO UPDATE SET open = $3, listed = $4, stage = $5, author = $6, words = $7,
+			created_at = $8, judged_at = $9, summary = $10, detail = $11`,
 		name, p.Number, p.Open, p.Open || p.Stage == Upstream, string(listed.Stage), strings.ToLower(p.Author),
 		searchable(fmt.Sprintf("%s#%d %s %s", name, p.Number, p.Author, p.Title)), p.CreatedAt.Unix(), p.JudgedAt.Unix(), summary, detail)
 	if err != nil {
@@ -137,17 +138,28 @@ func putReviewers(ctx context.Context, tx *sql.Tx, repository string, p Pull) er
 
 // putPolicy keeps whether the policy loads, if the run got that far.
 func putPolicy(ctx context.Context, tx *sql.Tx, name string, results []gate.Result) error {
-	var broken sql.NullString
-	for _, r := range results {
+	for _, r := range slices.Backward(results) {
 		if r.Policy != nil {
-			broken.Valid = true
-		}
-		if r.Policy != nil && r.Broken != nil {
-			broken.String = text.Shorten(storable(r.Broken.Error()), 4000)
+			return putBroken(ctx, tx, name, r.Broken)
 		}
 	}
-	_, err := tx.ExecContext(ctx, `INSERT INTO page_repositories AS r (repository, broken) VALUES ($1, coalesce($2, ''))
-		ON CONFLICT (repository) DO UPDATE SET broken = coalesce($2, r.broken)`, name, broken)
+	_, err := tx.ExecContext(ctx, `INSERT INTO page_repositories AS r (repository, broken) VALUES ($1, '')
+		ON CONFLICT (repository) DO UPDATE SET broken = r.broken`, name)
+	return err
+}
+
+// SavePolicy keeps why a repository's policy does not load, or with nil that it does.
+func (s Store) SavePolicy(ctx context.Context, repo pull.Repo, broken error) error {
+	return s.DB.Update(ctx, func(tx *sql.Tx) error { return putBroken(ctx, tx, strings.ToLower(repo.String()), broken) })
+}
+
+func putBroken(ctx context.Context, tx *sql.Tx, name string, broken error) error {
+	why := ""
+	if broken != nil {
+		why = text.Shorten(storable(broken.Error()), 4000)
+	}
+	_, err := tx.ExecContext(ctx, `INSERT INTO page_repositories (repository, broken) VALUES ($1, $2)
+		ON CONFLICT (repository) DO UPDATE SET broken = $2`, name, why)
 	return err
 }
 

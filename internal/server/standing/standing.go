@@ -55,7 +55,8 @@ type Summary struct {
 	Blockers []inputs.Blocker `json:"blockers,omitzero"`
 }
 
-// Pull is all that a pull request's page shows of the present.
+// Pull is all that a pull request's page shows of the present. Until a run has
+// reached a verdict, it has only its name, Runs and Error, and is in no list.
 type Pull struct {
 	Summary
 	URL      string          `json:"url"`
@@ -63,6 +64,8 @@ type Pull struct {
 	Head     string          `json:"head"`
 	JudgedAt time.Time       `json:"judged_at"`
 	Decision engine.Decision `json:"decision"`
+	// Runs counts the runs on it, also those that failed or had nothing to judge.
+	Runs int `json:"runs"`
 	// Obstacle is why regate could not do what the decision asks, and Error why its last run failed.
 	Obstacle string `json:"obstacle,omitzero"`
 	Error    string `json:"error,omitzero"`
@@ -111,13 +114,13 @@ func (p *Pull) setStage(input *inputs.Input) {
 	case entry.Head == p.Head && entry.Out:
 		p.Stage, p.WaitsFor = Action, entry.Standing
 	case entry.Head == p.Head:
-		p.Stage, p.WaitsFor = Queued, "its turn in the merge queue"
+		p.Stage, p.WaitsFor = Queued, "waiting for its turn in the merge queue"
 	case input.Merging.InMergeQueue:
-		p.Stage, p.WaitsFor = Queued, "its turn in GitHub's merge queue"
+		p.Stage, p.WaitsFor = Queued, "waiting for its turn in GitHub's merge queue"
 	case obstacle >= 0:
 		p.Stage, p.WaitsFor = Ready, "it may merge, but "+p.Decision.Findings[obstacle].Message
 	case p.Decision.AutoMerge:
-		p.Stage, p.WaitsFor = Ready, "regate is to merge it"
+		p.Stage, p.WaitsFor = Ready, "nothing holds it, and regate is about to merge it"
 	default:
 		p.Stage, p.WaitsFor = Ready, "nothing holds it, and a person can merge it"
 	}
@@ -220,6 +223,7 @@ func (p *Pull) keepEvidence(input *inputs.Input) {
 	}
 }
 
+// first copies as many items as are kept, and notes in p if there were more.
 func first[T any](p *Pull, items []T) []T {
 	p.Shortened = p.Shortened || len(items) > maxItems
 	return slices.Clone(items[:min(len(items), maxItems)])
