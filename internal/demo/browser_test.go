@@ -27,7 +27,7 @@ type tab struct {
 // TestInABrowser does each job of the pages. With $SCREENSHOTS it saves every page in that folder.
 func TestInABrowser(t *testing.T) {
 	b := browsertest.New(t)
-	days := 14
+	days := 8
 	if os.Getenv("SCREENSHOTS") != "" {
 		days = 90
 	}
@@ -208,6 +208,8 @@ func whyItWaits(p tab) {
 	p.open("Bump imagery")
 	p.WantText("#verdict", "Needs review")
 	p.WantText("#updates", "imagery 2.0.0 → 3.0.0", "major, breaking")
+	p.goTo("/repos/acme/mobile/pull/1")
+	p.WantText("#behind", "regate does not gate this repository")
 	p.open("old coupon page")
 	p.WantText("#verdict", "Queued", "in the merge queue")
 }

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/regate-dev/regate/internal/database"
 	"github.com/regate-dev/regate/internal/gather"
@@ -79,7 +80,7 @@ func (r *run) notePolicy(ctx context.Context, session *gather.Session) error {
 
 // syncPageRepositories puts each gated repository in the pages' lists, and takes off those that are gone, archived or no longer gated.
 func (s *Server) syncPageRepositories(ctx context.Context) error {
-	err := s.exec(ctx, `INSERT INTO page_repositories (repository, broken)
+	err := s.db.Exec(ctx, `INSERT INTO page_repositories (repository, broken)
 		SELECT lower(name), '' FROM server_repositories WHERE NOT archived AND state = $1 ON CONFLICT DO NOTHING`, StateGated)
 	if err != nil {
 		return err
@@ -94,6 +95,23 @@ func (s *Server) syncPageRepositories(ctx context.Context) error {
 
 // pagesBackend implements [pages.Backend].
 type pagesBackend struct{ *Server }
+
+func (b pagesBackend) Delay(ctx context.Context, ref pull.Ref) (pages.Delay, error) {
+	repo, err := b.gatedRepository(ctx, ref.Repo)
+	if errors.Is(err, ErrNotGated) {
+		return pages.Delay{NotGated: true}, nil
+	} else if err != nil {
+		return pages.Delay{}, err
+	}
+	installation, err := findInstallation(ctx, b.db.Read, repo.installation)
+	if err != nil {
+		return pages.Delay{}, err
+	}
+	delay := pages.Delay{Suspended: installation.suspended, LimitedUntil: time.UnixMilli(installation.limitedUntil)}
+	err = b.db.Read.QueryRowContext(ctx, `SELECT min(since_ms) FROM server_subjects WHERE key = $1 AND seq > done`,
+		pullKey(repo.id, ref.Number).String()).Scan(unixTime{&delay.Since, time.Millisecond})
+	return delay, err
+}
 
 // Health leaves out other accounts, from the totals too.
 func (b pagesBackend) Health(ctx context.Context, accounts []string) (pages.Health, error) {

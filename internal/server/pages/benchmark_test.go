@@ -14,6 +14,7 @@ import (
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/server/figures"
 	"github.com/regate-dev/regate/internal/server/standing"
 )
 
@@ -26,25 +27,26 @@ func BenchmarkPages(b *testing.B) {
 		w.fill(w.private(fmt.Sprint("acme/app", i), nil).Name().String(), i, policy)
 	}
 	v := w.as("reviewer")
-	before, start := heap(), time.Now()
-	if err := w.handler.Warm(b.Context()); err != nil {
-		b.Fatal(err)
-	}
-	warming, grown := time.Since(start), heap()-before
+	b.Run("start", func(b *testing.B) {
+		before := heap()
+		for b.Loop() {
+			w.handler.decisions = figures.NewIndex(w.db, w.Now)
+			if err := w.handler.Warm(b.Context()); err != nil {
+				b.Fatal(err)
+			}
+		}
+		b.ReportMetric((heap()-before)/1e6, "MB")
+	})
 	v.get("/audit").want(http.StatusOK, "<dt>Decisions</dt><dd>60,000</dd>")
 	for _, page := range [][2]string{
 		{"pull", "/repos/acme/app7/pull/99"}, {"rule", "/repos/acme/app7/pull/99/rules/reviews.required"}, {"mine", "/"},
 		{"repository", "/repos/acme/app7"}, {"organisation", "/repos"}, {"organisation-last-page", "/repos?page=999"}, {"organisation-search", "/repos?q=basket+99"},
-		{"audit", "/audit"}, {"audit-search", "/audit?text=nowhere"}, {"audit-filtered", "/audit?rule=checks.pending&verdict=hold&page=50"},
+		{"audit", "/audit"}, {"audit-search", "/audit?text=basket+waits"}, {"audit-filtered", "/audit?rule=checks.pending&verdict=hold&page=50"},
 	} {
 		b.Run(page[0], func(b *testing.B) {
 			for b.Loop() {
 				w.handler.policies.Purge() // so that a rule's page has to compile its policy
 				v.get(page[1]).want(http.StatusOK)
-			}
-			if page[0] == "audit" {
-				b.ReportMetric(warming.Seconds(), "s/start")
-				b.ReportMetric(grown/1e6, "MB")
 			}
 		})
 	}

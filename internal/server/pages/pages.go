@@ -32,8 +32,20 @@ type Backend interface {
 	Judge(ctx context.Context, ref pull.Ref) error
 	// ResolvePolicy adds to a repository's own files the shared ones that a run would add.
 	ResolvePolicy(ctx context.Context, repo pull.Repo, own engine.Source) (engine.Source, error)
+	// Delay says what keeps the server from a pull request, and asks GitHub nothing.
+	Delay(ctx context.Context, ref pull.Ref) (Delay, error)
 	// Health describes the server, and the installations on these accounts.
 	Health(ctx context.Context, accounts []string) (Health, error)
+}
+
+// Delay is why a pull request's page may be behind GitHub.
+type Delay struct {
+	// NotGated and Suspended say that no run is to come.
+	NotGated, Suspended bool
+	// Since is the time of its oldest event that no run has finished, or zero.
+	Since time.Time
+	// LimitedUntil is in the future while GitHub's rate limit stops all runs.
+	LimitedUntil time.Time
 }
 
 // Options configure the [Handler].

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/regate-dev/regate/internal/database/databasetest"
 	"github.com/regate-dev/regate/internal/githubtest"
@@ -61,6 +62,24 @@ func TestAFirstRunThatFailsIsShown(t *testing.T) {
 	v.get("/repos").want(http.StatusOK, "Unlucky")
 }
 
+func TestThePageSaysWhyItIsBehind(t *testing.T) {
+	w := inSQLite(t)
+	p := w.open(w.private("acme/app", nil), githubtest.PR{})
+	v := w.as("reader")
+	for want, delay := range map[string]Delay{
+		"does not gate": {NotGated: true}, "is suspended": {Suspended: true}, "fell due 7 minutes ago": {Since: w.Now().Add(-450 * time.Second)},
+		"goes on by itself in 20 minutes": {Since: w.Now(), LimitedUntil: w.Now().Add(1230 * time.Second)},
+	} {
+		w.delay = delay
+		v.get(firstPull).want(http.StatusOK, want, "it needs 1 approval")
+	}
+	w.delay = Delay{LimitedUntil: w.Now().Add(time.Hour)}
+	v.get(firstPull).want(http.StatusOK).without(`id="behind"`)
+	p.Merge("maintainer")
+	w.judge(p)
+	v.get(firstPull).want(http.StatusOK, "maintainer merged it", "although regate held it").without("To release it")
+}
+
 func TestOneRulesManyHoldsDoNotBuryTheOthers(t *testing.T) {
 	w := inSQLite(t)
 	repo := w.private("acme/app", githubtest.Files{".github/regate/many.rego": `package regate.rules.team.many
@@ -87,7 +106,7 @@ func TestTheStoryTellsWhatChanged(t *testing.T) {
 	p.Approve("reviewer")
 	w.judge(p)
 	v := w.as("reader")
-	v.get(firstPull).want(http.StatusOK, "<h2>Merged</h2>", "No longer held by reviews.required", "→ merged as", "1 to 30 of 32")
+	v.get(firstPull).want(http.StatusOK, "regate merged it", "No longer held by reviews.required", "→ merged as", "1 to 30 of 32")
 	v.get(firstPull+"?record="+first[:12]).want(http.StatusOK, "31 to 32 of 32", "hold chosen")
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
@@ -38,6 +39,10 @@ type pullPage struct {
 	Place        *queue.Place
 	Story        paged[storyStep]
 	Damaged      bool
+	// Merge is the recorded merge, if there is one.
+	Merge *audit.Done
+	// Behind says why the page may be out of date.
+	Behind string
 	// Asked is set from a request for a fresh judgement until it has been made.
 	Asked, Answered bool
 }
@@ -70,6 +75,13 @@ func (h *Handler) pullRequest(v *visit) error {
 	}
 	page.Repository, page.Number = ref.Repo.String(), ref.Number
 	page.followJudgement(v)
+	if page.Open || page.Decision.Verdict == "" {
+		delay, err := h.Backend.Delay(v.ctx(), ref)
+		if err != nil {
+			return err
+		}
+		page.Behind = v.explain(delay)
+	}
 	if page.Decision.Verdict == "" {
 		return v.render(http.StatusNotFound, "unjudged", ref.String(), page)
 	}
@@ -77,11 +89,39 @@ func (h *Handler) pullRequest(v *visit) error {
 		page.Teams = nil
 	}
 	page.setFindings(steps)
-	page.Story = v.story(steps, page.Path)
+	page.Story, page.Merge = v.story(steps, page.Path), mergeOf(steps)
 	if page.Place, err = h.place(v, page.Pull); err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, "pull", fmt.Sprintf("%s · %s", report.Plain(page.Title), ref), page)
+}
+
+// usualDelay is the wait for a run that is not worth telling of.
+const usualDelay = time.Minute
+
+func (v *visit) explain(delay Delay) string {
+	switch {
+	case delay.NotGated:
+		return errNotGated.Title + ". " + errNotGated.Advice
+	case delay.Suspended:
+		return "regate's App is suspended, so nothing is judged. An owner of the organisation can unsuspend it."
+	case delay.Since.IsZero():
+		return ""
+	case delay.LimitedUntil.After(v.Now):
+		return "A new judgement is due, but GitHub's rate limit is used up. regate goes on by itself " + v.Ago(delay.LimitedUntil) + "."
+	case v.Now.Sub(delay.Since) > usualDelay:
+		return "A new judgement fell due " + v.Ago(delay.Since) + ", and regate has not finished it. An owner of the organisation can see why under Health."
+	}
+	return ""
+}
+
+func mergeOf(steps []audit.Step) *audit.Done {
+	for _, step := range steps {
+		if merge, ok := step.Merge(); ok {
+			return &merge
+		}
+	}
+	return nil
 }
 
 // fromRecords describes a pull request that no run of this server has judged, as after an import.
@@ -97,10 +137,10 @@ func (h *Handler) fromRecords(v *visit, steps []audit.Step, seen standing.Pull) 
 		return standing.Pull{}, err
 	}
 	p := standing.Of(&input, last.Decision, config.Defaults())
-	merged := slices.ContainsFunc(steps, func(s audit.Step) bool { _, ok := s.Merge(); return ok })
+	merged := mergeOf(steps) != nil || seen.Stage == standing.Merged
 	closed := slices.ContainsFunc(last.Done, func(d audit.Done) bool { return d.Kind == plan.Close && d.Error == "" })
-	if merged || closed || last.Pull.State != "open" || seen.Stage == standing.Merged || seen.Stage == standing.Closed {
-		p.End(merged || seen.Stage == standing.Merged)
+	if merged || closed || last.Pull.State != "open" || seen.Stage == standing.Closed {
+		p.End(merged)
 	}
 	p.Runs, p.Error = seen.Runs, seen.Error
 	return p, nil

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sirupsen/logrus"
 
@@ -39,9 +40,13 @@ type world struct {
 	installation *githubtest.Installation
 	web          *githubtest.SignIn
 	asked        []pull.Ref
+	delay        Delay
 }
 
 var policies = policy.NewCache()
+
+// No test is about a trial's limit of time, which a busy machine could reach.
+func init() { tryBounds.Time, tryLimits.Time = time.Hour, time.Hour }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -85,6 +90,8 @@ func (w *world) Judge(_ context.Context, ref pull.Ref) error {
 func (w *world) ResolvePolicy(ctx context.Context, _ pull.Repo, own engine.Source) (engine.Source, error) {
 	return policy.Resolve(ctx, w.Client(w.AppToken("regate")).ReadConfig, own)
 }
+
+func (w *world) Delay(context.Context, pull.Ref) (Delay, error) { return w.delay, nil }
 
 func (*world) Health(context.Context, []string) (Health, error) { return Health{}, nil }
 

@@ -169,9 +169,8 @@ func (s Store) SaveQueues(ctx context.Context, repo pull.Repo, state queue.State
 	if slices.ContainsFunc(state.Bases(), func(base string) bool { return len(state[base].Members) > 0 }) {
 		queues = state.Encode()
 	}
-	_, err := s.DB.Write.ExecContext(ctx, `INSERT INTO page_repositories (repository, broken, queues) VALUES ($1, '', $2)
+	return s.DB.Exec(ctx, `INSERT INTO page_repositories (repository, broken, queues) VALUES ($1, '', $2)
 		ON CONFLICT (repository) DO UPDATE SET queues = $2`, strings.ToLower(repo.String()), queues)
-	return err
 }
 
 var tables = []string{"page_repositories", "page_pulls", "page_reviewers"}
