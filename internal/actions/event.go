@@ -3,7 +3,6 @@
 package actions
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -95,8 +94,12 @@ func ParseEvent(name string, data []byte) (Event, error) {
 			return Event{}, nil
 		}
 		return Event{Numbers: []int{p.Issue.Number}}, nil
-	case "workflow_run", "check_suite", "check_run":
-		return p.runEvent(map[string]run{"workflow_run": p.WorkflowRun, "check_suite": p.CheckSuite, "check_run": p.CheckRun}[name])
+	case "workflow_run":
+		return p.runEvent(p.WorkflowRun)
+	case "check_suite":
+		return p.runEvent(p.CheckSuite)
+	case "check_run":
+		return p.runEvent(p.CheckRun)
 	case "status":
 		// With an App's token, regate's own status is an event too.
 		return Event{SHA: p.SHA, ByCommit: !own.Check(p.Context)}, nil
@@ -111,7 +114,7 @@ func ParseEvent(name string, data []byte) (Event, error) {
 }
 
 func (p *payload) runEvent(r run) (Event, error) {
-	// The event shows that the branch is the queue's: anyone can give a fork's that name.
+	// The event decides, not the branch's name: anyone can name a fork's branch like the queue's.
 	if r.Event == "merge_group" {
 		return groupEvent(r.HeadBranch, r.HeadSHA)
 	}
@@ -138,7 +141,7 @@ func groupEvent(ref, sha string) (Event, error) {
 }
 
 func dispatchEvent(input string) (Event, error) {
-	if cmp.Or(input, "null") == "null" {
+	if input == "" || input == "null" {
 		return Event{Sweep: true}, nil
 	}
 	number, err := strconv.Atoi(input)

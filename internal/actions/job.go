@@ -72,7 +72,7 @@ func (j Job) Summary(markdown string) error {
 
 // output sets one of the step's outputs.
 func (j Job) output(name, value string) error {
-	end := rand.Text() // which no value can foresee
+	end := rand.Text() // random, so that no value can contain it
 	return j.appendTo("GITHUB_OUTPUT", fmt.Sprintf("%s<<%s\n%s\n%s\n", name, end, value, end))
 }
 
@@ -97,30 +97,36 @@ const maxAnnotations = 10
 
 // annotate writes an annotation for each of the first findings that need a person.
 func (j Job) annotate(log io.Writer, decisions []engine.Decision) {
+	if !j.Active() {
+		return
+	}
 	written := map[string]int{}
 	for _, decision := range decisions {
 		for _, f := range decision.Findings {
-			level := map[bool]string{true: "warning", false: "notice"}[f.Blocks()]
-			if !j.Active() || f.Effect == engine.EffectAllow || f.Quiet || written[level] == maxAnnotations {
+			level := "notice"
+			if f.Blocks() {
+				level = "warning"
+			}
+			if f.Effect == engine.EffectAllow || f.Quiet || written[level] == maxAnnotations {
 				continue
 			}
 			written[level]++
-			properties := "title=" + property(fmt.Sprintf("#%d %s", decision.Number, f.Rule))
+			properties := "title=" + escapeProperty(fmt.Sprintf("#%d %s", decision.Number, f.Rule))
 			if f.File != "" {
-				properties += ",file=" + property(f.File)
+				properties += ",file=" + escapeProperty(f.File)
 			}
 			if f.File != "" && f.Line > 0 {
 				properties += ",line=" + strconv.Itoa(f.Line)
 			}
-			fmt.Fprintf(log, "::%s %s::%s\n", level, properties, data(text.Shorten(f.Message, 1000)))
+			fmt.Fprintf(log, "::%s %s::%s\n", level, properties, escapeData(text.Shorten(f.Message, 1000)))
 		}
 	}
 }
 
-func data(s string) string {
+func escapeData(s string) string {
 	return strings.ReplaceAll(report.Plain(s), "%", "%25")
 }
 
-func property(s string) string {
-	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data(s))
+func escapeProperty(s string) string {
+	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(escapeData(s))
 }

@@ -33,14 +33,14 @@ func (j Job) Publish(log io.Writer, summary string, outcomes []report.Outcome) e
 		verdict, autoMerge, line = string(worst.Verdict), worst.AutoMerge, strings.TrimSpace(encoded.String())
 	}
 	// A sweep has no decision for a pull request that it passed over, only its status.
-	if verdict != string(engine.VerdictClose) && verdict != string(engine.VerdictHold) && slices.ContainsFunc(outcomes, func(o report.Outcome) bool {
-		return o.Decision == nil && o.Status != "" && o.Status != "success"
-	}) {
+	skippedHold := slices.ContainsFunc(outcomes, func(o report.Outcome) bool { return o.Decision == nil && o.Status != "" && o.Status != "success" })
+	if skippedHold && verdict != string(engine.VerdictClose) && verdict != string(engine.VerdictHold) {
 		verdict, autoMerge, line = string(engine.VerdictHold), false, ""
 	}
 	return errors.Join(j.Summary(summary), j.output("verdict", verdict), j.output("auto-merge", strconv.FormatBool(autoMerge)), j.output("decision", line))
 }
 
+// distance ranks a decision by how far it is from merging.
 func distance(d engine.Decision) int {
 	if d.AutoMerge {
 		return 0

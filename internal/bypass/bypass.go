@@ -16,6 +16,7 @@ import (
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/shown"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // actionKind is that of the recorded action whose detail is a bypass's class.
@@ -56,7 +57,7 @@ func RecordEnd(ctx context.Context, store audit.Log, steps []audit.Step, c *gath
 	}
 	pr := c.Input.PR
 	class, _ := coverage.Classify(steps, pr.HeadSHA, pr.BaseRef)
-	steps = slices.DeleteFunc(slices.Clone(steps), func(s audit.Step) bool { return s.Trial || s.Pull.HeadSHA != pr.HeadSHA })
+	steps = subset.Where(steps, func(s audit.Step) bool { return !s.Trial && s.Pull.HeadSHA == pr.HeadSHA })
 	var step audit.Step
 	for _, s := range steps {
 		if _, merged := s.Merge(); merged && s.Pull.State == "open" {
@@ -68,7 +69,7 @@ func RecordEnd(ctx context.Context, store audit.Log, steps []audit.Step, c *gath
 	var actions []audit.Action
 	switch {
 	case pr.State == "merged" && len(steps) == 0:
-		// A decision on a merged pull request brings that merge with it, and is no coverage.
+		// The store adds the merge to a decision on a merged pull request. Coverage does not count such a decision.
 		records, err := store.RecordAll(ctx, []audit.Entry{{Snapshot: c.Snapshot, Input: c.Input, Engine: c.Engine, Decision: c.Decision}})
 		if err != nil {
 			return end, err
@@ -84,7 +85,8 @@ func RecordEnd(ctx context.Context, store audit.Log, steps []audit.Step, c *gath
 		actions = append(actions, audit.Action{Kind: actionKind, Detail: string(class), By: merged.MergedBy.Login, Time: merged.MergedAt})
 		end.Bypass = string(class)
 	}
-	if end.Record = step.Record; len(actions) == 0 {
+	end.Record = step.Record
+	if len(actions) == 0 {
 		return end, nil
 	}
 	if err := store.AppendAll(ctx, []audit.Outcome{{For: step.Record, Actions: actions}}); err != nil {

@@ -52,7 +52,7 @@ type version struct {
 	AdvisoryKeys     []struct{ ID string }
 }
 
-// versions is GetPackage.
+// versions lists a package's versions, through the method GetPackage.
 func (c *Client) versions(ctx context.Context, ecosystem, name string) (names []string, err error) {
 	var answer struct{ Versions []version }
 	if err := c.get(ctx, packagePath(ecosystem, name), &answer); err != nil {
@@ -69,7 +69,7 @@ func (c *Client) versions(ctx context.Context, ecosystem, name string) (names []
 	return names, nil
 }
 
-// version is GetVersion.
+// version reads one version, through the method GetVersion.
 func (c *Client) version(ctx context.Context, ecosystem, name, number string) (v version, err error) {
 	err = c.get(ctx, packagePath(ecosystem, name)+"/versions/"+escape(number), &v)
 	if err == nil && v.VersionKey.Version == "" {
@@ -101,8 +101,8 @@ func (c *Client) get(ctx context.Context, path string, answer any) error {
 
 func (c *Client) fetch(ctx context.Context, path string) ([]byte, error) {
 	for attempt := 1; ; attempt++ {
-		body, passing, err := c.try(ctx, path)
-		if !passing || attempt == attempts {
+		body, transient, err := c.try(ctx, path)
+		if !transient || attempt == attempts {
 			return body, err
 		}
 		select {
@@ -113,8 +113,8 @@ func (c *Client) fetch(ctx context.Context, path string) ([]byte, error) {
 	}
 }
 
-// try also reports whether its error may pass by itself.
-func (c *Client) try(ctx context.Context, path string) (body []byte, passing bool, err error) {
+// try sends one request.
+func (c *Client) try(ctx context.Context, path string) (body []byte, transient bool, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.base+path, nil)
 	if err != nil {
 		return nil, false, errors.New("deps.releases_url is not a URL")

@@ -15,7 +15,8 @@ import (
 func (j *job) apply(ctx context.Context, t *task, actions ...plan.Action) error {
 	for _, action := range actions {
 		if action.AfterRecord {
-			if j.recordOutcomes(ctx, []*task{t}); t.Err != nil {
+			j.recordOutcomes(ctx, []*task{t})
+			if t.Err != nil {
 				return t.Err
 			}
 		}
@@ -64,7 +65,7 @@ func (j *job) note(t *task, action plan.Action, result written, err error) {
 	}
 }
 
-// stop drops the rest of the plan, and gives the intents that it had an outcome.
+// stop drops the rest of the plan, and records its untried intents as failed.
 func (t *task) stop(refused string) {
 	t.stopped = true
 	for _, kind := range t.plan.Intents {

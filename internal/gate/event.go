@@ -29,11 +29,11 @@ func (j *job) handleEvent(ctx context.Context) error {
 		// The commit may be some pull request's head, with a status that this event outdates.
 		j.postError(ctx, &Result{Ref: j.ref(0), Err: err}, event.SHA, true, own.Link{Page: j.RunURL})
 	}
-	// CI's news of a staging commit is an event about no pull request.
+	// An event about a commit that is no pull request's head may be CI's result for a staging commit.
 	if err != nil || event.ReadOnly || len(numbers) == 0 && !event.ByCommit && !j.request.followUp {
 		return err
 	}
-	return j.advanceQueues(ctx, nil)
+	return j.advanceQueues(ctx, false)
 }
 
 // judgeGroup decides the pull requests of a merge group again, and posts the
@@ -76,7 +76,8 @@ func (j *job) decideGroup(ctx context.Context) (tasks []*task, err error) {
 		if err := j.decide(ctx, t, j.Client.Gather); err != nil {
 			return nil, err
 		}
-		if t.adopt(plan.Plan{Record: true, Status: report.Status(t.Decision)}); t.Input.PR.State == "open" {
+		t.adopt(plan.Plan{Record: true, Status: report.Status(t.Decision)})
+		if t.Input.PR.State == "open" {
 			tasks = append(tasks, t)
 		}
 	}

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/writes"
-
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/plan"
+	"github.com/regate-dev/regate/internal/subset"
+	"github.com/regate-dev/regate/internal/writes"
 )
 
 // executor is the only part of the gate that changes anything.
@@ -45,10 +45,10 @@ type live struct {
 func (x live) records() audit.Log { return x.store }
 
 func (x live) confirm(ctx context.Context, j *job, tasks []*task) {
-	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
+	tasks = subset.Where(tasks, func(t *task) bool {
 		wrote := plan.CountRefused(t.tried) < len(t.tried)
 		_, open := t.planner.(plan.Open)
-		return !open || !wrote && !t.hasFinal()
+		return open && (wrote || t.hasFinal())
 	})
 	read := j.session.ReadOutlines(ctx, j.request.Repo, activeNumbers(tasks))
 	each(tasks, func(t *task) error {

@@ -47,10 +47,11 @@ type Request struct {
 	Budget     int
 	Progress   io.Writer
 	GatedSince time.Time // see [plan.Ended]; a sweep finds it by itself
-	// NoQueue leaves the merge queues to a request with Lease, which is for those. It
-	// holds Lease while it runs a pull request, keeps to Budget, and asks to be woken at their time limits.
+	// NoQueue leaves the merge queues to another request.
 	NoQueue bool
-	Lease   func(ctx context.Context, number int) (release func(), err error)
+	// Lease, unless nil, makes this the request for the merge queues. It takes the lease of each
+	// pull request that it runs, keeps to Budget, and asks to be woken at the queues' time limits.
+	Lease func(ctx context.Context, number int) (release func(), err error)
 
 	// reports are those of each pull request, once they name the commit that they describe.
 	reports map[int][]inputs.RawReport
@@ -139,8 +140,11 @@ type job struct {
 // advances the merge queues. The error is that of finding them, or of the queues.
 func (g Gate) Handle(ctx context.Context, request Request) (_ Response, err error) {
 	request.reports = maps.Collect(maps.All(request.reports))
-	j := &job{Gate: g, Response: Response{request: request}, session: g.NewSession(), latest: map[int]Result{}, requestsLeft: func() int { return plan.RunCost }}
-	if j.executor = (live{g.Client, g.Store}); g.DryRun {
+	j := &job{
+		Gate: g, Response: Response{request: request}, session: g.NewSession(), executor: live{g.Client, g.Store},
+		latest: map[int]Result{}, requestsLeft: func() int { return plan.RunCost },
+	}
+	if g.DryRun {
 		j.executor = dry{g.DryRunStore}
 	}
 	if request.Lease != nil {

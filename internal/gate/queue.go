@@ -4,20 +4,19 @@ import (
 	"context"
 
 	"github.com/regate-dev/regate/internal/audit"
-	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/queue/advance"
 )
 
-// advanceQueues hands the results to the merge queues. listing is nil unless it has every open pull request.
-func (j *job) advanceQueues(ctx context.Context, listing *github.Listing) (err error) {
-	if j.Fault != nil || j.request.NoQueue || !j.mayQueue(ctx, listing) {
+// advanceQueues hands the results to the merge queues. complete means that they have every open pull request.
+func (j *job) advanceQueues(ctx context.Context, complete bool) (err error) {
+	if j.Fault != nil || j.request.NoQueue || !j.mayHaveQueue(ctx, complete) {
 		return nil //nolint:nilerr // each run has reported the fault
 	}
 	options := advance.Options{
 		Repo: j.request.Repo, Session: j.session, Runner: queueRunner{j}, Records: j.executor.records(), DryRun: j.DryRun,
-		Complete: listing != nil, AwaitLimits: j.request.Lease != nil,
+		Complete: complete, AwaitLimits: j.request.Lease != nil,
 	}
 	for _, r := range j.Results {
 		options.Results = append(options.Results, r.forQueue())
@@ -26,15 +25,15 @@ func (j *job) advanceQueues(ctx context.Context, listing *github.Listing) (err e
 	return err
 }
 
-// mayQueue spares the requests where what was read shows that there is no queue to advance.
-func (j *job) mayQueue(ctx context.Context, listing *github.Listing) bool {
+// mayHaveQueue is false where what was read already shows that there is no queue to advance.
+func (j *job) mayHaveQueue(ctx context.Context, complete bool) bool {
 	for _, r := range j.Results {
 		if r.Pull != nil {
 			policy, err := j.session.Policy(ctx, r.Pull.Config)
 			return err == nil && policy.Settings.Queue.Enabled && plan.QueueCanRun(r.Pull.Viewer)
 		}
 	}
-	return len(j.Results) == 0 || listing != nil
+	return len(j.Results) == 0 || complete
 }
 
 func (r Result) forQueue() advance.Result {

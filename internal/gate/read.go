@@ -61,7 +61,7 @@ func (j *job) plannerFor(ctx context.Context, t *task) (_ plan.Planner, err erro
 	}
 	t.Skipped = ""
 	open := plan.Open{Facts: t.facts(), Page: j.page(t.Ref), Landing: t.landing}
-	if open.HeldReports, open.CleanReports, err = t.SortReports(ctx); err != nil {
+	if open.HeldReports, open.CleanReports, err = t.ClassifyReports(ctx); err != nil {
 		return nil, err
 	}
 	t.held = inputs.RawHeldReports{HeadSHA: t.Input.PR.HeadSHA, Names: open.HeldReports}
@@ -73,7 +73,8 @@ func (j *job) plannerFor(ctx context.Context, t *task) (_ plan.Planner, err erro
 	return open, j.recordReopening(ctx, t)
 }
 
-// findForgottenReports looks, before a green status stands, for a faster run's bad news that an earlier status has overwritten.
+// findForgottenReports checks a green status against the head's earlier ones. A faster
+// run may have found a report that holds, and this run has then overwritten its status.
 func (j *job) findForgottenReports(ctx context.Context, t *task) (found bool, err error) {
 	if t.Status.State != pull.Success {
 		return false, nil
@@ -94,7 +95,7 @@ func (j *job) isCurrent(ctx context.Context, t *task, read gather.Reader) (bool,
 	if err != nil {
 		return false, err
 	}
-	current := t.planner.(plan.Open).Stands(outline.Digest(), &fresh.Snapshot, t.Status, t.tried)
+	current := t.planner.(plan.Open).IsCurrent(outline.Digest(), &fresh.Snapshot, t.Status, t.tried)
 	if !current || t.landing == nil || t.plan.Final.Kind != plan.Merge {
 		return current, nil
 	}

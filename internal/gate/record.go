@@ -12,6 +12,7 @@ import (
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/bypass"
 	"github.com/regate-dev/regate/internal/plan"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // shutdownGrace bounds the writes that are made although the run has failed or was cancelled.
@@ -20,7 +21,7 @@ const shutdownGrace = time.Minute
 // recordDecisions records in one write the decisions that the plans rest on.
 func (j *job) recordDecisions(ctx context.Context, tasks []*task) {
 	store := j.executor.records()
-	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return !t.active() || !t.plan.Record })
+	tasks = subset.Where(tasks, func(t *task) bool { return t.active() && t.plan.Record })
 	if store == nil || len(tasks) == 0 {
 		return
 	}
@@ -28,7 +29,7 @@ func (j *job) recordDecisions(ctx context.Context, tasks []*task) {
 	for _, t := range tasks {
 		entries = append(entries, audit.Entry{
 			Snapshot: t.Snapshot, Input: t.Input, Engine: t.Engine, Decision: t.Decision, Intents: t.plan.Intents,
-			// To try again what GitHub refused is no news while the facts stand.
+			// Trying again what GitHub refused, on the same facts, needs no new record.
 			Fresh: len(t.plan.Intents) > 0 && !t.plan.Repeats && t.Input.PR.State == "open",
 		})
 	}
@@ -41,11 +42,13 @@ func (j *job) recordDecisions(ctx context.Context, tasks []*task) {
 		return
 	}
 	for i, t := range tasks {
-		if t.Err = err; err == nil {
-			t.record = records[i]
+		if err != nil {
+			t.Err = err
+			continue
 		}
+		t.record = records[i]
 		// A lasting refusal is not recorded again at each sweep.
-		if err == nil && t.plan.Repeats {
+		if t.plan.Repeats {
 			steps, err := j.history(ctx, t)
 			t.known, t.Err = audit.FailuresOf(steps, t.record.ID), err
 		}
@@ -60,7 +63,7 @@ func (t *task) keepForRecord(action audit.Action) {
 
 // recordOutcomes also runs after a failure or a signal: what was done must be on record.
 func (j *job) recordOutcomes(ctx context.Context, tasks []*task) {
-	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return t.record.ID == "" || len(t.unrecorded) == 0 })
+	tasks = subset.Where(tasks, func(t *task) bool { return t.record.ID != "" && len(t.unrecorded) > 0 })
 	if len(tasks) == 0 {
 		return
 	}
@@ -78,7 +81,8 @@ func (j *job) recordOutcomes(ctx context.Context, tasks []*task) {
 	}
 }
 
-// history passes over damaged records: nobody could release a pull request that they held.
+// history returns a pull request's recorded steps. It only warns of damaged records,
+// since nobody could lift an error that they caused.
 func (j *job) history(ctx context.Context, t *task) ([]audit.Step, error) {
 	if j.executor.records() == nil {
 		return nil, nil

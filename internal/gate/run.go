@@ -83,12 +83,12 @@ func (t *task) active() bool { return t.Err == nil && !t.done }
 func each(tasks []*task, stage func(*task) error) {
 	for _, t := range tasks {
 		if t.active() {
-			t.Err = recovering(t, stage)
+			t.Err = callRecovering(t, stage)
 		}
 	}
 }
 
-func recovering(t *task, stage func(*task) error) (err error) {
+func callRecovering(t *task, stage func(*task) error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("regate has a bug; please report it with `regate snapshot %s`: %v", t.Ref, cause)
@@ -97,9 +97,13 @@ func recovering(t *task, stage func(*task) error) (err error) {
 	return stage(t)
 }
 
-// maxPasses ends a run on a green pull request that never holds still. Each
-// change starts a run of its own, which takes over.
-const maxPasses = 6
+// These end a run on a pull request that keeps changing. Each change starts a run of its own, which takes over.
+const (
+	// maxHeldPasses is for one that is held: a hold that is a moment out of date is safe to leave.
+	maxHeldPasses = 3
+	// maxPasses is for a green one, which then gets the error status.
+	maxPasses = 6
+)
 
 // run passes over the pull requests until GitHub shows what their decisions want.
 func (j *job) run(ctx context.Context, tasks ...*task) {
@@ -110,8 +114,7 @@ func (j *job) run(ctx context.Context, tasks ...*task) {
 		}
 		j.pass(ctx, pending)
 		pending = slices.DeleteFunc(pending, func(t *task) bool {
-			// A hold that is a moment out of date harms nobody, and busy CI never stands still.
-			finished := t.Err != nil || !t.again || (n >= 3 && t.Status.State != pull.Success)
+			finished := t.Err != nil || !t.again || (n >= maxHeldPasses && t.Status.State != pull.Success)
 			if !finished && n == maxPasses {
 				t.Err = fmt.Errorf("%s changed %d times while it was being judged; run regate again", t.Ref, maxPasses)
 			}

@@ -50,9 +50,9 @@ func (j *job) sweep(ctx context.Context) error {
 		}
 	}
 	if listErr != nil {
-		return errors.Join(listErr, j.advanceQueues(ctx, nil))
+		return errors.Join(listErr, j.advanceQueues(ctx, false))
 	}
-	return errors.Join(reviveErr, j.advanceQueues(ctx, &listing))
+	return errors.Join(reviveErr, j.advanceQueues(ctx, true))
 }
 
 func (j *job) sweepOpen(ctx context.Context, open []*github.Pull, progress func(done, total int)) error {
@@ -78,7 +78,7 @@ func (j *job) sweepOpen(ctx context.Context, open []*github.Pull, progress func(
 	return ctx.Err()
 }
 
-// runTogether returns the items that must have a run of their own.
+// runTogether runs the gate on the items, and returns those that must have a run of their own.
 func (j *job) runTogether(ctx context.Context, open []*github.Pull, items []plan.Item) (alone []plan.Item) {
 	var tasks []*task
 	for _, item := range items {
@@ -115,13 +115,14 @@ func (j *job) sweepClosed(ctx context.Context, listing github.Listing) error {
 	return err
 }
 
-// withdrawAll follows a listing that failed, after which no green status can be trusted.
+// withdrawAll replaces the green statuses with an error, after the listing that would check them has failed.
 func (j *job) withdrawAll(ctx context.Context, cause error) {
 	heads, _ := j.Client.OpenHeads(ctx, j.request.Repo) // the caller reports cause
 	for _, head := range heads[:min(len(heads), j.request.Budget/2)] {
 		result := Result{Ref: j.ref(head.Number), Err: cause}
 		j.postError(ctx, &result, head.SHA, true, own.Link{Page: j.RunURL})
-		if result.Err = nil; len(result.Actions) > 0 {
+		if len(result.Actions) > 0 {
+			result.Err = nil // the sweep reports it once
 			j.Add(result)
 		}
 	}

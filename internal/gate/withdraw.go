@@ -8,6 +8,7 @@ import (
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/shown"
 )
 
 // withdraw posts the error status after a run has failed, so that a green one
@@ -42,11 +43,11 @@ func (j *job) withdraw(ctx context.Context, t *task) {
 func (j *job) postError(ctx context.Context, result *Result, sha string, onlyGreen bool, link own.Link) {
 	statuses, err := j.Client.Statuses(ctx, result.Ref.Repo, sha)
 	status := plan.Unjudged(pull.Error, "regate failed: "+result.Err.Error(), link, statuses)
-	switch wanted, shown := plan.PostsError(statuses, status, onlyGreen && err == nil); {
-	case wanted:
-		_ = j.post(ctx, result, sha, status) // the result lists a failure among its actions
-	case shown:
+	switch {
+	case plan.ShowsError(statuses, status):
 		result.Status = status
+	case !onlyGreen || err != nil || shown.Status(statuses).State == pull.Success:
+		_ = j.post(ctx, result, sha, status) // the result lists a failure among its actions
 	}
 }
 

@@ -60,7 +60,8 @@ func hidesBlockers(fact inputs.Unknown) bool {
 func CloseOf(read *github.Pull, input *inputs.Input) Close {
 	closer, update := shown.ClosedBy(&read.Snapshot), input.AsClose()
 	if !text.ContainsFold(input.PR.Labels, own.ClosedLabel) {
-		if update.Dropped = input.PR.TrustedBot && (closer.Login == input.PR.Author || closer.Type == "Bot"); update.Dropped {
+		update.Dropped = input.PR.TrustedBot && (closer.Login == input.PR.Author || closer.Type == "Bot")
+		if update.Dropped {
 			return Close{Pull: read, Update: &update}
 		}
 		return Close{Pull: read}

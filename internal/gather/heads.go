@@ -9,23 +9,26 @@ import (
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // addEarlierHeads reads the diffs that show whether a review or the label
 // automerge saw this change, if keep is set, and whether somebody resolved a
 // conflict when they merged the base.
-func addEarlierHeads(ctx context.Context, client *github.Client, pull *github.Pull, keep bool) error {
-	s := &pull.Snapshot
-	var vouchedFor []string
+func addEarlierHeads(ctx context.Context, client *github.Client, read *github.Pull, keep bool) error {
+	s := &read.Snapshot
+	var earlierHeads []string
 	label, labelled := automergeLabel(s)
-	if labelled = labelled && keep && wasUpdated(s); labelled {
-		if err := client.AddPushes(ctx, pull); err != nil {
+	labelled = labelled && keep && wasUpdated(s)
+	if labelled {
+		if err := client.AddPushes(ctx, read); err != nil {
 			return err
 		}
-		vouchedFor = append(vouchedFor, s.HeadAt(label.CreatedAt))
+		earlierHeads = append(earlierHeads, s.HeadAt(label.CreatedAt))
 	}
 	if keep {
-		vouchedFor = append(vouchedFor, reviewedHeads(s)...)
+		earlierHeads = append(earlierHeads, reviewedHeads(s)...)
 	}
 	var commits []string
 	add := func(shas ...string) {
@@ -35,15 +38,15 @@ func addEarlierHeads(ctx context.Context, client *github.Client, pull *github.Pu
 			}
 		}
 	}
-	for _, sha := range vouchedFor {
+	for _, sha := range earlierHeads {
 		if mayHaveSameDiff(s, sha) {
 			add(s.PullRequest.Head.SHA, sha)
 		}
 	}
-	merges := slices.DeleteFunc(slices.Clone(s.Commits), func(commit inputs.RawCommit) bool {
-		return len(commit.Parents) != 2 || commit.Committer.Login != "web-flow"
+	merges := subset.Where(s.Commits, func(commit inputs.RawCommit) bool {
+		return len(commit.Parents) == 2 && commit.Committer.Login == "web-flow"
 	})
-	// The pull request's author is a contributor anyway.
+	// Whoever resolved a conflict in a merge has contributed. The pull request's author has anyway.
 	for _, merge := range merges {
 		if merge.Author.Type != "Bot" && !strings.EqualFold(merge.Author.Login, s.PullRequest.User.Login) {
 			add(merge.SHA, merge.Parents[0].SHA)
@@ -55,7 +58,7 @@ func addEarlierHeads(ctx context.Context, client *github.Client, pull *github.Pu
 			add(merge.SHA, merge.Parents[0].SHA)
 		}
 	}
-	return client.AddDiffDigests(ctx, pull, commits)
+	return client.AddDiffDigests(ctx, read, commits)
 }
 
 // automergeLabel returns the event that last set the label, if the pull request has it.
@@ -85,7 +88,7 @@ func reviewedHeads(s *inputs.Snapshot) []string {
 		login := review.User.Login
 		switch {
 		case own.Text(review.Body):
-		case review.User.Type != "Bot" && !slices.Contains([]string{"admin", "maintain", "write"}, s.Permissions[login]):
+		case review.User.Type != "Bot" && !pull.CanWrite(s.Permissions[login]):
 		case review.State == "APPROVED", review.State == "CHANGES_REQUESTED":
 			standing[login] = review.CommitID
 		case review.State == "DISMISSED":

@@ -54,8 +54,8 @@ func (s *Session) addSharedHead(ctx context.Context, c *Case) error {
 		if err != nil {
 			return err
 		}
-		if status := report.Status(other.Decision); other.Input.PR.State == "open" {
-			merging := &c.edit().Merging
+		if other.Input.PR.State == "open" {
+			status, merging := report.Status(other.Decision), &c.edit().Merging
 			merging.SharedHead = append(merging.SharedHead, inputs.SharedHead{Number: number, State: status.State, Description: status.Description})
 		}
 	}

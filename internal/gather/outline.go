@@ -13,21 +13,17 @@ import (
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Outline decides a pull request on its outline (see [github.Pull.Outline]). That
-// is no ground to act on, but it changes with the facts. It leaves out regate's
-// own status and the label that marks a close, so that writing those changes nothing.
+// Decision is never acted on, but its digest changes with the facts. It leaves out
+// regate's own status and the label that marks a close, so that writing those changes nothing.
 func (s *Session) Outline(ctx context.Context, read *github.Pull) (*Case, error) {
 	snapshot := read.Outline()
-	snapshot.Statuses = without(snapshot.Statuses, func(s inputs.RawStatus) bool { return own.Check(s.Context) })
-	snapshot.PullRequest.Labels = without(snapshot.PullRequest.Labels, func(l inputs.RawLabel) bool { return strings.EqualFold(l.Name, own.ClosedLabel) })
+	snapshot.Statuses = subset.Without(snapshot.Statuses, func(s inputs.RawStatus) bool { return own.Check(s.Context) })
+	snapshot.PullRequest.Labels = subset.Without(snapshot.PullRequest.Labels, func(l inputs.RawLabel) bool { return strings.EqualFold(l.Name, own.ClosedLabel) })
 	return s.decide(ctx, read, &snapshot, outline, nil)
-}
-
-// without keeps a nil list, which is unknown, apart from an empty one.
-func without[T any](list []T, drop func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), drop)
 }
 
 // Digest identifies an outline and what the policy makes of it. So it changes

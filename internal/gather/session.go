@@ -90,7 +90,8 @@ func (s *Session) Policy(ctx context.Context, files github.Config) (*policy.Poli
 	})
 }
 
-// over calls Over also for a source that failed with cause, since what binds it must stay in force.
+// over applies Over, also to a source that failed with cause: the outside
+// policy must bind a repository whose own does not load.
 func (s *Session) over(ctx context.Context, source engine.Source, cause error) (engine.Source, error) {
 	if s.Over == nil {
 		return source, cause

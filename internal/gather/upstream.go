@@ -68,14 +68,14 @@ func (s *Session) resolve(ctx context.Context, home, name string, settings *conf
 }
 
 func (s *Session) tagState(ctx context.Context, repo pull.Repo, wanted target.Target) (inputs.RawUpstream, error) {
-	anyVersion, hopeless := wanted, false
+	anyVersion, onlyPartTags := wanted, false
 	anyVersion.Operator, anyVersion.Version = ">=", "0"
 	tag, err := s.Client.FindTag(ctx, repo, func(tags []string) (string, bool) {
-		_, whole := anyVersion.First(tags)
-		hopeless = hopeless || len(tags) > 0 && !whole
+		_, hasVersion := anyVersion.First(tags)
+		onlyPartTags = onlyPartTags || len(tags) > 0 && !hasVersion
 		return wanted.First(tags)
 	})
-	if tag == "" && err == nil && hopeless {
+	if tag == "" && err == nil && onlyPartTags {
 		// To call that unreleased would close a pull request that nothing brings back.
 		return inputs.RawUpstream{}, errors.New("its tags name only parts of the repository; wait for the package instead, as in npm:NAME>=1.2")
 	}

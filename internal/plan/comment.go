@@ -12,6 +12,7 @@ import (
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/shown"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -22,9 +23,9 @@ func CommentBody(memory inputs.RawMemory, words string) string {
 
 // commentBody is "" if there is nothing to say, and no comment yet.
 func (w *wanted) commentBody(existing []inputs.RawComment) string {
-	findings := report.CommentFindings(slices.DeleteFunc(slices.Clone(w.Decision.Findings), func(f engine.Finding) bool { return f.Obstacle }))
+	findings := report.CommentFindings(subset.Without(w.Decision.Findings, func(f engine.Finding) bool { return f.Obstacle }))
 	if w.closesForBlocker() {
-		findings = AboutTheWait(findings)
+		findings = WaitFindings(findings)
 	}
 	obstacle := cmp.Or(w.obstacle, w.memory.Refusal)
 	asks := slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.Blocks() || f.Remedy != "" })
@@ -48,7 +49,7 @@ func (w *wanted) comment(existing []inputs.RawComment) []Action {
 	for i := range actions {
 		actions[i].Claimed = actions[i].ID == 0
 		// The status says why it waits even where regate may not comment, as on a
-		// locked conversation. But nothing is closed without a word.
+		// locked conversation. But a close needs its comment.
 		if w.final.Kind != Close {
 			actions[i].OnRefusal = Warn
 		}

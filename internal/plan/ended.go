@@ -44,7 +44,7 @@ type Ended struct {
 	MergedOn *engine.Decision
 }
 
-// HasWorkLeft is false for a head that an open pull request has too: its status is that one's.
+// HasWorkLeft is false if an open pull request has the same head, since the status then belongs to that one.
 func (e Ended) HasWorkLeft() bool {
 	return HasWorkLeft(e.Snapshot.PullRequest.MergedAt, e.GatedSince, e.Snapshot.Statuses, e.Recording) && len(e.Input.Merging.SharedHead) == 0
 }

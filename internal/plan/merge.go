@@ -45,7 +45,7 @@ func (w *wanted) dequeue() []Action {
 	return []Action{{Kind: Dequeue}}
 }
 
-// deleteBranch follows a merge, so a refusal has nobody left to be told to.
+// deleteBranch deletes the head branch after a merge. A refusal is only logged, since the pull request has ended.
 func (f Facts) deleteBranch() []Action {
 	pr := f.Input.PR
 	if !f.Settings.Merge.DeleteBranch || f.Snapshot.Merging.DeletesBranch || pr.Fork || pr.HeadRef == pr.DefaultBranch || len(f.Input.Merging.SharedHead) > 0 {

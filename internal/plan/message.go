@@ -20,7 +20,7 @@ func (f Facts) MergeText(record string, landing *Landing) (title, message string
 		note = notes[0].Text
 	}
 	values := map[string]string{
-		"title": inert(text.Line(pr.Title)), "body": inert(pr.Body), "release_note": inert(note),
+		"title": sanitize(text.Line(pr.Title)), "body": sanitize(pr.Body), "release_note": sanitize(note),
 		"number": strconv.Itoa(pr.Number), "author": pr.Author, "head_sha": pr.HeadSHA, "record": record,
 	}
 	title, message = f.Settings.Merge.CommitTitle.Fill(values), f.Settings.Merge.CommitMessage.Fill(values)
@@ -29,7 +29,7 @@ func (f Facts) MergeText(record string, landing *Landing) (title, message string
 	}
 	parts := []string{fmt.Sprintf("Automatic merge by regate (batch tested with PRs %s)", queue.List(landing.Batch)), message}
 	if !strings.Contains(message, values["release_note"]) {
-		parts = append(parts, "Release note: "+inert(strings.ReplaceAll(note, "\n", "\n  ")))
+		parts = append(parts, "Release note: "+sanitize(strings.ReplaceAll(note, "\n", "\n  ")))
 	}
 	if !strings.Contains(message, record) {
 		parts = append(parts, "Regate-Record: "+record)
@@ -42,9 +42,9 @@ var (
 	forgedTrailer = lazy.New(`(?im)^(regate-record|skip-checks)[ \t]*:`)
 )
 
-// inert keeps a pull request's text from turning off the base's CI, from passing
+// sanitize keeps a pull request's text from turning off the base's CI, from passing
 // for regate's trailer, and from steering a terminal that shows the log.
-func inert(s string) string {
+func sanitize(s string) string {
 	s = strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
 			return -1

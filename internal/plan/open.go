@@ -10,6 +10,7 @@ import (
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/shown"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Open plans for an open pull request.
@@ -63,11 +64,12 @@ func (w *wanted) actionsOf(handlers []handler) (actions []Action) {
 
 func (o Open) wanted() *wanted {
 	w := &wanted{Open: o}
-	// Each merge makes the others' mergeability unknown for a moment. That is no news beside another hold.
-	if rest := slices.DeleteFunc(slices.Clone(o.Decision.Findings), o.awaitsMergeability); slices.ContainsFunc(rest, func(f engine.Finding) bool { return f.Blocks() && !f.Approve }) {
+	// Each merge makes the others' mergeability unknown for a moment. Beside another hold, that is not shown.
+	if rest := subset.Without(o.Decision.Findings, o.awaitsMergeability); slices.ContainsFunc(rest, holdsDespiteApproval) {
 		w.Decision.Findings = rest
 	}
-	// A shared status remembers them for all its pull requests. A copy in one's comment would outlast another's clean run.
+	// At a shared head only the status remembers the held reports. A copy in one
+	// pull request's comment would outlast a clean run on another.
 	if len(o.HeldReports) > 0 && len(o.Input.Merging.SharedHead) == 0 {
 		w.memory.Reports = inputs.RawHeldReports{HeadSHA: o.Input.PR.HeadSHA, Names: o.HeldReports}
 	}
@@ -139,9 +141,9 @@ func (o Open) FollowUp(tried []Tried) Plan {
 	return Plan{Actions: actions, Obstacle: cmp.Or(w.obstacle, w.memory.Refusal)}
 }
 
-// Stands reports whether a fresh read, whose outline has that digest, shows the
+// IsCurrent reports whether a fresh read, whose outline has that digest, shows the
 // facts that were judged, and the status and the comment that the plan has left.
-func (o Open) Stands(digest string, fresh *inputs.Snapshot, status pull.Status, tried []Tried) bool {
+func (o Open) IsCurrent(digest string, fresh *inputs.Snapshot, status pull.Status, tried []Tried) bool {
 	return digest == o.Digest && SameStatus(shown.Status(fresh.Statuses), status) &&
 		slices.Equal(shown.Bodies(shown.CommentsBy(fresh, o.Snapshot.Account)), shown.Bodies(CommentsAfter(o.Snapshot, tried)))
 }
@@ -187,7 +189,7 @@ func firstObstacle(d engine.Decision) (engine.Finding, bool) {
 	return engine.Finding{}, false
 }
 
-// sentences turns a finding's message and remedy into running text.
-func sentences(f engine.Finding) string {
+// asSentences turns a finding's message and remedy into running text.
+func asSentences(f engine.Finding) string {
 	return strings.TrimSpace(strings.ToUpper(f.Message[:1]) + strings.TrimSuffix(f.Message[1:], ".") + ". " + f.Remedy)
 }

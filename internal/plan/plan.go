@@ -51,7 +51,7 @@ type Action struct {
 	OnRefusal OnRefusal
 	// Claimed marks a new comment that is left to another run if that one's status claimed it first.
 	Claimed bool
-	// AfterRecord marks a write that no later run would look past, so all before it must be on record.
+	// AfterRecord marks a write after which no sweep finds the pull request again, so the outcomes so far are recorded first.
 	AfterRecord bool
 	// Unrecorded writes are left out of the records, and Unlisted ones out of the output too.
 	Unrecorded, Unlisted bool

@@ -38,7 +38,7 @@ func QueueCanRun(account string) bool { return account != "github-actions[bot]" 
 func (w *wanted) wantQueue() {
 	member, entry, base := w.Member(), w.Input.Merging.Queue, w.Input.PR.BaseRef
 	if w.final.Kind != Merge {
-		// One that is out stays listed, or to be held for a moment would clear its head.
+		// A member that is out stays listed. Otherwise a short hold would let the same head back in.
 		mustLeave := entry.Head != "" && (!entry.Out || entry.Head != member.Head)
 		w.queueing.Due = mustLeave && QueueCanRun(w.Snapshot.Account) && !w.Unsure()
 		return

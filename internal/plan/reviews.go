@@ -7,18 +7,19 @@ import (
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 func (w *wanted) ownReviews() []inputs.RawReview {
-	return slices.DeleteFunc(slices.Clone(w.Snapshot.Reviews), func(r inputs.RawReview) bool {
-		return r.User.Login != w.Snapshot.Account || !own.Text(r.Body)
-	})
+	return subset.Where(w.Snapshot.Reviews, func(r inputs.RawReview) bool { return r.User.Login == w.Snapshot.Account && own.Text(r.Body) })
 }
+
+// holdsDespiteApproval reports whether a finding would still hold after regate's own approval.
+func holdsDespiteApproval(f engine.Finding) bool { return f.Blocks() && !f.Approve }
 
 // wantApproval approves when only that is missing. After a dismissal it waits for /regate retry.
 func (w *wanted) wantApproval() {
-	w.approve = w.Decision.Verdict == engine.VerdictHold &&
-		!slices.ContainsFunc(w.Decision.Findings, func(f engine.Finding) bool { return f.Blocks() && !f.Approve })
+	w.approve = w.Decision.Verdict == engine.VerdictHold && !slices.ContainsFunc(w.Decision.Findings, holdsDespiteApproval)
 	for _, review := range w.ownReviews() {
 		switch {
 		case !w.approve || review.CommitID != w.Input.PR.HeadSHA:

@@ -23,6 +23,7 @@ func stamp(parts ...string) string {
 	return fmt.Sprintf("%x", sum[:12])
 }
 
+// settledStamp is for a pull request with nothing left to do, whose status has that state and whose main comment that text.
 func settledStamp(digest, state, comment string) string { return stamp(digest, state, comment) }
 
 func retryStamp(digest, state string) string { return stamp(digest, state) + retryMark }

@@ -24,7 +24,7 @@ func (w *wanted) wantStatus() {
 	}
 	w.describe("May merge, but " + obstacle.Message)
 	if !obstacle.Quiet {
-		w.obstacle, w.evidence = sentences(obstacle), obstacle.URL
+		w.obstacle, w.evidence = asSentences(obstacle), obstacle.URL
 	}
 }
 
@@ -35,7 +35,7 @@ func (w *wanted) describe(description string) {
 	}
 }
 
-// worstStatus is the same whichever of the pull requests asks.
+// worstStatus picks the status for a commit that pull requests share. It does not depend on their order.
 func worstStatus(statuses []inputs.SharedHead) pull.Status {
 	order := []string{pull.Failure, pull.Pending, pull.Success}
 	worst := slices.MinFunc(statuses, func(x, y inputs.SharedHead) int {
@@ -58,14 +58,15 @@ func (w *wanted) wantLink() {
 	w.status.TargetURL = link.String()
 }
 
-// postStatus also claims the comments that the actions after it are to create.
+// postStatus posts the wanted status unless it is shown. The status also claims the comments that next is to create.
 func (w *wanted) postStatus(shown inputs.RawStatus, next []Action) []Action {
 	status, same := w.status, SameStatus(shown, w.status) && !postedByAnother(shown, w.Snapshot.Account)
 	claim := slices.ContainsFunc(next, func(a Action) bool { return a.Claimed })
 	if same && (!claim || own.ParseLink(shown.TargetURL).Claim == w.Input.PR.Number) {
 		return nil
 	}
-	if link := own.ParseLink(status.TargetURL); claim {
+	if claim {
+		link := own.ParseLink(status.TargetURL)
 		link.Claim = w.Input.PR.Number
 		status.TargetURL = link.String()
 	}
@@ -75,7 +76,8 @@ func (w *wanted) postStatus(shown inputs.RawStatus, next []Action) []Action {
 	return []Action{action}
 }
 
-// postedByAnother matters because the branch rules can require the status of one App.
+// postedByAnother reports whether another account posted the status. It is then
+// posted again, because the branch rules can require the status of one App.
 func postedByAnother(status inputs.RawStatus, account string) bool {
 	return status.Creator.Login != "" && status.Creator.Login != account
 }
@@ -109,11 +111,12 @@ func GroupStatus(members []Facts, page string) pull.Status {
 }
 
 // Unjudged returns a status that follows from no decision, such as an error. It has
-// no stamp, and hands on the bad news of the statuses before it, and of link.
+// no stamp. It keeps the held reports of link and of the status before it, and that one's release time.
 func Unjudged(state, description string, link own.Link, statuses []inputs.RawStatus) pull.Status {
 	earlier := shown.Link(statuses)
 	link.HeldReports = slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier.HeldReports, link.HeldReports))))
-	if link.ReleasedAt = earlier.ReleasedAt; len(link.HeldReports) > 0 || !link.ReleasedAt.IsZero() {
+	link.ReleasedAt = earlier.ReleasedAt
+	if len(link.HeldReports) > 0 || !link.ReleasedAt.IsZero() {
 		link.Page = cmp.Or(link.Page, earlier.Page)
 	}
 	status := report.NewStatus(state, description)
@@ -121,13 +124,9 @@ func Unjudged(state, description string, link own.Link, statuses []inputs.RawSta
 	return status
 }
 
-// PostsError reports whether an error status is to be posted over a commit's
-// statuses, or else whether one is there. With onlyGreen it replaces only a success.
-func PostsError(statuses []inputs.RawStatus, status pull.Status, onlyGreen bool) (wanted, there bool) {
+// ShowsError reports whether a commit's statuses have an error already, so that this one is not to be posted.
+func ShowsError(statuses []inputs.RawStatus, status pull.Status) bool {
 	last := shown.Status(statuses)
-	// GitHub keeps only 1,000 statuses, and a lasting failure would use them up.
-	if last.State == pull.Error && (SameStatus(last, status) || len(statuses) >= 100) {
-		return false, true
-	}
-	return !onlyGreen || last.State == pull.Success, false
+	// GitHub keeps only 1,000 statuses, and a lasting failure whose words change would use them up.
+	return last.State == pull.Error && (SameStatus(last, status) || len(statuses) >= 100)
 }

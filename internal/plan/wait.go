@@ -10,6 +10,7 @@ import (
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/shown"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // This file plans an open pull request's part in a wait for upstream: it is
@@ -36,10 +37,11 @@ func (f Facts) Uncertainty() string {
 	return ""
 }
 
-// AboutTheWait leaves out the other rules' holds: nothing that they ask for brings a closed pull request back.
-func AboutTheWait(findings []engine.Finding) []engine.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f engine.Finding) bool {
-		return f.Effect != engine.EffectClose && !slices.ContainsFunc(findings, func(other engine.Finding) bool { return other.Blocker != "" && other.Rule == f.Rule })
+// WaitFindings returns the closes, and the findings of the rules that name a blocker.
+// Nothing that the other holds ask for brings a closed pull request back.
+func WaitFindings(findings []engine.Finding) []engine.Finding {
+	return subset.Where(findings, func(f engine.Finding) bool {
+		return f.Effect == engine.EffectClose || slices.ContainsFunc(findings, func(other engine.Finding) bool { return other.Blocker != "" && other.Rule == f.Rule })
 	})
 }
 
@@ -58,7 +60,7 @@ func (w *wanted) wantWait() {
 	if w.WasClosedToWait() {
 		waited = cmp.Or(waited, new(w.Input.AsClose())) // the comment is gone, or another account's
 	}
-	// A look-up that fails makes it wait again, which is no reason to forget the release.
+	// The release's time is kept even while a failed look-up makes the pull request wait again.
 	w.memory.Revived.At = earlier.Revived.At
 	parked := slices.ContainsFunc(w.Decision.Findings, func(f engine.Finding) bool { return f.Blocks() && f.Blocker != "" && len(f.Labels) > 0 })
 	switch {
@@ -72,7 +74,7 @@ func (w *wanted) wantWait() {
 	case w.closesForBlocker(), parked, waited != nil && Waits(w.Decision):
 		w.memory.Waiting = new(w.Input.AsClose())
 	case waited != nil:
-		w.memory.Revived = inputs.RawRevival{Words: w.WaitIsOver(*waited), At: w.Input.Merging.ReleasedAt}
+		w.memory.Revived = inputs.RawRevival{Words: w.WaitEndWords(*waited), At: w.Input.Merging.ReleasedAt}
 		if w.rebase = w.wantsRebase(*waited); w.rebase {
 			w.memory.Revived.Head = waited.HeadSHA
 		}
@@ -106,8 +108,8 @@ func (w *wanted) markClosed() []Action {
 	return []Action{{Kind: Label, Detail: own.ClosedLabel, Name: own.ClosedLabel, OnRefusal: Stop}}
 }
 
-// WaitIsOver says what became of each blocker.
-func (f Facts) WaitIsOver(waited inputs.RawClose) string {
+// WaitEndWords returns the sentence that says what became of each blocker.
+func (f Facts) WaitEndWords(waited inputs.RawClose) string {
 	var news []string
 	lead := "The wait is over: "
 	for _, blocker := range f.Input.Blockers {

@@ -4,13 +4,13 @@ package proposal
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/audit/view"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/policy"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Anyone can open such a pull request, so a job spends little on them all.
@@ -20,11 +20,9 @@ var proposalBounds = audit.Bounds{Decisions: 2000, Time: time.Minute}
 
 // Summary says, for each pull request that edits the settings or policies,
 // whether they load and what they would have changed. It runs strangers' Rego,
-// so it is for after all else is done. The store is nil if auditing is off.
+// so call it after all writes to GitHub. The store is nil if auditing is off.
 func Summary(ctx context.Context, read policy.Reader, store *audit.Store, results []gate.Result) (summary string) {
-	results = slices.DeleteFunc(slices.Clone(results), func(r gate.Result) bool {
-		return r.Decision.Verdict == "" || !policy.EditedBy(r.Input)
-	})
+	results = subset.Where(results, func(r gate.Result) bool { return r.Decision.Verdict != "" && policy.EditedBy(r.Input) })
 	for i, r := range results {
 		summary += fmt.Sprintf("\n#### The settings and policies that #%d proposes\n\n", r.Ref.Number)
 		if i < maxProposals {
@@ -38,7 +36,7 @@ func Summary(ctx context.Context, read policy.Reader, store *audit.Store, result
 
 func try(ctx context.Context, read policy.Reader, store *audit.Store, r gate.Result) string {
 	if store != nil {
-		store = store.Narrow(r.Ref.Repo.String()) // the summary's readers may not know the others
+		store = store.Narrow(r.Ref.Repo.String()) // the summary's readers may have no access to the store's other repositories
 	}
 	section := make(chan string, 1)
 	go func() {

@@ -103,7 +103,7 @@ func Plan(before *Queue, f Facts) (*Queue, Step) {
 		q.Batch.Started = f.Now
 		return q, Step{Action: Push, Pulls: q.Batch.Pulls(), Size: len(q.Batch.Members)}
 	case !q.Batch.Passed.IsZero():
-		return q, Step{Action: Land, Pulls: q.Batch.Left()}
+		return q, Step{Action: Land, Pulls: q.Batch.Unlanded()}
 	}
 	return q, Step{}
 }
@@ -130,7 +130,7 @@ func (q *Queue) followBase(f Facts) {
 	if q.Trust != trustDoubted {
 		q.Trust = trustNone
 	}
-	// A failure on another base still says where to look, but blames nobody.
+	// A failure on an earlier base still guides the search, but its runs do not count towards putting a member out.
 	q.Failures = slices.DeleteFunc(q.Failures, func(failure Failure) bool { return !q.allWaiting(failure.Pulls) })
 	for i := range q.Failures {
 		q.Failures[i].Runs = 0
@@ -142,15 +142,15 @@ func (q *Queue) followBase(f Facts) {
 	}
 }
 
-// followPause ends a pause when CI has better news of the batch, or the batch has
+// followPause ends a pause when CI reports a better result for the batch, or the batch has
 // lost a member. It returns the result to go on with.
 func (q *Queue) followPause(f Facts) Result {
 	switch outcome := f.Batch.Outcome; {
-	case !q.allWaiting(q.Batch.Left()):
+	case !q.allWaiting(q.Batch.Unlanded()):
 		q.resume("a member of its batch has left or changed")
 	case outcome == Passed, q.Pause.Cause == CauseNoCI && outcome != NoCI:
 		q.resume("CI has reported")
-		// The time for which CI was away is not the batch's.
+		// The pause does not count towards the batch's timeout.
 		if outcome == TimedOut || outcome == Pending {
 			q.Batch.Started = f.Now
 			return Result{Outcome: Pending}
@@ -161,30 +161,30 @@ func (q *Queue) followPause(f Facts) Result {
 
 func (q *Queue) followBatch(f Facts) {
 	b, result := q.Batch, f.Batch
-	left, begun := b.Left(), b.Begun()
+	left, started := b.Unlanded(), b.StartedLanding()
 	if q.Pause != nil {
 		if result = q.followPause(f); q.Pause != nil {
 			return
 		}
 	}
 	switch {
-	case begun && len(left) == 0:
+	case started && len(left) == 0:
 		q.finish(f)
-	case result.Outcome == Cancelled && !begun && !q.Cancelled:
+	case result.Outcome == Cancelled && !started && !q.Cancelled:
 		q.Cancelled = true
 		q.Drop("its run was cancelled")
-	case result.Red() && !begun && len(left) > 0 && b.Expects() == f.Tree:
+	case result.Red() && !started && len(left) > 0 && b.ExpectedTree() == f.Tree:
 		q.fail(result, f.Now) // also if a member has left: it may come back
 	case len(b.Members) > 0 && len(left) == 0:
 		q.Drop("its members were merged by other means")
 	case !q.allWaiting(left):
 		q.Drop(fmt.Sprintf("PR %d has left or changed", left[slices.IndexFunc(left, q.absent)].Number))
-	case b.Expects() != f.Tree:
-		if result.Red() && !begun && len(left) > 0 {
-			q.remember(Failure{Pulls: left})
+	case b.ExpectedTree() != f.Tree:
+		if result.Red() && !started && len(left) > 0 {
+			q.addFailure(Failure{Pulls: left})
 		}
 		q.Drop("the base has moved")
-	case begun: // to stop now would leave a tree that never passed
+	case started: // to stop now would leave a tree that never passed
 	case len(left) > 1 && slices.ContainsFunc(left, q.alone):
 		q.Drop("a member is now to go alone")
 	case result.Outcome == Passed:
@@ -203,23 +203,23 @@ func (q *Queue) finish(f Facts) {
 	q.Batch = nil
 	last := b.Members[len(b.Members)-1]
 	if last.Landed != last.Tree {
-		q.note(KindUntested, b.Pulls(), "batch %d landed as the tree %s, but %s was tested", b.ID, last.Landed, last.Tree)
+		q.addEvent(KindUntested, b.Pulls(), "batch %d landed as the tree %s, but %s was tested", b.ID, last.Landed, last.Tree)
 		return
 	}
-	q.note("queue-land", b.Pulls(), "batch %d landed as the tested tree %s", b.ID, last.Tree)
+	q.addEvent("queue-land", b.Pulls(), "batch %d landed as the tested tree %s", b.ID, last.Tree)
 	if f.Tree == last.Tree {
 		q.Trust = trustLanded
 	}
 }
 
-// Drop gives up the batch, and blames nobody.
+// Drop gives up the batch without counting it as a failure.
 func (q *Queue) Drop(why string) {
 	b := q.Batch
 	q.Batch = nil
-	if b.Begun() {
-		q.note(KindUntested, b.Pulls(), "batch %d stopped before PRs %s, since %s; the base is at a tree that was not tested", b.ID, List(b.Left()), why)
+	if b.StartedLanding() {
+		q.addEvent(KindUntested, b.Pulls(), "batch %d stopped before PRs %s, since %s; the base is at a tree that was not tested", b.ID, List(b.Unlanded()), why)
 	} else {
-		q.note("queue-drop", b.Pulls(), "batch %d: %s", b.ID, why)
+		q.addEvent("queue-drop", b.Pulls(), "batch %d: %s", b.ID, why)
 	}
 }
 
@@ -228,17 +228,17 @@ func (q *Queue) pass(f Facts) {
 	q.Cancelled = false
 	switch {
 	case len(b.Members) == 0:
-		q.note("queue-pass", q.suspects().Pulls, "batch %d, the base alone", b.ID)
+		q.addEvent("queue-pass", q.suspects().Pulls, "batch %d, the base alone", b.ID)
 		q.Batch, q.Trust, q.BaseFailures = nil, trustProven, 0
 	case b.Passed.IsZero():
-		q.note("queue-pass", b.Pulls(), "batch %d", b.ID)
+		q.addEvent("queue-pass", b.Pulls(), "batch %d", b.ID)
 		b.Passed, q.Trust = f.Now, trustNone
 	}
 }
 
 func (q *Queue) fail(result Result, now time.Time) {
-	pulls := q.Batch.Left()
-	q.note("queue-fail", pulls, "batch %d: %s %s", q.Batch.ID, result.Why, result.URL)
+	pulls := q.Batch.Unlanded()
+	q.addEvent("queue-fail", pulls, "batch %d: %s %s", q.Batch.ID, result.Why, result.URL)
 	failure := Failure{Pulls: pulls, Why: result.Why, URL: result.URL}
 	// A retry may be seen before the failure that it answers.
 	m := q.Member(pulls[0].Number)
@@ -246,7 +246,7 @@ func (q *Queue) fail(result Result, now time.Time) {
 	if !retried && len(pulls) == len(q.Batch.Members) { // else some were merged by hand
 		failure.Runs = 1
 	}
-	q.remember(failure)
+	q.addFailure(failure)
 	q.Batch, q.Cancelled = nil, false
 	// A run that did not end by itself is slow to narrow down, and more often CI's fault than a member's.
 	if result.Outcome != Failed && q.Trust != trustProven {
@@ -254,7 +254,7 @@ func (q *Queue) fail(result Result, now time.Time) {
 	}
 }
 
-func (q *Queue) remember(failure Failure) {
+func (q *Queue) addFailure(failure Failure) {
 	q.Failures = slices.DeleteFunc(q.Failures, func(f Failure) bool {
 		same := slices.Equal(f.Pulls, failure.Pulls)
 		if same {
@@ -267,9 +267,10 @@ func (q *Queue) remember(failure Failure) {
 
 // failBase keeps the batch through the pause, so that running its checks again can end that.
 func (q *Queue) failBase(f Facts) {
-	q.note("queue-fail", q.suspects().Pulls, "batch %d, the base alone: %s %s", q.Batch.ID, f.Batch.Why, f.Batch.URL)
+	q.addEvent("queue-fail", q.suspects().Pulls, "batch %d, the base alone: %s %s", q.Batch.ID, f.Batch.Why, f.Batch.URL)
 	q.Trust, q.Cancelled = trustDoubted, false
-	if q.BaseFailures++; q.BaseFailures <= f.Retries {
+	q.BaseFailures++
+	if q.BaseFailures <= f.Retries {
 		q.Batch = nil
 		return
 	}
@@ -297,13 +298,13 @@ func (q *Queue) suspects() (smallest Failure) {
 // nothing is known of those behind it, so they start a full batch again.
 func (q *Queue) choose(f Facts) Step {
 	suspects := q.suspects()
-	guilty := len(suspects.Pulls) == 1 && suspects.Runs > f.Retries
+	isCulprit := len(suspects.Pulls) == 1 && suspects.Runs > f.Retries
 	switch {
 	case suspects.Pulls == nil:
 		return q.fill(f.BatchSize)
-	case q.doubtsBase(f.Base, guilty):
+	case q.mustTestBase(f.Base, isCulprit):
 		return Step{Action: Test}
-	case guilty:
+	case isCulprit:
 		q.PutOut(suspects.Pulls[0].Number, CauseFailed, suspects.Why, suspects.URL)
 		q.Trust = trustNone // the base may have gone bad since it passed
 		return q.choose(f)
@@ -316,17 +317,17 @@ func (q *Queue) choose(f Facts) Step {
 	return Step{Action: Test, Pulls: suspects.Pulls[:half], Size: half}
 }
 
-// doubtsBase reports whether the base must pass alone before the search goes
+// mustTestBase reports whether the base must pass alone before the search goes
 // on. Its own checks do not settle that: a red one may be a deployment's, and a
 // green one need not be the one that failed.
-func (q *Queue) doubtsBase(own Outcome, blaming bool) bool {
+func (q *Queue) mustTestBase(own Outcome, hasCulprit bool) bool {
 	switch q.Trust {
 	case trustProven:
 		return false
 	case trustLanded:
-		return blaming && own == Failed
+		return hasCulprit && own == Failed
 	case trustNone:
-		return blaming || own == Failed
+		return hasCulprit || own == Failed
 	default:
 		return true
 	}

@@ -147,7 +147,7 @@ type Event struct {
 // KindUntested is the event of a landing that left the base at a tree which no run has tested.
 const KindUntested = "queue-untested"
 
-func (q *Queue) note(kind string, pulls []Pull, format string, args ...any) {
+func (q *Queue) addEvent(kind string, pulls []Pull, format string, args ...any) {
 	if len(pulls) > 0 {
 		q.Events = append(q.Events, Event{Kind: kind, Pulls: pulls, Detail: strings.TrimSpace(fmt.Sprintf(format, args...))})
 	}
@@ -175,7 +175,7 @@ func (q *Queue) Join(m Member) {
 	if old := q.Member(m.Number); old == nil || old.Head != m.Head {
 		q.remove(m.Number)
 		q.Members = append(q.Members, m)
-		q.note("queue-join", []Pull{m.Pull}, "with priority %d", m.Priority)
+		q.addEvent("queue-join", []Pull{m.Pull}, "with priority %d", m.Priority)
 	} else {
 		old.Priority, old.Alone = m.Priority, m.Alone
 		if m.Retry.After(old.Retry) {
@@ -206,18 +206,18 @@ func (q *Queue) retry(m *Member) {
 func (q *Queue) readmit(m *Member, why string) {
 	m.Out = Out{}
 	q.Failures = slices.DeleteFunc(q.Failures, func(f Failure) bool { return slices.Contains(f.Pulls, m.Pull) })
-	q.note("queue-join", []Pull{m.Pull}, "again: %s", why)
+	q.addEvent("queue-join", []Pull{m.Pull}, "again: %s", why)
 }
 
 func (q *Queue) resume(why string) {
 	q.Pause, q.BaseFailures = nil, 0
-	q.note("queue-resume", q.waiting(), "%s", why)
+	q.addEvent("queue-resume", q.waiting(), "%s", why)
 }
 
 // Leave removes a member.
 func (q *Queue) Leave(number int, why string) {
 	if m := q.Member(number); m != nil {
-		q.note("queue-leave", []Pull{m.Pull}, "%s", why)
+		q.addEvent("queue-leave", []Pull{m.Pull}, "%s", why)
 		q.remove(number)
 	}
 }
@@ -246,7 +246,7 @@ func (q *Queue) Merged(pull Pull, tree string) {
 func (q *Queue) PutOut(number int, cause Cause, why, url string) {
 	if m := q.Member(number); m != nil {
 		m.Out, m.Stalled = Out{Cause: cause, Why: why, URL: url, Tree: q.Tree}, time.Time{}
-		q.note("queue-out", []Pull{m.Pull}, "%s %s", why, url)
+		q.addEvent("queue-out", []Pull{m.Pull}, "%s %s", why, url)
 	}
 }
 
@@ -262,7 +262,7 @@ func (q *Queue) Stall(number int, now time.Time) time.Duration {
 // Halt pauses the queue.
 func (q *Queue) Halt(pause Pause) {
 	q.Pause = &pause
-	q.note("queue-pause", q.waiting(), "%s %s", pause.Why, pause.URL)
+	q.addEvent("queue-pause", q.waiting(), "%s %s", pause.Why, pause.URL)
 }
 
 // Start notes the batch that was staged for a [Test] step, and the pull requests that conflicted with it.
@@ -274,10 +274,10 @@ func (q *Queue) Start(batch Batch, conflicts []Pull) {
 		q.Members[i].Stalled = time.Time{}
 	}
 	if len(batch.Members) == 0 {
-		q.note("queue-test", q.suspects().Pulls, "batch %d, the base alone, as %s", batch.ID, batch.Commit)
+		q.addEvent("queue-test", q.suspects().Pulls, "batch %d, the base alone, as %s", batch.ID, batch.Commit)
 	}
-	q.note("queue-test", batch.Pulls(), "batch %d with PRs %s, as %s", batch.ID, List(batch.Pulls()), batch.Commit)
-	q.note("queue-wait", conflicts, "it conflicts with batch %d", batch.ID)
+	q.addEvent("queue-test", batch.Pulls(), "batch %d with PRs %s, as %s", batch.ID, List(batch.Pulls()), batch.Commit)
+	q.addEvent("queue-wait", conflicts, "it conflicts with batch %d", batch.ID)
 	for _, pull := range conflicts {
 		if m := q.Member(pull.Number); m != nil {
 			m.ConflictsWith = batch.ID
@@ -306,12 +306,13 @@ func (q *Queue) allWaiting(pulls []Pull) bool {
 	return !slices.ContainsFunc(pulls, q.absent)
 }
 
+// absent reports whether a pull request is no member at that head, or is out.
 func (q *Queue) absent(p Pull) bool {
 	m := q.Member(p.Number)
 	return m == nil || m.Head != p.Head || m.Out.Cause != ""
 }
 
-// alone must be asked only of a member.
+// alone reports whether a pull request, which must be a member, wants a batch of its own.
 func (q *Queue) alone(p Pull) bool { return q.Member(p.Number).Alone }
 
 // Clone returns a copy that can be changed by itself.
@@ -336,8 +337,8 @@ func (b *Batch) Pulls() (pulls []Pull) {
 	return pulls
 }
 
-// Left lists the members that have not landed.
-func (b *Batch) Left() (pulls []Pull) {
+// Unlanded lists the members that have not landed.
+func (b *Batch) Unlanded() (pulls []Pull) {
 	for _, m := range b.Members {
 		if m.Landed == "" {
 			pulls = append(pulls, m.Pull)
@@ -346,19 +347,20 @@ func (b *Batch) Left() (pulls []Pull) {
 	return pulls
 }
 
-// Begun reports whether the batch has passed and some of it has landed.
-func (b *Batch) Begun() bool {
-	return !b.Passed.IsZero() && len(b.Left()) < len(b.Members)
+// StartedLanding reports whether the batch has passed and some of it has landed.
+func (b *Batch) StartedLanding() bool {
+	return !b.Passed.IsZero() && len(b.Unlanded()) < len(b.Members)
 }
 
-// Expects is the tree that the base must have for the batch to go on. It is ""
+// ExpectedTree is the tree that the base must have for the batch to go on. It is ""
 // once a member has been merged out of turn.
-func (b *Batch) Expects() string {
-	tree, landed := b.Tree, len(b.Members)-len(b.Left())
+func (b *Batch) ExpectedTree() string {
+	tree, landed := b.Tree, len(b.Members)-len(b.Unlanded())
 	for _, m := range b.Members[:landed] {
-		if tree = m.Tree; m.Landed == "" {
+		if m.Landed == "" {
 			return ""
 		}
+		tree = m.Tree
 	}
 	return tree
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // pendingChecks is the rule whose messages change with each step of CI.
@@ -43,7 +44,7 @@ func CommentFindings(findings []engine.Finding) (listed []engine.Finding) {
 // [CommentFindings] lists. Where there is no comment to look in, it names their rules.
 func otherHolds(findings []engine.Finding, first engine.Finding) string {
 	// The comment on a closed pull request is about the close alone.
-	sameEffect := slices.DeleteFunc(CommentFindings(findings), func(f engine.Finding) bool { return f.Effect != first.Effect })
+	sameEffect := subset.Where(CommentFindings(findings), func(f engine.Finding) bool { return f.Effect == first.Effect })
 	if len(sameEffect) > 1 {
 		return fmt.Sprintf(" (and %d more)", len(sameEffect)-1)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -74,7 +75,7 @@ func Obstacle(obstacle string) string {
 
 // Approval renders the text of regate's approval.
 func Approval(findings []engine.Finding) string {
-	allows := slices.DeleteFunc(slices.Clone(findings), func(f engine.Finding) bool { return f.Effect != engine.EffectAllow })
+	allows := subset.Where(findings, func(f engine.Finding) bool { return f.Effect == engine.EffectAllow })
 	return "**regate** approves this commit.\n\n" + Findings(allows)
 }
 

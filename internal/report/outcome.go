@@ -123,7 +123,11 @@ func OutcomeRows(outcomes []Outcome) [][]string {
 	for _, o := range outcomes {
 		var kinds []string
 		for _, a := range o.Actions {
-			if kind := a.Kind + map[bool]string{true: " (failed)"}[a.Error != ""]; !slices.Contains(kinds, kind) {
+			kind := a.Kind
+			if a.Error != "" {
+				kind += " (failed)"
+			}
+			if !slices.Contains(kinds, kind) {
 				kinds = append(kinds, kind)
 			}
 		}

@@ -6,41 +6,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/regate-dev/regate/engine"
 )
-
-// Table writes rows in aligned columns. The first is the heading.
-func (t Text) Table(rows [][]string) {
-	var out strings.Builder
-	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for _, cell := range row {
-			fmt.Fprint(w, Plain(cell), "\t")
-		}
-		fmt.Fprintln(w)
-	}
-	_ = w.Flush() // a strings.Builder takes everything
-	for line := range strings.Lines(out.String()) {
-		t.printf("%s\n", strings.TrimSpace(line))
-	}
-}
-
-// MarkdownTable renders rows. The first is the heading.
-func MarkdownTable(rows [][]string) string {
-	var out strings.Builder
-	for i, row := range rows {
-		for _, cell := range row {
-			out.WriteString("| " + Escape(cell) + " ")
-		}
-		out.WriteString("|\n")
-		if i == 0 {
-			out.WriteString(strings.Repeat("|---", len(row)) + "|\n")
-		}
-	}
-	return out.String()
-}
 
 // RuleRows makes a table of rules.
 func RuleRows(rules []engine.Rule) [][]string {
@@ -62,9 +30,14 @@ func RuleRows(rules []engine.Rule) [][]string {
 func (t Text) Explanations(d engine.Decision, title string, explanations []engine.Explanation) {
 	t.heading(d, title)
 	for _, e := range explanations {
-		state := map[string]string{"off": "turned off by rules.disable", "warn": "only warns, by rules.warn"}[e.Rule.Mode]
-		if state == "" {
-			state = map[bool]string{true: "fired", false: "did not fire"}[len(e.Findings) > 0]
+		state := "did not fire"
+		switch {
+		case e.Rule.Mode == "off":
+			state = "turned off by rules.disable"
+		case e.Rule.Mode == "warn":
+			state = "only warns, by rules.warn"
+		case len(e.Findings) > 0:
+			state = "fired"
 		}
 		t.printf("\nrule %s: %s\n", Plain(e.Rule.ID), state)
 		t.Findings(e.Findings)

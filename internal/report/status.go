@@ -6,6 +6,7 @@ import (
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -22,7 +23,9 @@ func Status(d engine.Decision) pull.Status {
 	}
 	first := holds[0]
 	others := otherHolds(d.Findings, first)
-	description := text.Shorten(text.Line(first.Rule+": "+first.Message), min(120, max(140-len(others), 80))) + others
+	// A description has 140 characters. The first hold gets at least 80 of them, however many others there are.
+	room := min(120, max(140-len(others), 80))
+	description := text.Shorten(text.Line(first.Rule+": "+first.Message), room) + others
 	if first.Pending {
 		return NewStatus(pull.Pending, description)
 	}
@@ -31,7 +34,7 @@ func Status(d engine.Decision) pull.Status {
 
 // Holds returns the findings that hold or close, those that most need a person first.
 func Holds(d engine.Decision) []engine.Finding {
-	holds := slices.DeleteFunc(slices.Clone(d.Findings), func(f engine.Finding) bool { return !f.Blocks() })
+	holds := subset.Where(d.Findings, engine.Finding.Blocks)
 	slices.SortStableFunc(holds, func(x, y engine.Finding) int { return urgency(y) - urgency(x) })
 	return holds
 }

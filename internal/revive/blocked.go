@@ -46,26 +46,26 @@ func Blocked(ctx context.Context, s *gather.Session, repo pull.Repo) (found []Wa
 			pulls = append(pulls, closed.Pull)
 		}
 	}
-	for _, pull := range slices.Concat(open, pulls) {
-		more, pullErr := waitsOf(ctx, s, pull)
+	for _, read := range slices.Concat(open, pulls) {
+		more, pullErr := waitsOf(ctx, s, read)
 		found, err = append(found, more...), errors.Join(err, pullErr)
 	}
 	slices.SortStableFunc(found, func(x, y Wait) int { return cmp.Compare(x.Number, y.Number) })
 	return found, err
 }
 
-func waitsOf(ctx context.Context, s *gather.Session, pull *github.Pull) (found []Wait, err error) {
-	outline, err := s.Outline(ctx, pull)
+func waitsOf(ctx context.Context, s *gather.Session, read *github.Pull) (found []Wait, err error) {
+	outline, err := s.Outline(ctx, read)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", pull.Ref, err)
+		return nil, fmt.Errorf("%s: %w", read.Ref, err)
 	}
 	input, decision := outline.Input, outline.Decision
 	if outline.Broken != nil {
-		err = fmt.Errorf("%s may wait for more than is listed: %w", pull.Ref, outline.Broken)
+		err = fmt.Errorf("%s may wait for more than is listed: %w", read.Ref, outline.Broken)
 	}
 	for _, fact := range input.Unknown {
 		if slices.Contains([]string{"comments", "reviews", "permissions", "policy", "earlier_closes"}, fact.What) {
-			err = fmt.Errorf("%s may wait for more than is listed: %s", pull.Ref, fact.Why)
+			err = fmt.Errorf("%s may wait for more than is listed: %s", read.Ref, fact.Why)
 		}
 	}
 	return Waits(input, decision), err

@@ -8,7 +8,6 @@ package revive
 import (
 	"fmt"
 	"slices"
-
 	"time"
 
 	"github.com/regate-dev/regate/engine"
@@ -17,6 +16,7 @@ import (
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/shown"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Closed plans for a closed pull request that has one of regate's two labels.
@@ -49,7 +49,7 @@ func (c Closed) mayReopen() bool {
 		!staysClosed(c.Update, c.Decision) && c.Decision.Verdict != engine.VerdictClose
 }
 
-// Plan follows that of any ended pull request.
+// Plan is that of any ended pull request, followed by the reopening or by why there is none.
 func (c Closed) Plan() plan.Plan {
 	p, memory := c.Ended.Plan(), c.memory()
 	var actions []plan.Action
@@ -63,7 +63,7 @@ func (c Closed) Plan() plan.Plan {
 		p.Skipped, actions = "somebody else closed it", c.forget()
 	case c.Decision.Verdict == engine.VerdictClose:
 		p.Skipped = "another rule closes it"
-		closes := slices.DeleteFunc(slices.Clone(c.Decision.Findings), func(f engine.Finding) bool { return f.Effect != engine.EffectClose })
+		closes := subset.Where(c.Decision.Findings, func(f engine.Finding) bool { return f.Effect == engine.EffectClose })
 		actions = slices.Concat(c.edit(memory, c.leftClosed(p.Skipped)+"\n\n"+report.Findings(closes)), c.forget())
 	case c.Successor != 0:
 		// It keeps the label: the successor inherits from it, and the bot may yet drop that one.
@@ -92,7 +92,7 @@ func (c Closed) edit(memory inputs.RawMemory, words string) []plan.Action {
 }
 
 func (c Closed) leftClosed(why string) string {
-	return fmt.Sprintf("%s\n\n**regate** leaves this pull request closed, since %s.", c.WaitIsOver(*c.memory().Waiting), why)
+	return fmt.Sprintf("%s\n\n**regate** leaves this pull request closed, since %s.", c.WaitEndWords(*c.memory().Waiting), why)
 }
 
 // answerCommands shows what the commands given since the close have made of the wait.
@@ -102,10 +102,10 @@ func (c Closed) answerCommands() []plan.Action {
 	}
 	memory := c.Snapshot.Memory
 	memory.Waiting = c.Update
-	return c.edit(memory, "**regate** keeps this pull request closed.\n\n"+report.Findings(plan.AboutTheWait(c.Decision.Findings)))
+	return c.edit(memory, "**regate** keeps this pull request closed.\n\n"+report.Findings(plan.WaitFindings(c.Decision.Findings)))
 }
 
-// forget takes off the labels, after which no run would find the pull request to complete its record.
+// forget takes off the labels. No run finds the pull request after that, so its record is completed first.
 func (c Closed) forget() (actions []plan.Action) {
 	for _, name := range []string{own.HeldLabel, own.ClosedLabel} {
 		if c.HasLabel(name) {

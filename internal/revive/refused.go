@@ -42,7 +42,8 @@ func (c Closed) giveUp(tried []plan.Tried, refusal string) plan.Plan {
 		if !found {
 			return plan.Plan{Obstacle: refusal, Actions: []plan.Action{{Kind: plan.Rename, Text: " - unblocked"}}}
 		}
-		if next = "regate has renamed it, so that Renovate raises the update afresh."; rename.Refusal != "" {
+		next = "regate has renamed it, so that Renovate raises the update afresh."
+		if rename.Refusal != "" {
 			next = "Rename it, and Renovate raises the update afresh."
 		}
 	case plan.Dependabot:
@@ -55,7 +56,7 @@ func (c Closed) giveUp(tried []plan.Tried, refusal string) plan.Plan {
 // does so once for each refusal: other changes of the words are edits.
 func (c Closed) notify(tried []plan.Tried, memory inputs.RawMemory, refusal, next string) []plan.Action {
 	existing := plan.CommentsAfter(c.Snapshot, tried)
-	body := plan.CommentBody(memory, c.WaitIsOver(*memory.Waiting)+"\n\n"+report.Obstacle(refusal)+"\n"+next)
+	body := plan.CommentBody(memory, c.WaitEndWords(*memory.Waiting)+"\n\n"+report.Obstacle(refusal)+"\n"+next)
 	if len(existing) == 0 || existing[0].Body == body || c.Snapshot.Memory.Refusal == refusal {
 		return plan.SetComment(existing, body)
 	}

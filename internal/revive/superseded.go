@@ -13,6 +13,7 @@ import (
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/shown"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // search looks for what has overtaken a closed update.
@@ -37,7 +38,7 @@ func (s search) superseded(ctx context.Context, closed inputs.RawClose) (why str
 			manifests = append(manifests, update.Manifest)
 		}
 	}
-	asked := false
+	readIgnores := false
 	for _, snapshot := range later {
 		other, pr := snapshot.PullRequest, s.Input.PR
 		if other.User.Login != pr.Author || other.Base.Ref != pr.BaseRef {
@@ -47,7 +48,8 @@ func (s search) superseded(ctx context.Context, closed inputs.RawClose) (why str
 		// The same package in another folder is another update.
 		repeats := closed.RepeatedBy(input) &&
 			(len(manifests) == 0 || slices.ContainsFunc(snapshot.Files, func(f inputs.RawFile) bool { return slices.Contains(manifests, f.Filename) }))
-		switch why = fmt.Sprintf("the same update was turned down in #%d", other.Number); {
+		why = fmt.Sprintf("the same update was turned down in #%d", other.Number)
+		switch {
 		case other.State == "open" && (repeats || other.Head.Ref == pr.HeadRef):
 			return fmt.Sprintf("#%d has taken its place", other.Number), other.Number, nil
 		case !repeats:
@@ -55,11 +57,11 @@ func (s search) superseded(ctx context.Context, closed inputs.RawClose) (why str
 		case other.Merged:
 			why = fmt.Sprintf("#%d has brought the same update", other.Number)
 		case closedByAPerson(&snapshot):
-		case asked || s.Input.Bot.Format != plan.Dependabot:
+		case readIgnores || s.Input.Bot.Format != plan.Dependabot:
 			continue
 		default:
 			// Told to ignore an update, Dependabot closes it itself and raises no other, so only the newest can say so.
-			asked = true
+			readIgnores = true
 			if ignored, err := s.ignoredIn(ctx, other.Number, closed); err != nil {
 				return "", 0, err
 			} else if !ignored {
@@ -67,7 +69,7 @@ func (s search) superseded(ctx context.Context, closed inputs.RawClose) (why str
 			}
 		}
 		// A group is still wanted for the members that the other one lacks.
-		closed.Updates = slices.DeleteFunc(slices.Clone(closed.Updates), func(u inputs.RawUpdate) bool {
+		closed.Updates = subset.Without(closed.Updates, func(u inputs.RawUpdate) bool {
 			return len(input.Updates) == 0 || brings(input, u)
 		})
 		if len(closed.Updates) == 0 {

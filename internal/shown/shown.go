@@ -9,6 +9,7 @@ import (
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -22,7 +23,7 @@ func Status(statuses []inputs.RawStatus) inputs.RawStatus {
 	return inputs.RawStatus{}
 }
 
-// Link is that of regate's status.
+// Link returns the link of regate's status.
 func Link(statuses []inputs.RawStatus) own.Link { return own.ParseLink(Status(statuses).TargetURL) }
 
 // Comments returns regate's main comment. There are several, oldest first, only after a race.
@@ -54,7 +55,7 @@ func EditedByAnother(comment inputs.RawComment) bool {
 
 // Memory returns what regate's comment and status remember, with the held reports that the
 // snapshot has already. Of a comment that somebody else edited, or that another App
-// wrote, only the bad news counts.
+// wrote, only what can hold counts: the held reports, the wait and the time of its release.
 func Memory(s *inputs.Snapshot) (memory inputs.RawMemory) {
 	head, comments := s.PullRequest.Head.SHA, Comments(s)
 	if len(comments) > 0 && !EditedByAnother(comments[0]) {
@@ -62,7 +63,7 @@ func Memory(s *inputs.Snapshot) (memory inputs.RawMemory) {
 	}
 	if len(comments) == 0 {
 		// Under a person's token, eval is to agree with what the App has posted.
-		comments = slices.DeleteFunc(slices.Clone(s.Comments), func(c inputs.RawComment) bool { return c.User.Type != "Bot" || !own.Text(c.Body) })
+		comments = subset.Where(s.Comments, func(c inputs.RawComment) bool { return c.User.Type == "Bot" && own.Text(c.Body) })
 	}
 	link := Link(s.Statuses)
 	held := link.HeldReports
@@ -84,7 +85,8 @@ func Memory(s *inputs.Snapshot) (memory inputs.RawMemory) {
 			memory.Waiting = cmp.Or(memory.Waiting, other.Waiting)
 		}
 	}
-	if memory.Reports = (inputs.RawHeldReports{}); len(held) > 0 {
+	memory.Reports = inputs.RawHeldReports{}
+	if len(held) > 0 {
 		memory.Reports = inputs.RawHeldReports{HeadSHA: head, Names: slices.Compact(slices.Sorted(slices.Values(held)))}
 	}
 	return memory

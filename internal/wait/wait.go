@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxHold is the longest wait for a hold to end. A longer one is a sweep's.
+	// maxHold is the longest wait for a hold to end. A longer one is left to a sweep.
 	maxHold = 3 * time.Minute
 	// maxPolling is how long GitHub gets to catch up, counted anew after each merge.
 	maxPolling = time.Minute
@@ -39,7 +39,7 @@ func Handle(ctx context.Context, g gate.Gate, request gate.Request) (gate.Respon
 	if w.Response, err = g.Handle(ctx, request); err != nil || g.DryRun {
 		return w.Response, err
 	}
-	// They are taken one by one, since each merge sends the others back to waiting.
+	// The pull requests are taken one by one, since each merge sends the others back to waiting.
 	for i := range len(w.Results) {
 		number := w.Results[i].Ref.Number
 		if err := w.comeBack(ctx, w.Results[i].Ref.String(), func() pull.Retry { return w.Results[i].Retry }, number); err != nil {
@@ -76,8 +76,9 @@ func (w *waiter) comeBack(ctx context.Context, subject string, retry func() pull
 		for _, result := range later.Results {
 			w.Add(result)
 		}
-		if w.QueueRetry = later.QueueRetry; errors.Join(err, ctx.Err()) != nil {
-			return errors.Join(err, ctx.Err())
+		w.QueueRetry = later.QueueRetry
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Triggers maps the events that start a workflow to their filters.
@@ -109,7 +111,7 @@ func (p Patterns) Match(name string) (matched bool) {
 
 // Malformed returns the patterns that GitHub cannot read, such as C++.
 func (p Patterns) Malformed() []string {
-	return slices.DeleteFunc(slices.Clone(p), func(pattern string) bool { _, err := compile(pattern); return err == nil })
+	return subset.Where(p, func(pattern string) bool { _, err := compile(pattern); return err != nil })
 }
 
 func compile(pattern string) (*regexp.Regexp, error) {

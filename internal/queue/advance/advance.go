@@ -85,7 +85,8 @@ func Queues(ctx context.Context, o Options) (pull.Retry, error) {
 		Options: o, client: o.Session.Client, store: o.Session.Queues(o.Repo),
 		latest: map[int]Result{}, commits: map[string]github.Commit{}, done: map[string]bool{},
 	}
-	if a.executor = (live{a}); o.DryRun {
+	a.executor = live{a}
+	if o.DryRun {
 		a.executor = dry{a}
 	}
 	a.first = a.store.Seen()
@@ -104,7 +105,7 @@ func Queues(ctx context.Context, o Options) (pull.Retry, error) {
 	return a.retry, nil
 }
 
-// round reports whether showing the members their places has turned up more to do.
+// round reads the queues and advances each. It reports whether updating the members' statuses has changed the state again.
 func (a *advance) round(ctx context.Context) (again bool, err error) {
 	if a.saved, err = a.store.Read(ctx); err != nil {
 		return false, err
@@ -118,17 +119,17 @@ func (a *advance) round(ctx context.Context) (again bool, err error) {
 	if err := a.catchUp(ctx); err != nil {
 		return false, err
 	}
-	// One base's trouble does not hold up the others.
-	var trouble error
+	// One base's error does not hold up the others.
+	var baseErrs error
 	for _, name := range a.state.Bases() {
 		if err := a.advanceBase(ctx, name); errors.Is(err, pull.ErrMoved) {
 			return false, err
 		} else if err != nil {
-			trouble = errors.Join(trouble, fmt.Errorf("the queue of %s: %w", name, err))
+			baseErrs = errors.Join(baseErrs, fmt.Errorf("the queue of %s: %w", name, err))
 		}
 	}
 	again, err = a.executor.finish(ctx, before)
-	return again, errors.Join(trouble, err)
+	return again, errors.Join(baseErrs, err)
 }
 
 // catchUp applies the request's results. Where another run has changed a pull
@@ -176,8 +177,9 @@ func (a *advance) turn(ctx context.Context, name string) (more bool, err error) 
 		return again, err
 	}
 	defer a.awaitLimits(b)
-	var step queue.Step
-	if a.state[name], step = queue.Plan(a.state[name], b.Facts); step.Action == queue.Wait {
+	next, step := queue.Plan(a.state[name], b.Facts)
+	a.state[name] = next
+	if step.Action == queue.Wait {
 		return false, nil
 	}
 	return a.executor.take(ctx, b, step)
@@ -211,7 +213,7 @@ func (a *advance) commit(ctx context.Context, sha string) (commit github.Commit,
 	return commit, err
 }
 
-// firstTime reports whether the request has not asked about these before.
+// firstTime reports true once in a request for the same arguments.
 func (a *advance) firstTime(what ...string) bool {
 	key := fmt.Sprintf("%q", what)
 	asked := a.done[key]

@@ -16,7 +16,7 @@ const refusalGrace = 10 * time.Second
 // judges them all, since to stop half way leaves a tree that was not tested.
 func (a live) land(ctx context.Context, b *base, step queue.Step) (more bool, err error) {
 	q := a.state[b.name]
-	if key := "confirmed " + q.Batch.Commit; !q.Batch.Begun() && !a.done[key] {
+	if key := "confirmed " + q.Batch.Commit; !q.Batch.StartedLanding() && !a.done[key] {
 		for _, member := range step.Pulls {
 			if r, err := a.judge(ctx, member.Number, nil); err != nil || r.unsure() {
 				return err == nil && a.stalled(b, member, r), err
@@ -25,7 +25,7 @@ func (a live) land(ctx context.Context, b *base, step queue.Step) (more bool, er
 		a.done[key] = true
 		return true, nil
 	}
-	if !q.Batch.Begun() {
+	if !q.Batch.StartedLanding() {
 		if err := a.saveAndRecord(ctx); err != nil {
 			return false, err
 		}

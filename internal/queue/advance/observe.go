@@ -44,8 +44,8 @@ func (a *advance) observe(ctx context.Context, name string) (_ *base, again bool
 	settings := b.Settings.Queue
 	b.Facts = queue.Facts{Now: a.client.Now().UTC(), BatchSize: int(settings.BatchSize), Retries: int(settings.Retries), Commit: tip, Tree: b.tip.Tree}
 	// The base may have moved because a killed or concurrent run landed members.
-	if batch := q.Batch; batch != nil && batch.Expects() != b.Tree && len(batch.Left()) > 0 && a.firstTime("explain", batch.Commit, tip) {
-		for _, member := range batch.Left() {
+	if batch := q.Batch; batch != nil && batch.ExpectedTree() != b.Tree && len(batch.Unlanded()) > 0 && a.firstTime("find landed", batch.Commit, tip) {
+		for _, member := range batch.Unlanded() {
 			if r, err := a.judge(ctx, member.Number, nil); err != nil || (r.Input == nil && !batch.Passed.IsZero() && !a.stalled(b, member, r)) {
 				return nil, false, err
 			}
@@ -57,11 +57,12 @@ func (a *advance) observe(ctx context.Context, name string) (_ *base, again bool
 			return nil, false, err
 		}
 	}
-	if b.Batch.Red() || (len(q.Failures) > 0 && (q.Batch == nil || b.Batch.Outcome == queue.Passed || q.Batch.Expects() != b.Tree)) {
+	if b.Batch.Red() || (len(q.Failures) > 0 && (q.Batch == nil || b.Batch.Outcome == queue.Passed || q.Batch.ExpectedTree() != b.Tree)) {
 		own, err := a.judgeCommit(ctx, b, &queue.Batch{Commit: tip})
-		if b.Base = queue.Outcome(own.Outcome); err != nil {
+		if err != nil {
 			return nil, false, err
 		}
+		b.Base = queue.Outcome(own.Outcome)
 	}
 	return b, false, nil
 }
@@ -135,14 +136,14 @@ func (a *advance) observeBatch(ctx context.Context, b *base) error {
 		return err
 	}
 	b.Batch = queue.Result{Outcome: queue.Outcome(result.Outcome), Why: result.Why, URL: result.URL}
-	if batch.Expects() != b.Tree {
+	if batch.ExpectedTree() != b.Tree {
 		return nil
 	}
 	if !result.Until.IsZero() {
 		a.comeBack(pull.Retry{At: result.Until.Add(time.Second)})
 	}
 	silent := b.Batch.Outcome == queue.Unreported || b.Batch.Outcome == queue.NoCI
-	if q.Pause != nil || batch.Begun() || (!silent && !b.Batch.Red()) {
+	if q.Pause != nil || batch.StartedLanding() || (!silent && !b.Batch.Red()) {
 		return nil
 	}
 	switch tip, err := a.client.Tip(ctx, a.Repo, queue.StagingPrefix+b.name); {

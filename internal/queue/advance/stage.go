@@ -62,7 +62,9 @@ func (a live) stage(ctx context.Context, b *base, step queue.Step) (more bool, e
 		return false, a.pauseIfRefused(b, err)
 	}
 	batch, conflicts, err := a.fill(ctx, b, scratch, step)
-	if more = len(batch.Members) == 0 && len(step.Pulls) > 0; err == nil && !more {
+	// If none of the pull requests could be staged, the queue is planned again.
+	more = len(batch.Members) == 0 && len(step.Pulls) > 0
+	if err == nil && !more {
 		err = a.start(ctx, b, scratch, batch, conflicts)
 	}
 	if err != nil {
@@ -158,7 +160,7 @@ func (a live) push(ctx context.Context, b *base) error {
 }
 
 // deleteStaging deletes the staging branch of a queue that has nothing more to test.
-// Left behind by a base such as release/1, it would bar that of a later base release.
+// Git cannot have both regate/queue/release/1 and regate/queue/release, so one left behind could block another.
 func (a live) deleteStaging(ctx context.Context, name, commit string) {
 	branch := queue.StagingPrefix + name
 	tip, err := a.client.Tip(ctx, a.Repo, branch)
