@@ -13,11 +13,15 @@ import (
 	"github.com/regate-dev/regate/internal/workspace"
 )
 
+// pacer is nil, which keeps writes a second apart. Tests set one that does not wait.
+var pacer *github.Pacer
+
 // client returns the one client of this process, made from the environment.
 func (a *app) client(ctx context.Context) (*github.Client, error) {
 	a.connect.Do(func() {
 		var options github.Options
 		if options, a.offline = github.FromEnvironment(ctx, os.Getenv); a.offline == nil {
+			options.Pacer = pacer
 			a.github, a.offline = github.New(options)
 		}
 	})

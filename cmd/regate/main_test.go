@@ -1,17 +1,24 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/regate-dev/regate/internal/github"
 )
 
 func TestMain(m *testing.M) {
+	pacer = github.NewSharedPacer(func(context.Context) (time.Duration, error) { return 0, nil })
+	debug.SetGCPercent(300) // in place of main's ballast, for the tests that call run
 	testscript.Main(m, map[string]func(){"regate": main})
 }
 

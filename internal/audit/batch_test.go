@@ -12,6 +12,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 )
 
 func entries(tb testing.TB, count int) (list []Entry) {
@@ -50,7 +51,7 @@ func TestABatchAddsOnlyNewsInOrder(t *testing.T) {
 }
 
 func TestABatchCostsFewRequests(t *testing.T) {
-	for _, count := range []int{10, 200} {
+	for _, count := range []int{10, longtest.Size(30, 200)} {
 		srv, _ := server(t)
 		batch := entries(t, count)
 		var records []Record
@@ -104,7 +105,7 @@ func TestALargeChangeKeepsItsRecordsInTheLastCommit(t *testing.T) {
 }
 
 func TestABatchOnDiskMayStopAtAnyStep(t *testing.T) {
-	for earlier := range 2 {
+	for _, earlier := range longtest.Sample(t, 2, 1) {
 		for taken, total := 0, 1; taken <= total; taken++ {
 			s := must(Open(t.TempDir(), Options{}))
 			dir := directory(s.name)

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/regate-dev/regate/internal/longtest"
 )
 
 // TestAWriteMayStopAtAnyStep takes a write's steps one by one, as a kill leaves them.
@@ -29,7 +31,7 @@ func TestAWriteMayStopAtAnyStep(t *testing.T) {
 		model := filled()
 		r, a := record(t, model, entry(t, 7)), archive(t, model)
 		steps := []file{{nextHeadFile, a.ends[headFile]}, {r.Policy, must(a.read(r.Policy))}, {r.Facts, must(a.read(r.Facts))}, {r.File, must(a.read(r.File))}}
-		for taken := range len(steps) + 1 {
+		for _, taken := range longtest.Sample(t, len(steps)+1, 2) {
 			s := filled()
 			dir := directory(s.name)
 			for _, f := range steps[:taken] {

@@ -10,7 +10,10 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/longtest"
 )
+
+func TestMain(m *testing.M) { longtest.Main(m) }
 
 var builtin = sync.OnceValues(func() (*engine.Engine, error) { return engine.Load(engine.Source{}) })
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/regate-dev/regate/internal/longtest"
 	"github.com/regate-dev/regate/internal/pull"
 
 	"github.com/sirupsen/logrus"
@@ -27,6 +28,11 @@ const (
 	settingsFile = ".github/regate.yml"
 	uses         = "      - uses: acme/regate@v1.2.3\n"
 )
+
+func TestMain(m *testing.M) { longtest.Main(m) }
+
+// policies is shared by all tests, since most have the same settings.
+var policies = policy.NewCache()
 
 // world is a repository that is set up well, for a case to spoil.
 type world struct {
@@ -101,7 +107,7 @@ func (w *world) actions(settings githubtest.ActionsSettings) {
 
 func (w *world) gather() (*facts, error) {
 	w.Protect("main", w.rules)
-	return readFacts(w.t.Context(), gather.Sources{Client: w.srv.Client(w.token), Log: logrus.New(), Policies: policy.NewCache()}.NewSession(), w.Name())
+	return readFacts(w.t.Context(), gather.Sources{Client: w.srv.Client(w.token), Log: logrus.New(), Policies: policies}.NewSession(), w.Name())
 }
 
 func TestFindings(t *testing.T) {

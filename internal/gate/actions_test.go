@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 )
 
 // actionStory sets up a pull request for which a rule asks for one action.
@@ -95,6 +96,7 @@ func (s actionStory) expectDone(w *world, pull *githubtest.Pull, when string) {
 }
 
 func TestEachActionIsShownMadeOnceAndRecorded(t *testing.T) {
+	t.Parallel()
 	for name, story := range actionStories {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -121,17 +123,20 @@ func TestEachActionIsShownMadeOnceAndRecorded(t *testing.T) {
 }
 
 func TestEachActionSurvivesAFaultAtEveryRequest(t *testing.T) {
+	t.Parallel()
 	for name, story := range actionStories {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w, pull := story.setUp(t)
 			w.run(pull)
 			// Requests are told apart by their names, since parallel ones arrive in any order.
-			earlier := map[string]int{}
-			for _, request := range w.Requests() {
+			requests := slices.SortedStableFunc(slices.Values(w.Requests()), func(a, b githubtest.Request) int { return strings.Compare(a.Name, b.Name) })
+			for _, at := range longtest.Sample(t, len(requests), 2) {
+				request := requests[at]
+				sameName := func(r githubtest.Request) bool { return r.Name == request.Name }
 				// A write's answer is lost after it took effect. A read is refused, as a retry would hide an outage.
-				fault := githubtest.Fault{When: func(r githubtest.Request) bool { return r.Name == request.Name }, Skip: earlier[request.Name], After: request.Write}
-				if earlier[request.Name]++; !request.Write {
+				fault := githubtest.Fault{When: sameName, Skip: at - slices.IndexFunc(requests, sameName), After: request.Write}
+				if !request.Write {
 					fault.Status = http.StatusNotFound
 				}
 				w, pull := story.setUp(t)

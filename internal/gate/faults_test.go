@@ -12,6 +12,7 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 )
 
 func TestAFailureWithdrawsAGreenStatus(t *testing.T) {
@@ -106,6 +107,7 @@ func (w *world) ending(pull *githubtest.Pull) string {
 }
 
 func TestARunKilledAtAnyWriteIsCompletedByASweep(t *testing.T) {
+	t.Parallel()
 	for name, story := range stories {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -113,17 +115,10 @@ func TestARunKilledAtAnyWriteIsCompletedByASweep(t *testing.T) {
 			w.store = "github:acme/app"
 			w.run(pull)
 			want, writes := w.ending(pull), len(w.Writes())
-			for kill := range writes {
+			for _, kill := range longtest.Sample(t, writes, 2) {
 				w, pull := story(t)
 				w.store = "github:acme/app"
-				// From that write on, nothing of the process reaches GitHub.
-				dead, seen := false, 0
-				w.Fail(githubtest.Fault{Times: githubtest.Always, Status: http.StatusUnauthorized, When: func(r githubtest.Request) bool {
-					if r.Write {
-						dead, seen = dead || seen == kill, seen+1
-					}
-					return dead
-				}})
+				w.killAtWrite(kill)
 				w.gate().Run(t.Context(), pull.Ref(), "")
 				w.Heal()
 				if w.sweep(100); w.ending(pull) != want {
@@ -135,6 +130,7 @@ func TestARunKilledAtAnyWriteIsCompletedByASweep(t *testing.T) {
 }
 
 func TestTwoRunsAtOnceEndLikeOne(t *testing.T) {
+	t.Parallel()
 	for name, story := range stories {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -143,7 +139,7 @@ func TestTwoRunsAtOnceEndLikeOne(t *testing.T) {
 			w.run(pull)
 			want, writes := w.ending(pull), len(w.Writes())
 			// The second run does all its work just before one of the first's writes.
-			for at := range writes {
+			for _, at := range longtest.Sample(t, writes, 2) {
 				w, pull := story(t)
 				w.store = t.TempDir()
 				var seen atomic.Int32
@@ -205,13 +201,13 @@ var faults = []githubtest.Fault{
 	{Field: "labels"}, {Field: "reviews"}, {Field: "comments"}, {Field: "checkSuites"}, {Field: "status"}, {Field: "object"},
 }
 
-// Each case is played once for every request of its run, with the fault there.
+// Each case is played once for each of the first 24 requests of its run, with a fault there.
 func TestNoFaultMergesWhatWasNotJudgedMerge(t *testing.T) {
 	t.Parallel()
-	random := rand.New(rand.NewPCG(1, 2))
 	merges := 0
 	for i := range len(spoilers) + 3 {
-		for at, requests := 0, 1; at < requests; at++ {
+		for _, at := range longtest.Sample(t, 24, 2) {
+			random := rand.New(rand.NewPCG(uint64(i), uint64(at)))
 			w := newWorld(t, "")
 			w.repo.Protect("main", githubtest.Rules{}) // nothing stands behind regate
 			w.store = "github:acme/app"
@@ -228,7 +224,6 @@ func TestNoFaultMergesWhatWasNotJudgedMerge(t *testing.T) {
 			}
 			w.Fail(fault)
 			w.gate().Run(t.Context(), pull.Ref(), "")
-			requests = max(requests, min(len(w.Requests()), 24))
 			if w.Heal(); !pull.Merged() {
 				continue
 			}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 )
 
 // model plays a random history that mixes the features, and keeps its own simple
@@ -33,14 +34,19 @@ type model struct {
 	merges           int
 }
 
-// REGATE_TEST_SEEDS plays more histories.
+// seeds returns how many histories to play: one in the short run, and more if REGATE_TEST_SEEDS says so.
+func seeds(full int) uint64 {
+	asked, _ := strconv.Atoi(os.Getenv("REGATE_TEST_SEEDS"))
+	return uint64(max(asked, longtest.Size(1, full)))
+}
+
 func TestRegateMergesExactlyWhenTheRecordedDecisionSaysSo(t *testing.T) {
-	seeds, _ := strconv.Atoi(os.Getenv("REGATE_TEST_SEEDS"))
-	for seed := range uint64(max(seeds, 4)) {
+	t.Parallel()
+	for seed := range seeds(4) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			m := newModel(t, seed)
-			for range 40 {
+			for range longtest.Size(15, 40) {
 				m.step()
 			}
 			m.finish()

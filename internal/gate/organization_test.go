@@ -8,6 +8,7 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 )
 
 const numbers = "1\n2\n3\n4\n5\n6\n7\n8\n9\n"
@@ -190,6 +191,7 @@ hold contains "two leads must approve" if not lib.approved_by(["acme/leads"], 2)
 }
 
 func TestALockedPolicyCannotBeDropped(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		settings, hold string
 		files          githubtest.Files
@@ -223,6 +225,7 @@ func TestARepositoryCanTightenALockedPolicy(t *testing.T) {
 }
 
 func TestNoFaultGetsRoundALock(t *testing.T) {
+	t.Parallel()
 	story := func(t *testing.T) (*world, *githubtest.Pull) {
 		w, pull := lockedStory(t, "reviews: {required: 0}\nrules: {disable: [org.leads]}")
 		pull.Comment("maintainer", "/regate waive pr.broken_policy it is urgent")
@@ -235,7 +238,9 @@ func TestNoFaultGetsRoundALock(t *testing.T) {
 	for _, request := range w.Requests() {
 		names = append(names, request.Name)
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	for _, i := range longtest.Sample(t, len(names), 2) {
+		name := names[i]
 		for _, status := range []int{http.StatusBadGateway, http.StatusNotFound} {
 			t.Run(name+" "+http.StatusText(status), func(t *testing.T) {
 				t.Parallel()

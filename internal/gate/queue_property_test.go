@@ -3,18 +3,17 @@ package gate_test
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
-	"net/http"
-	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 	"github.com/regate-dev/regate/internal/queue"
 )
 
@@ -35,10 +34,9 @@ type chaos struct {
 // Of the two rivals, and of the two halves of the pair, just one can land.
 var proposals = []string{"good1", "good2", "good3", "bad", "rival", "rival", "pair1", "pair2"}
 
-// REGATE_TEST_SEEDS plays more histories.
 func TestEveryBatchLeavesATreeThatPassedAndEveryGoodPullRequestLands(t *testing.T) {
-	seeds, _ := strconv.Atoi(os.Getenv("REGATE_TEST_SEEDS"))
-	for seed := range uint64(max(seeds, 3)) {
+	t.Parallel()
+	for seed := range seeds(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			c := &chaos{
@@ -62,7 +60,7 @@ func (c *chaos) play() {
 		c.all = append(c.all, c.propose(proposals[i]))
 	}
 	c.disturbed(actions.Event{Sweep: true})
-	for turn := range 14 {
+	for turn := range longtest.Size(5, 14) {
 		pull := c.all[c.random.IntN(len(c.all))]
 		switch roll := c.random.IntN(8); {
 		case roll == 0:
@@ -92,15 +90,10 @@ func (c *chaos) play() {
 
 // disturbed is a run that may be killed at a write, lose a write's answer, or be overtaken.
 func (c *chaos) disturbed(event actions.Event) {
-	at, dead := c.random.IntN(14), false
+	at := c.random.IntN(14)
 	switch c.random.IntN(6) {
 	case 0, 1:
-		c.Fail(githubtest.Fault{Times: githubtest.Always, Status: http.StatusUnauthorized, When: func(r githubtest.Request) bool {
-			if r.Write {
-				dead, at = dead || at == 0, at-1
-			}
-			return dead
-		}})
+		c.killAtWrite(at)
 	case 2:
 		c.Fail(githubtest.Fault{Skip: at, After: true, When: func(r githubtest.Request) bool { return r.Write }})
 	case 3:
@@ -184,20 +177,17 @@ func (c *chaos) check() {
 
 func TestALandingKilledAtAnyWriteGoesOn(t *testing.T) {
 	t.Parallel()
-	for kill, dead := 0, true; dead; kill++ {
+	// land returns how many writes the landing tried.
+	land := func(kill int) int {
 		w := newQueueWorld(t, "")
 		w.store = t.TempDir()
 		pulls := w.proposeAll("a", "b")
 		w.sweep()
-		sha, writes := w.finishRun(), 0
-		dead = false
-		w.Fail(githubtest.Fault{Times: githubtest.Always, Status: http.StatusUnauthorized, When: func(r githubtest.Request) bool {
-			if r.Write {
-				dead, writes = dead || writes == kill, writes+1
-			}
-			return dead
-		}})
+		sha := w.finishRun()
+		w.ClearLog()
+		w.killAtWrite(kill)
 		_, _ = w.gate().Handle(t.Context(), actions.Event{SHA: sha, ByCommit: true})
+		writes := len(w.Writes())
 		w.Heal()
 		w.sweep()
 		w.expectMerged(pulls, 1, 2)
@@ -207,5 +197,9 @@ func TestALandingKilledAtAnyWriteGoesOn(t *testing.T) {
 				t.Errorf("killed at write %d, the records of %d have %q", kill, pull.Number(), got)
 			}
 		}
+		return writes
+	}
+	for _, kill := range longtest.Sample(t, land(math.MaxInt), 2) {
+		land(kill)
 	}
 }

@@ -11,6 +11,7 @@ import (
 )
 
 func TestABatchLandsAfterOneRun(t *testing.T) {
+	t.Parallel()
 	w := newQueueWorld(t, "batch_size: 3")
 	w.store = "github:acme/app"
 	pulls := w.proposeAll("a", "b")
@@ -52,6 +53,7 @@ func TestABatchLandsAfterOneRun(t *testing.T) {
 }
 
 func TestACulpritStaysOutUntilAPushOrARetry(t *testing.T) {
+	t.Parallel()
 	w := newQueueWorld(t, "")
 	w.store = t.TempDir()
 	pulls := w.proposeAll("a", "bad", "c", "d")
@@ -94,6 +96,7 @@ func TestACulpritStaysOutUntilAPushOrARetry(t *testing.T) {
 }
 
 func TestWhatChangesUnderABatchIsTestedAgain(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		change func(*queueWorld, *githubtest.Pull)
 		runs   string
@@ -175,6 +178,7 @@ func TestAConflictWaitsForTheNextBatch(t *testing.T) {
 }
 
 func TestRegoOrdersTheQueue(t *testing.T) {
+	t.Parallel()
 	w := newQueueWorld(t, "", rule(`warn contains {"message": "urgent", "priority": 5} if input.pr.number == 3
 warn contains {"message": "risky", "alone": true} if input.pr.number == 2`))
 	w.proposeAll("a", "b", "c", "d")
@@ -248,6 +252,7 @@ func TestTheQueueNeedsAnAppsToken(t *testing.T) {
 }
 
 func TestRefusalsAreTold(t *testing.T) {
+	t.Parallel()
 	for branch, words := range map[string]string{
 		"main":                "would not let the queue merge acme/app",
 		"regate/queue/main":   "The queue is paused: GitHub would not let it",

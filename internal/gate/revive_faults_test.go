@@ -8,6 +8,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 )
 
 // waitStories each end just before a sweep that has several writes to make.
@@ -23,6 +24,7 @@ var waitStories = map[string]func(*wait) *githubtest.Pull{
 }
 
 func TestAWaitKilledAtAnyWriteIsCompletedByTheNextSweep(t *testing.T) {
+	t.Parallel()
 	for name, story := range waitStories {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -47,7 +49,7 @@ func TestAWaitKilledAtAnyWriteIsCompletedByTheNextSweep(t *testing.T) {
 					w.pull.State().Labels, strings.Contains(trail, "reopen?"), strings.Contains(trail, " reopen")), seen
 			}
 			want, writes := play(0)
-			for kill := range writes {
+			for _, kill := range longtest.Sample(t, writes, 1) {
 				if got, _ := play(kill + 1); got != want {
 					t.Errorf("killed at write %d:\n got %swant %s", kill+1, got, want)
 				}

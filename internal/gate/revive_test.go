@@ -164,6 +164,7 @@ func TestAUsersCloseRuleIsNotRevived(t *testing.T) {
 }
 
 func TestAPersonsReopeningIsRespected(t *testing.T) {
+	t.Parallel()
 	w := newWait(t, renovateLogin, "").closed()
 	w.repo.SetBranch(w.pull.Branch(), w.pull.Head())
 	w.pull.Reopen("maintainer")

@@ -221,6 +221,7 @@ func TestAStackMergesFromTheBottom(t *testing.T) {
 }
 
 func TestGitHubsQueueIsJoinedOnceForEachHead(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, "")
 	w.repo.Protect("main", githubtest.Rules{RequiredChecks: []string{"regate"}, MergeQueue: true})
 	pull := w.update("1.2.1")
@@ -304,6 +305,7 @@ func TestExtends(t *testing.T) {
 }
 
 func TestALargeLockFileIsFetched(t *testing.T) {
+	t.Parallel()
 	lock := func(version string) string {
 		return "[[package]]\nname = \"lib0\"\nversion = \"" + version + "\"\nfiles = [\n" + strings.Repeat("    {file = \"lib0-"+version+"-py3-none-any.whl\", hash = \"sha256:ab\"},\n", 1100) + "]\n"
 	}

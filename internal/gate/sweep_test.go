@@ -7,9 +7,11 @@ import (
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 )
 
 func TestTwoHundredUnchangedPullRequestsCostThirtyRequests(t *testing.T) {
+	longtest.SkipUnlessFull(t)
 	t.Parallel()
 	w := newWorld(t, "")
 	w.token = w.AppToken("gate")

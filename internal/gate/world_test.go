@@ -6,13 +6,17 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"testing"
 	"time"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 )
+
+func TestMain(m *testing.M) { longtest.Main(m) }
 
 // world is a repository whose branch main requires the status regate.
 type world struct {

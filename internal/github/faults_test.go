@@ -6,7 +6,10 @@ import (
 	"testing"
 
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 )
+
+func TestMain(m *testing.M) { longtest.Main(m) }
 
 // Whichever request fails, and however, the result is the whole truth, an error,
 // or a snapshot that says that it is incomplete.
@@ -30,7 +33,7 @@ func TestNoFaultGoesUnnoticed(t *testing.T) {
 	requests := len(w.Requests())
 
 	for _, f := range []fault{{Status: 502}, {Drop: true}, {Status: 200, Message: "no"}, {Status: 422}} {
-		for f.Skip = range requests {
+		for _, f.Skip = range longtest.Sample(t, requests, 3) {
 			for _, f.Times = range []int{1, 3, githubtest.Always} {
 				w.Heal()
 				w.Fail(f)

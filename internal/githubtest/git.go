@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // run runs git on the store, and reports whether it exited 0 rather than 1.
@@ -58,10 +60,14 @@ type changedFile struct {
 
 var fileStatuses = map[byte]string{'A': "added", 'D': "removed", 'M': "modified", 'R': "renamed", 'T': "changed"}
 
+// diffs has the diffs of all servers, by their two trees. Tests make the same ones
+// over and over, and each costs a git process.
+var diffs, _ = lru.New[[2]string, []changedFile](4096) // it fails only for a size below 1
+
 // diff lists the files that differ between two commits.
 func (s *store) diff(from, to string) []changedFile {
 	key := [2]string{s.tree(from), s.tree(to)}
-	files, known := s.diffs[key]
+	files, known := diffs.Get(key)
 	if known || key[0] == key[1] {
 		return files
 	}
@@ -92,6 +98,6 @@ func (s *store) diff(from, to string) []changedFile {
 			files[i].patch = "@@" + strings.TrimSuffix(hunks, "\n")
 		}
 	}
-	s.diffs[key] = files
+	diffs.Add(key, files)
 	return files
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
 )
@@ -47,13 +48,10 @@ func (c *call) parseOperation() *operation {
 	err := json.Unmarshal(c.body, &body)
 	o := &operation{name: "query", variables: body.Variables}
 	if err == nil {
-		o.document, err = parser.ParseQuery(&ast.Source{Input: body.Query})
-	}
-	if err == nil && len(o.document.Operations) != 1 {
-		err = fmt.Errorf("it has %d operations", len(o.document.Operations))
+		o.document, err = c.parseQuery(body.Query)
 	}
 	if err == nil && c.schemas != nil {
-		err = c.schemas.checkQuery(o.document, o.variables)
+		err = c.schemas.checkVariables(o.document, o.variables)
 	}
 	if err == nil {
 		o.root = o.document.Operations[0]
@@ -68,6 +66,26 @@ func (c *call) parseOperation() *operation {
 		o.refusal = object{"message": err.Error()}
 	}
 	return o
+}
+
+// queries has the sound queries that any server has seen, by their text. Nothing changes one after that.
+var queries, _ = lru.New[string, *ast.QueryDocument](256) // it fails only for a size below 1
+
+func (s *Server) parseQuery(text string) (*ast.QueryDocument, error) {
+	if document, known := queries.Get(text); known {
+		return document, nil
+	}
+	document, err := parser.ParseQuery(&ast.Source{Input: text})
+	if err == nil && len(document.Operations) != 1 {
+		err = fmt.Errorf("it has %d operations", len(document.Operations))
+	}
+	if err == nil && s.schemas != nil {
+		err = s.schemas.checkQuery(document)
+	}
+	if err == nil {
+		queries.Add(text, document)
+	}
+	return document, err
 }
 
 // measure checks each connection's window, and adds up what it could fetch.

@@ -150,10 +150,14 @@ func checkNames(c *call, op *openapi3.Operation) error {
 }
 
 // checkQuery also links each field of the document to its definition.
-func (s *schemas) checkQuery(document *ast.QueryDocument, variables object) error {
+func (s *schemas) checkQuery(document *ast.QueryDocument) error {
 	if errs := validator.ValidateWithRules(s.graphql, document, nil); len(errs) > 0 {
 		return errs
 	}
+	return nil
+}
+
+func (s *schemas) checkVariables(document *ast.QueryDocument, variables object) error {
 	_, err := validator.VariableValues(s.graphql, document.Operations[0], variables)
 	return err
 }

@@ -24,7 +24,6 @@ type store struct {
 	objects map[string]gitObject
 	unsaved []string
 	commits map[string]*commit
-	diffs   map[[2]string][]changedFile
 	merges  map[[2]string]string
 }
 
@@ -52,10 +51,7 @@ const (
 )
 
 func newStore(t TB, dir string) *store {
-	return &store{
-		t: t, dir: dir, objects: map[string]gitObject{}, commits: map[string]*commit{},
-		diffs: map[[2]string][]changedFile{}, merges: map[[2]string]string{},
-	}
+	return &store{t: t, dir: dir, objects: map[string]gitObject{}, commits: map[string]*commit{}, merges: map[[2]string]string{}}
 }
 
 func must(t TB, err error) {

@@ -19,8 +19,11 @@ import (
 	"github.com/regate-dev/regate/internal/importer/draft"
 	"github.com/regate-dev/regate/internal/importer/mergify"
 	"github.com/regate-dev/regate/internal/importer/policybot"
+	"github.com/regate-dev/regate/internal/longtest"
 	"github.com/regate-dev/regate/internal/workspace"
 )
+
+func TestMain(m *testing.M) { longtest.Main(m) }
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -77,6 +80,7 @@ func lines(remarks []draft.Remark) (numbers []int) {
 }
 
 func TestTheTestsNoticeALostCondition(t *testing.T) {
+	t.Parallel()
 	for name, conditions := range map[string][]string{
 		"mergify.yml": {`not "frozen" in input.pr.labels`, `count(facts.failed_checks) == 0`},
 		"policy.yml":  {"facts.saw(vote, counted_commits)", "facts.only_changed([`^docs/`])"},
@@ -105,6 +109,7 @@ func TestTheTestsNoticeALostCondition(t *testing.T) {
 }
 
 func TestRegalFindsNothing(t *testing.T) {
+	longtest.SkipUnlessFull(t)
 	if _, err := exec.LookPath("regal"); err != nil {
 		t.Skip("regal is not installed")
 	}
@@ -124,7 +129,9 @@ func TestRegalFindsNothing(t *testing.T) {
 }
 
 func TestNamesAndPatternsStayText(t *testing.T) {
-	for _, text := range []string{"a\"}\nallow contains \"x\" #", "`%s %d\\", "lib.x facts.import\u202e\x00", "count", "1 my_test", "合并", "- a: [b"} {
+	t.Parallel()
+	texts := []string{"a\"}\nallow contains \"x\" #", "`%s %d\\", "lib.x facts.import\u202e\x00", "count", "1 my_test", "合并", "- a: [b"}
+	for _, text := range texts[:longtest.Size(1, len(texts))] {
 		quoted, _ := json.Marshal(text)
 		pattern, _ := json.Marshal("^" + strings.NewReplacer(`\`, `\\`, "[", `\[`).Replace(text))
 		fill := strings.NewReplacer("TEXT", string(quoted), "PATTERN", string(pattern), "LABEL", `"label=x`+string(quoted[1:]), "TITLE", `"title~=`+string(pattern[1:])).Replace
@@ -166,6 +173,7 @@ func TestAFileFromWindowsReadsTheSame(t *testing.T) {
 }
 
 func TestPointersAreFollowed(t *testing.T) {
+	t.Parallel()
 	srv := githubtest.New(t)
 	srv.Repo("acme/shared", githubtest.Files{"web.yml": sample(t, "policy.yml"), ".github/mergify.yml": sample(t, "mergify.yml")})
 	opts := Options{Repository: "acme/widgets", Fetch: FromGitHub(srv.Client(srv.ActionsToken()))}

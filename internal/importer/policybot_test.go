@@ -61,6 +61,7 @@ func TestNothingIsApprovedWhenEveryRuleIsSkipped(t *testing.T) {
 }
 
 func TestAnUntranslatedRuleDoesNotDropOutOfAnAnd(t *testing.T) {
+	t.Parallel()
 	for _, rule := range []string{
 		"if: {custom_property_is_null: [tier]}",
 		"if: {changed_files: {paths: [^none$], more_paths: [.]}}",

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/setup"
 	"github.com/regate-dev/regate/internal/workflow"
@@ -43,6 +44,13 @@ const showOutputs = `        id: regate
           AUTO_MERGE: ${{ steps.regate.outputs.auto-merge }}
           DECISION: ${{ steps.regate.outputs.decision }}
 `
+
+// needAct leaves a test to the full run: each job takes seconds, and some build regate.
+func needAct(t *testing.T) {
+	t.Helper()
+	longtest.SkipUnlessFull(t)
+	needTools(t, "act")
+}
 
 func newActRunner(t *testing.T, binary []byte) *actRunner {
 	t.Helper()
@@ -169,7 +177,7 @@ func builtBinary(t *testing.T) []byte {
 // The stand-in is an ordinary organisation: reviewer has access through a team,
 // a private App is installed, and none of regate's labels exists.
 func TestActionMergesHoldsAndCloses(t *testing.T) {
-	needTools(t, "act")
+	needAct(t)
 	r := newActRunner(t, builtBinary(t))
 	r.srv.OnPush(func(push githubtest.Push) {
 		if strings.HasPrefix(push.Branch, "regate/") && push.StartsVercel {
@@ -221,7 +229,7 @@ func TestActionMergesHoldsAndCloses(t *testing.T) {
 }
 
 func TestActionBuildsOnceAfterABadChecksum(t *testing.T) {
-	needTools(t, "act")
+	needAct(t)
 	r := newActRunner(t, []byte(fakeBinary))
 	r.release.spoilChecksum(t)
 	major := r.update("webkit", "2.0.0")
@@ -235,7 +243,8 @@ func TestActionBuildsOnceAfterABadChecksum(t *testing.T) {
 }
 
 func TestActionWithdrawsGreenWhenRegateCannotRun(t *testing.T) {
-	needTools(t, "act", "jq")
+	needAct(t)
+	needTools(t, "jq")
 	const crashes = "#!/bin/sh\n[ $1 = version ] || exit 2\n"
 	for name, binary := range map[string]string{"regate cannot be built": "#!/bin/sh\nexit 126\n", "Downloaded": crashes} {
 		r := newActRunner(t, []byte(binary))
@@ -250,7 +259,7 @@ func TestActionWithdrawsGreenWhenRegateCannotRun(t *testing.T) {
 }
 
 func TestWorkflowSkipsOnlyWhatCannotMatter(t *testing.T) {
-	needTools(t, "act")
+	needAct(t)
 	r := newActRunner(t, []byte(fakeBinary))
 	pull := r.repo.Open(githubtest.PR{})
 	ended := func(event, branch string) payload {
@@ -279,7 +288,7 @@ func TestWorkflowSkipsOnlyWhatCannotMatter(t *testing.T) {
 }
 
 func TestOnlyTheSameWorkSharesAConcurrencyGroup(t *testing.T) {
-	needTools(t, "act")
+	needAct(t)
 	r := newActRunner(t, []byte(fakeBinary))
 	ended := func(event string) payload {
 		return payload{"workflow_run": payload{"event": event, "head_sha": "abc", "head_branch": "topic"}}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strconv"
 	"testing"
 	"time"
 
@@ -13,7 +14,10 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/longtest"
 )
+
+func TestMain(m *testing.M) { longtest.Main(m) }
 
 // trial draws pull requests and decides them.
 type trial struct {
@@ -26,7 +30,7 @@ type trial struct {
 
 // checkPromise runs a property on seeded pull requests, among which must be some of each verdict.
 func checkPromise(t *testing.T, property func(*rapid.T, *trial, *inputs.Snapshot)) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(longtest.Size(100, 300)), "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			t.Fatal(err)
 		}
