@@ -3,6 +3,7 @@ package policy
 import (
 	"crypto/sha256"
 	"fmt"
+	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -39,13 +40,18 @@ type Cache struct {
 	// MaxCompile, unless zero, is how long a source may take before it counts as not loading.
 	MaxCompile time.Duration
 
-	entries *lru.Cache[[sha256.Size]byte, *compilation]
+	mu sync.Mutex
+	// running are never evicted: a source that is slow to compile would be started again and again.
+	running  map[cacheKey]*compilation
+	finished *lru.Cache[cacheKey, *compilation]
 }
+
+type cacheKey = [sha256.Size]byte
 
 // NewCache returns an empty Cache.
 func NewCache() *Cache {
-	entries, _ := lru.New[[sha256.Size]byte, *compilation](cacheSize) // it fails only for a size below 1
-	return &Cache{entries: entries}
+	finished, _ := lru.New[cacheKey, *compilation](cacheSize) // it fails only for a size below 1
+	return &Cache{running: map[cacheKey]*compilation{}, finished: finished}
 }
 
 // Load is [Load], done once for each source.
@@ -67,15 +73,29 @@ func (c *Cache) Fallback(source engine.Source, cause error) (*Policy, error) {
 
 func (c *Cache) get(source engine.Source, cause error, compile func() (*Policy, error)) (*Policy, error) {
 	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %v", source.Settings, source.Policies, cause))
-	mine := &compilation{done: make(chan struct{}), started: time.Now()}
-	known, found, _ := c.entries.PeekOrAdd(key, mine)
-	if found {
-		c.entries.Get(key) // marks it as used
-	} else {
-		known = mine
-		go mine.run(compile)
+	return c.findOrStart(key, compile).wait(c.MaxCompile)
+}
+
+func (c *Cache) findOrStart(key cacheKey, compile func() (*Policy, error)) *compilation {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if known, found := c.finished.Get(key); found {
+		return known
 	}
-	return known.wait(c.MaxCompile)
+	if known, found := c.running[key]; found {
+		return known
+	}
+	started := &compilation{done: make(chan struct{}), started: time.Now()}
+	c.running[key] = started
+	go func() {
+		started.run(compile)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.running, key)
+		c.finished.Add(key, started)
+		close(started.done)
+	}()
+	return started
 }
 
 // compilation goes on in the background, since OPA's compiler cannot be stopped.
@@ -87,7 +107,6 @@ type compilation struct {
 }
 
 func (c *compilation) run(compile func() (*Policy, error)) {
-	defer close(c.done)
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.err = fmt.Errorf("the compiler failed; please report it: %v", cause)
