@@ -57,7 +57,7 @@ func (s *Settings) Apply(name string, data []byte) error {
 			return fmt.Errorf("%s:%d: a second YAML document starts here; remove the --- line", name, document.Line)
 		}
 		applied = true
-		r, locked := reader{file: name, places: s.places}, s.Locked
+		r, locked := reader{file: name, places: s.places, open: map[*yaml.Node]bool{}}, s.Locked
 		if err := r.read("", root, reflect.ValueOf(s).Elem()); err != nil {
 			return err
 		}

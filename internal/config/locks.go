@@ -77,9 +77,15 @@ func isEmpty(list any) bool {
 }
 
 func subset(part, whole any) bool {
-	return !slices.ContainsFunc(part.([]any), func(entry any) bool {
-		return !slices.ContainsFunc(whole.([]any), func(other any) bool { return reflect.DeepEqual(entry, other) })
-	})
+	asJSON := func(entry any) string {
+		data, _ := json.Marshal(entry) // it was read from JSON
+		return string(data)
+	}
+	present := map[string]bool{}
+	for _, entry := range whole.([]any) {
+		present[asJSON(entry)] = true
+	}
+	return !slices.ContainsFunc(part.([]any), func(entry any) bool { return !present[asJSON(entry)] })
 }
 
 // Within reports whether a path such as reviews.agents.required is the other, or below it. Every path is within "".
@@ -125,9 +131,11 @@ func (s *Settings) leaves() map[string]any {
 	return leaves
 }
 
+var keyEscaper = strings.NewReplacer(`\`, `\\`, ".", `\x2e`)
+
 // EscapeKey returns a key as a step of a path.
 func EscapeKey(key string) string {
-	return strings.NewReplacer(`\`, `\\`, ".", `\x2e`).Replace(key)
+	return keyEscaper.Replace(key)
 }
 
 // Loosened is a setting that is less strict than its locked value, or merely different.
@@ -180,9 +188,13 @@ func (s *Settings) LockPlace(index int) string {
 
 // keepLocks adds the entries of earlier files to locked, which a later file cannot undo.
 func (s *Settings) keepLocks(earlier []string) {
+	own := map[string]bool{}
+	for _, entry := range s.Locked {
+		own[entry] = true
+	}
 	for _, entry := range earlier {
-		if !slices.Contains(s.Locked, entry) {
-			s.Locked = append(s.Locked, entry)
+		if !own[entry] {
+			s.Locked, own[entry] = append(s.Locked, entry), true
 		}
 	}
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -14,7 +13,7 @@ import (
 	"github.com/regate-dev/regate/internal/text"
 )
 
-// maxValues bounds a file whose aliases repeat themselves.
+// maxValues bounds a file with its aliases written out.
 const maxValues = 100_000
 
 // reader copies one file's YAML into the settings, strictly.
@@ -22,20 +21,35 @@ type reader struct {
 	file   string
 	places map[string]string
 	values int
+	// open are the nodes under custom that the one being read is within.
+	open map[*yaml.Node]bool
 }
 
 func (r *reader) errorf(node *yaml.Node, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", r.file, node.Line, text.Line(fmt.Sprintf(format, args...)))
 }
 
-func (r *reader) read(path string, node *yaml.Node, into reflect.Value) error {
+// count adds one value to the file's total.
+func (r *reader) count(node *yaml.Node) error {
 	if r.values++; r.values > maxValues {
-		return r.errorf(node, "the file has over %d values; use fewer aliases", maxValues)
+		return r.errorf(node, "the file has over %d values; shorten its lists, or use fewer aliases", maxValues)
+	}
+	return nil
+}
+
+func resolveAlias(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func (r *reader) read(path string, node *yaml.Node, into reflect.Value) error {
+	if err := r.count(node); err != nil {
+		return err
 	}
 	r.places[path] = fmt.Sprintf("%s:%d", r.file, node.Line)
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
+	node = resolveAlias(node)
 	var err error
 	switch into.Kind() {
 	case reflect.Struct:
@@ -43,7 +57,7 @@ func (r *reader) read(path string, node *yaml.Node, into reflect.Value) error {
 	case reflect.Slice:
 		err = r.list(path, node, into)
 	case reflect.Map:
-		err = r.free(path, node, into)
+		err = r.custom(path, node, into.Addr().Interface().(*map[string]any))
 	default:
 		err = r.scalar(path, node, into)
 	}
@@ -63,7 +77,7 @@ func (r *reader) section(path string, node *yaml.Node, into reflect.Value) error
 	if node.Kind != yaml.MappingNode && !isNull(node) {
 		return r.errorf(node, "%s must be keys with values, such as %s: …; its keys are %s", cmp.Or(path, "the file"), keys[0], strings.Join(keys, ", "))
 	}
-	pairs, err := r.pairs(path, node, 0)
+	pairs, err := r.pairs(path, node)
 	if err != nil {
 		return err
 	}
@@ -86,23 +100,44 @@ func (r *reader) section(path string, node *yaml.Node, into reflect.Value) error
 }
 
 // pairs lists a mapping's keys and values, after those that << brings in.
-func (r *reader) pairs(path string, node *yaml.Node, depth int) (pairs [][2]*yaml.Node, err error) {
+func (r *reader) pairs(path string, node *yaml.Node) (pairs [][2]*yaml.Node, err error) {
+	var merged [][2]*yaml.Node
 	lines := map[string]int{}
 	for i := 0; i+1 < len(node.Content); i += 2 {
-		key, value := node.Content[i], node.Content[i+1]
+		key, value := resolveAlias(node.Content[i]), node.Content[i+1]
 		if first, seen := lines[key.Value]; seen {
 			return nil, r.errorf(key, "%s is already set on line %d; join the two", schema.Join(path, key.Value), first)
 		}
 		lines[key.Value] = key.Line
-		if key.Tag == "!!merge" && value.Kind == yaml.AliasNode && value.Alias.Kind == yaml.MappingNode && depth < 10 {
-			merged, err := r.pairs(path, value.Alias, depth+1)
-			if err != nil {
-				return nil, err
-			}
-			pairs = append(merged, pairs...)
-			continue
+		if key.Tag != "!!merge" {
+			pairs = append(pairs, [2]*yaml.Node{key, value})
+		} else if merged, err = r.mergedPairs(path, value); err != nil {
+			return nil, err
 		}
-		pairs = append(pairs, [2]*yaml.Node{key, value})
+	}
+	return append(merged, pairs...), nil
+}
+
+// mergedPairs lists what << brings in. Of several mappings the first wins, so it comes last.
+func (r *reader) mergedPairs(path string, node *yaml.Node) (pairs [][2]*yaml.Node, err error) {
+	sources := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode {
+		sources = node.Content
+	}
+	for _, source := range slices.Backward(sources) {
+		mapping := resolveAlias(source)
+		if mapping.Kind != yaml.MappingNode {
+			return nil, r.errorf(source, "<< must name keys with values, as in <<: *defaults")
+		}
+		r.values += len(mapping.Content) / 2
+		if err := r.count(source); err != nil {
+			return nil, err
+		}
+		more, err := r.pairs(path, mapping)
+		if err != nil {
+			return nil, err
+		}
+		pairs = append(pairs, more...)
 	}
 	return pairs, nil
 }
@@ -159,36 +194,6 @@ func (r *reader) scalar(path string, node *yaml.Node, into reflect.Value) error 
 		return r.errorf(node, "%s is %q; %s", path, node.Value, suggest(node.Value, words))
 	}
 	return nil
-}
-
-// free reads custom, whose top-level keys add to those of earlier files.
-func (r *reader) free(path string, node *yaml.Node, into reflect.Value) error {
-	if into.IsNil() {
-		into.Set(reflect.MakeMap(into.Type()))
-	}
-	keepAsText(node)
-	var values map[string]any
-	if err := node.Decode(&values); err != nil {
-		return r.errorf(node, "%s must be keys with values: %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
-	}
-	if _, err := json.Marshal(values); err != nil {
-		return r.errorf(node, "%s holds what JSON cannot (%v); quote it", path, err)
-	}
-	for key, value := range values {
-		into.SetMapIndex(reflect.ValueOf(key), reflect.ValueOf(&value).Elem())
-	}
-	return nil
-}
-
-// keepAsText stops dates and keys from turning into what JSON has no type for.
-func keepAsText(node *yaml.Node) {
-	for i, child := range node.Content {
-		isKey := node.Kind == yaml.MappingNode && i%2 == 0 && child.Kind == yaml.ScalarNode && child.Tag != "!!merge"
-		if isKey || child.Tag == "!!timestamp" {
-			child.Tag = "!!str"
-		}
-		keepAsText(child)
-	}
 }
 
 func isNull(node *yaml.Node) bool {
