@@ -53,9 +53,10 @@ var (
 	builtinCompiler = sync.OnceValues(func() (*ast.Compiler, error) { return link(nil) })
 )
 
+// libraryFiles are those of the library, and all that it refers to.
 func libraryFiles() (files []File) {
 	for _, file := range builtinFiles() {
-		if strings.HasPrefix(file.Name, "regate/lib/") {
+		if strings.HasPrefix(file.Name, "regate/lib/") || strings.HasPrefix(file.Name, "regate/matching/") {
 			files = append(files, file)
 		}
 	}

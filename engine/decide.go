@@ -22,8 +22,21 @@ import (
 // deadline bounds one evaluation. The built-in rules need milliseconds.
 var deadline = 10 * time.Second
 
+var errOutOfTime = errors.New("look for a loop inside a loop")
+
+// outOfTime is the decision when the built-in rules themselves pass the deadline.
+// No waiver applies to it, since nothing is known of the other holds.
+func outOfTime() Decision {
+	return Decision{Verdict: VerdictHold, Findings: []Finding{{
+		Rule: brokenPolicy, Effect: EffectHold, Message: limit.OutOfTime,
+		Remedy: "Run regate again. If this stays, split the pull request, have its reports list less, or shorten the longest lists in the settings. " +
+			"No waiver applies, but an admin can merge it by hand.",
+	}}}
+}
+
 // Decide judges a pull request. When one of the repository's own rules fails on
 // it or runs out of time, the built-in rules decide, and pr.broken_policy holds.
+// When those run out of time too, that hold is the only finding.
 func (e *Engine) Decide(ctx context.Context, input *inputs.Input) (Decision, error) {
 	return e.decide(ctx, toTerm(reflect.ValueOf(input)).Value)
 }
@@ -48,6 +61,9 @@ func (e *Engine) decide(ctx context.Context, value ast.Value, options ...rego.Ev
 			break
 		}
 		decision, err = current.evaluate(ctx, withBrokenPolicy(input, "a policy fails on this pull request: "+cause.Error()), nil)
+	}
+	if errors.Is(err, errOutOfTime) {
+		decision, err = outOfTime(), nil
 	}
 	if err != nil {
 		return Decision{}, fmt.Errorf("decide: %w", err)
@@ -88,7 +104,7 @@ func read[T any](input ast.Object, into *T, path ...string) {
 }
 
 func (e *Engine) evaluate(ctx context.Context, input ast.Value, options []rego.EvalOption) (Decision, error) {
-	limited, cancel := context.WithTimeoutCause(ctx, deadline, fmt.Errorf("it ran for over %v; look for a loop inside a loop", deadline))
+	limited, cancel := context.WithTimeoutCause(ctx, deadline, fmt.Errorf("it ran for over %v; %w", deadline, errOutOfTime))
 	defer cancel()
 	if len(e.bundle.Policies) > 0 {
 		var done func()

@@ -206,6 +206,23 @@ func TestARuleThatFailsHolds(t *testing.T) {
 	}
 }
 
+func TestBuiltinRulesThatRunOutOfTimeHold(t *testing.T) {
+	defer func(d time.Duration) { deadline = d }(deadline)
+	deadline = 0
+	for _, policy := range []string{"", header + `allow contains "x"`} {
+		e := load(t, "", policy)
+		input := inputs.Build(example(t, "minor-clean"), e.InputOptions())
+		// So many that no machine is done before the cancellation is seen.
+		input.Checks = slices.Repeat(input.Checks[:1], 20_000)
+		got, err := e.Decide(t.Context(), input)
+		want := outOfTime()
+		want.Repository, want.Number, want.HeadSHA, want.Policy = input.Repository, input.PR.Number, input.PR.HeadSHA, e.digest
+		if err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	}
+}
+
 func TestFallbackKeepsSoundSettings(t *testing.T) {
 	source := sourceOf("deps: {auto_merge: []}\nrules: {disable: [team.mine]}", header+"deny contains 1")
 	_, cause := Load(source)

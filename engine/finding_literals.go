@@ -2,7 +2,9 @@ package engine
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 )
@@ -92,24 +94,41 @@ func (c *literalCheck) object(object ast.Object) {
 			present = append(present, string(name))
 		}
 	}
-	keys := findingKeys()
 	object.Foreach(func(key, value *ast.Term) {
 		name, ok := key.Value.(ast.String)
 		if !ok {
 			return
 		}
-		err := keys.checkKey(string(name), present)
-		// A value that is computed has no JSON yet, and is checked when the rule fires.
-		data := []byte("null")
-		if constant, notConstant := ast.JSON(value.Value); err == nil && notConstant == nil {
-			data, _ = json.Marshal(constant) // it has just been made of JSON's types
-			err = keys.checkValue(string(name), data)
-		}
-		switch {
-		case err != nil && c.err == nil:
+		warning, err := checkLiteral(string(name), value.Value, present)
+		if err != nil && c.err == nil {
 			c.err = errorAt(key.Location, "in a finding, %v", err)
-		case !keys.reads(string(name), data):
-			c.warnings = append(c.warnings, errorAt(key.Location, "regate ignores the key %s of this finding", name).Error())
+		}
+		if warning != "" {
+			c.warnings = append(c.warnings, errorAt(key.Location, "%s", warning).Error())
 		}
 	})
+}
+
+// checkLiteral checks one key of a finding. A value that is computed is checked when the rule fires.
+func checkLiteral(key string, value ast.Value, present []string) (warning string, err error) {
+	keys := findingKeys()
+	if err := keys.checkKey(key, present); err != nil {
+		return "", err
+	}
+	ignored := fmt.Sprintf("regate ignores the key %q of this finding", key)
+	if keys.spelling(key) == "" {
+		if lower := strings.ToLower(key); keys[lower] != nil {
+			ignored += fmt.Sprintf("; did you mean %q?", lower)
+		}
+		return ignored, nil
+	}
+	constant, err := ast.JSON(value)
+	if err != nil {
+		return "", nil //nolint:nilerr // it is computed
+	}
+	data, _ := json.Marshal(constant) // it has just been made of JSON's types
+	if !keys.reads(key, data) {
+		warning = fmt.Sprintf("%s, as it is not %s", ignored, keys.describe(key))
+	}
+	return warning, keys.checkValue(key, data)
 }

@@ -1,9 +1,13 @@
 package engine
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/regate-dev/regate/inputs"
 )
@@ -16,7 +20,6 @@ func TestLoadRefusesSlipsInAFinding(t *testing.T) {
 		header + `hold contains {"message": "x", "unwaivable": true}`:                               `did you mean "waivable"?`,
 		header + `hold contains {"message": input.pr.title, "lables": ["a"]}`:                       `did you mean "labels"?`,
 		header + `hold contains {"mesage": "x"}`:                                                    `did you mean "message"?`,
-		header + `hold contains {"message": "x", "lines": 3}`:                                       `did you mean "line"?`,
 		header + `hold contains {"message": "x", "waivable": "false"}`:                              `waivable is "false"; make it true or false, without quotes`,
 		header + `hold contains {"message": "x", "waivable": null}`:                                 `waivable is null`,
 		header + `hold contains {"message": "x", "labels": "a"}`:                                    `labels is "a"; make it a list of strings`,
@@ -28,7 +31,7 @@ func TestLoadRefusesSlipsInAFinding(t *testing.T) {
 		header + "hold contains f if some f in fs\nfs contains {\"message\": \"x\", \"alone\": 1}":  `rule.rego:4: in a finding, alone is 1`,
 		"# METADATA\n# custom:\n#   waiveable: false\n" + plain:                                     `rule.rego:1: in METADATA, the key "waiveable" does nothing; did you mean "waivable"?`,
 		"# METADATA\n# custom:\n#   waivable: no\n" + plain:                                         `waivable is "no"; make it true or false`,
-		"# METADATA\n# custom:\n#   Pending: true\n" + plain:                                        `write "pending"`,
+		"# METADATA\n# custom:\n#   Waivable: false\n" + plain:                                      `did you mean "waivable"?`,
 		"# METADATA\n# title: A\n# waivable: false\n" + plain:                                       `write waivable under custom`,
 		plain + " if big\n\n# METADATA\n# custom: {waivable: false}\nbig if input.pr.additions > 1": `rule.rego:5: waivable does nothing here`,
 	} {
@@ -109,20 +112,59 @@ func TestABundleFromBeforeTheCheckOfKeysReplaysAsItRan(t *testing.T) {
 	}
 }
 
+// In the first release a rule could have any of these, and they did nothing.
 func TestARuleKeepsKeysOfItsOwn(t *testing.T) {
+	want := decideSafe(t, load(t, "", header+`allow contains "x"`))
 	for _, keys := range []string{
-		`"reviewer": "a"`, `"assignee": "a"`, `"comments": 3`, `"comment": {"id": 1}`, `"methods": ["GET"]`, `"Method": "GET"`,
-		`"files": ["a"]`, `"urls": ["u"]`, `"approver": "a"`, `"approved": 2`,
-		`"Waiver": {"by": "a"}, "Obstacle": true`, `"labels": [], "labelſ": ["lgtm"]`,
+		`"reviewer": "a", "assignee": "a", "comments": 3, "methods": ["GET"], "Method": "squash", "Reviewers": ["a"]`,
+		`"files": ["a"], "lines": 3, "urls": ["u"], "approver": "a", "approved": 2, "purl": "pkg:npm/a", "blocked": true`,
+		`"method": "GET", "reviewers": 2, "assignees": "a", "remove_labels": true, "temporary_labels": 1, "comment": {"id": 1}`,
+		`"method": ["POST"], "reviewers": {"lead": "a"}, "assignees": ["a", 2], "temporary_labels": {"a": "b"}, "comment": ["a"]`,
+		`"method": "PURGE", "dismiss_reviews": true, "update_branch": "yes"`,
+		`"method": "release", "dismiss_reviews": ["approved", "all"], "update_branch": null`,
+		`"Auto": true, "Priority": 3, "ALONE": true, "Message": "y"`,
+		`"Waiver": {"by": "a"}, "Obstacle": true`,
 	} {
-		e, err := Load(sourceOf("", header+`hold contains {"message": "x", `+keys+`}`))
-		if err != nil {
-			t.Errorf("%s: %v", keys, err)
-			continue
+		e := load(t, "", header+`allow contains {"message": "x", `+keys+`}`)
+		computed := load(t, "", header+"allow contains json.unmarshal(`{\"message\": \"x\", "+keys+"}`)")
+		if count := len(ast.MustParseTerm("{" + keys + "}").Value.(ast.Object).Keys()); len(e.warnings) != count {
+			t.Errorf("%s: the warnings are %q", keys, e.warnings)
 		}
-		got := decideSafe(t, e).Findings[0]
-		if len(e.warnings) == 0 || got.Rule != "team.mine" || got.Waiver != nil || got.Obstacle || len(got.Labels) > 0 || got.Method+got.Comment != "" {
-			t.Errorf("%s: warnings %q, %+v", keys, e.warnings, got)
+		for _, got := range []Decision{decideSafe(t, e), decideSafe(t, computed)} {
+			if got.Policy = want.Policy; !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: %+v", keys, got)
+			}
 		}
+	}
+}
+
+func TestLabelsAndApproveWorkInAnyLetterCase(t *testing.T) {
+	for keys, want := range map[string]string{
+		`"Labels": ["a"], "APPROVE": true`:                   "[a] true",
+		`"Labels": ["a"], "labels": ["b"]`:                   "[b] false",
+		`"labels": [], "labelſ": ["lgtm"]`:                   "[] false",
+		`"Approve": true, "approve": false, "LABELS": {"a"}`: "[a] false",
+	} {
+		got := decideSafe(t, load(t, "", header+`hold contains {"message": "x", `+keys+`}`)).Findings[0]
+		if got.Rule != "team.mine" || fmt.Sprint(got.Labels, " ", got.Approve) != want {
+			t.Errorf("%s: %+v", keys, got)
+		}
+	}
+	warned := decideSafe(t, load(t, "rules: {warn: [team.mine]}", header+`hold contains {"message": "x", "Labels": ["a"]}`))
+	if slices.ContainsFunc(warned.Findings, func(f Finding) bool { return len(f.Labels) > 0 }) {
+		t.Errorf("a rule that only warns sets labels: %+v", warned)
+	}
+}
+
+func TestASlipForAMergeMethodNeverMerges(t *testing.T) {
+	for _, method := range []string{`"sqash"`, `"sqsh"`, `"Squash"`, `"mrege"`, `"rebase-merge"`, `"fast-forward"`, `"ff-only"`, `["squash"]`} {
+		_, err := Load(sourceOf("", header+`allow contains {"message": "x", "method": `+method+`}`))
+		if err == nil || !strings.Contains(err.Error(), "make it one of squash, merge, rebase") {
+			t.Errorf("%s: got %v", method, err)
+		}
+	}
+	computed := decideSafe(t, load(t, "", header+`allow contains {"message": "x", "method": lower("SQASH")}`))
+	if computed.Verdict != VerdictHold || computed.Findings[0].Rule != brokenPolicy {
+		t.Errorf("%+v", computed)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/regate-dev/regate/internal/lazy"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -34,13 +35,17 @@ var (
 	decisionKeys = []string{"rule", "effect", "waiver", "obstacle"}
 	// metadataKeys are those for which METADATA's custom gives a default.
 	metadataKeys = []string{"remedy", "pending", "quiet", "waivable"}
-	// anyCaseKeys work in any letter case, since only encoding/json reads them.
-	anyCaseKeys = []string{"remedy", "file", "line", "url", "pending", "quiet", "until", "blocker", "reopen"}
-	// firstKeys are those of the first release, and all that a bundle without StrictFindings knows. Only
-	// their near misses are refused: a rule that loaded then may have one of a later key, such as reviewer.
-	firstKeys = slices.Concat(decisionKeys, anyCaseKeys, []string{"message", "labels", "auto", "priority", "alone", "approve", "waivable"})
+	// anyCaseKeys work in any letter case, as they did in the first release.
+	anyCaseKeys = []string{"remedy", "file", "line", "url", "pending", "quiet", "until", "blocker", "reopen", "labels", "approve"}
+	// firstKeys are those of the first release, and all that a bundle without StrictFindings knows. Only their
+	// near misses and wrong values are refused: a rule that loaded then may use a later key for its own ends.
+	firstKeys = slices.Concat(decisionKeys, anyCaseKeys, []string{"message", "auto", "priority", "alone", "waivable"})
 	// ownWords are near misses that a rule is more likely to mean.
-	ownWords = []string{"files", "urls", "blockers", "approver", "approved"}
+	ownWords = []string{"files", "lines", "urls", "messages", "blockers", "blocked", "approver", "approved", "purl", "curl", "clone", "util"}
+
+	mergeMethods = []string{"squash", "merge", "rebase"}
+	// keyChoices are the words that a key's text, or each text of its list, may be.
+	keyChoices = map[string][]string{"method": mergeMethods, "dismiss_reviews": {"approved", "changes_requested"}}
 )
 
 func (k keyTypes) only(names []string) keyTypes {
@@ -62,14 +67,35 @@ func (k keyTypes) spelling(key string) string {
 	return key
 }
 
-// reads reports whether regate reads a key with this value, given as JSON. A comment that is no text is the rule's own.
+// reads reports whether regate reads a key with this value, given as JSON. It
+// agrees with policies/regate/keys.rego on which values cannot mean an action.
 func (k keyTypes) reads(key string, value []byte) bool {
-	return k.spelling(key) != "" && (key != "comment" || json.Unmarshal(value, new(string)) == nil)
+	known := k.spelling(key)
+	return known != "" && (slices.Contains(firstKeys, known) || k.fits(known, value))
+}
+
+// fits reports whether a value, given as JSON, is of a known key's type and among its choices.
+func (k keyTypes) fits(key string, value []byte) bool {
+	decoded := reflect.New(k[key])
+	// A null leaves a key unset, but Rego takes it for true.
+	if json.Unmarshal(value, decoded.Interface()) != nil || (k[key].Kind() == reflect.Bool && string(value) == "null") {
+		return false
+	}
+	isNoChoice := func(word string) bool { return keyChoices[key] != nil && !slices.Contains(keyChoices[key], word) }
+	switch words := decoded.Elem().Interface().(type) {
+	case string:
+		return !isNoChoice(words)
+	case []string:
+		return !slices.ContainsFunc(words, isNoChoice)
+	}
+	return true
 }
 
 // checkKey refuses a near miss of a known key, unless the object has that key too.
 func (k keyTypes) checkKey(key string, present []string) error {
-	if k.spelling(key) != "" || slices.Contains(decisionKeys, key) || slices.Contains(ownWords, key) {
+	// Another letter case did no harm in the first release, but for leaving a hold waivable.
+	lower := strings.ToLower(key)
+	if k[key] != nil || (k[lower] != nil && lower != "waivable") || slices.Contains(decisionKeys, key) || slices.Contains(ownWords, lower) {
 		return nil
 	}
 	near := slices.DeleteFunc(slices.Sorted(maps.Keys(k)), func(known string) bool {
@@ -105,31 +131,37 @@ func isNearMiss(key, known string) bool {
 	return distance <= 2
 }
 
-// checkValue refuses a value, given as JSON, that does not fit a known key.
+// checkValue refuses a value, given as JSON, that does not fit a key of the first
+// release, and a slip for a merge method, which would merge by another.
 func (k keyTypes) checkValue(key string, value []byte) error {
-	if !k.reads(key, value) {
+	known := k.spelling(key)
+	if known == "" || k.fits(known, value) {
 		return nil
 	}
-	want := k[k.spelling(key)]
-	if choices, ok := keyChoices[key]; ok && !amongChoices(value, choices) {
-		return fmt.Errorf("%s is %s; use only %s", key, text.Shorten(string(value), 60), strings.Join(choices, ", "))
+	if slices.Contains(firstKeys, known) || (known == "method" && slices.ContainsFunc(textsOf(value), meansMergeMethod)) {
+		return fmt.Errorf("%s is %s; make it %s", key, text.Shorten(string(value), 60), k.describe(known))
 	}
-	// A null leaves a key unset, but Rego takes it for true.
-	if json.Unmarshal(value, reflect.New(want).Interface()) == nil && (want.Kind() != reflect.Bool || string(value) != "null") {
-		return nil
-	}
-	return fmt.Errorf("%s is %s; make it %s", key, text.Shorten(string(value), 60), describeType(want))
+	return nil
 }
 
-// keyChoices are the words that a key's text, or each text of its list, may be.
-var keyChoices = map[string][]string{"method": {"squash", "merge", "rebase"}, "dismiss_reviews": {"approved", "changes_requested"}}
-
-func amongChoices(value []byte, choices []string) bool {
-	words := make([]string, 1)
-	if json.Unmarshal(value, &words[0]) != nil && json.Unmarshal(value, &words) != nil {
-		return false
+// textsOf reads a text or a list of texts from JSON.
+func textsOf(value []byte) []string {
+	texts := make([]string, 1)
+	if json.Unmarshal(value, &texts[0]) != nil && json.Unmarshal(value, &texts) != nil {
+		return nil
 	}
-	return !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(choices, word) })
+	return texts
+}
+
+var mergeWords = lazy.New(`squash|merg|rebas|fast.?forward|\bff\b|^commit$`)
+
+// meansMergeMethod tells sqash and fast-forward from a rule's own method, such as GET.
+func meansMergeMethod(word string) bool {
+	word = strings.ToLower(word)
+	return mergeWords.Match(word) || slices.ContainsFunc(mergeMethods, func(method string) bool {
+		distance := levenshtein.ComputeDistance(word, method)
+		return distance == 1 || (distance == 2 && len(word) <= len(method) && word[0] == method[0])
+	})
 }
 
 // check is checkKey and checkValue for each key of an object.
@@ -146,16 +178,21 @@ func (k keyTypes) check(object map[string]json.RawMessage) error {
 	return nil
 }
 
-func describeType(t reflect.Type) string {
-	switch {
+// describe says what a known key takes.
+func (k keyTypes) describe(key string) string {
+	switch t := k[key]; {
 	case t == reflect.TypeFor[time.Time]():
 		return `a time such as "2026-03-10T12:00:00Z"`
 	case t.Kind() == reflect.Bool:
 		return "true or false, without quotes"
 	case t.Kind() == reflect.Int:
 		return "a whole number"
+	case t.Kind() == reflect.Slice && keyChoices[key] != nil:
+		return "a list of " + strings.Join(keyChoices[key], " or ")
 	case t.Kind() == reflect.Slice:
 		return "a list of strings"
+	case keyChoices[key] != nil:
+		return "one of " + strings.Join(keyChoices[key], ", ")
 	}
 	return "a string"
 }

@@ -260,10 +260,12 @@ func (l *lock) checkOwnRules() (err error) {
 func (l *lock) checkFinding(finding ast.Object, keys map[string]string) error {
 	for _, key := range []string{"auto", "approve", "method"} {
 		value := finding.Get(ast.StringTerm(key))
-		if keys[key] == "" || value == nil || !ast.IsScalar(value.Value) {
+		if keys[key] == "" || value == nil {
 			continue
 		}
-		if !value.Equal(ast.BooleanTerm(false)) && !value.Equal(ast.StringTerm(string(l.base.Merge.Method))) {
+		method, _ := value.Value.(ast.String)
+		otherMethod := slices.Contains(mergeMethods, string(method)) && string(method) != string(l.base.Merge.Method)
+		if (key == "method" && otherMethod) || (key != "method" && value.Equal(ast.BooleanTerm(true))) {
 			return errorAt(value.Location, "a rule of your own cannot use %s here; remove that key (%s)", key, keys[key])
 		}
 	}

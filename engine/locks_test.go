@@ -190,6 +190,7 @@ func TestAComputedKeyCannotGetRoundALock(t *testing.T) {
 	const shared = "reviews: {labels: [lgtm]}\nmerge: {method: squash}\nlocked: [reviews.*, merge.method, pr.label]"
 	for keys, refused := range map[string]bool{
 		`"method", "rebase"`: true, `"method", "squash"`: false, `"labels", ["LGTM"]`: true, `"labels", ["docs"]`: false,
+		`"Labels", ["LGTM"]`: true, `"method", "GET"`: false,
 		`"remove_labels", ["Hold"]`: true, `"remove_labels", ["docs"]`: false,
 		`"dismiss_reviews", ["changes_requested"]`: true, `"dismiss_reviews", ["approved"]`: false,
 	} {

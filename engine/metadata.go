@@ -39,7 +39,7 @@ func (e *Engine) checkMetadata() (warnings []string, err error) {
 				switch {
 				case isNearMiss(key, "waivable"):
 					return nil, errorAt(note.Location, "%s does nothing here; write waivable under custom, in the METADATA above a rule's package", key)
-				case findingKeys()[key] != nil:
+				case findingKeys()[strings.ToLower(key)] != nil:
 					warnings = append(warnings, errorAt(note.Location, "regate ignores %s here; it reads only %s, under custom in a rule's METADATA",
 						key, strings.Join(metadataKeys, ", ")).Error())
 				}
@@ -52,11 +52,11 @@ func (e *Engine) checkMetadata() (warnings []string, err error) {
 func checkCustom(custom map[string]any) error {
 	keys, present := findingKeys().only(metadataKeys), slices.Sorted(maps.Keys(custom))
 	for _, key := range present {
-		if lower := strings.ToLower(key); key != lower && keys[lower] != nil {
-			return fmt.Errorf("the key %q does nothing; write %q", key, lower)
-		}
 		if err := keys.checkKey(key, present); err != nil {
 			return err
+		}
+		if keys[key] == nil {
+			continue
 		}
 		value, _ := json.Marshal(custom[key]) // what JSON cannot hold fits no key
 		if err := keys.checkValue(key, value); err != nil {

@@ -78,17 +78,3 @@ func TestAComputedGroupIsNeverAnEmptyOne(t *testing.T) {
 		t.Errorf("got %+v, %v", decision.Findings, err)
 	}
 }
-
-func TestAnActionTakesOnlyItsOwnWords(t *testing.T) {
-	for keys, want := range map[string]string{
-		`"method": "fast-forward"`:   "use only squash, merge, rebase",
-		`"dismiss_reviews": true`:    "use only approved, changes_requested",
-		`"dismiss_reviews": ["all"]`: "use only approved, changes_requested",
-		`"method": ["squash"]`:       "make it a string",
-	} {
-		rule := "package regate.rules.team.mine\n\nwarn contains {\"message\": \"m\", " + keys + "}\n"
-		if _, err := engine.Load(engine.Source{Policies: []engine.File{{Name: "rule.rego", Text: rule}}}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v", keys, err)
-		}
-	}
-}

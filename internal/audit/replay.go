@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/regate-dev/regate/engine"
+	"github.com/regate-dev/regate/internal/limit"
 )
 
 // Replayed is a decision that did not come out as it was recorded.
@@ -47,10 +48,20 @@ func (a *Archive) replay(ctx context.Context, l link, engines *engines) (result 
 	if policy, result.Err = engines.of(result.Record); result.Err != nil {
 		return result
 	}
-	if facts, result.Err = a.facts(result.Record); result.Err == nil {
+	if facts, result.Err = a.facts(result.Record); result.Err != nil {
+		return result
+	}
+	if ranOutOfTime(result.Record.Decision) {
+		result.Decision = result.Record.Decision
+	} else {
 		result.Decision, result.Err = policy.Replay(ctx, facts.Input)
 	}
 	return result
+}
+
+// ranOutOfTime is true of the one hold that depends on the machine, and so cannot be replayed.
+func ranOutOfTime(d engine.Decision) bool {
+	return d.Verdict == engine.VerdictHold && !d.AutoMerge && len(d.Findings) == 1 && d.Findings[0].Message == limit.OutOfTime
 }
 
 // sameDecision leaves out the digest, which a release may compute otherwise,

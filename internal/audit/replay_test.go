@@ -3,11 +3,13 @@ package audit
 import (
 	"fmt"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/limit"
 )
 
 func withSettings(yaml string) *engine.Engine {
@@ -57,6 +59,21 @@ func TestReplayReportsAnyDifference(t *testing.T) {
 	total := must(archive(t, s).Replay(t.Context(), func(r Replayed) { got += fmt.Sprintf("%d %t, ", r.Record.Pull.Number, r.Err != nil) }))
 	if total != 6 || got != "1 false, 2 false, 3 false, 4 false, 5 true, " {
 		t.Errorf("of %d: %s", total, got)
+	}
+}
+
+func TestAHoldForLackOfTimeIsNotReplayed(t *testing.T) {
+	s := must(Open(t.TempDir(), Options{}))
+	for number, verdict := range []engine.Verdict{engine.VerdictHold, engine.VerdictMerge} {
+		e := entry(t, number+1)
+		e.Decision.Verdict, e.Decision.AutoMerge = verdict, false
+		e.Decision.Findings = []engine.Finding{{Rule: "pr.broken_policy", Effect: engine.EffectHold, Message: limit.OutOfTime}}
+		record(t, s, e)
+	}
+	var differing []engine.Verdict
+	_, err := archive(t, s).Replay(t.Context(), func(r Replayed) { differing = append(differing, r.Record.Decision.Verdict) })
+	if err != nil || !slices.Equal(differing, []engine.Verdict{engine.VerdictMerge}) {
+		t.Errorf("%v differ, %v", differing, err)
 	}
 }
 

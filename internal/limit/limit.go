@@ -9,6 +9,10 @@ import (
 	"io/fs"
 )
 
+// OutOfTime is the message of the hold for a pull request on which the built-in
+// rules pass their time limit. Stored records have it, so it must not change.
+const OutOfTime = "the built-in rules ran out of time on this pull request, so it has not been judged"
+
 // Size is the limit of one kind of file.
 type Size struct {
 	// Of names the kind, as in "a settings file".

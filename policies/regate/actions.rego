@@ -46,7 +46,10 @@ _may_act if {
 # Who was requested, or what is stale, may be among the facts that are missing.
 _facts_known if input.unknown == []
 
-_methods[finding.method] contains finding.rule if some finding in _stated
+_methods[finding.method] contains finding.rule if {
+	some finding in _stated
+	finding.method in {"squash", "merge", "rebase"}
+}
 
 _findings contains {
 	"rule": "regate.method",
@@ -59,8 +62,14 @@ _findings contains {
 }
 
 # The names that the findings list under a key, in one spelling each.
-_asked(key) := {min({other | some other in names; lower(other) == lower(name)}) | some name in names} if {
-	names := {name | some finding in _stated; some name in finding[key]; is_string(name); name != ""}
+_asked(key) := {min(spellings) | some spellings in object.get(_spellings, key, {})}
+
+_spellings[key][lower(name)] contains name if {
+	some finding in _stated
+	some key in (object.keys(finding) & _action_keys)
+	some name in finding[key]
+	is_string(name)
+	name != ""
 }
 
 # Each is requested once. A second request would void an approval, or undo what a person removed.
@@ -102,16 +111,17 @@ _not_to_assign contains lower(event.subject) if {
 _remove_labels contains label if {
 	_facts_known
 	some name in _asked("remove_labels")
-	not lower(name) in {lower(wanted) | some wanted in (_asked("labels") | _asked("temporary_labels"))}
+	not lower(name) in _wanted_labels
 	some label in input.pr.labels
 	lower(label) == lower(name)
 }
+
+_wanted_labels contains lower(name) if some name in (_asked("labels") | _asked("temporary_labels"))
 
 _comments contains {"rule": rule, "text": concat("\n\n", texts)} if some rule, texts in _comment_texts
 
 _comment_texts[finding.rule] contains finding.comment if {
 	some finding in _stated
-	is_string(finding.comment)
 	trim_space(finding.comment) != ""
 }
 
@@ -126,4 +136,4 @@ _dismissals contains {"id": review.id, "author": review.author, "message": "The 
 
 _states_to_dismiss contains "approved" if data.config.reviews.dismiss_stale
 
-_states_to_dismiss contains state if some state in (_asked("dismiss_reviews") & {"approved", "changes_requested"})
+_states_to_dismiss contains state if some state in _asked("dismiss_reviews")

@@ -68,7 +68,7 @@ else := effects.mode(group, name)
 
 _finding(rule, effect, element) := {"rule": rule, "effect": effect, "message": element} if is_string(element)
 
-else := object.union(object.remove(element, ["waiver", "obstacle"]), {"rule": rule, "effect": effect}) if effects.readable(element)
+else := object.union(_read_keys(element), {"rule": rule, "effect": effect}) if effects.readable(element)
 
 else := {
 	"rule": rule,
@@ -81,8 +81,8 @@ _enforced(finding, mode) := object.remove(_warning(finding), ["priority", "alone
 
 else := object.union(_warning(finding), {"waiver": waivers.granted[finding.rule]}) if {
 	finding.effect in {"hold", "close"}
+	finding.rule in _waived_rules
 	metadata.waivable(finding)
-	finding.rule in object.keys(waivers.granted)
 }
 
 else := object.union(finding, {"effect": "hold", "message": sprintf("%s (not closed: %s)", [finding.message, _kept_open])}) if {
@@ -90,6 +90,8 @@ else := object.union(finding, {"effect": "hold", "message": sprintf("%s (not clo
 }
 
 else := finding
+
+_waived_rules := object.keys(waivers.granted)
 
 _warning(finding) := object.union(object.remove(finding, _action_keys), {"effect": "warn"})
 
@@ -123,6 +125,7 @@ _notes contains {
 } if {
 	_verdict != "merge"
 	effects.mode("pr", "command") != "off"
-	some rule, waiver in waivers.granted
-	not rule in {finding.rule | some finding in _findings}
+	count(_waived_rules) > 0
+	some rule in (_waived_rules - {finding.rule | some finding in _findings})
+	waiver := waivers.granted[rule]
 }

@@ -104,9 +104,10 @@ _must_run(check) if {
 # checks.pending lets a check that the branch rules require be skipped.
 _must_run(check) if {
 	check.name in _by_branch
-	some skipped in _holds.checks
-	skipped.name == check.name
+	check.name in _reported
 }
+
+_reported contains check.name if some check in _holds.checks
 
 _by_branch := [name | some name in input.required_checks; not _head_only(name)]
 

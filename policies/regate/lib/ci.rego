@@ -17,8 +17,8 @@ _is_ci(check) if check in _required_by_settings
 # A workflow's run is CI only through its jobs, where it has any.
 _summarises_other_jobs(run) if {
 	run.kind == "workflow_run"
-	_job_workflows[[run.workflow, run.event]]
-	not _ci_workflows[[run.workflow, run.event]]
+	[run.workflow, run.event] in _job_workflows
+	not [run.workflow, run.event] in _ci_workflows
 }
 
 _job_workflows contains [job.workflow, job.event] if {
@@ -35,17 +35,13 @@ _ci_workflows contains [job.workflow, job.event] if {
 
 _proves_nothing(check) if {
 	# GitHub names a reusable workflow's job "caller / job".
-	some name in [check.name, check.workflow, regex.replace(check.name, `^.* / (label)$`, "$1")]
-	regex.match(_not_ci_names, _words(name))
+	some name in {check.name, check.workflow, regex.replace(check.name, `^.* / (label)$`, "$1")}
+	_is_not_ci_name(name)
 }
 
 _proves_nothing(check) if regex.match(_not_ci_apps, lower(check.app))
 
-_proves_nothing(check) if {
-	count(data.config.checks.not_ci) > 0
-	some name in ({check.name, check.workflow, check_title(check), object.get(check, "app", "")} - {""})
-	matches_name(data.config.checks.not_ci, name)
-}
+_proves_nothing(check) if check in _not_ci_by_settings
 
 # A bot does not vouch for its own update. These two accounts also run real tests.
 _proves_nothing(check) if {
@@ -55,7 +51,12 @@ _proves_nothing(check) if {
 	not bot in {"github-actions", "pre-commit-ci"}
 }
 
-_words(name) := trim_space(regex.replace(lower(name), `[^a-z0-9/]+`, " "))
+_not_ci_by_settings contains check if {
+	some i in _positions(data.config.checks.not_ci, ["name", "workflow", "app"])
+	check := input.checks[i]
+}
+
+_is_not_ci_name(name) if regex.match(_not_ci_names, trim_space(regex.replace(lower(name), `[^a-z0-9/]+`, " ")))
 
 # Each is a whole name, in lower case, with one space for each run of punctuation other than a slash.
 _not_ci_names := sprintf(`^(?:%s)$`, [concat("|", [

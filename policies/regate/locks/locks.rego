@@ -43,7 +43,7 @@ _gets_round(key, value) if {
 	value == true
 }
 
-_gets_round("method", value) if value != data.config.merge.method
+_gets_round("method", value) if value in ({"squash", "merge", "rebase"} - {data.config.merge.method})
 
 # regate is an App, so a label that it sets can count as an approval.
 _gets_round(key, value) if {

@@ -7,8 +7,8 @@ import data.regate.lib
 # METADATA
 # description: The waivers in force, by rule id. Of several for one rule, the first stands.
 granted[rule] := {"by": first.author, "reason": concat(" ", array.slice(first.args, 1, count(first.args))), "url": first.url} if {
-	some rule, commands in _by_rule
-	first := commands[0]
+	some rule, positions in _valid
+	first := input.commands[min(positions)]
 }
 
 # METADATA
@@ -48,13 +48,9 @@ _own_refusal(permission) := "only an admin can waive a rule on a pull request th
 	permission != "admin"
 }
 
-_by_rule[rule] := commands if {
-	some rule in {pair[0] | some pair in _valid}
-	commands := [command | some [other, command] in _valid; other == rule]
-}
-
-_valid := [[rule_of(command), command] |
-	some command in input.commands
+# The positions of the waivers that count, by rule id.
+_valid[rule_of(command)] contains i if {
+	some i, command in input.commands
 	command.name == "waive"
 	not refusal(command)
-]
+}

@@ -48,6 +48,24 @@ test_a_package_matches_in_any_spelling[name] if {
 	deps.auto_merge(update) == want with data.config.deps.packages as [{"match": pattern, "auto_merge": []}]
 }
 
+# The Input's own updates are searched for, and any other is tried against every entry.
+test_the_search_finds_the_same_package_as_a_scan[match] if {
+	updates := [{"name": name, "ecosystem": ecosystem, "scope": "dev"} |
+		some name in ["", "nginx", "docker.io/library/nginx", "Foo_Bar[extra]", "foo-bar", "@scope/foo.bar"]
+		some ecosystem in ["pypi", "docker"]
+	]
+	some match in ["", "*", "nginx", "docker.io/library/nginx", "*/ng*", "foo.bar", "FOO__BAR[x]", "@scope/*", "{nginx,foo-bar}", "*bar"]
+	packages := [
+		{"match": match, "auto_merge": ["major"]},
+		{"match": "foo-bar", "ecosystem": "npm", "auto_merge": []},
+		{"match": match, "auto_merge": ["patch"]},
+	]
+	searched := [deps.auto_merge(update) | some update in updates] with input as {"updates": updates} with data.config.deps.packages as packages
+	scanned := [deps.auto_merge(update) | some update in updates] with input as {"updates": []} with data.config.deps.packages as packages
+	searched == scanned
+	["patch"] in searched
+}
+
 test_a_digest_is_covered_only_if_announced if {
 	digest := fixture.but(fixture.patch_update, {"type": "digest"})
 	deps.covered(digest) with data.config.deps.auto_merge as ["digest"]

@@ -24,8 +24,8 @@ _numbers_features(update) if {
 }
 
 _numbers_features(update) if {
-	some pattern in data.config.deps.feature_releases
-	_matches(pattern, update)
+	count(data.config.deps.feature_releases) > 0
+	_matches(data.config.deps.feature_releases, update)
 }
 
 # In these registries such a name is a library's, not the language's.

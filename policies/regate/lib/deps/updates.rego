@@ -51,8 +51,8 @@ auto_merge(update) := _listed(update, update.ecosystem) if update.ecosystem != "
 
 else := [kind |
 	some kind in _listed(update, "")
-	every entry in data.config.deps.packages {
-		kind in _listed(update, object.get(entry, "ecosystem", ""))
+	every ecosystem in _listed_ecosystems {
+		kind in _listed(update, ecosystem)
 	}
 ]
 
@@ -87,25 +87,3 @@ _types(update) := {update.type} if {
 	update.breaking == false
 	not feature_release(update)
 } else := ({update.type} - {"minor", "patch"}) | {"major"}
-
-_listed(update, ecosystem) := last if {
-	lists := [entry.auto_merge | some entry in data.config.deps.packages; _applies(entry, update, ecosystem)]
-	last := lists[count(lists) - 1]
-} else := data.config.deps.auto_merge
-
-_applies(entry, update, ecosystem) if {
-	object.get(entry, "ecosystem", "") in {"", ecosystem}
-	object.get(entry, "scope", "") in {"", update.scope}
-	_matches(object.get(entry, "match", ""), update)
-}
-
-_matches("", _)
-
-_matches(pattern, update) if data.regate.lib.matches_name([pattern], update.name)
-
-_matches(pattern, update) if data.regate.lib.matches_name([_plain(update.ecosystem, pattern)], _plain(update.ecosystem, update.name))
-
-# These registries have several spellings for one name.
-_plain("pypi", name) := regex.replace(regex.replace(name, `\[.*\]$`, ""), `[-_.]+`, "-")
-
-_plain("docker", name) := regex.replace(name, `^(?:docker\.io/)?(?:library/)?([\w.-]+(?:/[\w.-]+)?)$`, "$1")

@@ -11,6 +11,7 @@
 package regate.rules.lint.errors
 
 import data.regate.lib
+import data.regate.matching
 
 hold contains object.union({"message": message}, _advice) if {
 	count(_counted) > 0
@@ -72,20 +73,22 @@ _scope_field(format) := {"changed_files": "file_changed", "changed_lines": "line
 # golangci-lint reports nothing else while the code does not compile.
 _unscoped_rules := {"typecheck": true}
 
-# Each glob meets each path and each rule once, however many findings share them.
+# Each path and each rule is searched once, however many findings share them.
 _ignored_paths contains path if {
 	count(data.config.lint.ignore_paths) > 0
-	some path in {finding.path | some report in input.lint; some finding in report.findings}
-	path != ""
-	lib.matches_path(data.config.lint.ignore_paths, path)
+	indexed := matching.index(sort({finding.path | some report in input.lint; some finding in report.findings} - {""}))
+	some pattern in data.config.lint.ignore_paths
+	some path in matching.paths(pattern, indexed)
 }
 
-_ignored_rules contains [tool, rule] if {
+_ignored_rules contains ignored if {
 	count(data.config.lint.ignore_rules) > 0
-	some [tool, rule] in {[finding.tool, finding.rule] | some report in input.lint; some finding in report.findings}
-	rule != ""
-	some name in [rule, concat("/", [tool, rule])]
-	lib.matches_name(data.config.lint.ignore_rules, name)
+	rules := sort({[finding.tool, finding.rule] | some report in input.lint; some finding in report.findings; finding.rule != ""})
+	some names in [[rule | some [_, rule] in rules], [concat("/", rule) | some rule in rules]]
+	indexed := matching.index(names)
+	some pattern in data.config.lint.ignore_rules
+	some i in matching.names(pattern, indexed)
+	ignored := rules[i]
 }
 
 default _noun := "problem"

@@ -3,7 +3,8 @@
 # description: |
 #   Holds every pull request while the repository's own settings or policies do
 #   not load, or fail on it. The built-in rules, and what a shared policy locks,
-#   run in their place.
+#   run in their place. It also holds, and cannot be waived, when the built-in
+#   rules run out of time.
 # custom:
 #   remedy: >-
 #     Repair them in a pull request, check it with `regate test`, and comment

@@ -23,8 +23,10 @@ warn contains {
 	some command in input.commands
 	command.name == "waive"
 	rule := _rule(command)
-	not waivers.granted[rule]
+	not rule in _waived
 }
+
+_waived := object.keys(waivers.granted)
 
 _remedy(command) := "Comment `/regate waive RULE REASON`." if count(command.args) < 2
 

@@ -8,7 +8,7 @@
 #   remedy: Run the job that writes it again, and look at its log if that does not help.
 package regate.rules.reports.missing
 
-import data.regate.lib
+import data.regate.matching
 
 hold contains object.union(
 	{"message": sprintf("the report %s cannot be used: %s", [report.name, report.problem]), "url": report.url},
@@ -40,11 +40,11 @@ else := {"remedy": "Have the tool write SARIF or another known format, and keep 
 
 else := {}
 
-_named(pattern) := [report |
-	some report in input.reports
-	some name in report.names
-	lib.matches_name([pattern], name)
-]
+_named(pattern) := [input.reports[_names[i][0]] | some i in matching.names(pattern, _index)]
+
+_names := [[i, name] | some i, report in input.reports; some name in report.names]
+
+_index := matching.index([name | some [_, name] in _names])
 
 # A report that is there but not whole has a hold of its own.
 _present(pattern) if {

@@ -59,10 +59,9 @@ _whose := [sprintf("%s: %s", [role, lib.list(names)]) |
 ]
 
 _owners contains owner if {
-	some file in input.files
-	count(file.owners) > 0
-	{lower(login) | some login in file.owner_logins} & _approvers == set()
-	some owner in file.owners
+	some [owners, logins] in {[file.owners, file.owner_logins] | some file in input.files}
+	{lower(login) | some login in logins} & _approvers == set()
+	some owner in owners
 	lower(owner) != lower(input.pr.author)
 }
 

@@ -30,8 +30,10 @@ _unread_teams(rule) := [name |
 	"teams" in {fact.what | some fact in input.unknown}
 	some name in rule.from
 	contains(name, "/")
-	not lower(trim_prefix(name, "@")) in {group.name | some group in input.groups}
+	not lower(trim_prefix(name, "@")) in _read_groups
 ]
+
+_read_groups contains group.name if some group in input.groups
 
 _subject(rule) := "it" if object.get(rule, "paths", []) == []
 
@@ -39,10 +41,11 @@ else := sprintf("the change to %s", [lib.list(lib.changed(rule.paths))]) if lib.
 
 else := sprintf("it may change %s, so it", [lib.list(rule.paths)]) if "files" in {fact.what | some fact in input.unknown}
 
-_uncounted(rule) := [sprintf("the approval by %s %s", [review.author, lib.approval_problem(review)]) |
+_uncounted(rule) := [problem | some [login, problem] in _problems; lib.among(login, rule.from)]
+
+_problems := [[review.author, sprintf("the approval by %s %s", [review.author, lib.approval_problem(review)])] |
 	some review in input.reviews
 	review.state == "approved"
-	lib.among(review.author, rule.from)
 ]
 
 _to_request(rule) := [name | rule.request; not input.pr.draft; some name in rule.from]

@@ -48,9 +48,10 @@ warn contains {
 _has_offer(attempt) if {
 	input.pr.trusted_bot
 	attempt.problem == ""
-	some link in input.upstream_links
-	link.url == attempt.url
+	attempt.url in _linking_comments
 }
+
+_linking_comments contains link.url if some link in input.upstream_links
 
 _finding(blocker) := {"message": _message(blocker), "url": blocker.url, "blocker": blocker.target}
 
@@ -81,13 +82,18 @@ _closes(blocker) if {
 	blocker.earlier_close == 0
 
 	deps.verified
-	some update in deps.breaking
-	_concerns(blocker, update)
+	count(_breaking) > 0
+	_concerns_breaking(blocker)
 }
 
-_concerns(blocker, _) if blocker.updates == []
+_breaking contains update.name if some update in deps.breaking
 
-_concerns(blocker, update) if update.name in blocker.updates
+_concerns_breaking(blocker) if blocker.updates == []
+
+_concerns_breaking(blocker) if {
+	some name in blocker.updates
+	name in _breaking
+}
 
 # The decision keeps a reopened pull request open, and one with unknown facts.
 default _after_close := "Wait for the release, or comment `/regate unblock` to go on without it."
