@@ -26,7 +26,7 @@ func (b *builder) blockers() {
 	facts := upstream.Facts{
 		Repository: b.in.Repository, Number: pr.Number, Branch: pr.HeadRef, Opened: pr.CreatedAt,
 		Texts: b.writersTexts(), Settings: b.opts.Blocked, States: map[string]upstream.State{},
-		Updates: arrivals(b.in.Updates),
+		Updates: incomingUpdates(b.in.Updates),
 	}
 	for _, key := range slices.Sorted(maps.Keys(b.snap.Upstream)) {
 		raw := b.snap.Upstream[key]
@@ -38,21 +38,21 @@ func (b *builder) blockers() {
 	}
 	if pr.TrustedBot {
 		for _, raw := range b.snap.EarlierCloses {
-			facts.Closes = append(facts.Closes, raw.close())
+			facts.Closes = append(facts.Closes, raw.toUpstream())
 		}
 	}
 	b.in.Blockers, b.in.UnclearBlockers, b.in.UpstreamLinks = upstream.Find(facts)
 }
 
-// arrivals returns what the updates bring in.
-func arrivals(updates []Update) (found []upstream.Update) {
+// incomingUpdates returns what the updates bring in.
+func incomingUpdates(updates []Update) (found []upstream.Update) {
 	for _, u := range updates {
-		arrival := upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: cmp.Or(u.Version, u.To), Breaking: u.Breaking}
+		incoming := upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: cmp.Or(u.Version, u.To), Breaking: u.Breaking}
 		if u.ReplacedBy != "" {
-			arrival.Name, arrival.From = u.ReplacedBy, ""
+			incoming.Name, incoming.From = u.ReplacedBy, ""
 		}
 		if u.Type != "removal" {
-			found = append(found, arrival)
+			found = append(found, incoming)
 		}
 	}
 	return found
@@ -67,7 +67,7 @@ func (in *Input) AsClose() RawClose {
 	if slices.ContainsFunc(counted, func(u Update) bool { return u.Breaking }) {
 		counted = slices.DeleteFunc(counted, func(u Update) bool { return !u.Breaking })
 	}
-	for _, u := range arrivals(counted) {
+	for _, u := range incomingUpdates(counted) {
 		raw.Updates = append(raw.Updates, RawUpdate{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: u.To, Compatible: !u.Breaking})
 	}
 	for _, b := range in.Blockers {
@@ -79,7 +79,7 @@ func (in *Input) AsClose() RawClose {
 // RepeatedBy reports whether another pull request brings the closed one's
 // update again, and so inherits its blockers.
 func (raw RawClose) RepeatedBy(other *Input) bool {
-	return raw.close().RepeatedBy(other.PR.HeadRef, arrivals(other.Updates))
+	return raw.toUpstream().RepeatedBy(other.PR.HeadRef, incomingUpdates(other.Updates))
 }
 
 // writersTexts returns what the people with write permission wrote.
@@ -87,18 +87,18 @@ func (b *builder) writersTexts() (texts []upstream.Text) {
 	automated := func(login string) bool {
 		return text.ContainsFold(b.opts.Bots, login) || text.ContainsFold(b.opts.ReportAuthors, login)
 	}
-	if pr := b.in.PR; b.writer(pr.Author) && !b.snap.PullRequest.User.bot() && !automated(pr.Author) {
+	if pr := b.in.PR; b.isWriter(pr.Author) && !b.snap.PullRequest.User.bot() && !automated(pr.Author) {
 		texts = append(texts, upstream.Text{Body: pr.Body, Author: pr.Author, URL: pr.URL, Written: pr.CreatedAt, Description: true})
 	}
 	for _, p := range b.posts {
 		switch poster := p.poster.login(); {
-		case b.writer(p.Author) && !p.Bot:
+		case b.isWriter(p.Author) && !p.Bot:
 			texts = append(texts, upstream.Text{
 				Body: p.Body, Author: p.Author, URL: p.URL, Written: p.CreatedAt,
 				// Ticking a box in a bot's comment is an edit, and does not make its sentences the editor's.
 				Automated: automated(p.Author) || p.poster.bot() || automated(p.poster.Login),
 			})
-		case b.writer(poster) && !p.poster.bot():
+		case b.isWriter(poster) && !p.poster.bot():
 			texts = append(texts, upstream.Text{
 				Body: cmp.Or(p.posterBody, p.Body), Author: poster, URL: p.URL, Written: p.CreatedAt,
 				Automated: automated(poster), EditedBy: p.Author,
@@ -108,7 +108,7 @@ func (b *builder) writersTexts() (texts []upstream.Text) {
 	return texts
 }
 
-func (raw RawClose) close() upstream.Close {
+func (raw RawClose) toUpstream() upstream.Close {
 	closed := upstream.Close{Number: raw.Number, Branch: raw.Branch, Dropped: raw.Dropped}
 	for _, u := range raw.Updates {
 		closed.Updates = append(closed.Updates, upstream.Update{Name: u.Name, Ecosystem: u.Ecosystem, From: u.From, To: u.To, Breaking: !u.Compatible})

@@ -50,9 +50,9 @@ type builder struct {
 	members      map[string][]string // by lower-case team or organisation
 	inNamedGroup map[string]bool     // the lower-case logins in any of opts.Groups
 	changes      []diff.File
-	wanted       []string // the files of which more should be read
+	wantedFiles  []string // the paths that WantedFiles returns
 	posts        []post
-	rebasedAt    time.Time // when the base was last changed
+	retargetedAt time.Time // when a person last changed the base
 }
 
 // Build derives the Input from a snapshot, which it leaves unchanged. It cannot
@@ -119,13 +119,13 @@ func (b *builder) absentLists() {
 		"updated_at":  s.PullRequest.UpdatedAt.IsZero() && slices.Contains(b.opts.Reads, "pr.updated_at"),
 	} {
 		if absent {
-			b.unknown(what, "the snapshot has no %q", what)
+			b.addUnknown(what, "the snapshot has no %q", what)
 		}
 	}
 }
 
-// unknown keeps the first reason for each fact, which is the nearest to the cause.
-func (b *builder) unknown(what, format string, args ...any) {
+// addUnknown lists a fact as unknown. It keeps the first reason for each, which is the nearest to the cause.
+func (b *builder) addUnknown(what, format string, args ...any) {
 	if !slices.ContainsFunc(b.in.Unknown, func(u Unknown) bool { return u.What == what }) {
 		b.in.Unknown = append(b.in.Unknown, Unknown{What: what, Why: fmt.Sprintf(format, args...)})
 	}
@@ -135,9 +135,9 @@ func (b *builder) unknown(what, format string, args ...any) {
 func (b *builder) compareCount(what, key string, listed int, count *int) {
 	switch {
 	case count == nil:
-		b.unknown(what, "the snapshot has no pull_request.%s to show that the list is whole", key)
+		b.addUnknown(what, "the snapshot has no pull_request.%s to show that the list is whole", key)
 	case listed < *count:
-		b.unknown(what, "only %d of %d %s are listed", listed, *count, what)
+		b.addUnknown(what, "only %d of %d %s are listed", listed, *count, what)
 	}
 }
 
@@ -166,7 +166,10 @@ func (b *builder) pullRequest() {
 		pr.State = "merged"
 	}
 	if raw.Mergeable != nil {
-		pr.Mergeability = map[bool]string{true: "mergeable", false: "conflicting"}[*raw.Mergeable]
+		pr.Mergeability = "conflicting"
+		if *raw.Mergeable {
+			pr.Mergeability = "mergeable"
+		}
 	}
 	for _, label := range raw.Labels {
 		pr.Labels = append(pr.Labels, label.Name)

@@ -20,17 +20,17 @@ type attempt struct {
 	id int64
 }
 
-// latest keeps the newest attempt of each check.
-type latest map[checkKey]attempt
+// latestAttempts keeps the newest attempt of each check.
+type latestAttempts map[checkKey]attempt
 
 // checks merges every source into one list. rows are the failed tests that
 // comments report for the head.
 func (b *builder) checks(rows []Check) {
-	all := latest{}
+	all := latestAttempts{}
 	b.workflowRuns(all)
 	b.checkRuns(all)
-	all.dropTakenOver()
-	all.markIdleWorkflows()
+	all.dropSuperseded()
+	all.markSkippedWorkflows()
 	for _, status := range b.snap.Statuses {
 		if !own.Check(status.Context) {
 			state := strings.ToLower(status.State)
@@ -59,23 +59,24 @@ func (b *builder) checks(rows []Check) {
 	b.in.RequiredChecks = slices.Compact(required)
 }
 
-func (b *builder) workflowRuns(all latest) {
+func (b *builder) workflowRuns(all latestAttempts) {
 	// A snapshot pasted together by hand has the ids of runs, and not those of their jobs.
 	linked := slices.ContainsFunc(b.snap.CheckRuns, func(run RawCheckRun) bool { return run.RunID != 0 })
-	for _, run := range byID(b.snap.WorkflowRuns, func(run RawWorkflowRun) int64 { return run.ID }) {
+	for _, run := range sortedByID(b.snap.WorkflowRuns, func(run RawWorkflowRun) int64 { return run.ID }) {
 		if !b.onHead(run.HeadSHA) || own.Workflow(run.Name) || (run.ID != 0 && run.ID == b.snap.OwnJob.RunID) {
 			continue
 		}
 		check := Check{Name: run.Name, Kind: "workflow_run", App: "github-actions", Workflow: run.Name, Event: run.Event, URL: run.HTMLURL, StartedAt: run.CreatedAt}
-		if check.State, check.Conclusion = runState(run.Status, run.Conclusion); linked {
+		check.State, check.Conclusion = runState(run.Status, run.Conclusion)
+		if linked {
 			check.RunID = run.ID
 		}
 		all.add(workflowKey(run.Name, run.Event, run.WorkflowID), run.ID, check)
 	}
 }
 
-func (b *builder) checkRuns(all latest) {
-	for _, run := range byID(b.snap.CheckRuns, func(run RawCheckRun) int64 { return run.ID }) {
+func (b *builder) checkRuns(all latestAttempts) {
+	for _, run := range sortedByID(b.snap.CheckRuns, func(run RawCheckRun) int64 { return run.ID }) {
 		check := Check{
 			Name: run.Name, Kind: "check_run", App: run.App.Slug, Workflow: run.Workflow, Event: run.Event, RunID: run.RunID,
 			URL: run.HTMLURL, StartedAt: run.StartedAt,
@@ -84,7 +85,7 @@ func (b *builder) checkRuns(all latest) {
 		// A job cancelled in favour of a newer run may have a name that the newer
 		// run never uses, such as a matrix that was not yet expanded.
 		replaced := check.Conclusion == "cancelled" && all[workflowKey(run.Workflow, run.Event, run.WorkflowID)].StartedAt.After(run.StartedAt)
-		if b.onHead(run.HeadSHA) && !replaced && !b.ownCheck(check) {
+		if b.onHead(run.HeadSHA) && !replaced && !b.isOwnCheck(check) {
 			key := checkKey{check.Kind, check.App, check.Workflow, check.Event, check.Name, run.WorkflowID}
 			if check.Workflow == "" && (check.App == "" || check.App == "github-actions") {
 				// The suite is all that GitHub tells of a private App, and all that REST tells of a job's workflow.
@@ -95,9 +96,9 @@ func (b *builder) checkRuns(all latest) {
 	}
 }
 
-// dropTakenOver removes what a later run of the same workflow cancelled, as when
+// dropSuperseded removes what a later run of the same workflow cancelled, as when
 // one commit starts it for push and for pull_request in one concurrency group.
-func (l latest) dropTakenOver() {
+func (l latestAttempts) dropSuperseded() {
 	byWorkflow := map[checkKey][]attempt{}
 	for key, other := range l {
 		// A run for pull_request_target has the base's code, and cannot stand in for another.
@@ -108,14 +109,14 @@ func (l latest) dropTakenOver() {
 	}
 	maps.DeleteFunc(l, func(key checkKey, old attempt) bool {
 		return old.Conclusion == "cancelled" && slices.ContainsFunc(byWorkflow[workflowKey(key.workflow, "", key.workflowID)], func(other attempt) bool {
-			return other.Event != old.Event && takesOver(other, old)
+			return other.Event != old.Event && supersedes(other, old)
 		})
 	})
 }
 
-// takesOver reports whether an attempt is later than a cancelled one, and has
+// supersedes reports whether an attempt is later than a cancelled one, and has
 // passed the same job or may yet do so.
-func takesOver(next, cancelled attempt) bool {
+func supersedes(next, cancelled attempt) bool {
 	switch {
 	case next.Kind == "workflow_run" && next.State == "pending":
 		return true // its jobs are not all listed yet, and it holds until they are
@@ -127,25 +128,26 @@ func takesOver(next, cancelled attempt) bool {
 	return next.Name == cancelled.Name || strings.HasPrefix(next.Name, job+" (") || (unexpanded && job != "" && strings.HasPrefix(next.Name, job))
 }
 
-// markIdleWorkflows calls a run skipped whose jobs all were, whatever GitHub calls it.
-func (l latest) markIdleWorkflows() {
-	worked := map[checkKey]bool{}
+// markSkippedWorkflows calls a run skipped whose jobs all were, whatever GitHub calls it.
+func (l latestAttempts) markSkippedWorkflows() {
+	anyJobRan := map[checkKey]bool{} // by workflow run
 	for key, job := range l {
-		if run := workflowKey(key.workflow, key.event, key.workflowID); key.kind == "check_run" {
-			worked[run] = worked[run] || job.State != "skipped"
+		if key.kind == "check_run" {
+			run := workflowKey(key.workflow, key.event, key.workflowID)
+			anyJobRan[run] = anyJobRan[run] || job.State != "skipped"
 		}
 	}
-	for key, busy := range worked {
-		if run := l[key]; !busy && run.State == "success" {
+	for key, ran := range anyJobRan {
+		if run := l[key]; !ran && run.State == "success" {
 			run.State = "skipped"
 			l[key] = run
 		}
 	}
 }
 
-// ownCheck keeps the failure of a job or workflow that only shares regate's
-// name, such as one that runs regate test.
-func (b *builder) ownCheck(check Check) bool {
+// isOwnCheck reports whether a check is regate's own. The failure of a job or workflow
+// that only shares regate's name, such as one that runs regate test, is not.
+func (b *builder) isOwnCheck(check Check) bool {
 	if job := b.snap.OwnJob; job.Name != "" && check.Name == job.Name && check.Workflow == job.Workflow {
 		return true
 	}
@@ -155,9 +157,9 @@ func (b *builder) ownCheck(check Check) bool {
 	return own.Workflow(check.Workflow) || own.Check(check.Name)
 }
 
-// byID gives attempts one order whatever the snapshot's, since a run that has
+// sortedByID makes the result independent of the snapshot's order, since a run that has
 // not started can be compared only by its id.
-func byID[T any](runs []T, id func(T) int64) []T {
+func sortedByID[T any](runs []T, id func(T) int64) []T {
 	return slices.SortedStableFunc(slices.Values(runs), func(x, y T) int { return cmp.Compare(id(x), id(y)) })
 }
 
@@ -169,18 +171,18 @@ func workflowKey(name, event string, id int64) checkKey {
 	return checkKey{kind: "workflow_run", workflow: name, event: event, workflowID: id}
 }
 
-func (l latest) add(key checkKey, id int64, check Check) {
+func (l latestAttempts) add(key checkKey, id int64, check Check) {
 	check.StartedAt = check.StartedAt.UTC()
 	next := attempt{check, id}
-	if known, ok := l[key]; !ok || cmp.Or(next.weight()-known.weight(), compareAttempts(next, known)) > 0 {
+	if known, ok := l[key]; !ok || cmp.Or(next.precedence()-known.precedence(), compareAttempts(next, known)) > 0 {
 		l[key] = next
 	}
 }
 
-// weight comes before time. A skip tested nothing, so it replaces no result: a
-// label can start a run that skips the very job that failed. And a workflow that
-// runs again keeps its first run's time.
-func (a attempt) weight() int {
+// precedence orders attempts before their times do. A skip tested nothing, so it replaces
+// no result: a label can start a run that skips the very job that failed. A pending
+// workflow wins, since one that runs again keeps its first run's time.
+func (a attempt) precedence() int {
 	switch {
 	case a.State == "skipped":
 		return -1
@@ -200,13 +202,13 @@ func compareAttempts(x, y attempt) int {
 	return cmp.Or(byTime, cmp.Compare(x.id, y.id), cmp.Compare(slices.Index(worse, x.State), slices.Index(worse, y.State)))
 }
 
-func runState(status, conclusion string) (state, word string) {
-	word = strings.ToLower(status)
-	done := word == "completed"
+func runState(status, conclusion string) (state, detail string) {
+	detail = strings.ToLower(status)
+	done := detail == "completed"
 	if done {
-		word = strings.ToLower(conclusion)
+		detail = strings.ToLower(conclusion)
 	}
-	return checkState(done, word), word
+	return checkState(done, detail), detail
 }
 
 func checkState(done bool, word string) string {

@@ -13,11 +13,11 @@ import (
 // post is a comment or a review's text, by anyone.
 type post struct {
 	Comment
-	// author answers for the text as it stands. poster first wrote it, and
-	// differs when someone else has edited it since.
+	// author last wrote the text, and poster first wrote it. They differ if
+	// someone else has edited it.
 	author, poster RawUser
-	// lapsed is set for a review that was dismissed, or is of another commit.
-	lapsed bool
+	// staleReview is set for a review that was dismissed, or is of another commit.
+	staleReview bool
 	// posterBody is the text as the poster last left it, if that is known and differs.
 	posterBody string
 }
@@ -44,17 +44,17 @@ func (b *builder) comments() {
 		p := b.newPost(raw)
 		if review, ok := reviews[raw]; ok {
 			p.ReviewState = strings.ToLower(review.State)
-			p.lapsed = review.CommitID != b.in.PR.HeadSHA || p.ReviewState == "dismissed"
-			p.Current = p.Current && !p.lapsed
+			p.staleReview = review.CommitID != b.in.PR.HeadSHA || p.ReviewState == "dismissed"
+			p.Current = p.Current && !p.staleReview
 		}
 		b.posts = append(b.posts, p)
-		if b.writer(p.Author) || b.reporter(p.author) {
+		if b.isWriter(p.Author) || b.mayReport(p.author) {
 			b.in.Comments = append(b.in.Comments, p.Comment)
-		} else if b.named(p.Author) {
+		} else if b.isNamedByPolicy(p.Author) {
 			b.in.OtherComments = append(b.in.OtherComments, p.Comment)
 		}
 		// An App can be made to repeat a stranger's words, so it gives no commands.
-		if b.writer(p.Author) && !p.Bot {
+		if b.isWriter(p.Author) && !p.Bot {
 			b.commands(p)
 		}
 	}
@@ -68,7 +68,7 @@ func (b *builder) newPost(raw RawComment) post {
 	updated := later(raw.CreatedAt, raw.UpdatedAt)
 	return post{author: author, poster: raw.User, posterBody: text.Clean(raw.AuthorBody), Comment: Comment{
 		Author: author.login(), Permission: b.permission(author.login()), Bot: author.bot(), PostedBy: raw.User.login(),
-		Body: text.Clean(raw.Body), URL: raw.HTMLURL, Current: b.sawHead(updated),
+		Body: text.Clean(raw.Body), URL: raw.HTMLURL, Current: b.isAfterPush(updated),
 		CreatedAt: raw.CreatedAt.UTC(), UpdatedAt: updated.UTC(), Edited: raw.EditedBy != "" || updated.After(raw.CreatedAt),
 	}}
 }
@@ -78,7 +78,7 @@ func (b *builder) commands(comment post) {
 		b.in.Commands = append(b.in.Commands, Command{
 			Name: strings.ToLower(words[0]), Args: words[1:],
 			Author: comment.Author, PostedBy: comment.poster.login(), Permission: comment.Permission, URL: comment.URL,
-			Current: b.sawHead(comment.CreatedAt) && !comment.lapsed, CreatedAt: comment.CreatedAt,
+			Current: b.isAfterPush(comment.CreatedAt) && !comment.staleReview, CreatedAt: comment.CreatedAt,
 		})
 	}
 }

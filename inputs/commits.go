@@ -1,10 +1,10 @@
 package inputs
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/lazy"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -18,22 +18,22 @@ type Trailer struct {
 const maxTrailers = 1000
 
 func (b *builder) commits() {
-	own := map[string]bool{}
+	listed := map[string]bool{}
 	for _, raw := range b.snap.Commits {
-		own[raw.SHA] = true
+		listed[raw.SHA] = true
 	}
-	b.compareCount("commits", "commits", len(own), b.snap.PullRequest.Commits)
-	if !own[b.in.PR.HeadSHA] {
-		b.unknown("commits", "the head is not among the listed commits")
+	b.compareCount("commits", "commits", len(listed), b.snap.PullRequest.Commits)
+	if !listed[b.in.PR.HeadSHA] {
+		b.addUnknown("commits", "the head is not among the listed commits")
 	}
 	for _, raw := range b.snap.Commits {
 		commit := b.newCommit(raw)
 		if len(commit.Trailers) > maxTrailers {
-			b.unknown("commits", "the commit %.7s has more than %d trailers", raw.SHA, maxTrailers)
+			b.addUnknown("commits", "the commit %.7s has more than %d trailers", raw.SHA, maxTrailers)
 			commit.Trailers = commit.Trailers[:maxTrailers]
 		}
 		// A parent that is not one of the pull request's commits is on the base.
-		if commit.SignedByGitHub && len(raw.Parents) == 2 && !own[raw.Parents[1].SHA] {
+		if commit.SignedByGitHub && len(raw.Parents) == 2 && !listed[raw.Parents[1].SHA] {
 			commit.UpdateBranch = !b.editedInMerge(raw)
 			commit.SameDiff = b.sameDiff(raw.Parents[0].SHA, raw.SHA)
 		}
@@ -48,7 +48,7 @@ func (b *builder) newCommit(raw RawCommit) Commit {
 		SHA: raw.SHA, Message: message, Trailers: trailers(message), CoAuthors: coAuthors(raw, message),
 		Author: raw.Author.Login, AuthorBot: raw.Author.bot(), AuthorEmail: raw.Commit.Author.Email,
 		Committer: raw.Committer.Login, CommitterEmail: raw.Commit.Committer.Email,
-		ByWriters: b.writer(raw.Author.Login) && (byGitHub || b.writer(raw.Committer.Login)),
+		ByWriters: b.isWriter(raw.Author.Login) && (byGitHub || b.isWriter(raw.Committer.Login)),
 		Signed:    signature.Verified, SignedByGitHub: byGitHub,
 		AuthorPermission: b.permission(raw.Author.Login), CommitterPermission: b.permission(raw.Committer.Login),
 		Merge:       len(raw.Parents) > 1,
@@ -64,20 +64,20 @@ func (b *builder) newCommit(raw RawCommit) Commit {
 }
 
 var (
-	paragraphBreak = regexp.MustCompile(`\n\s*\n`)
-	trailerKey     = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
-	noReplyAddress = regexp.MustCompile(`(?i)^(?:\d+\+)?([^@]+)@users\.noreply\.`)
-	plainLogin     = regexp.MustCompile(`^[\w-]+$`)
+	paragraphBreak = lazy.New(`\n\s*\n`)
+	trailerKey     = lazy.New(`^[A-Za-z][A-Za-z0-9-]*$`)
+	noReplyAddress = lazy.New(`(?i)^(?:\d+\+)?([^@]+)@users\.noreply\.`)
+	plainLogin     = lazy.New(`^[\w-]+$`)
 )
 
 // trailers reads the last paragraphs that have such lines, since tools that add
 // one often put a blank line before it. The subject is never one.
 func trailers(message string) (found []Trailer) {
-	for _, paragraph := range slices.Backward(paragraphBreak.Split(strings.TrimSpace(message), -1)[1:]) {
+	for _, paragraph := range slices.Backward(paragraphBreak().Split(strings.TrimSpace(message), -1)[1:]) {
 		before := len(found)
 		for _, line := range slices.Backward(strings.Split(paragraph, "\n")) {
 			key, rest, _ := strings.Cut(line, ":")
-			if value := strings.TrimSpace(rest); value != "" && (rest[0] == ' ' || rest[0] == '\t') && trailerKey.MatchString(key) {
+			if value := strings.TrimSpace(rest); value != "" && (rest[0] == ' ' || rest[0] == '\t') && trailerKey.Match(key) {
 				found = append(found, Trailer{Key: strings.ToLower(key), Value: value})
 			}
 		}
@@ -102,9 +102,9 @@ func coAuthors(raw RawCommit, message string) (logins []string) {
 		if !closed || !strings.EqualFold(key, "co-authored-by") {
 			continue
 		}
-		if m := noReplyAddress.FindStringSubmatch(address); m != nil {
+		if m := noReplyAddress.Groups(address); m != nil {
 			logins = append(logins, m[1])
-		} else if name = strings.TrimSpace(name); raw.CoAuthors == nil && plainLogin.MatchString(name) {
+		} else if name = strings.TrimSpace(name); raw.CoAuthors == nil && plainLogin.Match(name) {
 			logins = append(logins, name)
 		}
 	}

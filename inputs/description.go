@@ -1,18 +1,18 @@
 package inputs
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/prose"
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 var (
 	// The two forms that Prow reads, and the space that people put before the word.
-	releaseNote = regexp.MustCompile("(?s)(?:Release note\\*\\*:\\s*```(?:[ \t]*release-notes?)?|```[ \t]*release-notes?)(.*?)```")
-	noNote      = regexp.MustCompile(`(?i)^\W*(none|no)\W*$`)
-	closingWord = regexp.MustCompile(`(?i)\b(close[sd]?|fix(e[sd])?|resolve[sd]?):?\s+$`)
+	releaseNote = lazy.New("(?s)(?:Release note\\*\\*:\\s*```(?:[ \t]*release-notes?)?|```[ \t]*release-notes?)(.*?)```")
+	noNote      = lazy.New(`(?i)^\W*(none|no)\W*$`)
+	closingWord = lazy.New(`(?i)\b(close[sd]?|fix(e[sd])?|resolve[sd]?):?\s+$`)
 )
 
 // description reads the release notes and linked issues. In a bot's description
@@ -23,10 +23,10 @@ func (b *builder) description() {
 		body, _, _ = strings.Cut(body, "<details>")
 	}
 	if strings.Contains(body, "```") {
-		for _, match := range releaseNote.FindAllStringSubmatch(prose.WithoutComments(body), -1) {
+		for _, match := range releaseNote().FindAllStringSubmatch(prose.WithoutComments(body), -1) {
 			note := strings.TrimSpace(match[1])
 			b.in.ReleaseNotes = append(b.in.ReleaseNotes, ReleaseNote{
-				Text: note, None: noNote.MatchString(note),
+				Text: note, None: noNote.Match(note),
 				ActionRequired: strings.Contains(strings.ToLower(note), "action required"),
 			})
 		}
@@ -38,7 +38,7 @@ func (b *builder) description() {
 	for _, paragraph := range prose.Paragraphs(body) {
 		plain := prose.WithoutCode(paragraph)
 		for _, ref := range prose.Refs(plain, b.in.Repository) {
-			closes[ref.Name] = closes[ref.Name] || closingWord.MatchString(plain[max(0, ref.Start-16):ref.Start])
+			closes[ref.Name] = closes[ref.Name] || closingWord.Match(plain[max(0, ref.Start-16):ref.Start])
 		}
 	}
 	for ref, closing := range closes {

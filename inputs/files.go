@@ -13,20 +13,20 @@ func (b *builder) files() {
 	if b.snap.Files == nil && b.snap.Diff != nil {
 		var err error
 		if b.changes, err = diff.Parse(strings.TrimLeft(*b.snap.Diff, "\ufeff")); err != nil {
-			b.unknown("files", "the diff cannot be read: %v", err)
+			b.addUnknown("files", "the diff cannot be read: %v", err)
 		}
 	}
 	listed := map[string]bool{}
 	for _, raw := range b.snap.Files {
 		if listed[raw.Filename] {
-			b.unknown("files", "%s is listed twice", raw.Filename)
+			b.addUnknown("files", "%s is listed twice", raw.Filename)
 		}
 		listed[raw.Filename] = true
 		if raw.Filename == "" {
-			b.unknown("files", "a file has no filename")
+			b.addUnknown("files", "a file has no filename")
 		}
 		if raw.Status == "renamed" && raw.PreviousFilename == "" {
-			b.unknown("files", "%s is renamed, and has no previous_filename", raw.Filename)
+			b.addUnknown("files", "%s is renamed, and has no previous_filename", raw.Filename)
 		}
 		if raw.Status == "unchanged" {
 			raw.Status = "changed"

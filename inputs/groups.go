@@ -19,7 +19,8 @@ type Group struct {
 func (b *builder) groups() {
 	for _, groups := range []map[string][]string{b.snap.Teams, b.snap.Organizations} {
 		for name, members := range groups {
-			if name = groupName(name); members != nil {
+			name = groupName(name)
+			if members != nil {
 				b.members[name] = append(b.members[name], members...)
 			}
 		}
@@ -38,7 +39,7 @@ func (b *builder) groups() {
 		if strings.Contains(name, "/") {
 			key = "teams"
 		}
-		b.unknown(key, "the members of %s are not known: the snapshot's %q lacks it", name, key)
+		b.addUnknown(key, "the members of %s are not known: the snapshot's %q lacks it", name, key)
 	}
 }
 
@@ -46,8 +47,8 @@ func groupName(name string) string {
 	return strings.ToLower(strings.TrimPrefix(name, "@"))
 }
 
-// named reports whether the policy names a person, by login, permission or group.
-func (b *builder) named(login string) bool {
+// isNamedByPolicy reports whether the policy names a person, by login, permission or group.
+func (b *builder) isNamedByPolicy(login string) bool {
 	return text.ContainsFold(b.opts.People, login) || slices.Contains(b.opts.People, b.permission(login)) || b.inNamedGroup[strings.ToLower(login)]
 }
 

@@ -44,8 +44,8 @@ func (b *builder) sameDiff(earlier, later string) bool {
 }
 
 // editedInMerge reports whether a person's merge of the base changed the lines that
-// the pull request adds and removes, as resolving a conflict does. So it does if
-// regate tried to check that and could not.
+// the pull request adds and removes, as resolving a conflict does. It is also true
+// if regate tried to check that and could not.
 func (b *builder) editedInMerge(merge RawCommit) bool {
 	after, checked := b.snap.DiffDigests[merge.SHA]
 	before, parentChecked := b.snap.DiffDigests[merge.Parents[0].SHA]

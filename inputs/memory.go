@@ -51,9 +51,9 @@ func (s *Snapshot) MissingReports() []string {
 	})
 }
 
-// missingReports keeps a report's bad news standing until the same file replaces it.
+// missingReports keeps a commit held by a report file until a run has that file again.
 func (b *builder) missingReports() {
 	if names := b.snap.MissingReports(); len(names) > 0 {
-		b.unknown("held_reports", "%s held this commit, and only the job that has the file can tell whether that still stands", strings.Join(names, ", "))
+		b.addUnknown("held_reports", "%s held this commit, and only the job that has the file can tell whether that still stands", strings.Join(names, ", "))
 	}
 }

@@ -79,7 +79,7 @@ func (b *builder) merging() {
 		b.in.Merging.Methods = []string{"squash", "merge", "rebase"}
 	}
 	b.in.Merging.EjectedAt = b.lastEventAt(func(e RawEvent) bool {
-		return e.Event == "removed_from_merge_queue" && e.Actor.Login != b.snap.Account && b.sawHead(e.CreatedAt)
+		return e.Event == "removed_from_merge_queue" && e.Actor.Login != b.snap.Account && b.isAfterPush(e.CreatedAt)
 	})
 }
 

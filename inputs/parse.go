@@ -22,7 +22,7 @@ func ParseSnapshot(name string, data []byte) (*Snapshot, error) {
 	}
 	var snapshot Snapshot
 	err := json.Unmarshal(data, &snapshot)
-	// A later format may give a known key another type, so the version speaks first.
+	// A later format may give a known key another type, so the version is checked first.
 	if snapshot.Version > formatVersion {
 		return nil, fmt.Errorf("%s:%d: the snapshot has version %d, and this regate reads version %d; upgrade regate",
 			name, lineOf(data, `"version"`), snapshot.Version, formatVersion)

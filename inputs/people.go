@@ -28,11 +28,11 @@ func (b *builder) permission(login string) string {
 	return permissions[max(slices.Index(permissions, b.permissions[strings.ToLower(login)]), 0)]
 }
 
-func (b *builder) writer(login string) bool {
+func (b *builder) isWriter(login string) bool {
 	return slices.Index(permissions, b.permission(login)) >= slices.Index(permissions, "write")
 }
 
-// reporter reports whether an account's comments can be reports.
-func (b *builder) reporter(user RawUser) bool {
+// mayReport reports whether an account's comments can be reports.
+func (b *builder) mayReport(user RawUser) bool {
 	return user.bot() || text.ContainsFold(b.opts.ReportAuthors, user.Login)
 }

@@ -12,48 +12,49 @@ import (
 	"github.com/regate-dev/regate/internal/text"
 )
 
-// Each reader bounds the memory for one file, and filesRoom that for all of them.
+// Each reader bounds the memory for one file, and maxReportMemory that for all of them.
+// findingSize is roughly what one finding takes.
 const (
-	filesRoom   = 200 << 20
-	findingSize = 1 << 10
+	maxReportMemory = 200 << 20
+	findingSize     = 1 << 10
 )
 
 // fileReports reads the snapshot's report files. A file's source is its name,
-// and its age is its commit's place in the pull request.
-func (b *builder) fileReports() (all []evidence) {
+// and its recency is its commit's place in the pull request.
+func (b *builder) fileReports() (all []parsedReport) {
 	places := map[string]int64{}
 	for i, commit := range b.snap.Commits {
 		places[strings.ToLower(commit.SHA)] = int64(i + 1)
 	}
-	room := filesRoom
+	room := maxReportMemory
 	for _, raw := range slices.SortedFunc(slices.Values(b.snap.Reports), func(x, y RawReport) int {
 		return cmp.Or(strings.Compare(x.Name, y.Name), strings.Compare(x.SHA, y.SHA), strings.Compare(x.Content, y.Content))
 	}) {
-		e := evidence{
+		r := parsedReport{
 			Report: Report{Name: raw.Name, Source: "file", SHA: raw.SHA, Current: strings.EqualFold(raw.SHA, b.in.PR.HeadSHA)},
-			source: source{file: raw.Name}, age: places[strings.ToLower(raw.SHA)], content: raw.Content,
+			source: reportSource{file: raw.Name}, recency: places[strings.ToLower(raw.SHA)], content: raw.Content,
 		}
 		if room > 0 {
-			room -= e.readFile()
+			room -= r.readFile()
 		} else {
-			e.setLint(LintReport{Format: "unknown", Problem: "it was not read, since the report files before it hold too much"})
+			r.setLint(LintReport{Format: "unknown", Problem: "it was not read, since the report files before it hold too much"})
 		}
-		e.Complete = e.Problem == ""
+		r.Complete = r.Problem == ""
 		name := strings.ReplaceAll(raw.Name, `\`, "/")
 		artifact, _, _ := strings.Cut(name, "/")
-		e.answerTo(raw.Name, path.Base(name), artifact, e.Format)
-		all = append(all, e)
+		r.setNames(raw.Name, path.Base(name), artifact, r.Format)
+		all = append(all, r)
 	}
 	return all
 }
 
 // readFile returns roughly how much memory it took.
-func (e *evidence) readFile() int {
-	data := text.Decode([]byte(e.content))
+func (r *parsedReport) readFile() int {
+	data := text.Decode([]byte(r.content))
 	// A diff past its limit is refused before anything reads all of it.
 	if len(data) > rendered.MaxSize {
 		if diff, ok := rendered.Parse(string(data)); ok {
-			e.setRendered(diff)
+			r.setRendered(diff)
 			return 0
 		}
 	}
@@ -61,48 +62,49 @@ func (e *evidence) readFile() int {
 	found, known := lint.ParseFile(data)
 	if !known {
 		if diff, ok := rendered.Parse(string(data)); ok {
-			e.setRendered(diff)
+			r.setRendered(diff)
 			return diff.Work
 		}
 	}
-	e.setLint(found)
+	r.setLint(found)
 	return findingSize * len(found.Findings)
 }
 
 // commentReports reads the reports among the comments of those who may report.
-// A comment's age is its last edit, since most tools update theirs in place.
-func (b *builder) commentReports() (all []evidence) {
+// A comment's recency is its last edit, since most tools update theirs in place.
+func (b *builder) commentReports() (all []parsedReport) {
 	for _, p := range b.posts {
-		if !b.reporter(p.poster) && !b.reporter(p.author) {
+		if !b.mayReport(p.poster) && !b.mayReport(p.author) {
 			continue
 		}
 		comment := lint.NewComment(p.Body)
-		e := evidence{
-			Report: Report{Source: "comment", Author: p.poster.login(), URL: p.URL},
-			source: source{poster: strings.ToLower(p.poster.login()), marker: comment.Marker()},
-			age:    p.UpdatedAt.UnixMilli(), content: p.Body,
+		r := parsedReport{
+			Report:  Report{Source: "comment", Author: p.poster.login(), URL: p.URL},
+			source:  reportSource{poster: strings.ToLower(p.poster.login()), marker: comment.Marker()},
+			recency: p.UpdatedAt.UnixMilli(), content: p.Body,
 		}
 		if found, ok := lint.ParseComment(comment); ok {
-			e.setLint(found)
+			r.setLint(found)
 		} else if tests, problem, ok := lint.ParseProw(comment); ok {
-			e.Kind, e.Format, e.Problem, e.checks = "checks", "prow", problem, b.failedOnHead(p, tests)
+			r.Kind, r.Format, r.Problem, r.checks = "checks", "prow", problem, b.failedOnHead(p, tests)
 		} else if diff, ok := rendered.Parse(p.Body); ok {
-			e.setRendered(diff)
-			if e.source.variant = diff.Variant; e.source.marker == "" {
-				e.caption = diff.Caption
+			r.setRendered(diff)
+			r.source.variant = diff.Variant
+			if r.source.marker == "" {
+				r.caption = diff.Caption
 			}
 		} else {
 			continue
 		}
 		// Prow's comment is about every commit, and each row names its own.
-		e.Current = len(e.checks) > 0 || p.Current && (e.Kind == "checks" || !b.aboutAnotherCommit(comment))
+		r.Current = len(r.checks) > 0 || p.Current && (r.Kind == "checks" || !b.aboutAnotherCommit(comment))
 		if p.author != p.poster {
-			e.EditedBy = p.author.login()
-			e.Problem = fmt.Sprintf("%s edited the comment of %s", e.EditedBy, e.Author)
+			r.EditedBy = p.author.login()
+			r.Problem = fmt.Sprintf("%s edited the comment of %s", r.EditedBy, r.Author)
 		}
-		e.Name, e.source.format, e.Complete = e.Format, e.Format, e.Problem == ""
-		e.answerTo(e.Name)
-		all = append(all, e)
+		r.Name, r.source.format, r.Complete = r.Format, r.Format, r.Problem == ""
+		r.setNames(r.Name)
+		all = append(all, r)
 	}
 	return all
 }

@@ -40,114 +40,114 @@ type Report struct {
 	Problem  string   `json:"problem" jsonschema:"Why it is not complete, as a phrase that stands alone; else empty."`
 }
 
-// evidence is a report with what it found, and its place among the others.
-type evidence struct {
+// parsedReport is a report with what it found, and its place among the others.
+type parsedReport struct {
 	Report
 	lint      LintReport
 	resources []Resource
 	checks    []Check
 
 	// source is the same for the reports that can replace each other, and of
-	// those the newer has the higher age.
-	source source
-	age    int64
+	// those the newer has the higher recency.
+	source  reportSource
+	recency int64
 	// caption is the heading of a diff that has no marker.
 	caption string
 	// content orders the reports that nothing else tells apart.
 	content string
 }
 
-type source struct{ file, poster, format, marker, variant, caption string }
+type reportSource struct{ file, poster, format, marker, variant, caption string }
 
-// reports returns the failed tests that comments report for the head.
+// reports adds the reports and what they found. It returns the failed tests that comments report for the head.
 func (b *builder) reports() (rows []Check) {
-	all := standing(append(b.fileReports(), b.commentReports()...))
+	all := dropReplaced(append(b.fileReports(), b.commentReports()...))
 	if len(all) == 0 {
 		return nil
 	}
 	filesKnown := !slices.ContainsFunc(b.in.Unknown, func(u Unknown) bool { return u.What == "files" })
 	changes := lint.NewChanges(b.changes, filesKnown)
-	for _, e := range all {
-		b.in.Reports = append(b.in.Reports, e.Report)
-		if !e.Complete {
-			b.unknown("report_content", "the report %s is not whole: %s", e.Name, e.Problem)
+	for _, r := range all {
+		b.in.Reports = append(b.in.Reports, r.Report)
+		if !r.Complete {
+			b.addUnknown("report_content", "the report %s is not whole: %s", r.Name, r.Problem)
 		}
-		if e.Kind == "lint" {
-			found := e.lint
-			found.Name, found.URL, found.Current, found.Complete, found.Problem = e.Name, e.URL, e.Current, e.Complete, e.Problem
+		if r.Kind == "lint" {
+			found := r.lint
+			found.Name, found.URL, found.Current, found.Complete, found.Problem = r.Name, r.URL, r.Current, r.Complete, r.Problem
 			changes.Locate(&found)
 			b.in.Lint = append(b.in.Lint, found)
 		}
-		for _, resource := range e.resources {
-			resource.Report = e.Name
+		for _, resource := range r.resources {
+			resource.Report = r.Name
 			b.in.Resources = append(b.in.Resources, resource)
 		}
-		rows = append(rows, e.checks...)
+		rows = append(rows, r.checks...)
 	}
 	return rows
 }
 
-// standing drops each report that a newer one from the same source replaces,
+// dropReplaced drops each report that a newer one from the same source replaces,
 // and sorts the rest. A report of the head is newer than any that is not, and
-// reports of the same age all stand.
-func standing(all []evidence) (kept []evidence) {
-	slices.SortFunc(all, func(x, y evidence) int { return compareAge(y, x) })
+// reports that are equally recent all stand.
+func dropReplaced(all []parsedReport) (kept []parsedReport) {
+	slices.SortFunc(all, func(x, y parsedReport) int { return compareRecency(y, x) })
 	// The newest report of each source, and the newest complete one.
-	newest, newestComplete := map[source]evidence{}, map[source]evidence{}
-	for _, e := range all {
-		rivals := newest
-		if e.Complete && e.hasNews() {
-			rivals = newestComplete // what is cut off cannot show that the news is over
+	newest, newestComplete := map[reportSource]parsedReport{}, map[reportSource]parsedReport{}
+	for _, r := range all {
+		replacers := newest
+		if r.Complete && r.hasFindings() {
+			replacers = newestComplete // a report that is cut off cannot show that the findings are gone
 		}
-		// One commit renders one way, so its diffs under different headings show
-		// different things. Across commits a heading may change for other reasons.
-		narrow := e.source
-		if e.Current {
-			narrow.caption = e.caption
+		// Two diffs of the head under different headings are of different things, such as two
+		// clusters. An earlier commit's is replaced under any heading, since that may have changed.
+		captioned := r.source
+		if r.Current {
+			captioned.caption = r.caption
 		}
-		if rival, ok := rivals[narrow]; !ok || compareAge(rival, e) == 0 {
-			kept = append(kept, e)
+		if newer, ok := replacers[captioned]; !ok || compareRecency(newer, r) == 0 {
+			kept = append(kept, r)
 		}
-		for _, from := range []source{e.source, narrow} {
-			if _, ok := newest[from]; !ok && e.EditedBy == "" {
-				newest[from] = e
+		for _, from := range []reportSource{r.source, captioned} {
+			if _, ok := newest[from]; !ok && r.EditedBy == "" {
+				newest[from] = r
 			}
-			if _, ok := newestComplete[from]; !ok && e.Complete {
-				newestComplete[from] = e
+			if _, ok := newestComplete[from]; !ok && r.Complete {
+				newestComplete[from] = r
 			}
 		}
 	}
-	slices.SortFunc(kept, func(x, y evidence) int {
-		return cmp.Or(cmp.Compare(x.Name, y.Name), compareAge(x, y), slices.Compare(
+	slices.SortFunc(kept, func(x, y parsedReport) int {
+		return cmp.Or(cmp.Compare(x.Name, y.Name), compareRecency(x, y), slices.Compare(
 			[]string{x.SHA, x.Author, x.EditedBy, x.URL, x.content}, []string{y.SHA, y.Author, y.EditedBy, y.URL, y.content}))
 	})
 	return kept
 }
 
-func compareAge(x, y evidence) int {
+func compareRecency(x, y parsedReport) int {
 	switch {
 	case x.Current == y.Current:
-		return cmp.Compare(x.age, y.age)
+		return cmp.Compare(x.recency, y.recency)
 	case x.Current:
 		return 1
 	}
 	return -1
 }
 
-func (e *evidence) hasNews() bool {
-	return len(e.lint.Findings)+len(e.resources)+len(e.checks) > 0
+func (r *parsedReport) hasFindings() bool {
+	return len(r.lint.Findings)+len(r.resources)+len(r.checks) > 0
 }
 
-func (e *evidence) setLint(found LintReport) {
-	e.Kind, e.Format, e.Problem, e.lint = "lint", found.Format, found.Problem, found
+func (r *parsedReport) setLint(found LintReport) {
+	r.Kind, r.Format, r.Problem, r.lint = "lint", found.Format, found.Problem, found
 }
 
-func (e *evidence) setRendered(diff rendered.Diff) {
-	e.Kind, e.Format, e.Problem, e.resources = "rendered", diff.Format, diff.Problem, diff.Resources
+func (r *parsedReport) setRendered(diff rendered.Diff) {
+	r.Kind, r.Format, r.Problem, r.resources = "rendered", diff.Format, diff.Problem, diff.Resources
 }
 
-func (e *evidence) answerTo(names ...string) {
+func (r *parsedReport) setNames(names ...string) {
 	names = slices.DeleteFunc(names, func(name string) bool { return strings.Trim(name, "./") == "" })
 	slices.Sort(names)
-	e.Names = slices.Compact(names)
+	r.Names = slices.Compact(names)
 }

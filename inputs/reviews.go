@@ -41,7 +41,7 @@ func (b *builder) reviews() {
 }
 
 func (b *builder) newReview(raw RawReview) Review {
-	author, sameBase := raw.User.login(), !raw.SubmittedAt.Before(b.rebasedAt)
+	author, sameBase := raw.User.login(), !raw.SubmittedAt.Before(b.retargetedAt)
 	review := Review{
 		ID: raw.ID, Author: author, Permission: b.permission(author), Bot: raw.User.bot(),
 		State: strings.ToLower(raw.State), SHA: raw.CommitID, SubmittedAt: raw.SubmittedAt.UTC(), Edited: raw.EditedBy != "",
@@ -49,7 +49,7 @@ func (b *builder) newReview(raw RawReview) Review {
 		SameDiff: sameBase && b.sameDiff(raw.CommitID, b.in.PR.HeadSHA),
 	}
 	ownWords := raw.EditedBy == "" || strings.EqualFold(raw.EditedBy, author)
-	if ownWords && !own.Text(raw.Body) && (b.writer(author) || b.reporter(raw.User) || b.named(author)) {
+	if ownWords && !own.Text(raw.Body) && (b.isWriter(author) || b.mayReport(raw.User) || b.isNamedByPolicy(author)) {
 		review.Body = text.Clean(raw.Body)
 	}
 	return review

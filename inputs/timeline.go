@@ -32,7 +32,7 @@ func (b *builder) timeline() {
 			b.in.ForcePushes = append(b.in.ForcePushes, ForcePush{By: actor, Permission: b.permission(actor), PushedAt: event.CreatedAt.UTC()})
 		case "base_ref_changed":
 			// The same head against another base is another change.
-			pushed, b.rebasedAt = later(pushed, event.CreatedAt), event.CreatedAt
+			pushed, b.retargetedAt = later(pushed, event.CreatedAt), event.CreatedAt
 			b.in.PR.BaseChangedAt = event.CreatedAt.UTC()
 		case "automatic_base_change_succeeded":
 			// The old base was merged and deleted. Reviews still fit the change, but CI ran on another tree.
@@ -58,8 +58,8 @@ func (b *builder) timeline() {
 		event := labelled[strings.ToLower(name)]
 		b.in.Labels = append(b.in.Labels, Label{
 			Name: name, By: event.Actor.Login, Permission: b.permission(event.Actor.Login), Bot: event.Actor.bot(),
-			Current: b.sawHead(event.CreatedAt), SetAt: event.CreatedAt.UTC(),
-			SameDiff: event.CreatedAt.After(b.rebasedAt) && b.sameDiff(b.snap.HeadAt(event.CreatedAt), b.in.PR.HeadSHA),
+			Current: b.isAfterPush(event.CreatedAt), SetAt: event.CreatedAt.UTC(),
+			SameDiff: event.CreatedAt.After(b.retargetedAt) && b.sameDiff(b.snap.HeadAt(event.CreatedAt), b.in.PR.HeadSHA),
 		})
 	}
 }
@@ -72,8 +72,8 @@ func (b *builder) subject(event RawEvent) string {
 	return cmp.Or(event.RequestedReviewer.Login, event.Assignee.Login)
 }
 
-// sawHead reports whether something written at that time can be about the head.
-func (b *builder) sawHead(at time.Time) bool {
+// isAfterPush reports whether something written at that time can be about the head.
+func (b *builder) isAfterPush(at time.Time) bool {
 	return at.After(b.in.PR.PushedAt)
 }
 

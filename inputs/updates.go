@@ -18,21 +18,21 @@ type (
 )
 
 func (b *builder) updates() {
-	var said *deps.Text
+	var botText *deps.Text
 	if pr := b.in.PR; pr.TrustedBot {
-		said = &deps.Text{Author: pr.Author, Title: pr.Title, Body: pr.Body, Branch: pr.HeadRef, Signed: len(b.in.Commits) > 0}
+		botText = &deps.Text{Author: pr.Author, Title: pr.Title, Body: pr.Body, Branch: pr.HeadRef, Signed: len(b.in.Commits) > 0}
 		for _, commit := range b.in.Commits {
-			said.Signed = said.Signed && commit.Signed
+			botText.Signed = botText.Signed && commit.Signed
 			if strings.EqualFold(commit.Author, pr.Author) {
-				said.Messages = append(said.Messages, commit.Message)
+				botText.Messages = append(botText.Messages, commit.Message)
 			}
 		}
 	}
-	found := deps.Analyze(said, b.wholeFiles())
+	found := deps.Analyze(botText, b.wholeFiles())
 	b.in.Updates, b.in.Unexplained, b.in.Bot = found.Updates, found.Unexplained, found.Bot
-	b.wanted = found.WantsWhole
+	b.wantedFiles = found.WantsWhole
 	if found.Incomplete != "" {
-		b.unknown("updates", "%s", found.Incomplete)
+		b.addUnknown("updates", "%s", found.Incomplete)
 	}
 }
 
@@ -41,13 +41,14 @@ func (b *builder) updates() {
 // For most pull requests there are none.
 func WantedFiles(snapshot *Snapshot, options Options) []string {
 	b := newBuilder(snapshot, options)
-	if b.pullRequest(); !b.in.PR.TrustedBot {
+	b.pullRequest()
+	if !b.in.PR.TrustedBot {
 		return nil
 	}
 	b.files()
 	b.commits()
 	b.updates()
-	return b.wanted
+	return b.wantedFiles
 }
 
 // wholeFiles returns the changes, with all the lines of each file whose content the snapshot has.
@@ -60,7 +61,7 @@ func (b *builder) wholeFiles() []diff.File {
 		i := slices.IndexFunc(changes, func(file diff.File) bool { return file.Path == raw.Filename })
 		var agrees bool
 		if changes[i], agrees = diff.WithContent(changes[i], raw.Content); !agrees {
-			b.unknown("files", "the content of %s is not what its patch leads to", raw.Filename)
+			b.addUnknown("files", "the content of %s is not what its patch leads to", raw.Filename)
 		}
 	}
 	return changes

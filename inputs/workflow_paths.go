@@ -14,7 +14,7 @@ func (b *builder) workflowPaths() {
 		createdAt   time.Time
 	}
 	byRunID, byName, byTime := map[int64]string{}, map[runKey]string{}, map[runKey]string{}
-	for _, run := range byID(b.snap.WorkflowRuns, func(run RawWorkflowRun) int64 { return run.ID }) {
+	for _, run := range sortedByID(b.snap.WorkflowRuns, func(run RawWorkflowRun) int64 { return run.ID }) {
 		// The path of a workflow that a ruleset requires ends in @REF.
 		path, _, _ := strings.Cut(run.Path, "@")
 		byRunID[run.ID] = path
@@ -32,7 +32,7 @@ func (b *builder) workflowPaths() {
 			check.WorkflowPath = byTime[runKey{check.Workflow, check.Event, check.StartedAt}]
 		}
 		if check.Kind == "workflow_run" && check.WorkflowPath == "" && slices.Contains(b.opts.Reads, "checks.workflow_path") {
-			b.unknown("workflow_paths", "the snapshot has no path for the workflow %s", check.Name)
+			b.addUnknown("workflow_paths", "the snapshot has no path for the workflow %s", check.Name)
 		}
 	}
 }

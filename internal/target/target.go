@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,19 +65,19 @@ func Parse(s, home string) (Target, error) {
 	if s == "" {
 		return Target{}, errors.New("the target is missing; " + forms)
 	}
-	for _, form := range []*regexp.Regexp{issueForm(), issueURL()} {
-		if m := form.FindStringSubmatch(s); m != nil && cmp.Or(m[1], home) != "" {
+	for _, form := range []lazy.Pattern{issueForm, issueURL} {
+		if m := form.Groups(s); m != nil && cmp.Or(m[1], home) != "" {
 			number, _ := strconv.Atoi(m[2])
 			return Target{Kind: Issue, Repository: cmp.Or(m[1], home), Number: number}, nil
 		}
 	}
-	if m := releaseURL().FindStringSubmatch(s); m != nil {
+	if m := releaseURL.Groups(s); m != nil {
 		return Target{}, fmt.Errorf("a release's page is not a target; write github:%s>=%s", m[1], cmp.Or(m[2], "VERSION"))
 	}
-	if m := releaseForm().FindStringSubmatch(s); m != nil && !strings.Contains(s, "://") {
+	if m := releaseForm.Groups(s); m != nil && !strings.Contains(s, "://") {
 		return parseRelease(strings.ToLower(m[1]), m[2], m[3], m[4])
 	}
-	if repoName().MatchString(s) {
+	if repoName.Match(s) {
 		return Target{}, fmt.Errorf("%s is a whole repository; write %[1]s#N or github:%[1]s>=VERSION", s)
 	}
 	return Target{}, fmt.Errorf("%q is not a target; %s", text.Shorten(s, 80), forms)
@@ -93,13 +92,13 @@ func parseRelease(ecosystem, name, operator, version string) (Target, error) {
 			return Target{}, fmt.Errorf("%q is not an ecosystem; did you mean %s?", ecosystem, meant)
 		}
 		return Target{}, fmt.Errorf("releases of %q cannot be looked up; use one of %s", ecosystem, strings.Join(known, ", "))
-	case ecosystem == "github" && !repoName().MatchString(name):
+	case ecosystem == "github" && !repoName.Match(name):
 		return Target{}, fmt.Errorf("%q is not a repository; write github:owner/repo>=VERSION", name)
 	case ecosystem == "maven" && strings.Count(name, ":") != 1:
 		return Target{}, fmt.Errorf("%q is not a Maven name; write maven:GROUP:ARTIFACT>=VERSION", name)
-	case !packageName().MatchString(name):
+	case !packageName.Match(name):
 		return Target{}, fmt.Errorf("%q is not a package name; write %s:NAME>=VERSION", name, ecosystem)
-	case !plainNumber().MatchString(version):
+	case !plainNumber.Match(version):
 		return Target{}, fmt.Errorf("a release needs a stable version of numbers and dots, such as %s:%s>=1.2", ecosystem, name)
 	case operator != ">=" && operator != ">":
 		return Target{}, fmt.Errorf("a release takes >= or >; write %s:%s>=%s", ecosystem, name, version)

@@ -36,7 +36,7 @@ func (s span) admits(r Version) bool {
 
 // parseRange reads a version, or a range in the notation of any package manager.
 func parseRange(ecosystem, text string) (whole span, ok bool) {
-	if numbers, ok := dotted(text); ok {
+	if numbers, ok := parseDotted(text); ok {
 		return span{floor: Version{text: text, Numbers: numbers}, ceiling: numbers, exact: true}, true
 	}
 	alternatives, ok := parseAlternatives(ecosystem, text)
@@ -60,7 +60,7 @@ func parseRange(ecosystem, text string) (whole span, ok bool) {
 }
 
 func parseAlternatives(ecosystem, text string) (spans []span, ok bool) {
-	for alternative := range strings.FieldsFuncSeq(strings.ReplaceAll(operators(text), " or ", "|"), func(r rune) bool { return r == '|' }) {
+	for alternative := range strings.FieldsFuncSeq(strings.ReplaceAll(rewriteIntervals(text), " or ", "|"), func(r rune) bool { return r == '|' }) {
 		one, ok := parseClauses(ecosystem, strings.ReplaceAll(alternative, " and ", ","))
 		if !ok {
 			return nil, false
@@ -70,8 +70,8 @@ func parseAlternatives(ecosystem, text string) (spans []span, ok bool) {
 	return spans, len(spans) > 0
 }
 
-// operators rewrites Maven's and NuGet's intervals, and npm's hyphen ranges.
-func operators(text string) string {
+// rewriteIntervals rewrites Maven's and NuGet's intervals, and npm's hyphen ranges.
+func rewriteIntervals(text string) string {
 	if low, high, ok := strings.Cut(text, " - "); ok {
 		return ">=" + low + ",<=" + high
 	}
@@ -83,8 +83,12 @@ func operators(text string) string {
 	if m[2] != "" {
 		text = ">=" + m[2]
 	}
-	if m[3] != "" {
-		text += map[string]string{"]": ",<=", ")": ",<"}[m[4]] + m[3]
+	switch {
+	case m[3] == "":
+	case m[4] == "]":
+		text += ",<=" + m[3]
+	default:
+		text += ",<" + m[3]
 	}
 	return text
 }
@@ -184,13 +188,13 @@ func rangeStep(floor Step, old, next span) Step {
 
 // Admits reports whether a requirement allows a release.
 func Admits(ecosystem, requirement, version string) bool {
-	s, okRange := parseRange(ecosystem, explicit(ecosystem, requirement))
+	s, okRange := parseRange(ecosystem, withDefaultOperator(ecosystem, requirement))
 	r, ok := Parse(version)
 	return ok && okRange && !s.exact && s.admits(r) && (!r.prereleaseIn(ecosystem) || s.floor.prereleaseIn(ecosystem))
 }
 
-// explicit adds the operator that an ecosystem takes a bare version to have.
-func explicit(ecosystem, requirement string) string {
+// withDefaultOperator adds the operator that an ecosystem takes a bare version to have.
+func withDefaultOperator(ecosystem, requirement string) string {
 	if (ecosystem == "cargo" || ecosystem == "swift") && requirement == Bare(requirement) && !strings.ContainsAny(requirement, "<>*") {
 		return "^" + requirement
 	}
@@ -210,8 +214,8 @@ func Fits(ecosystem, requirement, version string) bool {
 // RaisesFloor reports whether a range that admitted the locked version changes
 // only so as to start later, and no later than the version that is locked now.
 func RaisesFloor(ecosystem, from, to, locked, nowLocked string) bool {
-	old, okOld := parseRange(ecosystem, explicit(ecosystem, from))
-	next, okNext := parseRange(ecosystem, explicit(ecosystem, to))
+	old, okOld := parseRange(ecosystem, withDefaultOperator(ecosystem, from))
+	next, okNext := parseRange(ecosystem, withDefaultOperator(ecosystem, to))
 	floor, _ := compareNumbers(old.floor.Numbers, next.floor.Numbers)
 	top, _ := compareNumbers(next.ceiling, old.ceiling)
 	return okOld && okNext && floor <= 0 && top <= 0 && Admits(ecosystem, from, locked) && Admits(ecosystem, to, nowLocked)

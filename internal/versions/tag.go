@@ -8,7 +8,7 @@ import (
 	"github.com/regate-dev/regate/internal/lazy"
 )
 
-const longestTag = 255
+const maxTagLength = 255
 
 var postRelease = lazy.New(`^[-._]?post\d*$`)
 
@@ -16,7 +16,7 @@ var postRelease = lazy.New(`^[-._]?post\d*$`)
 // monorepo that it names: api in api/v1.2.0. Suffix has no build metadata or
 // post-release. A commit id is no version.
 func ParseTag(tag string) (Version, bool) {
-	if isCommit(tag) || len(tag) > longestTag {
+	if isCommit(tag) || len(tag) > maxTagLength {
 		return Version{}, false
 	}
 	for start := 0; ; {
@@ -40,8 +40,8 @@ func isCommit(text string) bool {
 }
 
 // OfWhole reports whether a tag is of the whole repository, not of one part.
-func (r Version) OfWhole(repository string) bool {
-	return slices.Contains([]string{"", "release", "releases", "rel", "version", strings.ToLower(path.Base(repository))}, strings.ToLower(r.Prefix))
+func (v Version) OfWhole(repository string) bool {
+	return slices.Contains([]string{"", "release", "releases", "rel", "version", strings.ToLower(path.Base(repository))}, strings.ToLower(v.Prefix))
 }
 
 // IsUnstableTag reports whether a tag names a pre-release, or a channel such as nightly.

@@ -43,7 +43,7 @@ type Version struct {
 
 // Parse reads one version.
 func Parse(text string) (Version, bool) {
-	if numbers, ok := dotted(text); ok {
+	if numbers, ok := parseDotted(text); ok {
 		return Version{text: text, Numbers: numbers}, true
 	}
 	m := parts.Groups(text)
@@ -53,8 +53,8 @@ func Parse(text string) (Version, bool) {
 	return Version{text: text, Prefix: m[1], epoch: strings.TrimLeft(m[2], "0"), Numbers: integers(m[3]), Suffix: m[4]}, true
 }
 
-// dotted is a short cut for the commonest form, which is only numbers and dots.
-func dotted(text string) (numbers []int64, ok bool) {
+// parseDotted is a short cut for the commonest form, which is only numbers and dots.
+func parseDotted(text string) (numbers []int64, ok bool) {
 	for part := range strings.SplitSeq(strings.TrimPrefix(text, "v"), ".") {
 		n, err := strconv.ParseUint(part, 10, 59)
 		if err != nil {
@@ -74,22 +74,22 @@ func integers(text string) (found []int64) {
 }
 
 // Prerelease reports whether the suffix marks a pre-release; -alpine and .Final do not.
-func (r Version) Prerelease() bool { return r.prereleaseIn("") || Commit(r.text) != "" }
+func (v Version) Prerelease() bool { return v.prereleaseIn("") || Commit(v.text) != "" }
 
 // Compare orders by the numbers, missing ones being 0, and then puts a pre-release first.
-func (r Version) Compare(other Version) int {
-	order, _ := compareNumbers(r.Numbers, other.Numbers)
+func (v Version) Compare(other Version) int {
+	order, _ := compareNumbers(v.Numbers, other.Numbers)
 	switch {
-	case order != 0 || r.Prerelease() == other.Prerelease():
+	case order != 0 || v.Prerelease() == other.Prerelease():
 		return order
-	case r.Prerelease():
+	case v.Prerelease():
 		return -1
 	}
 	return 1
 }
 
-func (r Version) prereleaseIn(ecosystem string) bool {
-	suffix, _, _ := strings.Cut(r.Suffix, "+")
+func (v Version) prereleaseIn(ecosystem string) bool {
+	suffix, _, _ := strings.Cut(v.Suffix, "+")
 	switch ecosystem {
 	case "cargo", "go", "hex", "npm", "nuget", "rubygems":
 		return suffix != ""
@@ -98,11 +98,11 @@ func (r Version) prereleaseIn(ecosystem string) bool {
 }
 
 // variant is the suffix without its numbers: alpine for -alpine3.20.
-func (r Version) variant() string {
-	if r.Suffix == "" || commitSuffix.Match(r.Suffix) {
+func (v Version) variant() string {
+	if v.Suffix == "" || commitSuffix.Match(v.Suffix) {
 		return ""
 	}
-	suffix, _, _ := strings.Cut(r.Suffix, "+")
+	suffix, _, _ := strings.Cut(v.Suffix, "+")
 	word := strings.ToLower(strings.Trim(numbers().ReplaceAllString(hashes().ReplaceAllString(suffix, ""), ""), "._-"))
 	if slices.Contains([]string{"final", "ga", "post", "release", "sp", "v"}, word) {
 		return ""
@@ -182,7 +182,13 @@ func suffixStep(ecosystem string, from, to Version) string {
 	default:
 		order = slices.Compare(buildNumbers(from.Suffix), buildNumbers(to.Suffix))
 	}
-	return [...]string{Patch, Digest, Downgrade}[order+1]
+	switch {
+	case order < 0:
+		return Patch
+	case order > 0:
+		return Downgrade
+	}
+	return Digest
 }
 
 func buildNumbers(suffix string) []int64 {
@@ -207,7 +213,7 @@ func systemOrder(system semver.System, from, to Version) int {
 	if errA != nil || errB != nil {
 		return 0
 	}
-	return cmp.Compare(a.Compare(b), 0)
+	return a.Compare(b)
 }
 
 // IsDigest reports whether text could be a commit id or an image digest, or the start of one.

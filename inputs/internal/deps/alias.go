@@ -12,18 +12,18 @@ import (
 
 var (
 	versionKey = lazy.New(`(?i)version|(?:\b|_)(?:tag|rev|ref|ver|release|revision|digest|commit|channel)(?:\b|_)|(?-i:[a-z]Tag\b)|^\s*v?[\d.]+\s*$`)
-	program    = lazy.New(`\.(?:[cm]?[jt]sx?|py|go|rb|rs|php|java|cs|c|cc|cpp|h|swift|exs?)$`)
-	// aliased holds the ecosystems in which a bot and a manifest can have different names for one dependency.
-	aliased = []string{"", "ansible", "docker", "helm", "maven", "pre-commit", "terraform"}
+	sourceFile = lazy.New(`\.(?:[cm]?[jt]sx?|py|go|rb|rs|php|java|cs|c|cc|cpp|h|swift|exs?)$`)
+	// aliasEcosystems holds the ecosystems in which a bot and a manifest can have different names for one dependency.
+	aliasEcosystems = []string{"", "ansible", "docker", "helm", "maven", "pre-commit", "terraform"}
 	// commonWords are in too many names to point to one.
 	commonWords = strings.Fields("com org io net dev github ghcr docker quay gcr library registry action actions plugin plugins core the")
 )
 
-// isAbout reports whether a version that fits e is e's, though no rule gives it e's name.
-func (e *entry) isAbout(change manifest.Change) bool {
+// ownsVersion reports whether a version that fits e is e's, though no rule gives it e's name.
+func (e *entry) ownsVersion(change manifest.Change) bool {
 	switch {
 	case change.Closed:
-		return change.Name == "" && strings.Contains(fold(change.Text), nameKey(e.Name)) || strings.Contains(change.Text, `"npm:`+e.Name+"@")
+		return change.Name == "" && strings.Contains(foldName(change.Text), nameKey(e.Name)) || strings.Contains(change.Text, `"npm:`+e.Name+"@")
 	case versions.IsHash(e.To):
 		return true
 	case change.Name != "" && !change.Doubtful:
@@ -34,10 +34,10 @@ func (e *entry) isAbout(change manifest.Change) bool {
 
 // isAlias reports whether the name that a manifest declares is another for e.
 func (e *entry) isAlias(change manifest.Change) bool {
-	if change.Ecosystem == "maven" && !e.open && !strings.ContainsAny(change.Name, ":.") {
+	if change.Ecosystem == "maven" && !e.noOldVersion && !strings.ContainsAny(change.Name, ":.") {
 		return e.Ecosystem == "" || e.Ecosystem == "maven" // a version catalog's keys are free
 	}
-	if !slices.Contains(aliased, change.Ecosystem) {
+	if !slices.Contains(aliasEcosystems, change.Ecosystem) {
 		return false
 	}
 	// Two images or artifacts can share an owner or a group.
@@ -45,36 +45,36 @@ func (e *entry) isAlias(change manifest.Change) bool {
 		return strings.Contains(e.Name, separator) && strings.Contains(change.Name, separator)
 	}
 	qualified := change.Ecosystem == "docker" && bothHave("/") || change.Ecosystem == "maven" && bothHave(":")
-	return (!qualified || nameKey(e.Name) == nameKey(change.Name)) && e.isIn(change.Name)
+	return (!qualified || nameKey(e.Name) == nameKey(change.Name)) && e.isNamedIn(change.Name)
 }
 
 // isVariable reports whether a version that nothing declares is e's. The further
 // away e's name is, the more numbers the version needs to rule out chance.
 func (e *entry) isVariable(change manifest.Change) bool {
 	numbers := strings.Count(e.To, ".") + 1
-	if e.isIn(change.Text) && (numbers > 1 || !e.open) {
+	if e.isNamedIn(change.Text) && (numbers > 1 || !e.noOldVersion) {
 		return true
 	}
 	nearby := func(has func(string) bool) bool {
 		return slices.ContainsFunc(change.Nearby, func(line diff.Line) bool { return has(line.Text) })
 	}
 	keyed := versionKey.Match(change.Text)
-	if e.isIn(change.Path) || nearby(e.isIn) {
+	if e.isNamedIn(change.Path) || nearby(e.isNamedIn) {
 		annotated := nearby(func(text string) bool { return strings.Contains(strings.ToLower(text), "renovate") })
 		return keyed || numbers > 2 || numbers > 1 && (annotated || change.Ecosystem != "")
 	}
 	// Without its name, it must be where such a dependency is kept.
 	if change.Ecosystem == "" {
-		return keyed && (numbers > 2 || numbers > 1 && !e.open) && slices.Contains(aliased, e.Ecosystem) && !program.Match(change.Path)
+		return keyed && (numbers > 2 || numbers > 1 && !e.noOldVersion) && slices.Contains(aliasEcosystems, e.Ecosystem) && !sourceFile.Match(change.Path)
 	}
 	own := e.Ecosystem == "" || e.Ecosystem == change.Ecosystem || change.Ecosystem == "terraform"
-	return own && (keyed && numbers > 2 || !e.open && (numbers > 2 || keyed && numbers > 1))
+	return own && (keyed && numbers > 2 || !e.noOldVersion && (numbers > 2 || keyed && numbers > 1))
 }
 
-// isIn reports whether text has a telling word of e's name.
-func (e *entry) isIn(text string) bool {
+// isNamedIn reports whether text has a distinctive word of e's name.
+func (e *entry) isNamedIn(text string) bool {
 	text = strings.ToLower(text)
-	for word := range strings.FieldsFuncSeq(fold(e.Name), func(r rune) bool { return strings.ContainsRune("-/:@ ", r) }) {
+	for word := range strings.FieldsFuncSeq(foldName(e.Name), func(r rune) bool { return strings.ContainsRune("-/:@ ", r) }) {
 		if len(word) > 1 && strings.Contains(text, word) && !slices.Contains(commonWords, word) {
 			return true
 		}

@@ -2,7 +2,7 @@
 // what a bot says of that against the diff. Start at [Analyze].
 //
 // Package announce reads the bot's text, manifest and lock read the diff, and
-// versions sizes each step. This package sets them against each other.
+// versions sizes each step. This package matches the two.
 package deps
 
 import (
@@ -69,54 +69,54 @@ type Result struct {
 	WantsWhole []string
 }
 
-// mostPerFile limits the unexplained lines listed for one file.
-const mostPerFile = 20
+// maxFaultsPerFile limits the unexplained lines listed for one file.
+const maxFaultsPerFile = 20
 
-// Analyze finds the updates in a diff. said is nil unless the author is a
+// Analyze finds the updates in a diff. botText is nil unless the author is a
 // trusted bot; nothing is then announced, and nothing needs explaining.
-func Analyze(said *Text, files []diff.File) Result {
+func Analyze(botText *Text, files []diff.File) Result {
 	var list announce.List
-	if said != nil {
-		list = announce.Read(*said)
+	if botText != nil {
+		list = announce.Read(*botText)
 	}
-	l := newLedger(list.Items, said != nil)
+	a := newAnalysis(list.Items, botText != nil)
 	var locks []lockFile
 	var manifests []diff.File
 	vendors, rest := splitVendored(files)
 	for _, file := range rest {
-		if why := wholeFile(file); why != "" {
-			l.fault(file.Path, 0, why)
+		if why := wholeFileProblem(file); why != "" {
+			a.addFault(file.Path, 0, why)
 		}
 		if found, ok := lock.Read(file); ok {
 			locks = append(locks, lockFile{file, found})
-			l.noteSums(locks[len(locks)-1])
-		} else if l.trusted || manifest.Declares(file) {
+			a.noteSums(locks[len(locks)-1])
+		} else if a.trusted || manifest.Declares(file) {
 			manifests = append(manifests, file)
 		}
 	}
 	for _, file := range manifests {
-		l.manifest(file.Path, manifest.Read(file))
+		a.addManifest(file.Path, manifest.Read(file))
 	}
 	for _, file := range locks {
-		l.lock(file)
+		a.addLockFile(file)
 	}
 	for _, v := range vendors {
-		l.vendor(v, said != nil && said.Signed)
+		a.addVendorFolder(v, botText != nil && botText.Signed)
 	}
-	l.commentsAlone()
-	if len(files) > 0 && len(l.unexplained) == 0 && len(list.Items) > 0 && !l.proven {
+	a.checkCommentOnly()
+	if len(files) > 0 && len(a.unexplained) == 0 && len(list.Items) > 0 && !a.proven {
 		first := list.Items[0]
-		l.fault(files[0].Path, 0, "the diff does not show what the bot announced: "+cmp.Or(strings.TrimSpace(first.Name+" "+first.To), "lock file maintenance"))
+		a.addFault(files[0].Path, 0, "the diff does not show what the bot announced: "+cmp.Or(strings.TrimSpace(first.Name+" "+first.To), "lock file maintenance"))
 	}
-	slices.SortStableFunc(l.unexplained, func(a, b Unexplained) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
+	slices.SortStableFunc(a.unexplained, func(x, y Unexplained) int { return cmp.Or(cmp.Compare(x.Path, y.Path), x.Line-y.Line) })
 	return Result{
-		Updates: l.updates(), Unexplained: l.unexplained, Bot: Bot{list.Format, list.Immortal, list.Automerge},
-		Incomplete: list.Incomplete, WantsWhole: l.wantsWhole,
+		Updates: a.updates(), Unexplained: a.unexplained, Bot: Bot{list.Format, list.Immortal, list.Automerge},
+		Incomplete: list.Incomplete, WantsWhole: a.wantsWhole,
 	}
 }
 
-// wholeFile says what keeps a file's lines from telling the whole of its change.
-func wholeFile(file diff.File) string {
+// wholeFileProblem says what keeps a file's lines from telling the whole of its change.
+func wholeFileProblem(file diff.File) string {
 	switch {
 	case file.Status == "changed" || file.ModeChanged:
 		return "the file's mode changes"
@@ -130,19 +130,26 @@ func wholeFile(file diff.File) string {
 	return ""
 }
 
-func (l *ledger) fault(path string, line int, why string) {
-	if !l.trusted || l.faults[path] >= mostPerFile {
+// addFault lists a change as unexplained. Line 0 stands for the whole file, and ends that file's list.
+func (a *analysis) addFault(path string, line int, why string) {
+	if !a.trusted || a.faults[path] >= maxFaultsPerFile {
 		return
 	}
-	if l.faults[path]++; line == 0 {
-		l.faults[path] = mostPerFile
+	a.faults[path]++
+	if line == 0 {
+		a.faults[path] = maxFaultsPerFile
 	}
-	l.unexplained = append(l.unexplained, Unexplained{path, line, text.Shorten(text.Line(why), 200)})
+	a.unexplained = append(a.unexplained, Unexplained{path, line, text.Shorten(text.Line(why), 200)})
 }
 
-func (l *ledger) stray(path string, line diff.Line) {
-	if l.trusted && l.faults[path] < mostPerFile {
-		verb := map[byte]string{'+': "new", '-': "removed"}[line.Op]
-		l.fault(path, line.Number, fmt.Sprintf("no update explains the %s line: %s", verb, text.Shorten(text.Line(line.Text), 100)))
+// addStrayLine lists an added or removed line as unexplained.
+func (a *analysis) addStrayLine(path string, line diff.Line) {
+	if !a.trusted || a.faults[path] >= maxFaultsPerFile {
+		return
 	}
+	which := "new"
+	if line.Op == '-' {
+		which = "removed"
+	}
+	a.addFault(path, line.Number, fmt.Sprintf("no update explains the %s line: %s", which, text.Shorten(text.Line(line.Text), 100)))
 }

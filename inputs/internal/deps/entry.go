@@ -15,12 +15,12 @@ import (
 type entry struct {
 	announce.Item
 	announced bool
-	// open is true if the bot gave no old version, so that From is the diff's.
-	open bool
-	// sized is true if the bot gave commits, and the diff their versions.
-	sized bool
-	// least is the riskiest step that the diff shows for it.
-	least versions.Step
+	// noOldVersion is true if the bot gave no old version, so that From is the diff's.
+	noOldVersion bool
+	// versionsFromDiff is true if the bot gave commits, and the diff their versions.
+	versionsFromDiff bool
+	// diffStep is the riskiest step that the diff shows for it.
+	diffStep versions.Step
 	// commit is the one that an action or a hook is pinned to.
 	commit string
 	// declaredName is the manifest's spelling, which a title may have lost.
@@ -28,14 +28,14 @@ type entry struct {
 	files        []string
 	// uses counts the manifest lines that it explains, and devUses those of them for development.
 	uses, devUses int
-	// shipped is true if a manifest lists it for production, whatever the bot says.
-	shipped bool
-	// commented is a change of a comment that names it, which is no evidence.
-	commented *manifest.Change
+	// forProduction is true if a manifest lists it for production, whatever the bot says.
+	forProduction bool
+	// commentChange is a change of a comment that names it, which is no evidence.
+	commentChange *manifest.Change
 }
 
-// take adds what a manifest's change says of the update.
-func (e *entry) take(change manifest.Change) {
+// addChange adds what a manifest's change says of the update.
+func (e *entry) addChange(change manifest.Change) {
 	if change.Name != "" && e.uses == 0 {
 		e.Ecosystem, e.declaredName = cmp.Or(change.Ecosystem, e.Ecosystem), change.Name
 	}
@@ -43,29 +43,30 @@ func (e *entry) take(change manifest.Change) {
 	if e.announced && change.Ecosystem == "go" {
 		e.Indirect = change.Indirect && (e.uses == 0 || e.Indirect)
 	}
-	if e.uses++; change.Development {
+	e.uses++
+	if change.Development {
 		e.devUses++
 	}
-	e.shipped = e.shipped || change.Production
-	e.seenIn(change.Path)
+	e.forProduction = e.forProduction || change.Production
+	e.addFile(change.Path)
 	switch {
 	case !e.announced || change.Added() || change.Removed(), e.raisesFloor(change):
-	case e.frozen(change):
-		e.sized = true
-		e.takeStep(change.From, change.To)
+	case e.isFrozenHook(change):
+		e.versionsFromDiff = true
+		e.addStep(change.From, change.To)
 	case versions.IsHash(e.To) || versions.IsDigest(e.To) && change.Digest != "":
-		e.takeDigest(change)
+		e.addDigest(change)
 	case change.From != change.To && !versions.IsHash(change.To):
-		e.takeStep(e.within(change))
+		e.addStep(e.trimAffixes(change))
 	}
 }
 
-// takeDigest fills in the old digest, which titles and commit messages leave out.
-func (e *entry) takeDigest(change manifest.Change) {
+// addDigest fills in the old digest, which titles and commit messages leave out.
+func (e *entry) addDigest(change manifest.Change) {
 	old := cmp.Or(change.OldDigest, versions.Commit(change.From), change.From)
 	// Go's pseudo-versions date their commits.
 	if versions.Commit(change.To) != "" && versions.Classify("go", change.From, change.To).Type == versions.Downgrade {
-		e.least = versions.Riskier(e.least, versions.Step{Type: versions.Downgrade})
+		e.diffStep = versions.Riskier(e.diffStep, versions.Step{Type: versions.Downgrade})
 	}
 	switch {
 	case versions.IsDigest(e.From):
@@ -76,13 +77,13 @@ func (e *entry) takeDigest(change manifest.Change) {
 	}
 }
 
-// takeStep records two versions that the diff shows for the update.
-func (e *entry) takeStep(from, to string) {
+// addStep records two versions that the diff shows for the update.
+func (e *entry) addStep(from, to string) {
 	step := versions.Judge(e.Type, e.Ecosystem, from, to)
-	if e.open && step.Exceeds(e.least) {
+	if e.noOldVersion && step.Exceeds(e.diffStep) {
 		e.From = from
 	}
-	e.least = versions.Riskier(e.least, step)
+	e.diffStep = versions.Riskier(e.diffStep, step)
 	if exact := versions.Exact(e.Ecosystem, to); strings.HasPrefix(versions.Bare(exact), versions.Bare(e.To)+".") {
 		e.Version = exact
 	}
@@ -91,13 +92,13 @@ func (e *entry) takeStep(from, to string) {
 // step is the size of the update. Where the bot gave no old version, its new
 // one may be short for another, so only the diff's versions are compared.
 func (e *entry) step() versions.Step {
-	if e.announced && (e.open || e.sized) && e.least.Type != "" {
-		return e.least
+	if e.announced && (e.noOldVersion || e.versionsFromDiff) && e.diffStep.Type != "" {
+		return e.diffStep
 	}
-	return versions.Riskier(e.least, versions.Judge(e.Type, e.Ecosystem, e.From, e.To))
+	return versions.Riskier(e.diffStep, versions.Judge(e.Type, e.Ecosystem, e.From, e.To))
 }
 
-func (e *entry) seenIn(path string) {
+func (e *entry) addFile(path string) {
 	if len(e.files) == 0 || e.files[len(e.files)-1] != path {
 		e.files = append(e.files, path)
 	}
@@ -118,7 +119,7 @@ func (e *entry) update() Update {
 	}
 	step := e.step()
 	u.Type, u.Breaking = step.Type, step.Breaking
-	if e.Development && !e.shipped || e.uses > 0 && e.devUses == e.uses {
+	if e.Development && !e.forProduction || e.uses > 0 && e.devUses == e.uses {
 		u.Scope = "development"
 	}
 	if len(e.files) > 0 {

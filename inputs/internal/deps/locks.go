@@ -23,94 +23,94 @@ func (f lockFile) has(name string) bool {
 }
 
 // noteSums records the modules in the diff of a go.sum.
-func (l *ledger) noteSums(file lockFile) {
+func (a *analysis) noteSums(file lockFile) {
 	if file.Ecosystem != "go" {
 		return
 	}
 	for _, hunk := range file.Hunks {
 		for _, line := range hunk {
 			module, _, _ := strings.Cut(line.Text, " ")
-			l.summed[module] = true
+			a.inGoSum[module] = true
 		}
 	}
 }
 
-// lock takes in a lock file, once all manifests are in.
-func (l *ledger) lock(file lockFile) {
-	landed := map[string]bool{} // the names that arrive where the bot said
+// addLockFile matches a lock file to the updates. All manifests must have been added before.
+func (a *analysis) addLockFile(file lockFile) {
+	explained := map[string]bool{} // the names that arrive where the bot said
 	var rest []lock.Move
 	for _, move := range file.Moves {
-		if l.announcedMove(file, move) {
-			landed[move.Name] = true
+		if a.explainMove(file, move) {
+			explained[move.Name] = true
 		} else {
 			rest = append(rest, move)
 		}
 	}
-	credited := false
+	movesAnnounced := false
 	for _, move := range rest {
-		credited = l.otherMove(file, move, landed[move.Name]) || credited
+		movesAnnounced = a.addUnannouncedMove(file, move, explained[move.Name]) || movesAnnounced
 	}
-	l.lockFaults(file)
+	a.addLockFaults(file)
 	switch {
-	case l.maintenance != nil:
-		if len(l.maintenance.files) == 0 {
-			l.maintenance.Ecosystem = file.Ecosystem
-		} else if l.maintenance.Ecosystem != file.Ecosystem {
-			l.maintenance.Ecosystem = ""
+	case a.maintenance != nil:
+		if len(a.maintenance.files) == 0 {
+			a.maintenance.Ecosystem = file.Ecosystem
+		} else if a.maintenance.Ecosystem != file.Ecosystem {
+			a.maintenance.Ecosystem = ""
 		}
-		l.maintenance.seenIn(file.Path)
-		l.proven = true
-	case !l.trusted || len(landed) > 0 || credited || l.touched[file.Ecosystem]:
-	case l.mentioned(file):
-		l.proven = true
+		a.maintenance.addFile(file.Path)
+		a.proven = true
+	case !a.trusted || len(explained) > 0 || movesAnnounced || a.changedEcosystems[file.Ecosystem]:
+	case a.mentionsUpdate(file):
+		a.proven = true
 	default:
-		l.fault(file.Path, 0, "the lock file changes, but holds none of the updates")
+		a.addFault(file.Path, 0, "the lock file changes, but holds none of the updates")
 	}
 }
 
-// lockNamed returns the announced updates of a locked package.
-func (l *ledger) lockNamed(file lockFile, name string) []*entry {
+// withLockedName returns the announced updates of a locked package.
+func (a *analysis) withLockedName(file lockFile, name string) []*entry {
 	change := manifest.Change{Name: name, Ecosystem: file.Ecosystem, Closed: file.Ecosystem == "npm"}
-	return slices.DeleteFunc(slices.Clone(l.named(change)), func(e *entry) bool { return !sameName(e.Name, change) && !sameName(e.NewName, change) })
+	return slices.DeleteFunc(slices.Clone(a.withName(change)), func(e *entry) bool { return !sameName(e.Name, change) && !sameName(e.NewName, change) })
 }
 
-// lockFaults reports what no update accounts for, and asks for the whole file if that may settle it.
-func (l *ledger) lockFaults(file lockFile) {
+// addLockFaults reports what no update accounts for, and asks for the whole file if that may settle it.
+func (a *analysis) addLockFaults(file lockFile) {
 	// The packages of one repository go to its new commit together.
 	commits := map[string]bool{}
 	for _, fault := range file.Faults {
-		if fault.Unless != nil && fault.Unless.Commit != "" && l.announces(file, *fault.Unless) {
+		if fault.Unless != nil && fault.Unless.Commit != "" && a.announces(file, *fault.Unless) {
 			commits[fault.Unless.Commit] = true
 		}
 	}
 	wantsWhole := file.Guessed
 	for _, fault := range file.Faults {
-		if fault.Unless != nil && (commits[fault.Unless.Commit] || l.announces(file, *fault.Unless)) {
+		if fault.Unless != nil && (commits[fault.Unless.Commit] || a.announces(file, *fault.Unless)) {
 			continue
 		}
 		wantsWhole = wantsWhole || fault.Unseen
-		l.faultOnce(file.Path, fault.Line, fault.Why)
+		a.addFaultOnce(file.Path, fault.Line, fault.Why)
 	}
-	if wantsWhole && l.trusted {
-		l.wantsWhole = append(l.wantsWhole, file.Path)
+	if wantsWhole && a.trusted {
+		a.wantsWhole = append(a.wantsWhole, file.Path)
 	}
 }
 
-func (l *ledger) faultOnce(path string, line int, why string) {
-	if !l.reported[why] {
-		l.reported[why] = true
-		l.fault(path, line, why)
+func (a *analysis) addFaultOnce(path string, line int, why string) {
+	if !a.reported[why] {
+		a.reported[why] = true
+		a.addFault(path, line, why)
 	}
 }
 
 // announces reports whether the bot announced the update that a change of a lock file calls for.
-func (l *ledger) announces(file lockFile, cause lock.Cause) bool {
-	if cause.Commit != "" && l.maintenance != nil {
+func (a *analysis) announces(file lockFile, cause lock.Cause) bool {
+	if cause.Commit != "" && a.maintenance != nil {
 		return true
 	}
-	candidates := l.lockNamed(file, cause.Name)
+	candidates := a.withLockedName(file, cause.Name)
 	if cause.Name == "" || cause.Commit != "" {
-		candidates = append(candidates, l.byTarget[targetKey(cmp.Or(cause.Commit, cause.To))]...)
+		candidates = append(candidates, a.byTarget[targetKey(cmp.Or(cause.Commit, cause.To))]...)
 	}
 	return slices.ContainsFunc(candidates, func(e *entry) bool {
 		switch {
@@ -119,27 +119,29 @@ func (l *ledger) announces(file lockFile, cause lock.Cause) bool {
 		case cause.To == "":
 			return true
 		}
-		return agrees(e.To, cause.To) || cause.Commit != "" && agrees(e.To, cause.Commit) || versions.Admits(file.Ecosystem, e.To, cause.To)
+		return versionMatches(e.To, cause.To) || cause.Commit != "" && versionMatches(e.To, cause.Commit) || versions.Admits(file.Ecosystem, e.To, cause.To)
 	})
 }
 
-// announcedMove credits a move to the announced updates that it carries out, if any. A copy
+// explainMove credits a move to the announced updates that it carries out, if any. A copy
 // that arrives at the announced version by a larger step than the bot's is an update of its own.
-func (l *ledger) announcedMove(file lockFile, move lock.Move) (found bool) {
-	for _, e := range l.lockNamed(file, move.Name) {
-		arrives := agrees(e.To, move.To) || versions.Admits(file.Ecosystem, e.To, move.To)
-		larger := move.From != "" && !agrees(e.From, move.From) && versions.Classify(file.Ecosystem, move.From, move.To).Exceeds(e.step())
-		if !agrees(e.To, move.To) {
-			larger = versions.Classify(file.Ecosystem, move.From, move.To).Exceeds(e.step())
+func (a *analysis) explainMove(file lockFile, move lock.Move) (found bool) {
+	for _, e := range a.withLockedName(file, move.Name) {
+		arrives := versionMatches(e.To, move.To) || versions.Admits(file.Ecosystem, e.To, move.To)
+		larger := versions.Classify(file.Ecosystem, move.From, move.To).Exceeds(e.step())
+		if versionMatches(e.To, move.To) && (move.From == "" || versionMatches(e.From, move.From)) {
+			larger = false
 		}
-		if (!arrives || larger && (!e.open || e.least.Type != "")) && (move.To != "" || e.Type != versions.Removal) {
+		sizeKnown := !e.noOldVersion || e.diffStep.Type != ""
+		removed := move.To == "" && e.Type == versions.Removal
+		if !removed && (!arrives || larger && sizeKnown) {
 			continue
 		}
-		found, l.proven = true, true
-		e.seenIn(file.Path)
+		found, a.proven = true, true
+		e.addFile(file.Path)
 		e.Ecosystem, e.declaredName = cmp.Or(e.Ecosystem, file.Ecosystem), cmp.Or(e.declaredName, move.Name)
-		if e.open && e.uses == 0 && move.From != "" && move.To != "" {
-			e.takeStep(move.From, move.To)
+		if e.noOldVersion && e.uses == 0 && move.From != "" && move.To != "" {
+			e.addStep(move.From, move.To)
 		}
 		if !versions.IsHash(move.To) {
 			e.Version = move.To
@@ -148,52 +150,52 @@ func (l *ledger) announcedMove(file lockFile, move lock.Move) (found bool) {
 	return found
 }
 
-// otherMove lists a move that the bot did not announce. It is direct if the file says so,
-// or if it takes an announced dependency to another version than the text states,
-// which otherMove then reports.
-func (l *ledger) otherMove(file lockFile, move lock.Move, landed bool) (announced bool) {
+// addUnannouncedMove lists a move that the bot did not announce. It is direct if the file says so,
+// or if it takes an announced dependency to another version than the text states.
+// The result is true in that last case.
+func (a *analysis) addUnannouncedMove(file lockFile, move lock.Move, explained bool) (announced bool) {
 	item := announce.Item{Name: move.Name, From: move.From, To: move.To, Ecosystem: file.Ecosystem, Indirect: !move.Direct}
 	if move.To == "" {
 		item.Type = versions.Removal
 	}
-	if e := l.declaredAs(file.Ecosystem, move); e != nil {
-		e.seenIn(file.Path)
+	if e := a.declaredAs(file.Ecosystem, move); e != nil {
+		e.addFile(file.Path)
 		return false
 	}
-	for _, e := range l.lockNamed(file, move.Name) {
-		if !landed && move.To == "" && move.Sole && e.Type != versions.Replacement && !file.has(move.Name) {
-			l.faultOnce(file.Path, 0, move.Name+" leaves the lock file, though the bot announced an update of it")
+	for _, e := range a.withLockedName(file, move.Name) {
+		if !explained && move.To == "" && move.Sole && e.Type != versions.Replacement && !file.has(move.Name) {
+			a.addFaultOnce(file.Path, 0, move.Name+" leaves the lock file, though the bot announced an update of it")
 		}
-		if landed || move.From == "" || move.To == "" {
+		if explained || move.From == "" || move.To == "" {
 			break
 		}
-		announced, l.proven, item.Indirect, item.Development = true, true, false, e.Development
-		e.seenIn(file.Path)
+		announced, a.proven, item.Indirect, item.Development = true, true, false, e.Development
+		e.addFile(file.Path)
 		e.Ecosystem = cmp.Or(e.Ecosystem, file.Ecosystem)
 	}
-	l.entry(item).seenIn(file.Path)
+	a.entryFor(item).addFile(file.Path)
 	return announced
 }
 
 // declaredAs returns the unannounced update in a manifest that a move carries out, or nil.
-func (l *ledger) declaredAs(ecosystem string, move lock.Move) *entry {
+func (a *analysis) declaredAs(ecosystem string, move lock.Move) *entry {
 	for _, op := range []string{"", "^", "~", "==", "~> ", ">="} {
-		if e := l.unannounced[[4]string{ecosystem, move.Name, op + move.From, op + move.To}]; e != nil && e.uses > 0 {
+		if e := a.unannounced[[4]string{ecosystem, move.Name, op + move.From, op + move.To}]; e != nil && e.uses > 0 {
 			return e
 		}
 	}
 	return nil
 }
 
-// mentioned reports whether a changed line of a lock file has the name, and one
+// mentionsUpdate reports whether a changed line of a lock file has the name, and one
 // the new version, of an announced update. It serves where the diff does not
 // show whose version a line is.
-func (l *ledger) mentioned(file lockFile) bool {
+func (a *analysis) mentionsUpdate(file lockFile) bool {
 	names, targets := map[string]bool{}, map[string]bool{}
 	for _, hunk := range file.Hunks {
 		for _, line := range hunk {
 			for word := range strings.FieldsFuncSeq(line.Text, func(r rune) bool { return strings.ContainsRune(" \t\"'/:@=,(){}[]#?", r) }) {
-				names[fold(word)] = true
+				names[foldName(word)] = true
 				if line.Op == '+' {
 					targets[versions.Bare(word)], targets[word[:min(len(word), 7)]] = true, true
 				}
@@ -201,13 +203,13 @@ func (l *ledger) mentioned(file lockFile) bool {
 		}
 	}
 	found := false
-	for _, e := range l.entries {
+	for _, e := range a.entries {
 		if !e.announced { // the announced come first
 			break
 		}
 		if (targets[versions.Bare(e.To)] || e.Type == versions.Removal && names[nameKey(e.Name)]) && (e.uses == 0 || names[nameKey(e.Name)]) {
 			found, e.Ecosystem = true, cmp.Or(e.Ecosystem, file.Ecosystem)
-			e.seenIn(file.Path)
+			e.addFile(file.Path)
 		}
 	}
 	return found

@@ -15,7 +15,7 @@ func packageURL(ecosystem, name, version string) string {
 	kind, tail := purlTypes[ecosystem], ""
 	switch kind {
 	case "pypi":
-		name = fold(name)
+		name = foldName(name)
 	case "maven":
 		name = strings.Replace(name, ":", "/", 1)
 	case "composer", "hex":
@@ -25,7 +25,8 @@ func packageURL(ecosystem, name, version string) string {
 		if len(parts) < 2 || strings.Contains(parts[0], ".") {
 			return ""
 		}
-		if name = strings.ToLower(parts[0] + "/" + parts[1]); len(parts) == 3 {
+		name = strings.ToLower(parts[0] + "/" + parts[1])
+		if len(parts) == 3 {
 			tail = "#" + parts[2]
 		}
 	case "docker":

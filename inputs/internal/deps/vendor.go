@@ -14,8 +14,8 @@ import (
 
 const vendorList = "vendor/modules.txt"
 
-// vendored is a Go module's vendor folder.
-type vendored struct {
+// vendorFolder is a Go module's vendor folder.
+type vendorFolder struct {
 	// root is the folder of the go.mod, with its slash.
 	root  string
 	list  diff.File
@@ -23,14 +23,14 @@ type vendored struct {
 }
 
 // splitVendored takes out the files of each vendor folder whose modules.txt changes.
-func splitVendored(files []diff.File) (vendors []*vendored, rest []diff.File) {
+func splitVendored(files []diff.File) (vendors []*vendorFolder, rest []diff.File) {
 	for _, file := range files {
-		if strings.HasSuffix("/"+file.Path, "/"+vendorList) && wholeFile(file) == "" {
-			vendors = append(vendors, &vendored{root: strings.TrimSuffix(file.Path, vendorList), list: file})
+		if strings.HasSuffix("/"+file.Path, "/"+vendorList) && wholeFileProblem(file) == "" {
+			vendors = append(vendors, &vendorFolder{root: strings.TrimSuffix(file.Path, vendorList), list: file})
 		}
 	}
 	for _, file := range files {
-		i := slices.IndexFunc(vendors, func(v *vendored) bool { return strings.HasPrefix(file.Path, v.root+"vendor/") })
+		i := slices.IndexFunc(vendors, func(v *vendorFolder) bool { return strings.HasPrefix(file.Path, v.root+"vendor/") })
 		if i < 0 {
 			rest = append(rest, file)
 		} else if file.Path != vendors[i].list.Path {
@@ -40,17 +40,17 @@ func splitVendored(files []diff.File) (vendors []*vendored, rest []diff.File) {
 	return vendors, rest
 }
 
-// vendor explains the vendored files of the modules that go.mod and modules.txt agree have moved.
+// addVendorFolder explains the vendored files of the modules that go.mod and modules.txt agree have moved.
 // Nothing but the bot's signature vouches for their content.
-func (l *ledger) vendor(v *vendored, signed bool) {
+func (a *analysis) addVendorFolder(v *vendorFolder, signed bool) {
 	list := lock.ReadVendorList(v.list)
 	for _, fault := range list.Faults {
-		l.fault(v.list.Path, fault.Line, fault.Why)
+		a.addFault(v.list.Path, fault.Line, fault.Why)
 	}
 	modules, anyMoved := map[string]lock.Module{}, false
 	for _, m := range list.Modules {
-		if !l.agreesWithGoMod(v.root, m) {
-			l.fault(v.list.Path, m.Line, "go.mod and modules.txt disagree on the version of "+m.Path)
+		if !a.agreesWithGoMod(v.root, m) {
+			a.addFault(v.list.Path, m.Line, "go.mod and modules.txt disagree on the version of "+m.Path)
 		}
 		if other, twice := modules[m.Path]; !twice || other.From == other.To {
 			modules[m.Path] = m
@@ -58,7 +58,7 @@ func (l *ledger) vendor(v *vendored, signed bool) {
 		anyMoved = anyMoved || m.From != m.To
 	}
 	if len(v.files) > 0 && !signed {
-		l.fault(v.files[0].Path, 0, "vendored code changes, and only signed commits can vouch for that")
+		a.addFault(v.files[0].Path, 0, "vendored code changes, and only signed commits can vouch for that")
 		return
 	}
 	sure := true
@@ -71,16 +71,16 @@ func (l *ledger) vendor(v *vendored, signed bool) {
 			imported := anyMoved && goesWithPackage(list, name, touched.op)
 			switch {
 			case file.ModeChanged || file.Status == "changed":
-				l.fault(file.Path, 0, wholeFile(file))
+				a.addFault(file.Path, 0, wholeFileProblem(file))
 			case !inside || !moved && !imported:
-				l.fault(file.Path, 0, "vendored code changes, but its module does not move")
+				a.addFault(file.Path, 0, "vendored code changes, but its module does not move")
 			case moved && !listed && !owner.Bounded && path.Dir(name) != owner.Path:
 				sure = false // the folder may be a module of its own
 			}
 		}
 	}
-	if !sure && l.trusted {
-		l.wantsWhole = append(l.wantsWhole, v.list.Path)
+	if !sure && a.trusted {
+		a.wantsWhole = append(a.wantsWhole, v.list.Path)
 	}
 }
 
@@ -123,20 +123,20 @@ func goesWithPackage(list lock.VendorList, file string, op byte) bool {
 }
 
 // noteRequirement records a change of a go.mod or a go.work.
-func (l *ledger) noteRequirement(change manifest.Change) {
-	if l.required[change.Name] == nil {
-		l.required[change.Name] = map[string]string{}
+func (a *analysis) noteRequirement(change manifest.Change) {
+	if a.required[change.Name] == nil {
+		a.required[change.Name] = map[string]string{}
 	}
 	folder, _ := path.Split(change.Path)
-	l.required[change.Name][folder] = change.To
+	a.required[change.Name][folder] = change.To
 }
 
 // agreesWithGoMod reports whether a vendored module moves as the go.mod in root does.
-func (l *ledger) agreesWithGoMod(root string, m lock.Module) bool {
-	to, changes := l.required[m.Source][root]
+func (a *analysis) agreesWithGoMod(root string, m lock.Module) bool {
+	to, changes := a.required[m.Source][root]
 	if !changes && m.From != m.To {
 		// `go work vendor` writes one folder for all the modules of a workspace.
-		to, changes = l.requiredBelow(root, m.Source)
+		to, changes = a.requiredBelow(root, m.Source)
 	}
 	switch {
 	case m.From == m.To:
@@ -146,14 +146,15 @@ func (l *ledger) agreesWithGoMod(root string, m lock.Module) bool {
 		return to == m.To
 	}
 	// Before Go 1.17, go.mod leaves out most indirect modules.
-	return !m.Explicit && l.summed[m.Source] && l.touched["go"]
+	return !m.Explicit && a.inGoSum[m.Source] && a.changedEcosystems["go"]
 }
 
 // requiredBelow returns the highest version of a module that a go.mod below root comes to ask for.
-func (l *ledger) requiredBelow(root, module string) (to string, changes bool) {
-	for folder, version := range l.required[module] {
+func (a *analysis) requiredBelow(root, module string) (to string, changes bool) {
+	for folder, version := range a.required[module] {
 		if strings.HasPrefix(folder, root) {
-			if changes = true; to == "" || version != "" && versions.Classify("go", version, to).Type == versions.Downgrade {
+			changes = true
+			if to == "" || version != "" && versions.Classify("go", version, to).Type == versions.Downgrade {
 				to = version
 			}
 		}

@@ -5,11 +5,12 @@ package diff
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"github.com/regate-dev/regate/internal/lazy"
 )
 
 // File is one changed file.
@@ -50,7 +51,7 @@ func WithPatch(file File, patch string) File {
 	hunks, added, removed, whole := parseHunks(patch)
 	file.Hunks, file.Headings = hunks, headings(patch)
 	counted := file.Additions+file.Deletions > 0
-	moved := file.Status == "renamed" || file.Status == "copied" || file.Status == "changed" || file.Status == "unchanged"
+	moved := file.Status == "renamed" || file.Status == "copied" || file.Status == "changed"
 	file.Binary = patch == "" && !counted && !moved
 	file.Unseen = file.Binary || !whole || added < file.Additions || removed < file.Deletions
 	file.Additions, file.Deletions = max(added, file.Additions), max(removed, file.Deletions)
@@ -120,7 +121,7 @@ func parseFile(text string) (File, error) {
 	return file, nil
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@`)
+var hunkHeader = lazy.New(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@`)
 
 // parseHunks reports whole when each hunk has just the lines that its header promises.
 func parseHunks(patch string) (hunks [][]Line, added, removed int, whole bool) {
@@ -130,7 +131,7 @@ func parseHunks(patch string) (hunks [][]Line, added, removed int, whole bool) {
 		text = strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r")
 		open := beforeLeft > 0 || afterLeft > 0
 		if strings.HasPrefix(text, "@@") {
-			m := hunkHeader.FindStringSubmatch(text)
+			m := hunkHeader.Groups(text)
 			if m == nil {
 				return hunks, added, removed, false
 			}

@@ -18,7 +18,7 @@ var (
 )
 
 func absolute(name string) bool {
-	return strings.ContainsAny(name, `:\`) && absolutePath().MatchString(name) || strings.HasPrefix(name, "/")
+	return strings.ContainsAny(name, `:\`) && absolutePath.Match(name) || strings.HasPrefix(name, "/")
 }
 
 // Changes places findings in a pull request's change.
@@ -41,8 +41,8 @@ type placement struct {
 	path string
 	// files are those that the path may mean.
 	files []*changedFile
-	// namesake is the file at the repository's root that has the same base name.
-	namesake *changedFile
+	// sameNameAtRoot is the file at the repository's root that has the same base name.
+	sameNameAtRoot *changedFile
 }
 
 // NewChanges indexes the changed files. whole says that they are all of them.
@@ -130,8 +130,8 @@ func (c *Changes) sharedFolder(findings []Finding) (folder string) {
 // pull request may change its file and its lines.
 func (c *Changes) touches(s span, sharedFolder string, anyLine bool) (name string, file, line bool) {
 	at := c.placement(s.path)
-	if folder, _ := path.Split(at.path); at.namesake != nil && folder == sharedFolder {
-		at.files = append(slices.Clip(at.files), at.namesake)
+	if folder, _ := path.Split(at.path); at.sameNameAtRoot != nil && folder == sharedFolder {
+		at.files = append(slices.Clip(at.files), at.sameNameAtRoot)
 	}
 	if at.path == "" || !c.whole && c.byPath[at.path] == nil {
 		return at.path, true, true
@@ -188,7 +188,7 @@ func (c *Changes) place(written string) placement {
 	// Another puts the checkout's folder or the module's name before them.
 	for _, tail := range tails(name) {
 		if file := c.byPath[tail]; !strings.Contains(tail, "/") {
-			at.namesake = file
+			at.sameNameAtRoot = file
 		} else if file != nil {
 			at.files = append(at.files, file)
 		}

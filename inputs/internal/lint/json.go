@@ -27,7 +27,8 @@ func readJSON(r *Report, data []byte) {
 		return
 	}
 	format, read, keys := sniffJSON(data)
-	if r.Format = format; read == nil {
+	r.Format = format
+	if read == nil {
 		read = func(_ *Report, d *json.Decoder) error { return d.Decode(new(json.RawMessage)) }
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -65,7 +66,8 @@ func withinLimits(r *Report, data []byte) bool {
 		case c == '}', c == ']':
 			open = open[:len(open)-1]
 		case c == ',' && open[len(open)-1] == '[':
-			if items++; items > maxItems {
+			items++
+			if items > maxItems {
 				r.fail("the JSON's lists have more than %d items", maxItems)
 				return false
 			}
@@ -103,7 +105,7 @@ func sniffJSON(data []byte) (format string, read jsonReader, keys []string) {
 			break
 		}
 	}
-	// Other tools have results too, so ESLint's must show themselves.
+	// Other tools have results too, so ESLint's must have a filePath.
 	if !list && has["results"] && bytes.Contains(data, []byte(`"filePath"`)) {
 		return "eslint", readESLintWithMetadata, keys
 	}

@@ -76,7 +76,8 @@ var reportStart = lazy.New(`\n(?:\[?\s*\{\s*"|<\?xml )`)
 // false if it does not know the format, and the report's Problem then says why.
 func ParseFile(data []byte) (Report, bool) {
 	r := Report{Complete: true}
-	switch data = bytes.TrimSpace(data); {
+	data = bytes.TrimSpace(data)
+	switch {
 	case len(data) == 0:
 		r.fail("the file is empty")
 	case data[0] == '{', data[0] == '[':
@@ -142,7 +143,8 @@ func (r *Report) add(f Finding) {
 
 var colour = lazy.New(`\x1b\[[0-9;]*m`)
 
-// oneLine looks only at the start of s, which many findings may share.
+// oneLine folds s into a line of at most limit characters. It looks only at
+// the start of s, which many findings may share.
 func oneLine(s string, limit int) string {
 	if s = clip(s, 4*limit); !plain(s) {
 		return text.Shorten(text.Line(colour().ReplaceAllString(s, "")), limit)

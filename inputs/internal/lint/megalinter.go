@@ -97,10 +97,10 @@ func readMegaLinterJSON(r *Report, decoder *json.Decoder) error {
 }
 
 func readMegaLinterComment(c Comment) (Report, bool) {
-	isHeading := func(line string) bool { return strings.HasPrefix(line, "## ") && megaLinterHeading().MatchString(line) }
+	isHeading := func(line string) bool { return strings.HasPrefix(line, "## ") && megaLinterHeading.Match(line) }
 	return c.summary("megalinter", megaLinterMarker, isHeading, func(r *Report, own []string) {
 		var status string
-		if m := megaLinterStatus().FindStringSubmatch(megaLinterHeading().FindStringSubmatch(own[0])[1]); m != nil {
+		if m := megaLinterStatus.Groups(megaLinterHeading.Groups(own[0])[1]); m != nil {
 			status = strings.ToLower(m[1])
 		}
 		rows := megaLinterTable(own)
@@ -139,7 +139,7 @@ func megaLinterTable(lines []string) (rows []megaLinterRow) {
 
 func megaLinterSections(lines []string) (rows []megaLinterRow) {
 	for _, line := range lines {
-		m := megaLinterSection().FindStringSubmatch(line)
+		m := megaLinterSection.Groups(line)
 		if m == nil {
 			continue
 		}
@@ -176,7 +176,7 @@ func (c Comment) Run() (id int64, workflow string, ok bool) {
 			continue
 		}
 		workflow, _, _ = strings.Cut(rest, "' ")
-		if m := megaLinterRun().FindStringSubmatch(c.own[0]); m != nil {
+		if m := megaLinterRun.Groups(c.own[0]); m != nil {
 			id, err := strconv.ParseInt(m[1], 10, 64)
 			return id, workflow, err == nil
 		}

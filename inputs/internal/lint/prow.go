@@ -21,7 +21,7 @@ var prowOpening = lazy.New(`^@\S+: (?:The following tests? \*\*failed\*\*|all te
 // ParseProw reads Prow's or Lighthouse's report of failed tests. problem says
 // why the rows may not be all, and ok is false for any other comment.
 func ParseProw(c Comment) (tests []FailedTest, problem string, ok bool) {
-	if len(c.own) == 0 || c.own[0][0] != '@' || !prowOpening().MatchString(c.own[0]) {
+	if len(c.own) == 0 || c.own[0][0] != '@' || !prowOpening.Match(c.own[0]) {
 		return nil, "", false
 	}
 	table(c.own, "Test name", func(cell func(string) string) {

@@ -221,7 +221,7 @@ func (run *sarifRun) finding(result *sarifResult) (Finding, bool) {
 		rule = &sarifRule{}
 	}
 	level := cmp.Or(result.Level, override, rule.DefaultConfiguration.Level, severityWarning)
-	if level == "none" || !result.stands() {
+	if level == "none" || !result.isActive() {
 		return Finding{}, false
 	}
 	f := Finding{Tool: run.Tool.Driver.Name, Rule: cmp.Or(ref.ID, rule.ID), Severity: level, Message: run.message(result, rule)}
@@ -242,9 +242,9 @@ func (run *sarifRun) finding(result *sarifResult) (Finding, bool) {
 	return f, true
 }
 
-// stands is false for a result that is no failure, is fixed or is suppressed.
+// isActive is false for a result that is no failure, is fixed or is suppressed.
 // One suppression that is still disputed keeps the result.
-func (result *sarifResult) stands() bool {
+func (result *sarifResult) isActive() bool {
 	if result.BaselineState == "absent" || slices.Contains([]string{"pass", "open", "informational", "notApplicable", "review"}, result.Kind) {
 		return false
 	}

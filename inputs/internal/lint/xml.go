@@ -29,7 +29,8 @@ func readXML(r *Report, data []byte) {
 			break
 		}
 		if start, ok := token.(xml.StartElement); ok {
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				r.fail("the XML is nested more than %d levels deep", maxDepth)
 				break
 			}

@@ -38,8 +38,8 @@ const (
 
 // How a wait is stated.
 var (
-	// stative counts if the change, or its people, are its subject: "this is blocked by".
-	stative = phrase(
+	// waitState counts if the change, or its people, are its subject: "this is blocked by".
+	waitState = phrase(
 		` (blocked|gated|stalled|held (up|back)|on hold|on ice|parked|postponed|deferred|paused|awaiting|awaits|contingent|/hold) `,
 		` (stuck|held|blocking) (on|behind|until|by|because|due|waiting|with|at) `,
 		` wait(ing)? _3 (for|on|until|upstream) `, ` wait(ing)? (here |a bit |a while |longer )*`+pause, ` waits (for|on) _3 (§|upstream|release) `,
@@ -54,8 +54,8 @@ var (
 		` (needs?|requires?|has a (\S+ )?dependency on) (: )?§ `, ` (needs?|requires?) _3 (`+delivery+` (of|from|in|with|that|for|upstream|containing|including|§)|(upstream|new|compatible) (release|fix)) `,
 		` (needs?|requires?) _ to (be |get )?`+arrive+` `,
 	)
-	// explicit names both sides itself: "we cannot take this until".
-	explicit = phrase(
+	// waitUntil names both sides itself: "we cannot take this until".
+	waitUntil = phrase(
 		` (`+unable+`|not|no point|no sense) _3 (`+advance+`|rebasing|retrying) _ (until|before|unless) `,
 		` `+unable+` _3 `+advance+` _ (yet|without|because|due to|while|as long as|for now|right now|at the moment) `,
 		` (not (\S+ )?(possible|ready|feasible|viable|an option)|impossible|no-go) _ (until|as long as) `, ` (nothing|not much|little) _3 (do|done|happen|move) _ (until|before §) `,
@@ -118,8 +118,8 @@ var (
 	)
 	qualified = phrase(` (once|when|until|unless|soon|will|requires?|needs|hope~) `)
 
-	// unreal marks a whole sentence as a question, a condition or an option, unless the word is part of an idiom.
-	unreal = phrase(
+	// hypothetical marks a whole sentence as a question, a condition or an option, unless the word is part of an idiom.
+	hypothetical = phrase(
 		` \? `, ` (if|whether|in case|suppose|supposing|assuming|either|alternatively|wonder~|ideally|usually|normally|typically|whenever|for example|for instance) `,
 		` , or `, ` or (we|just|else|i) `,
 		`^ (@\S+ )*(, )?((is|are|was|were|do|does|did|should|shall|could|can|would|will|has|have) (not )?(we|i|you|this|it|that|there|they|anyone|someone|anything|something|§)|`+
@@ -127,26 +127,26 @@ var (
 	)
 	idiom = phrase(` if (i|my) _3 (understand|read|see|remember|recall|mistaken|wrong) `, ` see if `, ` either way `, ` , if (that|it|this|they) takes? `)
 
-	// doubted, before a wait, makes it past, hypothetical or someone else's claim.
-	doubted = phrase(
+	// doubtBefore, before a wait, makes it past, hypothetical or someone else's claim.
+	doubtBefore = phrase(
 		` (was|were|had|used to|previously|originally|initially|formerly|earlier|last (time|year|month|week)) `,
 		` (might|may|maybe|perhaps|possibly|could) `, ` would (be|have been) $`, ` (thought|said|says|claims?|claimed|wrote|assumed|doubt|unsure|unlikely|wrong) `,
 		` (instead of|rather than|without|avoid|stop|stopped|done|tired of|makes?|lets?|causes?) $`, ` (instead of|rather than|makes) `, `^ while `,
 	)
-	// doubtful, within an explicit wait, does the same.
-	doubtful = phrase(` (might|may|could|had to|would have|not (need|have) to|not wait) `, ` (after|when|once) (\S+ ){1,2}(was|were|got|landed|shipped|came) `)
-	negated  = phrase(` (not|no|never|nothing|neither|nor|none|hardly) `)
+	// doubtWithin, inside a waitUntil, does the same.
+	doubtWithin = phrase(` (might|may|could|had to|would have|not (need|have) to|not wait) `, ` (after|when|once) (\S+ ){1,2}(was|were|got|landed|shipped|came) `)
+	negated     = phrase(` (not|no|never|nothing|neither|nor|none|hardly) `)
 	// scope is what the words before a wait are cut at, since doubt and negation do not cross it.
 	scope = phrase(`^.* ([,:)]|and|because|since|as|which) `)
-	// subject is what may stand before a stative wait: the change or its people, then auxiliaries.
+	// subject is what may stand before a waitState: the change or its people, then auxiliaries.
 	subject = phrase(`(^|^ (but|so|though|although|however|except|hence|therefore|meanwhile|;|-)|[,:\()]` +
 		`| (and|then|which|this|it|that|these|we|i|us|me|you|pr|one|here|like|think|guess|believe|suggest|propose|recommend|sorry|yes|yeah|yep|ok|@\S+|/hold|v?\d\S*)` +
 		`| (upgrad~|updat(e|es|ing)|bump~|migrat~|merg(e|ing)|moving|move|adopting|change|support|major)( [^\s§]+){0,4}?)` +
 		`( (is|are|am|be|been|being|has|have|to|will|would|shall|should|must|do|does|need|needs|got|going|gonna|want|prefer|rather|better|best|safer|let us|please|` +
 		`seems?|appears?|looks?|remains?|stays?|still|now|also|just|all|both|again|already|for now|right now|first|\S+ly|kind of|sort of|afaik|afaict|imo))* $`)
 
-	// elsewhere is a wait of something other than the change.
-	elsewhere = phrase(
+	// otherWait is a wait of something other than the change.
+	otherWait = phrase(
 		// Others wait for the change.
 		` (blocked|waiting|waits|depends?|dependent|gated) (by|on|for) (this|us|me|you|it)( (pr|one|change|update|upgrade|bump))? ($|[,\(]|to |for |since |being )`,
 		` (this|it|pr) (\S+ )?(has to|needs to|must|should) (be |get )?(merged|land|go in|come|released) (first|before) `,
@@ -172,8 +172,8 @@ var (
 		` (have|has) (\S+ )?been waiting (for|on) `+pause,
 		` (hold|holding) off on (review|merg|comment|open)ing § `,
 	)
-	// local is a wait for something other than another project, unless it is directly onLink.
-	local = phrase(
+	// localCause is a wait for something other than another project, unless onLink matches too.
+	localCause = phrase(
 		` (for|on|until|by|once|after|when|pending|awaiting|needs?|requires?|before|is|to) ((a|an|the|some|another|one|more|second|final|green|failing|flaky|required|code|manual|all|status) )*`+
 			`(ci|checks?|tests?|builds?|pipeline|e2e|qa|lint(ing)?|reviews?|reviewers?|approvals?|sign-?off|lgtm|feedback|reply|answer|input|rebased?|conflicts?|changelog|cla|`+
 			`@\S+|you|your|me|my|our|i|author|team|cors|firewall|branch protection|(\S+ )?freeze|tomorrow|\S+day|weekend|holidays?|vacation|(next )?(week|month|sprint|meeting)) `,
@@ -187,8 +187,8 @@ var (
 
 // What part a link plays.
 var (
-	// aside, before a link, gives it some other part than that of the blocker.
-	aside = phrase(` (fixes|closes|resolves|replaces|supersedes|reverts|duplicates?|dupe?|unblocks|related|unrelated|similar|similarly|unlike|same as|see also|btw|by the way|`+
+	// otherRole, before a link, gives it some other part than that of the blocker.
+	otherRole = phrase(` (fixes|closes|resolves|replaces|supersedes|reverts|duplicates?|dupe?|unblocks|related|unrelated|similar|similarly|unlike|same as|see also|btw|by the way|`+
 		`thanks|thank|example|introduced|follow-?up|changelog|release notes|migration guide|not (on|by|for)|rather than|instead of|(did|as|like) in) ([^\s§]+ ){0,4}?$`, `, like $`)
 	// over and merged say how far a link has come.
 	over = phrase(` (is|are|was|were|been|got|already) (\S+ )?(released|published|out|shipped|resolved|done|sorted|unrelated|irrelevant) `,
@@ -199,7 +199,7 @@ var (
 	// pointer is a clause that says where the awaited thing can be followed, or what goes wrong without it.
 	pointer = phrase(` (see|cf|ref|refs|xref|per|track~|upstream|issue|ticket|thread|bug|fix(es)?|pr|patch|progress|status|details|context|reason|because|due|follow|watch~|subscribe~|` +
 		`open|opened|filed|adds|added|reported|unmerged|unreleased|pending|support~|working on|namely|specifically|that is|here|discussion|fail~|break~|broken|crash~|hits?|hitting|(runs?|running|ran) into) `)
-	// anaphor refers back to a link: "until that is fixed".
-	anaphor = phrase(` (until|for|on|once|after|when|needs?) (that|it|those|them|then) `)
-	bare    = phrase(`^( (§|[-,;:\()]|and|also|plus|both))* $`)
+	// backReference refers back to a link: "until that is fixed".
+	backReference = phrase(` (until|for|on|once|after|when|needs?) (that|it|those|them|then) `)
+	bare          = phrase(`^( (§|[-,;:\()]|and|also|plus|both))* $`)
 )

@@ -19,20 +19,20 @@ var (
 		return parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
 	})
 	// Within a paragraph, where the block parser does not see them.
-	hidden   = lazy.New(`(?s)<!--.*?-->`)
-	codeSpan = lazy.New("(?s)``.*?``|`[^`]*`")
+	htmlComment = lazy.New(`(?s)<!--.*?-->`)
+	codeSpan    = lazy.New("(?s)``.*?``|`[^`]*`")
 	// Markdown between these tags is parsed as if they were not there.
-	enclosure = lazy.New(`(?i)<(/?)(blockquote|details)\b`)
-	ticked    = lazy.New(`^\s*(?:[-*+]\s*)?(?:\[[xX]\]|✅|✔|☑|:white_check_mark:|:heavy_check_mark:)`)
+	enclosingTag = lazy.New(`(?i)<(/?)(blockquote|details)\b`)
+	ticked       = lazy.New(`^\s*(?:[-*+]\s*)?(?:\[[xX]\]|✅|✔|☑|:white_check_mark:|:heavy_check_mark:)`)
 )
 
 // block is a paragraph, a heading or the text of a list item.
 type block struct {
 	source string
 	item   bool // it is in a list
-	// shelved is true inside <details>, where people paste other projects' text,
+	// ignored is true inside <details>, where people paste other projects' text,
 	// and in or below a ticked list item.
-	shelved bool
+	ignored bool
 }
 
 func blocks(markdown string) (found []block) {
@@ -50,15 +50,19 @@ func blocks(markdown string) (found []block) {
 		case kind == ast.KindBlockquote:
 			return ast.WalkSkipChildren, nil
 		case kind == ast.KindHTMLBlock:
-			for _, tag := range enclosure().FindAllStringSubmatch(withoutHidden(string(node.Lines().Value(source))), -1) {
+			for _, tag := range enclosingTag().FindAllStringSubmatch(WithoutComments(string(node.Lines().Value(source))), -1) {
 				name := strings.ToLower(tag[2])
-				open[name] = max(0, open[name]+1-2*len(tag[1]))
+				if tag[1] == "" {
+					open[name]++
+				} else if open[name] > 0 {
+					open[name]--
+				}
 			}
 		case open["blockquote"] > 0:
 		case kind == ast.KindParagraph, kind == ast.KindTextBlock, kind == ast.KindHeading:
 			found = append(found, block{
-				source: withoutHidden(string(node.Lines().Value(source))),
-				item:   len(items) > 0, shelved: open["details"] > 0 || slices.Contains(items, true),
+				source: WithoutComments(string(node.Lines().Value(source))),
+				item:   len(items) > 0, ignored: open["details"] > 0 || slices.Contains(items, true),
 			})
 		}
 		return ast.WalkContinue, nil
@@ -66,11 +70,12 @@ func blocks(markdown string) (found []block) {
 	return found
 }
 
-func withoutHidden(s string) string {
+// WithoutComments removes HTML comments, in which templates keep their examples.
+func WithoutComments(s string) string {
 	if !strings.Contains(s, "<!--") {
 		return s
 	}
-	return hidden().ReplaceAllString(s, "")
+	return htmlComment().ReplaceAllString(s, "")
 }
 
 // Paragraphs returns the source of each paragraph, heading and list item that
@@ -80,11 +85,6 @@ func Paragraphs(markdown string) (found []string) {
 		found = append(found, b.source)
 	}
 	return found
-}
-
-// WithoutComments removes HTML comments, in which templates keep their examples.
-func WithoutComments(markdown string) string {
-	return hidden().ReplaceAllString(markdown, "")
 }
 
 // WithoutCode removes a paragraph's code spans.
@@ -102,7 +102,7 @@ func Commands(markdown string) (commands [][]string) {
 	// A paragraph has lost its list and heading marks, so the raw line must start with it too.
 	starts := map[string]bool{}
 	for line := range strings.Lines(markdown) {
-		starts[strings.TrimSpace(withoutHidden(line))] = true
+		starts[strings.TrimSpace(WithoutComments(line))] = true
 	}
 	for _, paragraph := range Paragraphs(markdown) {
 		// A line that starts inside a code span is code.

@@ -7,11 +7,11 @@ import (
 	"github.com/regate-dev/regate/internal/lazy"
 )
 
-// link stands for each reference in a sentence's words.
-const link = "§"
+// linkSign stands for each reference in a sentence's words.
+const linkSign = "§"
 
-// longestSentence, in bytes, keeps pasted logs out and the reading linear.
-const longestSentence = 800
+// maxSentenceLength, in bytes, keeps pasted logs out and the reading linear.
+const maxSentenceLength = 800
 
 // sentence is one that the writer says in their own voice.
 type sentence struct {
@@ -19,8 +19,8 @@ type sentence struct {
 	text    string
 	clauses []clause
 	item    bool // it is in a list
-	// unreal is true of a question, a condition and one of several options.
-	unreal bool
+	// hypothetical is true of a question, a condition and one of several options.
+	hypothetical bool
 }
 
 // clause is a part of a sentence that can be true or false by itself.
@@ -32,7 +32,7 @@ type clause struct {
 }
 
 var (
-	notSaid = lazy.New(`(?is)~~.*?~~|\B~[^~\s\d][^~]*~\B|<(?:del|s|strike|code|q|blockquote|pre)>.*?(?:</(?:del|s|strike|code|q|blockquote|pre)>|$)` +
+	quotedOrStruck = lazy.New(`(?is)~~.*?~~|\B~[^~\s\d][^~]*~\B|<(?:del|s|strike|code|q|blockquote|pre)>.*?(?:</(?:del|s|strike|code|q|blockquote|pre)>|$)` +
 		`|"[^"]*"|“[^”]*”|«[^»]*»|\B'[^'\n]* [^'\n]*'\B`)
 	inlineLink = lazy.New(`!?\[([^\[\]]*)\]\(\s*<?([^\s()>]*)[^()]*\)`)
 	otherURL   = lazy.New(`https?://[^\s<>()]*[^\s<>().,;:!?]`)
@@ -42,9 +42,9 @@ var (
 	shortForm  = lazy.New(`(?i)\b(?:e\.g|i\.e|cf|vs|incl|approx|ref)\.\s+$`)
 	token      = lazy.New(`§|[@/]?[\pL\pN]+(?:[-._/][\pL\pN]+)*|[,;:()?]|\s-+\s|[—–]|->|=>|→`)
 	// A clause ends before each of these.
-	joint = lazy.New(` (?:;|-|but|though|although|however|whereas|except|so|hence|therefore|meanwhile|btw|unlike|, (?:and|then|now|while|which means)|and (?:also|now|then|it|this|we|i)) `)
+	clauseBreak = lazy.New(` (?:;|-|but|though|although|however|whereas|except|so|hence|therefore|meanwhile|btw|unlike|, (?:and|then|now|while|which means)|and (?:also|now|then|it|this|we|i)) `)
 
-	contractions = strings.NewReplacer(link+"'s", "its "+link, "can't", "can not", "cannot", "can not", "won't", "will not", "let's", "let us",
+	contractions = strings.NewReplacer(linkSign+"'s", "its "+linkSign, "can't", "can not", "cannot", "can not", "won't", "will not", "let's", "let us",
 		"n't", " not", "'ll", " will", "'re", " are", "'m", " am", "'ve", " have", "'d", " would",
 		"it's", "it is", "that's", "that is", "there's", "there is", "what's", "what is", "'s", "")
 	// synonyms also moves a negation to the verb that it belongs to.
@@ -57,15 +57,15 @@ var (
 // sentences splits a text. A bare #N belongs to home.
 func sentences(markdown, home string) (found []sentence) {
 	for _, b := range blocks(markdown) {
-		if b.shelved {
+		if b.ignored {
 			continue
 		}
 		plain, refs := flatten(b.source, home)
 		for _, line := range lines(plain) {
-			done, rest := ticked().MatchString(line), bullet().ReplaceAllString(line, "")
+			done, rest := ticked.Match(line), bullet().ReplaceAllString(line, "")
 			for _, part := range splitSentences(rest) {
-				n := strings.Count(part, link)
-				if !done && len(part) <= longestSentence && !strings.HasPrefix(strings.ToLower(line), "/regate") {
+				n := strings.Count(part, linkSign)
+				if !done && len(part) <= maxSentenceLength && !strings.HasPrefix(strings.ToLower(line), "/regate") {
 					s := newSentence(part, refs[:n])
 					s.item = b.item || rest != line
 					found = append(found, s)
@@ -80,7 +80,7 @@ func sentences(markdown, home string) (found []sentence) {
 // flatten removes markup and all that is quoted or struck out, and puts a link
 // sign in the place of each reference.
 func flatten(source, home string) (plain string, refs []string) {
-	source = codeSpan().ReplaceAllStringFunc(strings.ReplaceAll(source, link, ""), func(span string) string {
+	source = codeSpan().ReplaceAllStringFunc(strings.ReplaceAll(source, linkSign, ""), func(span string) string {
 		// One word in code is a name or a version, and part of the sentence.
 		if word := strings.Trim(span, "`"); !strings.ContainsAny(word, " \n#~\"'<") && !strings.Contains(word, "//") && strings.ContainsAny(word, "-_./0123456789") {
 			return strings.TrimLeft(word, "/")
@@ -89,23 +89,23 @@ func flatten(source, home string) (plain string, refs []string) {
 	})
 	source = inlineLink().ReplaceAllStringFunc(source, func(whole string) string {
 		// A reference's own text is often its title: someone else's words.
-		m := inlineLink().FindStringSubmatch(whole)
+		m := inlineLink.Groups(whole)
 		if linked := Refs(m[2], ""); len(linked) > 0 && !strings.HasPrefix(m[2], "#") {
 			return " " + linked[0].Name + " "
 		}
 		return strings.ReplaceAll(m[1], "#", "")
 	})
-	source = notSaid().ReplaceAllString(source, " ")
+	source = quotedOrStruck().ReplaceAllString(source, " ")
 	var out strings.Builder
 	end := 0
 	for _, ref := range Refs(source, home) {
-		out.WriteString(source[end:ref.Start] + link)
+		out.WriteString(source[end:ref.Start] + linkSign)
 		// The ? after a URL ends the writer's question.
 		refs, end = append(refs, ref.Name), ref.Start+len(strings.TrimRight(source[ref.Start:ref.End], "?"))
 	}
 	out.WriteString(source[end:])
 	plain = otherURL().ReplaceAllStringFunc(out.String(), func(url string) string {
-		return "URL" + strings.Repeat(link, strings.Count(url, link))
+		return "URL" + strings.Repeat(linkSign, strings.Count(url, linkSign))
 	})
 	return decoration().ReplaceAllString(plain, ""), refs
 }
@@ -120,9 +120,13 @@ func lines(paragraph string) []string {
 			continue
 		}
 		first := []rune(line)[0]
-		wrapped := (unicode.IsLower(first) || strings.HasPrefix(line, link) && !strings.HasSuffix(previous, link)) &&
-			!strings.HasPrefix(previous, "/") && !strings.HasSuffix(previous, ":") && !ticked().MatchString(previous)
-		out.WriteString(map[bool]string{true: " ", false: "\n"}[wrapped] + line)
+		wrapped := (unicode.IsLower(first) || strings.HasPrefix(line, linkSign) && !strings.HasSuffix(previous, linkSign)) &&
+			!strings.HasPrefix(previous, "/") && !strings.HasSuffix(previous, ":") && !ticked.Match(previous)
+		if wrapped {
+			out.WriteString(" " + line)
+		} else {
+			out.WriteString("\n" + line)
+		}
 		previous = line
 	}
 	return strings.Split(strings.TrimSpace(out.String()), "\n")
@@ -131,7 +135,7 @@ func lines(paragraph string) []string {
 func splitSentences(line string) (parts []string) {
 	start := 0
 	for _, at := range fullStop().FindAllStringIndex(line, -1) {
-		if !shortForm().MatchString(line[max(start, at[0]-8):at[1]]) {
+		if !shortForm.Match(line[max(start, at[0]-8):at[1]]) {
 			parts, start = append(parts, line[start:at[1]]), at[1]
 		}
 	}
@@ -144,7 +148,7 @@ func splitSentences(line string) (parts []string) {
 func newSentence(text string, refs []string) sentence {
 	s := sentence{text: text}
 	for _, ref := range refs {
-		s.text = strings.Replace(s.text, link, ref, 1)
+		s.text = strings.Replace(s.text, linkSign, ref, 1)
 	}
 	s.text = strings.Join(strings.Fields(s.text), " ")
 
@@ -157,12 +161,12 @@ func newSentence(text string, refs []string) sentence {
 		}
 	}
 	words := synonyms.Replace(" " + strings.Join(tokens, " ") + " ")
-	s.unreal = unreal().MatchString(idiom().ReplaceAllString(words, " "))
+	s.hypothetical = hypothetical.Match(idiom().ReplaceAllString(words, " "))
 
 	start := 0
-	for _, at := range append(joint().FindAllStringIndex(words, -1), []int{len(words) - 1}) {
+	for _, at := range append(clauseBreak().FindAllStringIndex(words, -1), []int{len(words) - 1}) {
 		part := words[start : at[0]+1]
-		n := strings.Count(part, link)
+		n := strings.Count(part, linkSign)
 		s.clauses = append(s.clauses, clause{words: part, refs: refs[:n]})
 		start, refs = at[0], refs[n:]
 	}

@@ -20,13 +20,13 @@ type Statement struct {
 type stance int
 
 const (
-	silent   stance = iota
-	waits           // the change waits
-	implies         // something stands in its way
-	busy            // it waits for CI, a review or a date
-	denies          // a wait is negated, past, or somebody else's
-	proceeds        // the change can go on all the same
-	ends            // an earlier wait is over
+	noWait      stance = iota
+	waits              // the change waits
+	impliesWait        // something stands in its way
+	localWait          // it waits for CI, a review or a date
+	deniedWait         // a wait is negated, past, or somebody else's
+	goesAhead          // the change can go on all the same
+	waitEnded          // an earlier wait is over
 )
 
 // Waits reads English prose for statements that the change waits. It prefers
@@ -45,7 +45,7 @@ func Waits(markdown, home string) (found []Statement) {
 		stances := make([]stance, len(s.clauses))
 		for j, c := range s.clauses {
 			whole.WriteString(c.words)
-			if !s.unreal {
+			if !s.hypothetical {
 				stances[j] = c.stance()
 			}
 		}
@@ -53,22 +53,22 @@ func Waits(markdown, home string) (found []Statement) {
 	}
 	// Only a text that says nothing to the contrary can imply a wait.
 	all := slices.Concat(r.stances...)
-	implied := len(all) > 0 && slices.Max(all) == implies && temporary().MatchString(whole.String()) && !approving().MatchString(whole.String())
+	implied := len(all) > 0 && slices.Max(all) == impliesWait && temporary.Match(whole.String()) && !approving.Match(whole.String())
 	for i, s := range r.sentences {
 		for j, c := range s.clauses {
 			switch stance := r.stances[i][j]; {
-			case stance == waits && !slices.Contains(r.stances[i], busy), stance == waits && len(c.refs) > 0:
+			case stance == waits && !slices.Contains(r.stances[i], localWait), stance == waits && len(c.refs) > 0:
 				// Prow's /hold by itself gives no reason.
-				if refs := r.objects(i, j); len(refs) > 0 || c.words != " /hold " {
+				if refs := r.awaitedRefs(i, j); len(refs) > 0 || c.words != " /hold " {
 					found = append(found, Statement{Text: s.text, Refs: refs})
 				}
-			case stance == implies && implied:
-				if refs := r.objects(i, j); len(refs) > 0 {
+			case stance == impliesWait && implied:
+				if refs := r.awaitedRefs(i, j); len(refs) > 0 {
 					found = append(found, Statement{Text: s.text, Refs: refs})
 				}
-			case stance == proceeds:
+			case stance == goesAhead:
 				found = takeBack(found, c.refs)
-			case stance == ends:
+			case stance == waitEnded:
 				found = append(takeBack(found, c.refs), Statement{Text: s.text, Refs: c.refs, Over: true})
 			}
 		}
@@ -87,46 +87,46 @@ func takeBack(found []Statement, refs []string) []Statement {
 
 func (c clause) stance() stance {
 	if at := cleared().FindStringIndex(c.words); at != nil {
-		if qualified().MatchString(c.words) || doubted().MatchString(c.before(at[0])) || negated().MatchString(c.before(at[0])) {
-			return denies
+		if qualified.Match(c.words) || doubtBefore.Match(c.before(at[0])) || negated.Match(c.before(at[0])) {
+			return deniedWait
 		}
-		return ends
+		return waitEnded
 	}
 	stated := c.stated()
 	switch {
-	case ahead().MatchString(c.words) && (stated != waits || !onLink().MatchString(c.words) || aheadAfterLink(c.words)):
-		return proceeds
-	case stated == silent && obstacle().MatchString(c.words) && !doubted().MatchString(c.words) && !ownWork().MatchString(c.words) && !elsewhere().MatchString(c.words):
-		return implies
+	case ahead.Match(c.words) && (stated != waits || !onLink.Match(c.words) || aheadAfterLink(c.words)):
+		return goesAhead
+	case stated == noWait && obstacle.Match(c.words) && !doubtBefore.Match(c.words) && !ownWork.Match(c.words) && !otherWait.Match(c.words):
+		return impliesWait
 	case stated != waits:
 		return stated
-	case elsewhere().MatchString(c.words):
-		return denies
-	case local().MatchString(c.words) && !onLink().MatchString(c.words):
-		return busy
+	case otherWait.Match(c.words):
+		return deniedWait
+	case localCause.Match(c.words) && !onLink.Match(c.words):
+		return localWait
 	}
 	return waits
 }
 
 // aheadAfterLink tells "blocked by X, which is now out" from "blocked by X anyway".
 func aheadAfterLink(words string) bool {
-	return ahead().MatchString(strings.Replace(words, link+" anyway ", link+" ", 1))
+	return ahead.Match(strings.Replace(words, linkSign+" anyway ", linkSign+" ", 1))
 }
 
-// stated returns waits if the clause asserts one, and denies if it only has the words.
+// stated returns waits if the clause asserts one, and deniedWait if it only has the words.
 func (c clause) stated() stance {
-	found := silent
-	for _, at := range explicit().FindAllStringIndex(c.words, -1) {
-		if c.asserts(at[0]) && !doubtful().MatchString(c.words[at[0]:at[1]]) {
+	found := noWait
+	for _, at := range waitUntil().FindAllStringIndex(c.words, -1) {
+		if c.asserts(at[0]) && !doubtWithin.Match(c.words[at[0]:at[1]]) {
 			return waits
 		}
-		found = denies
+		found = deniedWait
 	}
-	for _, at := range stative().FindAllStringIndex(c.words, -1) {
+	for _, at := range waitState().FindAllStringIndex(c.words, -1) {
 		switch {
 		case !c.asserts(at[0]):
-			found = denies
-		case subject().MatchString(c.words[:at[0]+1]):
+			found = deniedWait
+		case subject.Match(c.words[:at[0]+1]):
 			return waits
 		}
 	}
@@ -135,7 +135,7 @@ func (c clause) stated() stance {
 
 func (c clause) asserts(at int) bool {
 	before := c.before(at)
-	return !doubted().MatchString(before) && !negated().MatchString(before)
+	return !doubtBefore.Match(before) && !negated.Match(before)
 }
 
 // before returns the words that govern the one after the space at that offset.
@@ -149,16 +149,16 @@ type reader struct {
 	stances   [][]stance // by sentence, then clause
 }
 
-// objects returns what clause j of sentence i waits for: its own links, else
+// awaitedRefs returns what clause j of sentence i waits for: its own links, else
 // those elsewhere in its sentence, else those that a neighbour points at. A
 // list that it introduces counts in any case.
-func (r reader) objects(i, j int) []string {
+func (r reader) awaitedRefs(i, j int) []string {
 	s := r.sentences[i]
 	wait := s.clauses[j]
 	refs := wait.subjectRefs()
 	own := len(refs) > 0
 	for k, c := range s.clauses {
-		if k != j && (!own || k > j && bare().MatchString(c.words)) && r.open(i, k, wait) {
+		if k != j && (!own || k > j && bare.Match(c.words)) && r.canBeAwaited(i, k, wait) {
 			refs = append(refs, c.subjectRefs()...)
 		}
 	}
@@ -173,21 +173,21 @@ func (r reader) objects(i, j int) []string {
 	return refs
 }
 
-// longestList bounds the work that a lead-in can cause.
-const longestList = 30
+// maxListItems bounds the work that a lead-in can cause.
+const maxListItems = 30
 
 // listed returns the first link of each entry of the list after sentence i.
 func (r reader) listed(i int, wait clause) (refs []string) {
 	if r.sentences[i].item && !strings.HasSuffix(r.sentences[i].text, ":") {
 		return nil
 	}
-	for k := i + 1; k < min(len(r.sentences), i+longestList); k++ {
+	for k := i + 1; k < min(len(r.sentences), i+maxListItems); k++ {
 		s := r.sentences[k]
-		if !s.item && !bare().MatchString(s.clauses[0].words) {
+		if !s.item && !bare.Match(s.clauses[0].words) {
 			break
 		}
 		for j, c := range s.clauses {
-			if own := c.subjectRefs(); len(own) > 0 && r.open(k, j, wait) && r.open(k, len(s.clauses)-1, wait) {
+			if own := c.subjectRefs(); len(own) > 0 && r.canBeAwaited(k, j, wait) && r.canBeAwaited(k, len(s.clauses)-1, wait) {
 				refs = append(refs, own...)
 				break
 			}
@@ -199,34 +199,34 @@ func (r reader) listed(i int, wait clause) (refs []string) {
 func (r reader) pointedAt(i int, earlier bool, wait clause) (refs []string) {
 	s := r.sentences[i]
 	for j, c := range s.clauses {
-		points := earlier && anaphor().MatchString(wait.words) || pointer().MatchString(c.words) || merged().MatchString(c.words) || len(s.clauses) == 1 && bare().MatchString(c.words) ||
-			j > 0 && bare().MatchString(c.words) && pointer().MatchString(s.clauses[j-1].words)
-		if points && r.open(i, j, wait) && !slices.Contains(r.stances[i], busy) {
+		points := earlier && backReference.Match(wait.words) || pointer.Match(c.words) || merged.Match(c.words) || len(s.clauses) == 1 && bare.Match(c.words) ||
+			j > 0 && bare.Match(c.words) && pointer.Match(s.clauses[j-1].words)
+		if points && r.canBeAwaited(i, j, wait) && !slices.Contains(r.stances[i], localWait) {
 			refs = append(refs, c.subjectRefs()...)
 		}
 	}
 	return refs
 }
 
-// open reports whether the links of clause j of sentence i can be what another
+// canBeAwaited reports whether the links of clause j of sentence i can be what another
 // clause waits for. A merged fix can, if the wait is for its release.
-func (r reader) open(i, j int, wait clause) bool {
+func (r reader) canBeAwaited(i, j int, wait clause) bool {
 	c := r.sentences[i].clauses[j]
 	switch {
-	case r.sentences[i].unreal || r.stances[i][j] > implies:
+	case r.sentences[i].hypothetical || r.stances[i][j] > impliesWait:
 		return false
-	case negated().MatchString(c.words):
+	case negated.Match(c.words):
 		return true
 	}
-	return !over().MatchString(c.words) && (!merged().MatchString(c.words) || release().MatchString(wait.words))
+	return !over.Match(c.words) && (!merged.Match(c.words) || release.Match(wait.words))
 }
 
 // subjectRefs leaves out the links that the clause mentions in passing.
 func (c clause) subjectRefs() (refs []string) {
 	passing := false
-	for i, before := range strings.Split(c.words, link)[:len(c.refs)] {
+	for i, before := range strings.Split(c.words, linkSign)[:len(c.refs)] {
 		// "fixes A, B and C" is about all three.
-		passing = aside().MatchString(before) || passing && bare().MatchString(before)
+		passing = otherRole.Match(before) || passing && bare.Match(before)
 		if !passing {
 			refs = append(refs, c.refs[i])
 		}

@@ -6,7 +6,10 @@ import (
 	"strings"
 )
 
-const argoTitle = "Argo CD Diff Preview"
+const (
+	argoTitle      = "Argo CD Diff Preview"
+	argoCutProblem = "Argo CD Diff Preview cut it off at --max-diff-length"
+)
 
 // argo reads Argo CD Diff Preview's comment.
 func (r *reader) argo(lines []string) {
@@ -14,7 +17,7 @@ func (r *reader) argo(lines []string) {
 	if !ok {
 		return
 	}
-	r.found(formatArgo)
+	r.setFormat(formatArgo)
 	if title != argoTitle {
 		r.Variant = title
 	}
@@ -43,7 +46,7 @@ func (r *reader) argo(lines []string) {
 		case hasPrefix(l, "No changes found", "Found no "):
 			empty = true
 		case containsAny(l, "Diff is too long", "Diff exceeds max length", "Changes were found but"):
-			r.fail("Argo CD Diff Preview cut it off at --max-diff-length")
+			r.fail(argoCutProblem)
 		case l == "_Skipped_" || strings.HasPrefix(l, "_Diff hidden because"):
 			r.fail("the diff of %s is left out", cmp.Or(application, "an application"))
 		}
@@ -59,7 +62,8 @@ func (r *reader) argo(lines []string) {
 // argoHeading returns the title. That can be configured, so the summary under it counts too.
 func argoHeading(lines []string) (title string, ok bool) {
 	for i, l := range lines {
-		switch l = strings.TrimRight(l, " "); {
+		l = strings.TrimRight(l, " ")
+		switch {
 		case strings.HasPrefix(l, "## "):
 			title = l[len("## "):]
 		case l == "Summary:" && strings.TrimSpace(at(lines, i+1)) == "```yaml":
@@ -80,7 +84,7 @@ func (r *reader) argoSummary(lines []string) (count int) {
 			count++
 		}
 		if strings.HasPrefix(l, "... Summary truncated") {
-			r.fail("Argo CD Diff Preview cut it off at --max-diff-length")
+			r.fail(argoCutProblem)
 		}
 	}
 	return count
@@ -125,7 +129,7 @@ func (r *reader) argoDiff(application, heading string, lines []string, finished 
 			h.lines = append(h.lines, line{l[0], l[1:]})
 		case strings.Contains(l, "Diff is too long"):
 			finished = false
-			r.fail("Argo CD Diff Preview cut it off at --max-diff-length")
+			r.fail(argoCutProblem)
 		}
 	}
 	if h := &hunks[len(hunks)-1]; finished {
@@ -140,14 +144,14 @@ func (r *reader) argoDiff(application, heading string, lines []string, finished 
 	}
 	kinds, names, ok := strings.Cut(heading, ": ")
 	if !ok {
-		r.stream(application, hunks)
+		r.recordStream(application, hunks)
 		return
 	}
 	oldKind, newKind, _ := strings.Cut(kinds, " → ")
 	oldName, newName, _ := strings.Cut(names, " → ")
 	was, now := named(oldKind, oldName), named(cmp.Or(newKind, oldKind), cmp.Or(newName, oldName))
 	o = r.read(o, hunks)
-	// To name the namespace that an object is in anyway does not move it.
+	// An object whose heading only gains or loses its namespace is still the same one.
 	if was.or(now) != now.or(was) {
 		r.replace(o, was, now)
 		return

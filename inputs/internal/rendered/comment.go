@@ -29,7 +29,8 @@ func (r *reader) comment(lines []string) {
 	if w.linter {
 		return // its log can quote anything
 	}
-	if r.argo(lines); r.Format == "" {
+	r.argo(lines)
+	if r.Format == "" {
 		for _, block := range w.blocks {
 			if content := strings.Join(block, "\n"); isFluxListing(content) {
 				r.fluxListing(content)
@@ -37,14 +38,17 @@ func (r *reader) comment(lines []string) {
 		}
 		listed := r.Format != "" // its diffs are indented, and have been read
 		r.flux(lines)
-		if r.helm(lines); r.Format != formatHelm { // which may have run dyff itself
+		r.helm(lines)
+		if r.Format != formatHelm { // which may have run dyff itself
 			r.dyff(lines)
 		}
-		if r.Caption = w.caption; !listed {
-			r.misplaced(lines)
+		r.Caption = w.caption
+		if !listed {
+			r.findMisplaced(lines)
 		}
 	}
-	if r.labelled(w); r.Format == "" {
+	r.applyLabel(w)
+	if r.Format == "" {
 		return
 	}
 	if slices.Contains(w.prose, fluxTruncated) {
@@ -94,9 +98,9 @@ func unwrap(lines []string) (w wrapper) {
 	return w
 }
 
-// labelled goes by the wrapper where the output says nothing: a tool prints no
+// applyLabel goes by the wrapper where the output says nothing: a tool prints no
 // text for no changes, and dyff does not say that flux-local ran it.
-func (r *reader) labelled(w wrapper) {
+func (r *reader) applyLabel(w wrapper) {
 	format, variant := "", ""
 	for l := range strings.Lines(w.label) {
 		switch helm, kustomization := strings.Contains(l, "helmrelease"), strings.Contains(l, "kustomization"); {
@@ -141,7 +145,7 @@ func saysTruncated(l string) bool {
 	if _, _, header := helmHeader(l); header || len(l) > 500 || hasPrefix(l, " ", "+", "-") && !hasPrefix(l, "--- ") {
 		return false
 	}
-	return truncation().MatchString(l)
+	return truncation.Match(l)
 }
 
 func isFence(l string) bool { return hasPrefix(l, "```", "~~~") }

@@ -15,15 +15,15 @@ type document struct {
 	whole   bool
 }
 
-// stream records the objects in hunks that run across manifests with no header
+// recordStream records the objects in hunks that run across manifests with no header
 // between them. Each side is split on its own, since a diff may line up the
 // start of one manifest with the start of another.
-func (r *reader) stream(parent string, hunks []hunk) {
+func (r *reader) recordStream(parent string, hunks []hunk) {
 	var before, after []document
 	for i, h := range hunks {
 		before, after = append(before, r.documents(h, i, '-')...), append(after, r.documents(h, i, '+')...)
 	}
-	r.pair(parent, before, after)
+	r.recordPairs(parent, before, after)
 }
 
 // documents splits one side of the nth hunk at its --- lines.
@@ -59,8 +59,8 @@ func cutMetadata(trees []tree) identity {
 	return identity{}
 }
 
-// pair matches the manifests of the two sides, and records those that differ.
-func (r *reader) pair(parent string, before, after []document) {
+// recordPairs matches the manifests of the two sides, and records those that differ.
+func (r *reader) recordPairs(parent string, before, after []document) {
 	type key struct {
 		identity
 		hunk int

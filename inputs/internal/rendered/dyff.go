@@ -28,13 +28,13 @@ func (r *reader) dyff(lines []string) {
 	objects, blocks := map[string]*object{}, 0
 	for i := 0; i < len(lines); i++ {
 		if strings.Contains(lines[i], `|_| |_|   returned no differences`) {
-			r.found(formatDyff)
+			r.setFormat(formatDyff)
 		}
 		block, ok := dyffStart(lines, i)
 		if !ok {
 			continue
 		}
-		r.found(formatDyff)
+		r.setFormat(formatDyff)
 		blocks++
 		end := block.body + 1
 		for ; end < len(lines) && !isFence(lines[end]); end++ {
@@ -66,7 +66,7 @@ func (r *reader) dyff(lines []string) {
 	for _, o := range order {
 		r.add(*o)
 	}
-	r.pair("", before, after) // a new apiVersion is one document removed and one added
+	r.recordPairs("", before, after) // a new apiVersion is one document removed and one added
 }
 
 // dyffStart reads a path line, if a change follows it.
@@ -203,11 +203,11 @@ func (r *reader) dyffView(o *object, b dyffBlock, changes []dyffChange) {
 		switch {
 		case hasPrefix(c.heading, "+", "-"):
 			entries, side := r.dyffValue(c.yaml(b)), after
-			r.dyffEntries(b, c, len(entries.kids))
+			r.dyffEntries(b, c, len(entries.children))
 			if c.heading[0] == '-' {
 				side = before
 			}
-			before.shape, after.shape, side.kids = entries.shape, entries.shape, append(side.kids, entries.kids...)
+			before.shape, after.shape, side.children = entries.shape, entries.shape, append(side.children, entries.children...)
 		case hasPrefix(c.heading, "±"):
 			before, after = r.dyffValues(b, c)
 		}
@@ -238,7 +238,8 @@ func (r *reader) dyffValues(b dyffBlock, c dyffChange) (before, after *node) {
 	typed, multiline := strings.Contains(c.heading, "type change"), strings.Contains(c.heading, "multiline")
 	sides, sign := map[byte][]string{}, byte(0)
 	for _, l := range c.lines {
-		switch l = l[min(column, indentOf(l)):]; {
+		l = l[min(column, indentOf(l)):]
+		switch {
 		case hasPrefix(l, "+ ", "- ") || l == "+" || l == "-":
 			sign = l[0]
 			sides[sign] = append(sides[sign], l[min(2, len(l)):])

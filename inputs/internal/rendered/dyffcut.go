@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// dyff has no end mark. This file holds the counts and the loose ends that show a cut all the same.
+// dyff has no end mark. This file finds output that is cut off by its counts and its last lines.
 
 // dyffCount reads the number that starts a phrase such as "two map entries". It is 0 if there is none.
 func dyffCount(phrase string) int {
@@ -36,7 +36,7 @@ func (r *reader) dyffEnd(lines []string, blocks int) {
 		}
 	}
 	if announced > blocks {
-		r.found(formatDyff)
+		r.setFormat(formatDyff)
 		r.fail("dyff counts more differences than it shows")
 	}
 	if blocks > 0 && (isDyffPath(lines[last]) || last > 0 && isDyffPath(lines[last-1]) && hasPrefix(lines[last], "# ")) {

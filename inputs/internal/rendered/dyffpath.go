@@ -48,13 +48,13 @@ func nest(steps []step, n *node, edge int) []tree {
 	for _, s := range slices.Backward(steps) {
 		if !s.item {
 			n.key = s.text
-			n = &node{shape: mapping, kids: []*node{n}, open: edge}
+			n = &node{shape: mapping, children: []*node{n}, open: edge}
 			continue
 		}
 		if s.text != "" && n.shape == mapping && n.get("name") == nil {
-			n.kids = append(n.kids, &node{key: "name", text: s.text, value: s.text})
+			n.children = append(n.children, &node{key: "name", text: s.text, value: s.text})
 		}
-		n = &node{shape: list, kids: []*node{n}, open: edge}
+		n = &node{shape: list, children: []*node{n}, open: edge}
 	}
 	return []tree{{node: n, rooted: n.shape == mapping}}
 }

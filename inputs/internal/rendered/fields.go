@@ -39,11 +39,18 @@ func (r *reader) leaves(trees []tree, hunk int) (found []leaf) {
 		if !r.spend(len(l.place) + 16) {
 			return
 		}
-		if len(n.kids) == 0 && (n.open == 0 || n.value != nil) {
-			l.text = [...]string{scalar: n.text, list: "[]", mapping: "{}"}[n.shape]
+		if len(n.children) == 0 && (n.open == 0 || n.value != nil) {
+			switch n.shape {
+			case scalar:
+				l.text = n.text
+			case list:
+				l.text = "[]"
+			case mapping:
+				l.text = "{}"
+			}
 			found = append(found, l)
 		}
-		for _, kid := range n.kids {
+		for _, kid := range n.children {
 			next := l
 			next.listed = n.shape == list
 			switch name := kid.str("name"); {
@@ -89,7 +96,7 @@ func (r *reader) compare(resource *Resource, v view, hunk int) {
 			f.Change, f.Before = modified, gone[old[0]].text
 			waiting[l.place], replaced[old[0]] = old[1:], true
 		}
-		resource.note(f, true)
+		resource.addField(f, true)
 	}
 	remains := map[string]bool{}
 	for _, l := range after {
@@ -100,13 +107,13 @@ func (r *reader) compare(resource *Resource, v view, hunk int) {
 	for i, l := range gone {
 		if !replaced[i] {
 			lost := slices.IndexFunc(l.items, func(item string) bool { return !remains[item] })
-			resource.note(l.field(removed, l.text, ""), resource.Change != removed && (lost < 0 || l.place == l.items[lost]+"\x00name"))
+			resource.addField(l.field(removed, l.text, ""), resource.Change != removed && (lost < 0 || l.place == l.items[lost]+"\x00name"))
 		}
 	}
 }
 
-// note records a change if it is an image's, and as a field if asked to.
-func (resource *Resource) note(f Field, asField bool) {
+// addField records a change if it is an image's, and as a field if asked to.
+func (resource *Resource) addField(f Field, asField bool) {
 	if f.Key == "image" {
 		resource.Images = append(resource.Images, Image{f.Item, f.Before, f.After})
 	}

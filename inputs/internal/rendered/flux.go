@@ -16,7 +16,7 @@ func (r *reader) flux(lines []string) {
 		if !ok {
 			continue
 		}
-		r.found(formatFlux)
+		r.setFormat(formatFlux)
 		end := i + 1
 		for ; end < len(lines) && !isFence(lines[end]); end++ {
 			if _, next := fluxHeader(lines, end); next {
@@ -25,7 +25,7 @@ func (r *reader) flux(lines []string) {
 		}
 		hunks, change := r.unified(lines[i+1:end], o)
 		if o.kind == "" {
-			r.stream("", unlist(hunks))
+			r.recordStream("", listToStream(hunks))
 		} else {
 			parentKind, _, _ := strings.Cut(o.parent, " ")
 			r.Variant, o.change = cmp.Or(r.Variant, strings.ToLower(parentKind)), change
@@ -133,8 +133,8 @@ func hunkOf(lines []string, before, after int) (h hunk, whole bool) {
 	return h, whole
 }
 
-// unlist turns the earliest layout's list of manifests into a stream of them.
-func unlist(hunks []hunk) []hunk {
+// listToStream turns the earliest layout's list of manifests into a stream of them.
+func listToStream(hunks []hunk) []hunk {
 	startsManifest := func(l line) bool { return strings.HasPrefix(l.text, "- apiVersion:") }
 	if !slices.ContainsFunc(hunks, func(h hunk) bool { return slices.ContainsFunc(h.lines, startsManifest) }) {
 		return hunks

@@ -1,7 +1,6 @@
 package rendered
 
 import (
-	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -19,7 +18,7 @@ func isFluxListing(content string) bool {
 
 // fluxListing reads -o json and -o yaml, which wrap the unified diffs.
 func (r *reader) fluxListing(content string) {
-	r.found(formatFlux)
+	r.setFormat(formatFlux)
 	var diffs []string
 	if content = strings.TrimSpace(content); hasPrefix(content, "[") {
 		var parents []struct{ Diffs []struct{ Diff string } }
@@ -32,8 +31,13 @@ func (r *reader) fluxListing(content string) {
 			}
 		}
 	} else if parents := decode(content); parents != nil && parents.Kind == yaml.SequenceNode {
-		for _, parent := range r.convert(parents, 0).kids {
-			for _, d := range cmp.Or(parent.get("diffs"), &node{kids: []*node{nil}}).kids {
+		for _, parent := range r.convert(parents, 0).children {
+			listed := parent.get("diffs")
+			if listed == nil {
+				r.fail("one of its diffs cannot be read")
+				continue
+			}
+			for _, d := range listed.children {
 				diffs = append(diffs, d.str("diff"))
 			}
 		}
@@ -43,7 +47,8 @@ func (r *reader) fluxListing(content string) {
 	}
 	for _, diff := range diffs {
 		count := len(r.Resources)
-		if r.flux(strings.Split(diff, "\n")); len(r.Resources) == count {
+		r.flux(strings.Split(diff, "\n"))
+		if len(r.Resources) == count {
 			r.fail("one of its diffs cannot be read")
 		}
 	}

@@ -49,7 +49,7 @@ func (r *reader) grants(kind string, views []view) []Grant {
 					gained = append(gained, x)
 				}
 			})
-			grants = append(grants, gather(gained)...)
+			grants = append(grants, groupRights(gained)...)
 		}
 	}
 	return grants
@@ -92,9 +92,9 @@ func covered(had map[right]bool, x right, unlimited string) bool {
 	return false
 }
 
-// gather turns one rule's rights, which are in order of resource, back into
+// groupRights turns one rule's rights, which are in order of resource, back into
 // rules: one for each set of resources that gain the same.
-func gather(rights []right) (grants []Grant) {
+func groupRights(rights []right) (grants []Grant) {
 	var merged []rule
 	index := map[string]int{}
 	for len(rights) > 0 {
@@ -150,7 +150,7 @@ func rules(trees []tree, role bool) (found []rule) {
 			items = t.get("rules")
 		}
 		if items != nil && items.shape == list {
-			for _, item := range items.kids {
+			for _, item := range items.children {
 				if t.rooted && role || isRule(item) {
 					nodes = append(nodes, item)
 				}
@@ -178,7 +178,7 @@ func rules(trees []tree, role bool) (found []rule) {
 
 func isRule(n *node) bool {
 	// An admission webhook's rules have operations in the place of verbs.
-	return n.get("operations") == nil && n.get("apiVersions") == nil && slices.ContainsFunc(n.kids, func(kid *node) bool {
+	return n.get("operations") == nil && n.get("apiVersions") == nil && slices.ContainsFunc(n.children, func(kid *node) bool {
 		return kid.shape != mapping && slices.Contains([]string{"apiGroups", "resources", "verbs", "resourceNames", "nonResourceURLs"}, kid.key) &&
 			(kid.shape == list || kid.key != "resources")
 	})
@@ -195,7 +195,7 @@ func entries(ru *node, key string) (found []string) {
 	case n.open != 0, key == "verbs" && n.shape == scalar: // a rule must have verbs, so the diff ends here
 		found = append(found, hiddenEntries+strconv.Itoa(n.open))
 	}
-	for _, kid := range n.kids {
+	for _, kid := range n.children {
 		if kid.value != nil {
 			found = append(found, kid.text)
 		} else if kid.open == 0 {
@@ -212,7 +212,7 @@ func cutRule(trees []tree, role bool) *node {
 		return nil
 	}
 	first, cut := trees[0], &node{shape: mapping, open: trees[0].open}
-	keyless := first.shape == list && len(first.kids) > 0 && first.kids[0].shape == scalar
+	keyless := first.shape == list && len(first.children) > 0 && first.children[0].shape == scalar
 	if keyless {
 		trees = trees[1:]
 	}
@@ -220,15 +220,15 @@ func cutRule(trees []tree, role bool) *node {
 		if !isRule(trees[0].node) && (!role || trees[0].get("resources") == nil) {
 			return nil
 		}
-		cut.kids = slices.Clone(trees[0].kids)
+		cut.children = slices.Clone(trees[0].children)
 	}
-	if len(cut.kids) == 0 && (!keyless || !role && first.indent > 4) {
+	if len(cut.children) == 0 && (!keyless || !role && first.indent > 4) {
 		return nil // in other kinds, lists of words lie deeper
 	}
 	if keyless {
 		start := *first.node
 		start.key = guessKey(&start, cut)
-		cut.kids = append(cut.kids, &start)
+		cut.children = append(cut.children, &start)
 	}
 	return cut
 }
@@ -236,7 +236,7 @@ func cutRule(trees []tree, role bool) *node {
 // guessKey names a rule's list from its entries and from the keys after it.
 func guessKey(items, rest *node) string {
 	hasEntry := func(test func(string) bool) bool {
-		return slices.ContainsFunc(items.kids, func(kid *node) bool { return test(kid.text) })
+		return slices.ContainsFunc(items.children, func(kid *node) bool { return test(kid.text) })
 	}
 	switch {
 	case rest.get("verbs") == nil && hasEntry(isVerb):

@@ -16,12 +16,12 @@ func (r *reader) helm(lines []string) {
 	for i := 0; i < len(lines); i++ {
 		l := lines[i]
 		if release, ok := strings.CutPrefix(l, "Comparing release="); ok {
-			r.found(formatHelm)
+			r.setFormat(formatHelm)
 			release, _, _ = strings.Cut(release, ",")
 			parent = "Release " + release
 		}
 		if planned, ok := helmPlan(l); ok {
-			r.found(formatHelm)
+			r.setFormat(formatHelm)
 			if planned > count {
 				r.fail("its plan counts more objects than it lists")
 			}
@@ -30,7 +30,7 @@ func (r *reader) helm(lines []string) {
 		if !ok {
 			continue
 		}
-		r.found(formatHelm)
+		r.setFormat(formatHelm)
 		end := i + 1
 		for ; end < len(lines) && !isFence(lines[end]) && !hasPrefix(lines[end], "Comparing release=", "Plan: "); end++ {
 			if _, _, next := helmHeader(lines[end]); next {
@@ -60,7 +60,7 @@ func (r *reader) helmLog(lines []string) {
 			if len(r.Resources) == 0 {
 				r.fail("helm diff reported an error or changes, and shows none")
 			}
-		case !hasPrefix(l, " ", "+", "-") && helmError().MatchString(l):
+		case !hasPrefix(l, " ", "+", "-") && helmError.Match(l):
 			r.fail("helm diff reported an error")
 		case comparing && len(r.Resources) == 0 && !isHelmProgress(strings.TrimSpace(l)):
 			r.fail("it shows an error, or changes in a layout that regate does not know")
@@ -82,7 +82,8 @@ func helmHeader(l string) (o object, verb string, ok bool) {
 	if group < 0 {
 		return o, "", false
 	}
-	switch _, verb, _ = strings.Cut(strings.TrimSpace(l[group:]), ") "); verb {
+	_, verb, _ = strings.Cut(strings.TrimSpace(l[group:]), ") ")
+	switch verb {
 	case "has been added:", "to be added.":
 		o.change = added
 	case "has been removed:", "to be removed.":

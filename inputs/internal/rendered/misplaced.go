@@ -13,11 +13,11 @@ var (
 	helmSign = lazy.New(`\S, \S+, \w+ \(\S*\) (?:has (?:been added|been removed|changed):|to be (?:added|removed|changed)\.)\s*(?:$|<)`)
 )
 
-// misplaced notices the objects that the readers passed over, since their
-// headers do not start a line. Only a quotation may do that unremarked.
-func (r *reader) misplaced(lines []string) {
+// findMisplaced notices the objects that the readers passed over, since their
+// headers do not start a line. That is a problem, except in a quotation.
+func (r *reader) findMisplaced(lines []string) {
 	unread := func(format string) {
-		r.found(format)
+		r.setFormat(format)
 		r.fail(misplacedProblem)
 	}
 	headers := 0 // flux-local's --- lines that await their +++
@@ -29,11 +29,12 @@ func (r *reader) misplaced(lines []string) {
 		case isFlux:
 			headers++
 		case isHelm || hasPrefix(trimmed, ">"):
-		case strings.Contains(l, "+++ ") && fluxSign().MatchString(l):
-			if headers--; headers < 0 {
+		case strings.Contains(l, "+++ ") && fluxSign.Match(l):
+			headers--
+			if headers < 0 {
 				unread(formatFlux)
 			}
-		case containsAny(l, ") has ", ") to be ") && helmSign().MatchString(l):
+		case containsAny(l, ") has ", ") to be ") && helmSign.Match(l):
 			unread(formatHelm)
 		case r.Format == "" && isDyffHeading(strings.TrimPrefix(trimmed, "! ")):
 			unread(formatDyff)

@@ -99,8 +99,9 @@ func (r *reader) excerpt(lines []string, n int, last bool) []tree {
 	top, bottom := 2*n+1, 2*n+2
 	trees := r.trees(lines, 0)
 	if len(trees) > 0 && !last {
-		for end := trees[len(trees)-1].node; !end.flow; end = end.kids[len(end.kids)-1] {
-			if end.open = bottom; len(end.kids) == 0 {
+		for end := trees[len(trees)-1].node; !end.flow; end = end.children[len(end.children)-1] {
+			end.open = bottom
+			if len(end.children) == 0 {
 				break
 			}
 		}

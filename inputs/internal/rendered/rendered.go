@@ -95,8 +95,8 @@ type reader struct {
 	guesses int
 }
 
-// found notes the tool. The first one to be found names the diff.
-func (r *reader) found(format string) { r.Format = cmp.Or(r.Format, format) }
+// setFormat notes the tool. The first one to be found names the diff.
+func (r *reader) setFormat(format string) { r.Format = cmp.Or(r.Format, format) }
 
 // fail notes that the diff is not whole. The first reason is kept.
 func (r *reader) fail(format string, args ...any) {

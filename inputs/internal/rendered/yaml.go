@@ -22,12 +22,12 @@ const (
 
 // node is a YAML value, of which a diff may show only a part.
 type node struct {
-	shape shape
-	key   string // in its parent, if that is a mapping
-	text  string // of a scalar, with booleans and integers in one spelling
-	value any    // of a scalar
-	kids  []*node
-	flow  bool // written in brackets, so its end is in view
+	shape    shape
+	key      string // in its parent, if that is a mapping
+	text     string // of a scalar, with booleans and integers in one spelling
+	value    any    // of a scalar
+	children []*node
+	flow     bool // written in brackets, so its end is in view
 	// open is not zero if more of the node may be out of view. It names the edge
 	// that cuts it, which is the same on both sides of a diff.
 	open int
@@ -36,7 +36,7 @@ type node struct {
 // get returns a mapping's entry, or nil. As in Kubernetes, the last duplicate wins.
 func (n *node) get(key string) (found *node) {
 	if n != nil && n.shape == mapping {
-		for _, kid := range n.kids {
+		for _, kid := range n.children {
 			if kid.key == key {
 				found = kid
 			}
@@ -57,14 +57,14 @@ func (n *node) str(key string) string {
 func (n *node) plain() any {
 	switch n.shape {
 	case list:
-		items := make([]any, len(n.kids))
-		for i, kid := range n.kids {
+		items := make([]any, len(n.children))
+		for i, kid := range n.children {
 			items[i] = kid.plain()
 		}
 		return items
 	case mapping:
-		entries := make(map[string]any, len(n.kids))
-		for _, kid := range n.kids {
+		entries := make(map[string]any, len(n.children))
+		for _, kid := range n.children {
 			entries[kid.key] = kid.plain()
 		}
 		return entries
@@ -129,9 +129,9 @@ func (r *reader) block(lines []string, depth int) *node {
 			return r.entry(lines, depth)
 		}
 		if part := r.block(lines[start:end], depth); part.shape == whole.shape {
-			whole.kids = append(whole.kids, part.kids...)
+			whole.children = append(whole.children, part.children...)
 		} else {
-			whole.kids = append(whole.kids, part)
+			whole.children = append(whole.children, part)
 		}
 	}
 	return whole
@@ -154,19 +154,19 @@ func (r *reader) entry(lines []string, depth int) *node {
 		if alias, ok := strings.CutPrefix(value, "*"); ok && alias != "" && !strings.ContainsAny(alias, " */.,") {
 			r.fail("the anchor of the alias %s is out of view", value)
 		}
-		lines, parent.kids = nil, []*node{r.unclosed(value, depth+1)}
+		lines, parent.children = nil, []*node{r.unclosedValue(value, depth+1)}
 	}
 	for _, t := range r.trees(lines, depth+1) {
-		parent.kids = append(parent.kids, t.node)
+		parent.children = append(parent.children, t.node)
 	}
-	for _, kid := range parent.kids {
+	for _, kid := range parent.children {
 		kid.key = strings.Trim(key, `"'`)
 	}
 	return parent
 }
 
-// unclosed reads a value that goes on past its line.
-func (r *reader) unclosed(value string, depth int) *node {
+// unclosedValue reads a value that goes on past its line.
+func (r *reader) unclosedValue(value string, depth int) *node {
 	for _, end := range []string{"", "]", "}"} {
 		if parsed := decode(strings.TrimSuffix(value, ",") + end); parsed != nil {
 			return r.convert(parsed, depth)
@@ -203,7 +203,7 @@ func (r *reader) convert(y *yaml.Node, depth int) *node {
 		return r.convert(y.Alias, depth+1)
 	case yaml.SequenceNode:
 		for _, item := range y.Content {
-			n.kids = append(n.kids, r.convert(item, depth+1))
+			n.children = append(n.children, r.convert(item, depth+1))
 		}
 	case yaml.MappingNode:
 		n.shape = mapping
@@ -213,19 +213,20 @@ func (r *reader) convert(y *yaml.Node, depth int) *node {
 			if key.Alias != nil {
 				key = key.Alias
 			}
-			switch kid.key = key.Value; {
+			kid.key = key.Value
+			switch {
 			case !r.spend(len(kid.key)):
 			case key.Tag != "!!merge":
-				n.kids = append(n.kids, kid)
+				n.children = append(n.children, kid)
 			case kid.shape == mapping:
-				merged = append(merged, kid.kids...)
+				merged = append(merged, kid.children...)
 			default:
-				for _, source := range kid.kids {
-					merged = append(merged, source.kids...)
+				for _, source := range kid.children {
+					merged = append(merged, source.children...)
 				}
 			}
 		}
-		n.kids = append(merged, n.kids...)
+		n.children = append(merged, n.children...)
 	default:
 		return scalarNode(y)
 	}

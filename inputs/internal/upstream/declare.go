@@ -20,18 +20,18 @@ var (
 	misplaced = lazy.New(`(?i)(?:^|\s)[/@]regate blocked-by (\S+)`)
 )
 
-// read applies a text. Where it has a command about blockers, that is what its
+// applyText applies a text. Where it has a command about blockers, that is what its
 // writer means, and its sentences are only the explanation.
-func (l *ledger) read(t Text) {
+func (d *declarations) applyText(t Text) {
 	commanded := false
 	for _, words := range prose.Commands(t.Body) {
 		switch name := strings.ToLower(words[0]); {
 		case name == "unblock":
 			if !t.Description && t.EditedBy == "" {
-				l.unblock(t, words)
+				d.unblock(t, words)
 			}
-		case blocks(name):
-			l.block(t, words)
+		case isBlockCommand(name):
+			d.block(t, words)
 		default:
 			continue
 		}
@@ -40,97 +40,97 @@ func (l *ledger) read(t Text) {
 	if commanded || t.Automated {
 		return
 	}
-	l.noteMisplaced(t)
-	declared := len(l.declared)
-	for _, statement := range prose.Waits(t.Body, l.home) {
+	d.noteMisplaced(t)
+	declared := len(d.declared)
+	for _, statement := range prose.Waits(t.Body, d.home) {
 		if !statement.Over {
-			l.hear(t, statement)
+			d.applyStatement(t, statement)
 		} else if t.EditedBy == "" {
-			l.retract(statement.Refs)
+			d.retract(statement.Refs)
 		}
 	}
-	if len(l.declared) == declared && !t.Description && t.EditedBy == "" {
-		l.noteLinks(t)
+	if len(d.declared) == declared && !t.Description && t.EditedBy == "" {
+		d.noteLinks(t)
 	}
 }
 
-func (l *ledger) noteMisplaced(t Text) {
+func (d *declarations) noteMisplaced(t Text) {
 	if !strings.Contains(t.Body, "regate") {
 		return
 	}
 	for _, paragraph := range prose.Paragraphs(t.Body) {
-		m := misplaced().FindStringSubmatch(prose.WithoutCode(paragraph))
+		m := misplaced.Groups(prose.WithoutCode(paragraph))
 		if m == nil {
 			continue
 		}
-		if named, err := target.Parse(unwrap(m[1]), l.home); err == nil && len(l.standing) == 0 {
-			l.forgetHint()
-			l.unclear = append(l.unclear, Unclear{
-				Source: byProse, Text: short(m[0]), Problem: "a command must start its line, with /regate", Target: named.String(),
+		if named, err := target.Parse(unwrap(m[1]), d.home); err == nil && len(d.active) == 0 {
+			d.dropProseHint()
+			d.unclear = append(d.unclear, Unclear{
+				Source: byProse, Text: shortLine(m[0]), Problem: "a command must start its line, with /regate", Target: named.String(),
 				By: t.Author, URL: t.URL, Since: t.Written,
 			})
 		}
 	}
 }
 
-// blocks reports whether a command's name is blocked-by, or an attempt at it.
-func blocks(name string) bool {
+// isBlockCommand reports whether a command's name is blocked-by, or an attempt at it.
+func isBlockCommand(name string) bool {
 	return strings.HasPrefix(name, "block") || !strings.HasPrefix(name, "un") && text.Closest(name, []string{"blocked-by"}) != ""
 }
 
-func (l *ledger) block(t Text, words []string) {
-	targets, reason, err := parseTargets(words[1:], l.home)
+func (d *declarations) block(t Text, words []string) {
+	targets, reason, err := parseTargets(words[1:], d.home)
 	switch {
 	case !strings.EqualFold(words[0], "blocked-by"):
 		err = errors.New("the command is /regate blocked-by TARGET")
-	case slices.ContainsFunc(targets, l.isSelf):
-		err = fmt.Errorf("%s is this pull request, which cannot wait for itself", l.self)
+	case slices.ContainsFunc(targets, d.isSelf):
+		err = fmt.Errorf("%s is this pull request, which cannot wait for itself", d.self)
 	}
 	if err != nil {
-		l.refuse(t, words, err)
+		d.addUnclear(t, words, err)
 		return
 	}
 	// A command corrects what was unclear before it, but not its own comment's other lines.
-	l.unclear = slices.DeleteFunc(l.unclear, func(u Unclear) bool { return t.EditedBy == "" && (u.URL != t.URL || !u.Since.Equal(t.Written)) })
+	d.unclear = slices.DeleteFunc(d.unclear, func(u Unclear) bool { return t.EditedBy == "" && (u.URL != t.URL || !u.Since.Equal(t.Written)) })
 	for _, named := range targets {
-		l.declare(named, Blocker{Source: byCommand, By: t.Author, URL: t.URL, Since: t.Written, Reason: short(reason), EditedBy: t.EditedBy})
+		d.declare(named, Blocker{Source: byCommand, By: t.Author, URL: t.URL, Since: t.Written, Reason: shortLine(reason), EditedBy: t.EditedBy})
 	}
 }
 
 // unblock lifts the blockers that it names, or all if it names none. With a
 // target that cannot be read it lifts none.
-func (l *ledger) unblock(t Text, words []string) {
+func (d *declarations) unblock(t Text, words []string) {
 	args := words[1:]
-	if len(args) == 0 || !resemblesTarget(args[0]) && !qualifier().MatchString(args[0]) {
-		l.standing, l.unclear, l.links = nil, nil, nil
+	if len(args) == 0 || !resemblesTarget(args[0]) && !qualifier.Match(args[0]) {
+		d.active, d.unclear, d.links = nil, nil, nil
 		return
 	}
-	targets, _, err := parseTargets(args, l.home)
+	targets, _, err := parseTargets(args, d.home)
 	named, liftedBefore := map[string]bool{}, false
 	for _, one := range targets {
-		named[keyOf(one)], liftedBefore = true, liftedBefore || l.lifted[keyOf(one)]
+		named[keyOf(one)], liftedBefore = true, liftedBefore || d.lifted[keyOf(one)]
 	}
-	stands := func(e entry) bool { return named[e.key] }
-	if err == nil && len(l.standing) > 0 && !slices.ContainsFunc(l.standing, stands) && !liftedBefore {
-		err = fmt.Errorf("it waits for %s, not for %s", l.standing[0].target, targets[0])
+	isNamed := func(e activeBlocker) bool { return named[e.key] }
+	if err == nil && len(d.active) > 0 && !slices.ContainsFunc(d.active, isNamed) && !liftedBefore {
+		err = fmt.Errorf("it waits for %s, not for %s", d.active[0].target, targets[0])
 	}
 	if err != nil {
-		if len(l.standing) > 0 {
-			l.refuse(t, words, err)
+		if len(d.active) > 0 {
+			d.addUnclear(t, words, err)
 		}
 		return
 	}
 	// It corrects an earlier unblock only: a mistyped blocked-by still means to hold.
-	l.unclear = slices.DeleteFunc(l.unclear, func(u Unclear) bool { return strings.HasPrefix(strings.ToLower(u.Text), "/regate unblock") })
-	l.standing = slices.DeleteFunc(l.standing, stands)
+	d.unclear = slices.DeleteFunc(d.unclear, func(u Unclear) bool { return strings.HasPrefix(strings.ToLower(u.Text), "/regate unblock") })
+	d.active = slices.DeleteFunc(d.active, isNamed)
 	for key := range named {
-		l.lifted[key], l.over = true, append(l.over, key)
+		d.lifted[key], d.ended = true, append(d.ended, key)
 	}
 }
 
-func (l *ledger) refuse(t Text, words []string, problem error) {
-	l.unclear = append(l.unclear, Unclear{
-		Source: byCommand, Text: short("/regate " + strings.Join(words, " ")), Problem: text.Line(problem.Error()),
+func (d *declarations) addUnclear(t Text, words []string, problem error) {
+	d.unclear = append(d.unclear, Unclear{
+		Source: byCommand, Text: shortLine("/regate " + strings.Join(words, " ")), Problem: text.Line(problem.Error()),
 		By: t.Author, URL: t.URL, Since: t.Written,
 	})
 }
@@ -184,37 +184,38 @@ func resemblesTarget(word string) bool {
 		found && (scheme == "github" || slices.Contains(target.Ecosystems(), scheme))
 }
 
-func (l *ledger) hear(t Text, statement prose.Statement) {
-	hint := Unclear{Source: byProse, Text: short(statement.Text), By: t.Author, URL: t.URL, Since: t.Written}
+// applyStatement declares the blockers that a sentence links to, or else leaves a hint.
+func (d *declarations) applyStatement(t Text, statement prose.Statement) {
+	hint := Unclear{Source: byProse, Text: shortLine(statement.Text), By: t.Author, URL: t.URL, Since: t.Written}
 	for _, ref := range statement.Refs {
 		switch named, err := target.Parse(ref, ""); {
-		case err != nil || l.isSelf(named):
-		case strings.EqualFold(named.Repository, l.home):
+		case err != nil || d.isSelf(named):
+		case strings.EqualFold(named.Repository, d.home):
 			hint.Target = cmp.Or(hint.Target, ref)
 		default:
-			l.declare(named, Blocker{Source: byProse, By: t.Author, URL: t.URL, Since: t.Written, Reason: hint.Text, EditedBy: t.EditedBy})
+			d.declare(named, Blocker{Source: byProse, By: t.Author, URL: t.URL, Since: t.Written, Reason: hint.Text, EditedBy: t.EditedBy})
 		}
 	}
 	// One hint is enough, and none is needed once there is a blocker.
-	l.forgetHint()
-	if len(l.standing) == 0 {
-		l.unclear = append(l.unclear, hint)
+	d.dropProseHint()
+	if len(d.active) == 0 {
+		d.unclear = append(d.unclear, hint)
 	}
 }
 
 // retract lifts what prose declared: all of it, or the targets among refs.
-func (l *ledger) retract(refs []string) {
-	l.over = append(l.over, refs...)
-	l.forgetHint()
-	l.standing = slices.DeleteFunc(l.standing, func(e entry) bool {
+func (d *declarations) retract(refs []string) {
+	d.ended = append(d.ended, refs...)
+	d.dropProseHint()
+	d.active = slices.DeleteFunc(d.active, func(e activeBlocker) bool {
 		return e.Source == byProse && (len(refs) == 0 || text.ContainsFold(refs, e.key))
 	})
 }
 
-func (l *ledger) forgetHint() {
-	l.unclear = slices.DeleteFunc(l.unclear, func(u Unclear) bool { return u.Source == byProse })
+func (d *declarations) dropProseHint() {
+	d.unclear = slices.DeleteFunc(d.unclear, func(u Unclear) bool { return u.Source == byProse })
 }
 
-func short(s string) string {
+func shortLine(s string) string {
 	return text.Shorten(text.Line(s), 200)
 }

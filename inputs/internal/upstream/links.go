@@ -16,23 +16,23 @@ type Link struct {
 }
 
 // noteLinks keeps the links of a comment that declares no blocker.
-func (l *ledger) noteLinks(t Text) {
+func (d *declarations) noteLinks(t Text) {
 	var links []Link
 	for _, ref := range prose.Links(t.Body) {
-		if named, err := target.Parse(ref, ""); err == nil && !strings.EqualFold(named.Repository, l.home) {
+		if named, err := target.Parse(ref, ""); err == nil && !strings.EqualFold(named.Repository, d.home) {
 			links = append(links, Link{Target: named.String(), By: t.Author, URL: t.URL})
 		}
 	}
-	l.links = append(l.links, links)
+	d.links = append(d.links, links)
 }
 
 // openLinks returns each link once, the newest comment's first, without those that are blockers or whose wait is said to be over.
-func (l *ledger) openLinks() (links []Link) {
+func (d *declarations) openLinks() (links []Link) {
 	known := map[string]bool{}
-	for _, name := range slices.Concat(l.declared, l.over) {
+	for _, name := range slices.Concat(d.declared, d.ended) {
 		known[strings.ToLower(name)] = true
 	}
-	for _, ofComment := range slices.Backward(l.links) {
+	for _, ofComment := range slices.Backward(d.links) {
 		for _, link := range ofComment {
 			if name := strings.ToLower(link.Target); !known[name] {
 				known[name], links = true, append(links, link)

@@ -12,7 +12,7 @@ import (
 	"github.com/regate-dev/regate/internal/versions"
 )
 
-func (e entry) resolve(facts Facts) Blocker {
+func (e activeBlocker) resolve(facts Facts) Blocker {
 	b := e.Blocker
 	b.Target, b.Kind = e.target.String(), string(e.target.Kind)
 	b.Updates = slices.Compact(slices.Sorted(slices.Values(b.Updates)))
@@ -60,7 +60,7 @@ func reaches(u Update, needed versions.Version) bool {
 // a package that has the repository's name is enough.
 func ofProject(u Update, t target.Target, release versions.Version) bool {
 	if t.Kind == target.Package {
-		return compatible(t.Ecosystem, u.Ecosystem) && text.FoldName(u.Name) == text.FoldName(t.Name)
+		return sameEcosystem(t.Ecosystem, u.Ecosystem) && text.FoldName(u.Name) == text.FoldName(t.Name)
 	}
 	name := strings.ToLower(u.Name)
 	if unversioned, _, ok := module.SplitPathVersion(name); ok {

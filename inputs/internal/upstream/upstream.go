@@ -84,45 +84,45 @@ type State struct {
 
 // The values of Source.
 const (
-	byCommand   = "command"
-	byProse     = "prose"
-	bySettings  = "settings"
-	inheritance = "inherited"
+	byCommand     = "command"
+	byProse       = "prose"
+	bySettings    = "settings"
+	byInheritance = "inherited"
 )
 
 // Find returns the blockers that nobody has lifted, the released ones included,
 // and the unclear attempts that nobody has put right. Both are in the order of
 // their declaration. The links that may be meant as blockers are newest first.
 func Find(facts Facts) ([]Blocker, []Unclear, []Link) {
-	l := ledger{home: facts.Repository, self: target.Target{Kind: target.Issue, Repository: facts.Repository, Number: facts.Number}, lifted: map[string]bool{}}
-	earlier := l.inherit(facts)
-	l.applySettings(facts)
+	d := declarations{home: facts.Repository, self: target.Target{Kind: target.Issue, Repository: facts.Repository, Number: facts.Number}, lifted: map[string]bool{}}
+	earlier := d.inherit(facts)
+	d.applySettings(facts)
 	for _, text := range facts.Texts {
-		l.read(text)
+		d.applyText(text)
 	}
-	blockers := make([]Blocker, len(l.standing))
-	for i, entry := range l.standing {
+	blockers := make([]Blocker, len(d.active))
+	for i, entry := range d.active {
 		entry.EarlierClose = earlier
 		blockers[i] = entry.resolve(facts)
 	}
-	return blockers, l.unclear, l.openLinks()
+	return blockers, d.unclear, d.openLinks()
 }
 
-// ledger holds what stands after the declarations so far.
-type ledger struct {
-	home     string
-	self     target.Target
-	standing []entry
-	unclear  []Unclear
+// declarations holds the state after the texts that have been applied so far.
+type declarations struct {
+	home    string
+	self    target.Target
+	active  []activeBlocker
+	unclear []Unclear
 	// lifted has the keys of the targets that an unblock has named.
 	lifted map[string]bool
 	// links has those of each comment, the oldest comment first.
 	links [][]Link
-	// declared has the target of every declaration, and over each that a sentence says is no longer awaited.
-	declared, over []string
+	// declared has the target of every declaration, and ended each that a sentence says is no longer awaited.
+	declared, ended []string
 }
 
-type entry struct {
+type activeBlocker struct {
 	Blocker
 	target target.Target
 	key    string // keyOf(target)
@@ -131,26 +131,26 @@ type entry struct {
 // keyOf is the same for all spellings of a target.
 func keyOf(t target.Target) string { return strings.ToLower(t.String()) }
 
-func (l *ledger) isSelf(t target.Target) bool { return keyOf(t) == keyOf(l.self) }
+func (d *declarations) isSelf(t target.Target) bool { return keyOf(t) == keyOf(d.self) }
 
 // declare keeps a target's first declaration, unless a command now confirms it.
-func (l *ledger) declare(t target.Target, b Blocker) {
-	l.declared = append(l.declared, t.String())
+func (d *declarations) declare(t target.Target, b Blocker) {
+	d.declared = append(d.declared, t.String())
 	key := keyOf(t)
-	i := slices.IndexFunc(l.standing, func(e entry) bool { return e.key == key })
+	i := slices.IndexFunc(d.active, func(e activeBlocker) bool { return e.key == key })
 	switch {
-	case l.isSelf(t):
+	case d.isSelf(t):
 	case i < 0:
-		l.standing = append(l.standing, entry{b, t, key})
+		d.active = append(d.active, activeBlocker{b, t, key})
 	case b.EditedBy != "":
 		// A command must outlast a sentence that is taken back.
-		if b.Source == byCommand && l.standing[i].Source == byProse {
-			l.standing[i].Blocker = b
+		if b.Source == byCommand && d.active[i].Source == byProse {
+			d.active[i].Blocker = b
 		}
-	case b.Source == byCommand && (l.standing[i].Source == byProse || l.standing[i].Source == bySettings || l.standing[i].EditedBy != ""):
-		b.Since = l.standing[i].Since
-		l.standing[i].Blocker = b
-	case b.Source == bySettings && l.standing[i].Source == bySettings:
-		l.standing[i].Updates = append(l.standing[i].Updates, b.Updates...)
+	case b.Source == byCommand && (d.active[i].Source == byProse || d.active[i].Source == bySettings || d.active[i].EditedBy != ""):
+		b.Since = d.active[i].Since
+		d.active[i].Blocker = b
+	case b.Source == bySettings && d.active[i].Source == bySettings:
+		d.active[i].Updates = append(d.active[i].Updates, b.Updates...)
 	}
 }

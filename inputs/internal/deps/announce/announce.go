@@ -38,7 +38,7 @@ type Item struct {
 	Name, From, To string
 	// NewName is the dependency that replaces it.
 	NewName string
-	// Type is the bot's word, as one of the types of package version.
+	// Type is the bot's word, as one of the types of package versions.
 	Type                       string
 	Ecosystem, Group, Version  string
 	Indirect, Development      bool

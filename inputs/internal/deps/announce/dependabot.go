@@ -30,7 +30,7 @@ var (
 func dependabot(text Text, p page) List {
 	opening, listed, named := dependabotBody(p)
 	trailer := trailers(text.Messages)
-	title := subject(text.Title)
+	title := titleSubject(text.Title)
 	if len(listed) == 0 {
 		listed = opening
 	}
@@ -59,15 +59,15 @@ func dependabot(text Text, p page) List {
 	if both := coupled.First(title); both != "" && !countTitle.Match(title) {
 		named = append(named, listSep().Split(both, -1)...)
 	}
-	list.Incomplete = cmp.Or(missing(title, names, named), overcounted(p, len(names)))
+	list.Incomplete = cmp.Or(missingUpdates(title, names, named), overcounted(p, len(names)))
 	if strings.HasSuffix(strings.TrimSpace(text.Body), "_Description has been truncated_") && len(names) > 1 && len(trailer) == 0 && !countTitle.Match(title) {
 		list.Incomplete = "Dependabot's description is cut off, and nothing else says how many updates there are"
 	}
 	return list
 }
 
-// missing checks the names that have an update against the title's count, and the names that are only mentioned.
-func missing(title string, names map[string]bool, named []string) string {
+// missingUpdates checks the names that have an update against the title's count, and the names that are only mentioned.
+func missingUpdates(title string, names map[string]bool, named []string) string {
 	if m := countTitle.Groups(title); m != nil {
 		want, _ := strconv.Atoi(m[1] + m[2])
 		if m[2] != "" {

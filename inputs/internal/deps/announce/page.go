@@ -68,7 +68,8 @@ func advisories(text Text, p page, format string) (ids []string, security bool) 
 	own := p.own[:p.head]
 	if format == "renovate" { // its advisories have <details> of their own
 		end := slices.IndexFunc(p.own, notesHeading.Match)
-		if own = p.own; end >= 0 {
+		own = p.own
+		if end >= 0 {
 			own = p.own[:end]
 		}
 	}
@@ -92,7 +93,7 @@ func advisories(text Text, p page, format string) (ids []string, security bool) 
 func annotate(text Text, p page, list List) {
 	items := list.Items
 	ids, security := advisories(text, p, list.Format)
-	warned, warnedAll := map[string]bool{}, len(p.blocks) == 0 && warns(strings.Join(p.own[p.head:], "\n"))
+	warned, warnedAll := map[string]bool{}, len(p.blocks) == 0 && announcesBreaking(strings.Join(p.own[p.head:], "\n"))
 	names := map[string]bool{}
 	for _, item := range items {
 		names[item.Name] = true
@@ -104,7 +105,7 @@ func annotate(text Text, p page, list List) {
 				subject = item.Name
 			}
 		}
-		if !warns(b.text) {
+		if !announcesBreaking(b.text) {
 			continue
 		}
 		// Renovate's summary is "owner/repository (name)".
@@ -121,8 +122,8 @@ func annotate(text Text, p page, list List) {
 	}
 }
 
-// warns reports whether release notes announce breaking changes.
-func warns(notes string) bool {
+// announcesBreaking reports whether release notes announce breaking changes.
+func announcesBreaking(notes string) bool {
 	const word = "breaking"
 	lower := strings.ToLower(notes)
 	for {

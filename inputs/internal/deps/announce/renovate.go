@@ -82,7 +82,8 @@ func tableRows(lines []string, heading string) (rows []string, end int) {
 		if !isRow {
 			break
 		}
-		if end = i + 1; !isRule(line) {
+		end = i + 1
+		if !isRule(line) {
 			rows = append(rows, line)
 		}
 	}
@@ -101,7 +102,7 @@ func endsInCut(body string, p page, lines int) bool {
 
 func renovateTable(text Text, headings, rows []string, spaced bool) List {
 	list := List{Format: "renovate"}
-	group := renovateGroup.First(subject(text.Title))
+	group := renovateGroup.First(titleSubject(text.Title))
 	for _, line := range rows {
 		row := rowOf(line, headings, spaced)
 		item, ok := renovateRow(row)
@@ -116,7 +117,7 @@ func renovateTable(text Text, headings, rows []string, spaced bool) List {
 	return list
 }
 
-// rowOf returns a row's cells by what they hold. Where only spaces part them, their shape tells.
+// rowOf returns a row's cells by what they hold. Where only spaces separate them, their shape says which is which.
 func rowOf(line string, headings []string, spaced bool) map[string]string {
 	row := map[string]string{}
 	if !spaced {

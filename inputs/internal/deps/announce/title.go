@@ -29,14 +29,14 @@ var (
 	hook          = lazy.New(`^(?:[-*•] )?(\S+): (\S+) (?:→|->) (\S+)$`)
 )
 
-// subject strips a title of its configurable prefix and suffixes.
-func subject(title string) string {
+// titleSubject strips a title of its configurable prefix and suffixes.
+func titleSubject(title string) string {
 	return decoration().ReplaceAllString(verb.First(plain(title)), "")
 }
 
 // byTitle serves Scala Steward, Snyk, and any bot whose description lists nothing.
 func byTitle(text Text, _ page) List {
-	return List{Items: titleItems(subject(text.Title))}
+	return List{Items: titleItems(titleSubject(text.Title))}
 }
 
 func titleItems(subject string) (items []Item) {
@@ -64,7 +64,8 @@ func titleItems(subject string) (items []Item) {
 		item.Ecosystem = cmp.Or(item.Ecosystem, ecosystems[word])
 	}
 	for name := range strings.SplitSeq(m[3], ", ") {
-		if item.Name = name; strings.Contains(topic, "docker") {
+		item.Name = name
+		if strings.Contains(topic, "docker") {
 			if tag := strings.LastIndex(name, ":"); tag > strings.LastIndex(name, "/") && tag > 0 {
 				item.Name = name[:tag]
 			}
@@ -80,7 +81,8 @@ func titleItems(subject string) (items []Item) {
 func preCommit(_ Text, p page) List {
 	list, opened := List{Format: "pre-commit-ci"}, false
 	for _, line := range p.own[:p.head] {
-		if line = strings.TrimSpace(line); !opened {
+		line = strings.TrimSpace(line)
+		if !opened {
 			opened = line == "updates:"
 		} else if m := hook.Groups(plain(line)); m != nil {
 			list.Items = append(list.Items, Item{Name: m[1], From: m[2], To: m[3], Ecosystem: "pre-commit"})

@@ -44,22 +44,22 @@ func trailers(messages []string) (items []Item) {
 
 // withTrailer gives each item what the trailer says of its name, and adds the names that only the trailer has.
 func withTrailer(items, trailer []Item) []Item {
-	said := map[string]Item{}
+	byName := map[string]Item{}
 	for _, entry := range trailer {
 		name := strings.ToLower(entry.Name)
 		// The old text named a Maven artifact without its group.
 		for _, key := range []string{name, name[strings.LastIndex(name, ":")+1:]} {
-			if other, ok := said[key]; ok {
+			if other, ok := byName[key]; ok {
 				entry.Type = versions.Riskier(versions.Step{Type: entry.Type}, versions.Step{Type: other.Type}).Type
 				entry.Indirect, entry.Development = entry.Indirect && other.Indirect, entry.Development && other.Development
 			}
-			said[key] = entry
+			byName[key] = entry
 		}
 	}
 	used := map[string]bool{}
 	for i := range items {
 		item := &items[i]
-		entry := said[strings.ToLower(item.Name)]
+		entry := byName[strings.ToLower(item.Name)]
 		used[entry.Name] = true
 		item.Type = cmp.Or(item.Type, entry.Type)
 		item.Indirect, item.Development, item.Group = entry.Indirect, entry.Development, entry.Group

@@ -59,7 +59,8 @@ func (d *decoder) bunPackage(l line) {
 	if e.sole = l.key == e.name; !e.sole && !strings.HasSuffix(l.key, "/"+e.name) {
 		e.alias = l.key[strings.LastIndexByte(l.key, '/')+1:]
 	}
-	if e.project = strings.HasPrefix(m[2], "workspace:"); plainVersion.Match(m[2]) {
+	e.project = strings.HasPrefix(m[2], "workspace:")
+	if plainVersion.Match(m[2]) {
 		e.version = m[2]
 	} else {
 		d.add(source, "key", m[2])
@@ -108,7 +109,7 @@ func decodeDeno(d *decoder, l line) {
 		d.set(l, formatVersion, "deno", l.value)
 	case (registry == "npm" || registry == "jsr") && wanted != nil:
 		e := d.begin(l, l.key, wanted[1])
-		e.direct, e.wanted = true, wanted[2]
+		e.direct, e.wantedRange = true, wanted[2]
 		d.setVersion(l, stripPeers(strings.TrimPrefix(l.value, registry+":"+e.name+"@")))
 		d.end()
 	case hostOf(l.key) != "" && strength(l.value) > 0:

@@ -29,7 +29,7 @@ func decodeCargo(d *decoder, l line) {
 	case key == "source":
 		d.add(source, "", l.value)
 	case key == "checksum":
-		d.entry().settled = true
+		d.entry().pastSourceKeys = true
 		d.hashes(l.value)
 	case l.depth == depthItem || key == "dependencies":
 		// Any crate can switch on an optional dependency of any other.
@@ -44,5 +44,5 @@ func locateCargo(e *entry, f fact) (origin string, named bool) {
 	if f.value == "sparse+https://index.crates.io/" {
 		return cratesIO, true
 	}
-	return template(e, f)
+	return defaultOrigin(e, f)
 }

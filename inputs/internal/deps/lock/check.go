@@ -8,8 +8,8 @@ import (
 	"github.com/regate-dev/regate/internal/versions"
 )
 
-// longestGap is how many unseen lines may part two hunks of one entry.
-const longestGap = 300
+// maxHunkGap is how many unseen lines may lie between two hunks of one entry.
+const maxHunkGap = 300
 
 // checker applies the rules to the two sides of one file.
 type checker struct {
@@ -17,19 +17,21 @@ type checker struct {
 	Result
 	old, new *side
 	whole    bool
-	// known holds the old side's facts, origins the places that it fetches from, and twins its entries.
-	known   map[fact]bool
-	origins map[string]bool
-	twins   map[[3]string]*entry
-	// hashed is true if the old side has hashes, and asked holds the names that the project depends on.
-	hashed bool
-	asked  map[string]bool
-	// projects holds the names of the old side's own packages, and commits the git commits that it locks.
-	projects, commits map[string]bool
-	// pinned has the exact versions that the old side's entries ask for, by name.
-	pinned map[string][]string
-	// was has the old entry of each new one, and moved the new entries whose version changed.
-	was   map[*entry]*entry
+
+	// What the old side has.
+	oldFacts      map[fact]bool
+	oldOrigins    map[string]bool // the places that it fetches from
+	oldByIdentity map[[3]string]*entry
+	oldHasHashes  bool
+	projects      map[string]bool     // the names of the project's own packages
+	commits       map[string]bool     // the git commits that it locks
+	pinned        map[string][]string // the exact versions that its entries ask for, by name
+
+	// directNames holds the names that the project depends on.
+	directNames map[string]bool
+	// oldOf has the old entry of each new one.
+	oldOf map[*entry]*entry
+	// moved holds the new entries whose version or commit changed.
 	moved map[*entry]bool
 	// listedFaults and listedMoves keep the result free of repeats.
 	listedFaults map[faultKey]bool
@@ -45,59 +47,59 @@ type faultKey struct {
 func check(f *format, old, next *side, whole bool) Result {
 	c := &checker{
 		format: f, Result: Result{Ecosystem: f.ecosystem}, old: old, new: next, whole: whole,
-		known: map[fact]bool{}, origins: map[string]bool{}, twins: map[[3]string]*entry{}, asked: map[string]bool{},
-		was: map[*entry]*entry{}, moved: map[*entry]bool{}, pinned: map[string][]string{},
+		oldFacts: map[fact]bool{}, oldOrigins: map[string]bool{}, oldByIdentity: map[[3]string]*entry{}, directNames: map[string]bool{},
+		oldOf: map[*entry]*entry{}, moved: map[*entry]bool{}, pinned: map[string][]string{},
 		projects: map[string]bool{}, commits: map[string]bool{}, listedFaults: map[faultKey]bool{}, listedMoves: map[Move]bool{},
 	}
 	for _, number := range slices.Concat(next.malformed, old.malformed) {
-		c.fault(number, "the lock file has a line that its package manager would not write", nil)
+		c.addFault(number, "the lock file has a line that its package manager would not write", nil)
 	}
 	c.index()
-	c.settings()
+	c.checkSettings()
 	var added, removed []*entry
 	for _, p := range pairEntries(f, old.entries, next.entries) {
 		switch {
 		case p.new == nil:
-			c.removed(p.old)
+			c.checkRemoved(p.old)
 			removed = append(removed, p.old)
 		case p.old == nil:
 			added = append(added, p.new)
 		default:
-			c.paired(p.old, p.new)
+			c.checkPair(p.old, p.new)
 		}
 	}
-	c.added(added)
-	c.stillNeeded(removed)
+	c.checkAdded(added)
+	c.reportStillNeeded(removed)
 	return c.Result
 }
 
 func (c *checker) index() {
-	c.origins[c.home] = c.home != ""
+	c.oldOrigins[c.defaultRegistry] = c.defaultRegistry != ""
 	for _, e := range c.old.all() {
-		if twin := c.twins[e.identity()]; !e.direct && e.version != "" && (twin == nil || twin.cut || twin.part) {
-			c.twins[e.identity()] = e
+		if twin := c.oldByIdentity[e.identity()]; !e.direct && e.version != "" && (twin == nil || twin.cut || twin.part) {
+			c.oldByIdentity[e.identity()] = e
 		}
 		c.projects[e.name], c.commits[commitOf(e)] = c.projects[e.name] || e.project, true
-		c.hashed = c.hashed || e.has(hash, checksum)
+		c.oldHasHashes = c.oldHasHashes || e.has(hash, checksum)
 		for _, f := range e.facts {
-			if f.kind == needs && !c.known[f] && len(c.pinned[f.key]) < mostCopies && pnpmVersion.Match(f.value) {
+			if f.kind == needs && !c.oldFacts[f] && len(c.pinned[f.key]) < maxCopies && pnpmVersion.Match(f.value) {
 				c.pinned[f.key] = append(c.pinned[f.key], f.value)
 			}
-			c.known[f] = true
+			c.oldFacts[f] = true
 			for _, origin := range c.originsOf(e, f) {
-				c.origins[origin] = true
+				c.oldOrigins[origin] = true
 			}
 		}
 	}
 	changed := map[string]bool{} // by the entry's key
 	for _, e := range c.new.entries {
 		if first, twice := changed[e.key]; e.key != "" && twice && (first || e.changed) {
-			c.fault(e.line, e.name+" is locked twice in one place", nil)
+			c.addFault(e.line, e.name+" is locked twice in one place", nil)
 		}
 		changed[e.key] = e.changed
 		for _, f := range e.facts {
 			if e.project && f.kind == needs {
-				c.asked[text.FoldName(f.key)] = true
+				c.directNames[text.FoldName(f.key)] = true
 			}
 		}
 	}
@@ -112,16 +114,16 @@ func (s *side) all() []*entry {
 	return all
 }
 
-func (c *checker) fault(line int, why string, unless *Cause) {
-	c.list(Fault{Line: line, Why: why, Unless: unless})
+func (c *checker) addFault(line int, why string, unless *Cause) {
+	c.addOnce(Fault{Line: line, Why: why, Unless: unless})
 }
 
-// unseen adds a fault that the whole file may clear.
-func (c *checker) unseen(line int, why string, unless *Cause) {
-	c.list(Fault{Line: line, Why: why, Unless: unless, Unseen: !c.whole})
+// addUnseenFault adds a fault that the whole file may clear.
+func (c *checker) addUnseenFault(line int, why string, unless *Cause) {
+	c.addOnce(Fault{Line: line, Why: why, Unless: unless, Unseen: !c.whole})
 }
 
-func (c *checker) list(f Fault) {
+func (c *checker) addOnce(f Fault) {
 	key := faultKey{why: f.Why}
 	if f.Unless != nil {
 		key.unless = *f.Unless
@@ -132,16 +134,16 @@ func (c *checker) list(f Fault) {
 	}
 }
 
-func (c *checker) move(e *entry, from, to string) {
-	direct := e.direct || e.sole && c.asked[text.FoldName(e.name)]
+func (c *checker) addMove(e *entry, from, to string) {
+	direct := e.direct || e.sole && c.directNames[text.FoldName(e.name)]
 	m := Move{Name: e.name, From: from, To: to, Direct: direct && from != "" && to != "", Sole: e.sole}
-	if !c.ledger && !e.project && from != to && !c.listedMoves[m] {
+	if !c.hashesOnly && !e.project && from != to && !c.listedMoves[m] {
 		c.listedMoves[m], c.Moves = true, append(c.Moves, m)
 	}
 }
 
-// settings lets a value of the whole file change only with an update that announces it.
-func (c *checker) settings() {
+// checkSettings lets a value of the whole file change only with an update that announces it.
+func (c *checker) checkSettings() {
 	changed := map[[2]string]bool{}
 	for _, s := range c.new.settingList {
 		if _, kept := c.old.settings[s]; !kept {
@@ -150,13 +152,13 @@ func (c *checker) settings() {
 			if s.value == "" {
 				why = "the lock file gains " + s.what
 			}
-			c.fault(c.new.settings[s], why, s.cause(false))
+			c.addFault(c.new.settings[s], why, s.cause(false))
 		}
 	}
 	for _, s := range c.old.settingList {
 		_, kept := c.new.settings[s]
 		if !kept && !changed[[2]string{s.what, s.name}] {
-			c.fault(c.old.settings[s], "the lock file loses "+s.what, s.cause(true))
+			c.addFault(c.old.settings[s], "the lock file loses "+s.what, s.cause(true))
 		}
 	}
 }
@@ -177,22 +179,23 @@ func (s setting) cause(removed bool) *Cause {
 	return &Cause{Name: s.name, To: s.value}
 }
 
-func (c *checker) removed(e *entry) {
+func (c *checker) checkRemoved(e *entry) {
 	switch {
 	case !e.part:
-		c.move(e, e.version, "")
+		c.addMove(e, e.version, "")
 	case e.has(hash, artifact):
 		// The entry that these lines belong to stays, or the diff would show it.
-		c.unseen(e.line, fmt.Sprintf("%s keeps its version, but loses its hash", e), nil)
+		c.addUnseenFault(e.line, fmt.Sprintf("%s keeps its version, but loses its hash", e), nil)
 	}
 }
 
-func (c *checker) paired(old, e *entry) {
-	c.was[e] = old
+// checkPair judges an old entry and the new one that it became.
+func (c *checker) checkPair(old, e *entry) {
+	c.oldOf[e] = old
 	if !old.changed && !e.changed && old.line == e.line && slices.Equal(old.facts, e.facts) && old.identity() == e.identity() {
 		return
 	}
-	twin, why := c.twins[e.identity()], ""
+	twin, why := c.oldByIdentity[e.identity()], ""
 	oldCommit, commit := commitOf(old), commitOf(e)
 	recommitted := oldCommit != commit && oldCommit != "" && commit != ""
 	switch {
@@ -201,122 +204,124 @@ func (c *checker) paired(old, e *entry) {
 	case e.project && !old.project && old.version != "":
 		why = e.name + " is now said to be part of the project"
 	case c.sectioned && old.hunk != e.hunk && !e.has(source):
-		c.unseen(e.line, fmt.Sprintf("%s moves to another source's list", e), nil)
+		c.addUnseenFault(e.line, fmt.Sprintf("%s moves to another source's list", e), nil)
 	case old.version == e.version && !recommitted:
-		why = c.stays(old, e)
-		for _, m := range c.repointedFar(old, e) {
-			c.move(&entry{name: m.Name}, m.From, m.To)
+		why = c.checkUnmoved(old, e)
+		for _, m := range c.breakingRepoints(old, e) {
+			c.addMove(&entry{name: m.Name}, m.From, m.To)
 		}
 	case twin != nil && twin != old && !twin.part && !recommitted:
-		why = c.stays(twin, e)
+		why = c.checkUnmoved(twin, e)
 	default:
-		why = c.moves(old, e)
+		why = c.checkMoved(old, e)
 	}
 	if why == "" && c.fits(old) && !c.fits(e) {
 		why = outsideRange(e)
 	}
 	c.report(e, why, old.cut != e.cut || old.part || e.part)
 	c.moved[e] = old.version != e.version || recommitted
-	c.move(e, old.version, e.version)
+	c.addMove(e, old.version, e.version)
 	switch {
 	case recommitted && old.version == e.version:
-		c.move(e, oldCommit, commit)
-		c.fault(e.line, fmt.Sprintf("%s keeps its version, but goes to commit %.7s", e, commit), &Cause{Name: e.name, To: commit, Commit: commit})
+		c.addMove(e, oldCommit, commit)
+		c.addFault(e.line, fmt.Sprintf("%s keeps its version, but goes to commit %.7s", e, commit), &Cause{Name: e.name, To: commit, Commit: commit})
 	case recommitted && !c.repositories:
-		c.fault(e.line, fmt.Sprintf("%s goes to commit %.7s of its repository", e, commit), &Cause{Name: e.name, To: e.version, Commit: commit})
+		c.addFault(e.line, fmt.Sprintf("%s goes to commit %.7s of its repository", e, commit), &Cause{Name: e.name, To: e.version, Commit: commit})
 	case c.moved[e] && !e.project && versions.Classify(c.ecosystem, old.version, e.version).Type == versions.Unknown:
-		c.fault(e.line, fmt.Sprintf("%s goes from %q to %q, a step of unknown size", e.name, old.version, e.version), &Cause{Name: e.name, To: e.version})
+		c.addFault(e.line, fmt.Sprintf("%s goes from %q to %q, a step of unknown size", e.name, old.version, e.version), &Cause{Name: e.name, To: e.version})
 	}
 }
 
+// report adds a fault unless why is empty. partly says that some of the entry is out of view.
 func (c *checker) report(e *entry, why string, partly bool) {
 	switch {
 	case why == "":
 	case partly:
-		c.unseen(e.line, why, nil)
+		c.addUnseenFault(e.line, why, nil)
 	default:
-		c.fault(e.line, why, nil)
+		c.addFault(e.line, why, nil)
 	}
 }
 
-// added judges the new entries, and the lines whose entry is out of view.
-func (c *checker) added(entries []*entry) {
-	// A further copy of a package that moves is held to the same rules, and serves who needed the old one.
+// checkAdded judges the new entries, and the lines whose entry is out of view.
+func (c *checker) checkAdded(entries []*entry) {
+	// A further copy of a package that moves is judged as a move of the old copy.
 	moving := map[[3]string][]*entry{}
 	for _, e := range c.new.entries {
-		if id := e.family(); c.moved[e] && len(moving[id]) < mostCopies {
-			moving[id] = append(moving[id], c.was[e])
+		if id := e.family(); c.moved[e] && len(moving[id]) < maxCopies {
+			moving[id] = append(moving[id], c.oldOf[e])
 		}
 	}
 	var fresh, copies []*entry
 	for _, e := range entries {
-		twin := c.twins[e.identity()]
+		twin := c.oldByIdentity[e.identity()]
 		like := slices.IndexFunc(moving[e.family()], func(was *entry) bool { return c.compatibleEntries(was, e) })
 		switch {
 		case e.project && e.name != "" && !c.projects[e.name]:
 			c.report(e, e.name+" is new, and is said to be part of the project", e.cut)
 		case e.project && e.name != "":
-			c.report(e, c.arrives(e), e.cut)
+			c.report(e, c.checkNew(e), e.cut)
 		case e.version == "" && !e.has(source, artifact, hash, checksum, script, redirect, other):
 		case twin != nil && !twin.part && !e.direct && e.alias == twin.alias:
-			c.report(e, c.stays(twin, e), twin.cut)
+			c.report(e, c.checkUnmoved(twin, e), twin.cut)
 			// A further copy of what is locked already may bring new packages of its own.
 			e.listed, copies = true, append(copies, e)
 		case like >= 0 && e.alias == "":
-			c.paired(moving[e.family()][like], e)
+			c.checkPair(moving[e.family()][like], e)
 		case e.part:
-			if e.has(artifact, source, script, platform, other) || c.newAddress(e) != "" {
-				c.unseen(e.line, fmt.Sprintf("the lock file gains lines for %s, whose entry is not in view", e), nil)
+			if e.has(artifact, source, script, platform, other) || c.checkNewAddresses(e) != "" {
+				c.addUnseenFault(e.line, fmt.Sprintf("the lock file gains lines for %s, whose entry is not in view", e), nil)
 			}
 		default:
-			c.report(e, c.arrives(e), e.cut || len(c.origins) == 1)
+			c.report(e, c.checkNew(e), e.cut || len(c.oldOrigins) == 1)
 			if commit := commitOf(e); commit != "" && !c.repositories && !c.commits[commit] {
-				c.unseen(e.line, fmt.Sprintf("%s is new, at commit %.7s of its repository", e, commit), &Cause{Name: e.name, To: commit, Commit: commit})
+				c.addUnseenFault(e.line, fmt.Sprintf("%s is new, at commit %.7s of its repository", e, commit), &Cause{Name: e.name, To: commit, Commit: commit})
 			}
-			c.move(e, "", e.version)
+			c.addMove(e, "", e.version)
 			fresh = append(fresh, e)
 		}
-		if c.was[e] == nil && !c.fits(e) {
-			c.fault(e.line, outsideRange(e), nil)
+		if c.oldOf[e] == nil && !c.fits(e) {
+			c.addFault(e.line, outsideRange(e), nil)
 		}
 	}
-	continued := c.hunks(fresh)
+	continued := c.checkHunks(fresh)
 	if c.showsNeeds {
-		c.needed(slices.Concat(fresh, copies), continued)
+		c.checkNeeded(slices.Concat(fresh, copies), continued)
 	}
 }
 
-// hunks judges what each hunk has beside whole entries. It returns the lines
+// checkHunks judges what each hunk has beside whole entries. It returns the lines
 // that are taken to continue a changed entry of the hunk before.
-func (c *checker) hunks(fresh []*entry) (continued []*entry) {
+func (c *checker) checkHunks(fresh []*entry) (continued []*entry) {
 	isFresh := map[*entry]bool{}
 	for _, e := range fresh {
 		isFresh[e] = true
 	}
 	stays := map[*entry]bool{}
-	for e, old := range c.was {
+	for e, old := range c.oldOf {
 		stays[old] = stays[old] || !c.moved[e]
 	}
 	var changing *entry
 	for i, h := range c.new.hunks {
 		old := c.old.hunks[i]
-		if i > 0 && h.start-c.new.hunks[i-1].end > longestGap {
+		if i > 0 && h.start-c.new.hunks[i-1].end > maxHunkGap {
 			changing = nil
 		}
 		if changing != nil {
 			continued = append(continued, h.rest)
 		}
-		c.headless(old.rest, h.rest, changing)
-		last, oldLast := h.last.whole(), old.last.whole()
-		switch handedOver := c.changesHands(oldLast, last); {
-		case h.nesting == old.nesting && handedOver && !stays[oldLast] && (c.moved[last] || isFresh[last]) && oldLast.settled && last.settled:
-			// git matches the like ends of two entries. These hold nothing that decides what is fetched or run.
+		c.checkHeadless(old.rest, h.rest, changing)
+		last, oldLast := h.last.mainEntry(), old.last.mainEntry()
+		switch tailChanges := c.tailChangesPackage(oldLast, last); {
+		case h.nesting == old.nesting && tailChanges && !stays[oldLast] && (c.moved[last] || isFresh[last]) && oldLast.pastSourceKeys && last.pastSourceKeys:
+			// git lines up two entries that end alike. The lines out of view hold nothing that decides what is fetched or run.
 			c.Guessed = true
-		case h.nesting != old.nesting || handedOver:
-			c.unseen(h.end, "an entry of the lock file changes, and its end is not in view", nil)
+		case h.nesting != old.nesting || tailChanges:
+			c.addUnseenFault(h.end, "an entry of the lock file changes, and its end is not in view", nil)
 		}
 		if last != h.rest {
-			if changing = nil; c.moved[last] || isFresh[last] {
+			changing = nil
+			if c.moved[last] || isFresh[last] {
 				changing = last
 			}
 		}
@@ -324,15 +329,15 @@ func (c *checker) hunks(fresh []*entry) (continued []*entry) {
 	return continued
 }
 
-// whole returns the entry that a part belongs to, or e itself.
-func (e *entry) whole() *entry {
+// mainEntry returns the entry that a part belongs to, or e itself.
+func (e *entry) mainEntry() *entry {
 	if e != nil && e.main != nil {
 		return e.main
 	}
 	return e
 }
 
-// changesHands reports whether the unseen lines after a hunk pass from one package to another.
-func (c *checker) changesHands(old, e *entry) bool {
-	return !c.flat && old != nil && e != nil && !old.part && !e.part && c.was[e] != old && old.identity()[0] != e.identity()[0]
+// tailChangesPackage reports whether the unseen lines after a hunk pass from one package to another.
+func (c *checker) tailChangesPackage(old, e *entry) bool {
+	return !c.flat && old != nil && e != nil && !old.part && !e.part && c.oldOf[e] != old && old.identity()[0] != e.identity()[0]
 }

@@ -24,7 +24,7 @@ func decodeComposer(d *decoder, l line) {
 	inList := !slices.ContainsFunc(l.path, func(key string) bool { return key != "" && key != "packages" && key != "packages-dev" })
 	switch {
 	case l.key == "name" && inList && composerName.Match(l.value) && (l.next == "version" || l.indent() == composerEntryIndent):
-		d.beginAmong(l, "", l.value).sole = true
+		d.beginAtSibling(l, "", l.value).sole = true
 	case l.opens:
 	case fetched && len(keys) == 2 && l.key == "shasum":
 		d.hashes(l.value)

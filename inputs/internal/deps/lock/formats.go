@@ -13,17 +13,17 @@ const formatVersion = "the version of its format"
 
 // format describes a kind of lock file.
 type format struct {
-	// files holds globs for the file's base name.
-	files     []string
+	// files holds globs for the file's base name, which spaces separate.
+	files     string
 	ecosystem string
 	// scan also returns how much deeper a hunk ends than it starts.
 	scan   func(raw []diff.Line, heading string) (lines []line, nesting int)
 	decode func(d *decoder, l line)
 	// locate returns the part of an address that stays when an entry moves, and
-	// whether the rest names the entry's package and version. It is [template] if nil.
+	// whether the rest names the entry's package and version. It is [defaultOrigin] if nil.
 	locate func(e *entry, f fact) (origin string, named bool)
-	// home is an origin that the package manager uses only where the manifest names no other.
-	home string
+	// defaultRegistry is an origin that the package manager uses only where the manifest names no other.
+	defaultRegistry string
 	// showsNeeds is true if every entry lists its dependencies.
 	showsNeeds bool
 	// repositories is true if the registry serves each package from its own repository.
@@ -36,48 +36,46 @@ type format struct {
 	flat bool
 	// pinsNeeds is true if a dependency's exact version stands where others give its range, and nothing checks the two.
 	pinsNeeds bool
-	// ledger is true if the file lists hashes of any versions, and does not say which are in use.
-	ledger bool
+	// hashesOnly is true if the file lists hashes of any versions, and does not say which are in use.
+	hashesOnly bool
 }
 
 func (f *format) origin(e *entry, address fact) (origin string, named bool) {
 	if f.locate == nil {
-		return template(e, address)
+		return defaultOrigin(e, address)
 	}
 	return f.locate(e, address)
 }
 
-func globs(list string) []string { return strings.Fields(list) }
-
 var formats = []*format{
-	{files: globs("package-lock.json npm-shrinkwrap.json"), ecosystem: "npm", scan: scanJSON, decode: decodeNPM, locate: locateNPM, showsNeeds: true},
-	{files: globs("yarn.lock"), ecosystem: "npm", scan: scanYarn, decode: decodeYarn, locate: locateYarn, home: berryRegistry, showsNeeds: true},
-	{files: globs("pnpm-lock.yaml aube-lock.yaml"), ecosystem: "npm", scan: scanYAML, decode: decodePNPM, locate: locateNPM, showsNeeds: true, pinsNeeds: true},
-	{files: globs("bun.lock bun.lockb"), ecosystem: "npm", scan: scanBun, decode: decodeBun, locate: locateNPM, showsNeeds: true},
-	{files: globs("deno.lock"), ecosystem: "npm", scan: scanJSON, decode: decodeDeno, locate: locateDeno},
-	{files: globs("go.sum go.work.sum"), ecosystem: "go", scan: scanLines, decode: decodeGoSum, ledger: true},
-	{files: globs("Cargo.lock"), ecosystem: "cargo", scan: scanTOML, decode: decodeCargo, locate: locateCargo, home: cratesIO, showsNeeds: true},
-	{files: globs("poetry.lock uv.lock pdm.lock"), ecosystem: "pypi", scan: scanTOML, decode: decodePython, locate: locatePython, showsNeeds: true},
-	{files: globs("pylock.toml pylock.*.toml"), ecosystem: "pypi", scan: scanTOML, decode: decodePython, locate: locatePython},
-	{files: globs("Pipfile.lock"), ecosystem: "pypi", scan: scanJSON, decode: decodePipfile},
+	{files: "package-lock.json npm-shrinkwrap.json", ecosystem: "npm", scan: scanJSON, decode: decodeNPM, locate: locateNPM, showsNeeds: true},
+	{files: "yarn.lock", ecosystem: "npm", scan: scanYarn, decode: decodeYarn, locate: locateYarn, defaultRegistry: berryRegistry, showsNeeds: true},
+	{files: "pnpm-lock.yaml aube-lock.yaml", ecosystem: "npm", scan: scanYAML, decode: decodePNPM, locate: locateNPM, showsNeeds: true, pinsNeeds: true},
+	{files: "bun.lock bun.lockb", ecosystem: "npm", scan: scanBun, decode: decodeBun, locate: locateNPM, showsNeeds: true},
+	{files: "deno.lock", ecosystem: "npm", scan: scanJSON, decode: decodeDeno, locate: locateDeno},
+	{files: "go.sum go.work.sum", ecosystem: "go", scan: scanLines, decode: decodeGoSum, hashesOnly: true},
+	{files: "Cargo.lock", ecosystem: "cargo", scan: scanTOML, decode: decodeCargo, locate: locateCargo, defaultRegistry: cratesIO, showsNeeds: true},
+	{files: "poetry.lock uv.lock pdm.lock", ecosystem: "pypi", scan: scanTOML, decode: decodePython, locate: locatePython, showsNeeds: true},
+	{files: "pylock.toml pylock.*.toml", ecosystem: "pypi", scan: scanTOML, decode: decodePython, locate: locatePython},
+	{files: "Pipfile.lock", ecosystem: "pypi", scan: scanJSON, decode: decodePipfile},
 	{
-		files: globs("Gemfile.lock gems.locked *.gemfile.lock"), ecosystem: "rubygems", scan: scanGems, decode: decodeGems,
+		files: "Gemfile.lock gems.locked *.gemfile.lock", ecosystem: "rubygems", scan: scanGems, decode: decodeGems,
 		showsNeeds: true, sectioned: true, flat: true, optionalHash: true,
 	},
-	{files: globs("paket.lock"), ecosystem: "nuget", scan: scanGems, decode: decodeGems, sectioned: true, flat: true},
-	{files: globs("composer.lock"), ecosystem: "composer", scan: scanJSON, decode: decodeComposer, showsNeeds: true, repositories: true, optionalHash: true},
-	{files: globs("packages.lock.json"), ecosystem: "nuget", scan: scanJSON, decode: decodeNuGet, showsNeeds: true},
-	{files: globs("*.lockfile"), ecosystem: "maven", scan: scanLines, decode: decodeGradle},
-	{files: globs("mix.lock"), ecosystem: "hex", scan: scanLines, decode: decodeMix, home: "hexpm", showsNeeds: true},
-	{files: globs(".terraform.lock.hcl"), ecosystem: "terraform", scan: scanTerraform, decode: decodeTerraform},
-	{files: globs("Chart.lock requirements.lock"), ecosystem: "helm", scan: scanYAML, decode: decodeChart},
-	{files: globs("pubspec.lock"), ecosystem: "pub", scan: scanYAML, decode: decodePub},
-	{files: globs("Package.resolved"), ecosystem: "swift", scan: scanJSON, decode: decodeSwift, repositories: true},
-	{files: globs("Podfile.lock"), ecosystem: "cocoapods", scan: scanYAML, decode: decodePods, flat: true, optionalHash: true},
-	{files: globs("flake.lock"), ecosystem: "nix", scan: scanJSON, decode: decodeFlake},
-	{files: globs("MODULE.bazel.lock"), ecosystem: "bazel", scan: scanJSON, decode: decodeBazel, ledger: true},
-	{files: globs("mise.lock mise.*.lock"), scan: scanTOML, decode: decodeMise, locate: locateMise, optionalHash: true},
-	{files: globs("devcontainer-lock.json .devcontainer-lock.json"), scan: scanJSON, decode: decodeDevcontainer},
+	{files: "paket.lock", ecosystem: "nuget", scan: scanGems, decode: decodeGems, sectioned: true, flat: true},
+	{files: "composer.lock", ecosystem: "composer", scan: scanJSON, decode: decodeComposer, showsNeeds: true, repositories: true, optionalHash: true},
+	{files: "packages.lock.json", ecosystem: "nuget", scan: scanJSON, decode: decodeNuGet, showsNeeds: true},
+	{files: "*.lockfile", ecosystem: "maven", scan: scanLines, decode: decodeGradle},
+	{files: "mix.lock", ecosystem: "hex", scan: scanLines, decode: decodeMix, defaultRegistry: "hexpm", showsNeeds: true},
+	{files: ".terraform.lock.hcl", ecosystem: "terraform", scan: scanTerraform, decode: decodeTerraform},
+	{files: "Chart.lock requirements.lock", ecosystem: "helm", scan: scanYAML, decode: decodeChart},
+	{files: "pubspec.lock", ecosystem: "pub", scan: scanYAML, decode: decodePub},
+	{files: "Package.resolved", ecosystem: "swift", scan: scanJSON, decode: decodeSwift, repositories: true},
+	{files: "Podfile.lock", ecosystem: "cocoapods", scan: scanYAML, decode: decodePods, flat: true, optionalHash: true},
+	{files: "flake.lock", ecosystem: "nix", scan: scanJSON, decode: decodeFlake},
+	{files: "MODULE.bazel.lock", ecosystem: "bazel", scan: scanJSON, decode: decodeBazel, hashesOnly: true},
+	{files: "mise.lock mise.*.lock", scan: scanTOML, decode: decodeMise, locate: locateMise, optionalHash: true},
+	{files: "devcontainer-lock.json .devcontainer-lock.json", scan: scanJSON, decode: decodeDevcontainer},
 }
 
 func formatOf(file string) *format {
@@ -86,7 +84,7 @@ func formatOf(file string) *format {
 		return nil
 	}
 	for _, f := range formats {
-		for _, glob := range f.files {
+		for glob := range strings.SplitSeq(f.files, " ") {
 			if text.MatchName(glob, base) {
 				return f
 			}

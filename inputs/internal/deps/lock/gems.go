@@ -59,7 +59,8 @@ func decodeGems(d *decoder, l line) {
 		d.begin(l, "", "").project = true
 		d.add(needs, gem[1], "")
 	case l.depth == gemSpec:
-		if d.beginGem(l, gem); d.remote != "" {
+		d.beginGem(l, gem)
+		if d.remote != "" {
 			d.add(source, "", d.remote)
 		}
 	default:

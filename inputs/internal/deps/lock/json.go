@@ -8,8 +8,8 @@ import (
 	"github.com/regate-dev/regate/inputs/internal/diff"
 )
 
-// deepest bounds the keys that are kept for a line.
-const deepest = 64
+// maxDepth bounds the keys that are kept for a line.
+const maxDepth = 64
 
 // scanJSON reads JSON with one value a line. It follows the brackets and
 // ignores the indentation, which means nothing to the package manager.
@@ -30,7 +30,7 @@ func scanJSON(raw []diff.Line, _ string) (lines []line, depth int) {
 		switch {
 		case rest == "" && l.key == "", rest == "{}", rest == "[]":
 			l.empty = true
-		case (rest == "{" || rest == "[") && len(path) < deepest:
+		case (rest == "{" || rest == "[") && len(path) < maxDepth:
 			l.opens, depth, path = true, depth+1, append(slices.Clip(path), l.key)
 		case isString && after == "":
 			l.value = value

@@ -96,7 +96,7 @@ func decodeTerraform(d *decoder, l line) {
 	case "version":
 		d.setVersion(l, l.value)
 	case "constraints":
-		d.entry().wanted = l.value
+		d.entry().wantedRange = l.value
 	default:
 		d.add(checksum, "", l.value)
 	}

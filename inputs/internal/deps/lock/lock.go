@@ -3,7 +3,7 @@
 //
 // A scanner (json.go, yaml.go, toml.go) splits each side of a hunk into keys and
 // values, and the format's decoder sorts those into entries. pair.go finds
-// which old entry became which new one, and rules.go judges each pair.
+// which old entry became which new one, and check.go applies rules.go to each pair.
 package lock
 
 import (

@@ -165,7 +165,7 @@ func FuzzRead(f *testing.F) {
 		lines := strings.Split(patch, "\n")
 		ReadVendorList(difftest.File("vendor/modules.txt", lines...))
 		for _, format := range formats {
-			file := difftest.File(format.files[0], append(lines, "+a\rb")...)
+			file := difftest.File(strings.Fields(format.files)[0], append(lines, "+a\rb")...)
 			if got, ok := Read(file); !ok || !file.Unseen && got.Faults == nil {
 				t.Errorf("%s: the hidden line is no fault", file.Path)
 			}

@@ -10,8 +10,8 @@ import (
 	"github.com/regate-dev/regate/internal/versions"
 )
 
-// needed holds each new entry to be a dependency of one that changed.
-func (c *checker) needed(fresh, continued []*entry) {
+// checkNeeded requires each new entry to be a dependency of one that changed.
+func (c *checker) checkNeeded(fresh, continued []*entry) {
 	waiting := map[string][]*entry{}
 	for _, e := range fresh {
 		name := text.FoldName(e.askedAs())
@@ -32,10 +32,10 @@ func (c *checker) needed(fresh, continued []*entry) {
 	var reach func(by *entry, f fact)
 	reach = func(by *entry, f fact) {
 		name := text.FoldName(f.key)
-		for _, e := range waiting[name][:min(len(waiting[name]), mostCopies)] {
-			if !reached[e] && by.sees(e) && c.satisfies(f, e) {
+		for _, e := range waiting[name][:min(len(waiting[name]), maxCopies)] {
+			if !reached[e] && by.canLoad(e) && c.satisfies(f, e) {
 				reached[e] = true
-				for _, further := range e.of(needs, feature) {
+				for _, further := range e.factsOf(needs, feature) {
 					reach(e, further)
 				}
 			}
@@ -47,46 +47,48 @@ func (c *checker) needed(fresh, continued []*entry) {
 			reach(e, fact{needs, e.name, e.version})
 		}
 		for _, f := range e.facts {
-			if f.kind == needs && (c.moved[e] && !e.project || c.repointed(f)) || f.kind == feature && switchedOn {
+			if f.kind == needs && (c.moved[e] && !e.project || c.isCompatibleRepoint(f)) || f.kind == feature && switchedOn {
 				reach(e, f)
 			}
 		}
 	}
 	proved := len(reached)
 	for _, e := range continued {
-		for _, f := range e.of(needs) {
+		for _, f := range e.factsOf(needs) {
 			reach(e, f)
 		}
 	}
 	c.Guessed = c.Guessed || len(reached) > proved
-	c.unneeded(fresh, reached, reach)
+	c.reportUnneeded(fresh, reached, reach)
 }
 
-// unneeded reports the new entries that nothing has reached. What only such an entry needs stands or falls with it.
-func (c *checker) unneeded(fresh []*entry, reached map[*entry]bool, reach func(*entry, fact)) {
+// reportUnneeded reports the new entries that nothing has reached.
+// What only such an entry needs gets no fault of its own.
+func (c *checker) reportUnneeded(fresh []*entry, reached map[*entry]bool, reach func(*entry, fact)) {
 	below := map[string]bool{}
 	for _, e := range fresh {
-		for _, f := range e.of(needs, feature) {
+		for _, f := range e.factsOf(needs, feature) {
 			below[text.FoldName(f.key)] = below[text.FoldName(f.key)] || !reached[e]
 		}
 	}
+	// The first round takes the entries that no other unreached one needs, and the second those in cycles.
 	for _, roots := range []bool{true, false} {
 		for _, e := range fresh {
 			if reached[e] || e.bundled && !e.sole && !e.has(source) || e.listed || roots && below[text.FoldName(e.askedAs())] {
 				continue
 			}
-			c.unseen(e.line, fmt.Sprintf("%s is new, and no package that changes needs it", e), &Cause{Name: e.name})
+			c.addUnseenFault(e.line, fmt.Sprintf("%s is new, and no package that changes needs it", e), &Cause{Name: e.name})
 			reached[e] = true
-			for _, f := range e.of(needs, feature) {
+			for _, f := range e.factsOf(needs, feature) {
 				reach(e, f)
 			}
 		}
 	}
 }
 
-// stillNeeded reports a top-level npm package that goes while an entry that moves asks for it.
+// reportStillNeeded reports a top-level npm package that goes while an entry that moves asks for it.
 // npm is known to drop the builds for other platforms in that way.
-func (c *checker) stillNeeded(removed []*entry) {
+func (c *checker) reportStillNeeded(removed []*entry) {
 	wanted, present := map[string]bool{}, map[string]bool{}
 	for _, e := range c.new.entries {
 		present[e.name] = true
@@ -96,14 +98,14 @@ func (c *checker) stillNeeded(removed []*entry) {
 	}
 	for _, e := range removed {
 		if c.ecosystem == "npm" && e.sole && wanted[e.name] && !present[e.name] {
-			c.unseen(e.line, fmt.Sprintf("%s leaves the lock file, though a package that moves needs it", e), nil)
+			c.addUnseenFault(e.line, fmt.Sprintf("%s leaves the lock file, though a package that moves needs it", e), nil)
 		}
 	}
 }
 
-// repointed reports whether a dependency goes from one exact version to a compatible one, as pnpm records it.
-func (c *checker) repointed(need fact) bool {
-	return !c.known[need] && slices.ContainsFunc(c.pinned[need.key], func(was string) bool { return c.compatibleStep(was, need.value) })
+// isCompatibleRepoint reports whether a dependency goes from one exact version to a compatible one, as pnpm records it.
+func (c *checker) isCompatibleRepoint(need fact) bool {
+	return !c.oldFacts[need] && slices.ContainsFunc(c.pinned[need.key], func(was string) bool { return c.compatibleStep(was, need.value) })
 }
 
 func (e *entry) askedAs() string { return cmp.Or(e.alias, e.name) }
@@ -114,25 +116,25 @@ func (c *checker) satisfies(need fact, e *entry) bool {
 	return c.ecosystem != "npm" || versions.Fits(c.ecosystem, need.value, e.version)
 }
 
-// sees reports whether a package can load another. npm finds a nested one only from within the folder that holds it.
-func (e *entry) sees(other *entry) bool {
+// canLoad reports whether a package can load another. npm finds a nested one only from within the folder that holds it.
+func (e *entry) canLoad(other *entry) bool {
 	at := strings.LastIndex(other.key, "/"+nodeModules)
 	return at < 0 || !strings.Contains(e.key, nodeModules) || strings.HasPrefix(e.key+"/", other.key[:at+1])
 }
 
-// repointedFar returns the dependencies that an entry now takes from an older copy
+// breakingRepoints returns the dependencies that an entry now takes from an older copy
 // or another major. No entry moves then, if both copies stay locked.
-func (c *checker) repointedFar(old, e *entry) (moves []Move) {
+func (c *checker) breakingRepoints(old, e *entry) (moves []Move) {
 	if !c.pinsNeeds {
 		return nil
 	}
 	was := map[string]string{}
-	for _, f := range without(old, e) {
+	for _, f := range factsOnlyIn(old, e) {
 		if f.kind == needs {
 			was[f.key] = pnpmVersion.First(f.value)
 		}
 	}
-	for _, f := range without(e, old) {
+	for _, f := range factsOnlyIn(e, old) {
 		if f.kind != needs || was[f.key] == "" || !pnpmVersion.Match(f.value) {
 			continue
 		}

@@ -42,7 +42,7 @@ func decodeNPM(d *decoder, l line) {
 	_, isField := npmKinds[l.key]
 	list := l.parent() == "packages" || l.parent() == "dependencies"
 	if len(keys) == 1 && slices.Contains(afterScripts, l.key) && strings.Contains(e.key, nodeModules) {
-		e.settled = true
+		e.pastSourceKeys = true
 	}
 	switch field := keys[0]; {
 	case l.opens && strings.Contains(l.key, nodeModules):
@@ -98,7 +98,7 @@ func (d *decoder) npmNeed(name, value string) {
 		d.add(redirect, name, m[1])
 		value = m[2]
 	} else if protocol, _, _ := strings.Cut(value, ":"); !npmRange.Match(value) && protocol != "workspace" && protocol != "catalog" {
-		origin, _ := template(&entry{}, fact{value: value})
+		origin, _ := defaultOrigin(&entry{}, fact{value: value})
 		origin, _, _ = strings.Cut(origin, "#")
 		d.add(redirect, name, strings.TrimSuffix(versionInAddress().ReplaceAllString(origin, ""), "@"))
 	}
@@ -141,7 +141,7 @@ func locateNPM(e *entry, f fact) (origin string, named bool) {
 	if strings.Contains(plain, "/-/") && strings.HasSuffix(plain, ".tgz") {
 		return f.value, false
 	}
-	origin, _ = template(e, f)
+	origin, _ = defaultOrigin(e, f)
 	if strings.Contains(origin, "<version>") {
 		origin = strings.Replace(origin, "/"+e.name+"/", "/<name>/", 1)
 	}

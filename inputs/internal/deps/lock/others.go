@@ -23,7 +23,7 @@ func decodeNuGet(d *decoder, l line) {
 	case field == "resolved":
 		d.setVersion(l, l.value)
 	case field == "requested":
-		e.wanted = l.value
+		e.wantedRange = l.value
 	case field == "type":
 		// The SDK adds packages of its own.
 		e.project, e.listed = l.value == "Project", l.value == "Direct" && strings.HasPrefix(e.name, "Microsoft.")
@@ -39,7 +39,7 @@ var chartKinds = kinds(map[kind]string{note: "digest generated", source: "reposi
 func decodeChart(d *decoder, l line) {
 	switch {
 	case l.key == "name":
-		d.beginAmong(l, l.place(), l.value)
+		d.beginAtSibling(l, l.place(), l.value)
 	case l.key == "version":
 		d.setVersion(l, l.value)
 	case !l.opens:
@@ -72,7 +72,7 @@ func decodeSwift(d *decoder, l line) {
 	case l.opens, l.key == "originHash", l.key == "kind", l.key == "identity", l.key == "package", l.value == "null":
 	case l.key == "location" || l.key == "repositoryURL":
 		address := strings.TrimSuffix(l.value, ".git")
-		d.beginAmong(l, "", strings.ToLower(path.Base(address))).sole = true
+		d.beginAtSibling(l, "", strings.ToLower(path.Base(address))).sole = true
 		d.add(source, "", address)
 	case l.key == "version" && !strings.Contains(l.value, "."):
 		d.set(l, formatVersion, "swift", l.value)
@@ -89,7 +89,7 @@ var pod = lazy.New(`^([^\s/]+)(/\S+)?(?: \((.+)\))?$`)
 
 func decodePods(d *decoder, l line) {
 	const podDepth = 4 // of an item in a top-level list
-	section := append(l.path[:len(l.path):len(l.path)], l.key)[0]
+	section := l.topKey()
 	item, listed := pod.Groups(l.key+l.value), strings.HasPrefix(strings.TrimSpace(l.Text), "- ")
 	switch {
 	case l.depth == 0 && (l.opens || l.key == "PODFILE CHECKSUM" || l.key == "COCOAPODS"):
@@ -170,7 +170,7 @@ func decodeMise(d *decoder, l line) {
 
 func locateMise(e *entry, f fact) (origin string, named bool) {
 	if f.kind != artifact {
-		return template(e, f)
+		return defaultOrigin(e, f)
 	}
 	// Java's builds are named 21.0.2+13, and their files 21.0.2_13.
 	v, _ := versions.Parse(e.version)

@@ -6,8 +6,8 @@ import (
 	"github.com/regate-dev/regate/internal/versions"
 )
 
-// mostCopies keeps the cost linear when very many entries have one name.
-const mostCopies = 64
+// maxCopies keeps the cost linear when very many entries have one name.
+const maxCopies = 64
 
 // pair is an old entry and the new one that it became. Either may be nil.
 type pair struct{ old, new *entry }
@@ -15,7 +15,8 @@ type pair struct{ old, new *entry }
 // family is the same for the entries that can become each other.
 func (e *entry) family() [3]string {
 	id := e.identity()
-	if id[2] = ""; e.direct {
+	id[2] = ""
+	if e.direct {
 		id[2] = "direct"
 	}
 	return id
@@ -49,7 +50,7 @@ func pairEntries(f *format, old, next []*entry) (pairs []pair) {
 		return was.version == e.version && was.changed == e.changed && was.hunk == e.hunk
 	})
 	p.match(next, func(was, e *entry) bool { return was.version == e.version })
-	if !f.ledger {
+	if !f.hashesOnly {
 		p.match(next, f.compatibleEntries)
 		p.match(next, func(was, e *entry) bool { return !was.part && (!e.part || was.has(hash)) })
 	}
@@ -70,7 +71,7 @@ func (p pairer) match(next []*entry, fits func(was, e *entry) bool) {
 			continue
 		}
 		free := p.families[e.family()]
-		if i := slices.IndexFunc(free[:min(len(free), mostCopies)], func(was *entry) bool { return fits(was, e) }); i >= 0 {
+		if i := slices.IndexFunc(free[:min(len(free), maxCopies)], func(was *entry) bool { return fits(was, e) }); i >= 0 {
 			p.became[e], p.taken[free[i]] = free[i], true
 			p.families[e.family()] = slices.Delete(free, i, i+1)
 		}

@@ -27,7 +27,7 @@ var (
 
 // decodePNPM reads versions 5 to 9. In 9, a package's dependencies are apart from it, under "snapshots".
 func decodePNPM(d *decoder, l line) {
-	keys, top := d.keys(l), append(slices.Clone(l.path), l.key)[0]
+	keys, top := d.keys(l), l.topKey()
 	rooted := l.depth == 0 || len(l.path) > 0 && (l.depth == 2*len(l.path) || slices.Contains(pnpmLists, top))
 	if m := patchHash.Groups(l.key + l.value); m != nil {
 		d.set(l, "the patch "+m[1], "", "")
@@ -92,7 +92,8 @@ func (d *decoder) beginPNPM(l line) {
 		return
 	}
 	e := d.begin(l, "", m[1]+m[3])
-	if e.version, e.part = m[2], true; m[4] != "" && l.next == "resolution" {
+	e.version, e.part = m[2], true
+	if m[4] != "" && l.next == "resolution" {
 		d.add(source, "key", m[4])
 	}
 }
@@ -132,9 +133,9 @@ func (d *decoder) pnpmDirect(l line) {
 	alias := npmAlias.Groups(value)
 	switch {
 	case l.key == "specifier" && alias != nil:
-		e.wanted = alias[2]
+		e.wantedRange = alias[2]
 	case l.key == "specifier":
-		e.wanted = l.value
+		e.wantedRange = l.value
 	case l.key != "version":
 		d.reject(l)
 	case alias != nil && pnpmVersion.Match(alias[2]):

@@ -158,7 +158,7 @@ func fileName(address string) string {
 // locatePython takes an index's host and first folders for the origin of a file, whose name must be the entry's.
 func locatePython(e *entry, f fact) (origin string, named bool) {
 	if f.kind != artifact {
-		return template(e, f)
+		return defaultOrigin(e, f)
 	}
 	origin = hostOf(f.value)
 	folders := strings.Split(strings.Trim(path.Dir(f.value[len(origin):]), "/."), "/")

@@ -41,7 +41,7 @@ type strengths struct {
 func (e *entry) strengths() *strengths {
 	if e.hashes == nil {
 		e.hashes = &strengths{strongest: map[string]int{}, weakest: len(hashForms)}
-		for _, f := range e.of(hash) {
+		for _, f := range e.factsOf(hash) {
 			n := strength(f.value)
 			e.hashes.strongest[f.key], e.hashes.weakest = max(e.hashes.strongest[f.key], n), min(e.hashes.weakest, n)
 		}
@@ -51,8 +51,8 @@ func (e *entry) strengths() *strengths {
 
 func strongest(e *entry, key string) int { return e.strengths().strongest[key] }
 
-// template is the default origin: the address, less the version and the commit in it.
-func template(e *entry, f fact) (origin string, named bool) {
+// defaultOrigin is the default origin: the address, less the version and the commit in it.
+func defaultOrigin(e *entry, f fact) (origin string, named bool) {
 	origin = longHex().ReplaceAllString(gitRef().ReplaceAllString(f.value, ""), "<commit>")
 	if version := versions.Bare(e.version); strings.Contains(version, ".") {
 		host := hostOf(origin)
@@ -106,13 +106,14 @@ func siteOf(address string) string {
 	return host + strings.TrimSuffix(strings.Join(segments[:min(3, len(segments))], "/"), ".git")
 }
 
-func insecure(address string) string { return strings.Replace(address, "https://", "http://", 1) }
+func asHTTP(address string) string { return strings.Replace(address, "https://", "http://", 1) }
 
 // originsOf returns the places that a fact shows to be in use.
 func (c *checker) originsOf(e *entry, f fact) (origins []string) {
 	if f.kind == source || f.kind == artifact {
 		origin, _ := c.origin(e, f)
-		if origins = []string{origin}; c.repositories {
+		origins = []string{origin}
+		if c.repositories {
 			origins = append(origins, hostOf(origin))
 		}
 	}

@@ -36,7 +36,7 @@ func scanIndented(raw []diff.Line, heading string, split func(l *line, text stri
 			l.value = text
 			lines = append(lines, l)
 			continue
-		case len(parent) == 1 && !parent[0].opens, r.Text[l.depth] == '\t', len(above) >= deepest:
+		case len(parent) == 1 && !parent[0].opens, r.Text[l.depth] == '\t', len(above) >= maxDepth:
 			l.malformed = true // it would continue the value above it
 		default:
 			split(&l, text)

@@ -70,7 +70,7 @@ func decodeYarn(d *decoder, l line) {
 		d.field(l, yarnKinds)
 	}
 	if l.depth == 2 && yarnKinds[l.key] == hash {
-		d.entry().settled = true
+		d.entry().pastSourceKeys = true
 	}
 	// Yarn records no checksum for a package that it fetches only on some platforms.
 	if l.key == "conditions" {
@@ -87,13 +87,13 @@ func (d *decoder) beginYarn(l line) {
 			d.reject(l)
 			return
 		}
-		e := &entry{key: key, name: m[1], wanted: strings.TrimPrefix(m[2], "npm:")}
+		e := &entry{key: key, name: m[1], wantedRange: strings.TrimPrefix(m[2], "npm:")}
 		if alias := npmAlias.Groups(m[2]); alias != nil && strings.HasPrefix(m[2], "npm:") {
-			e.alias, e.name, e.wanted = e.name, alias[1], alias[2]
+			e.alias, e.name, e.wantedRange = e.name, alias[1], alias[2]
 		}
 		if first == nil {
 			first = d.begin(l, key, e.name)
-			first.alias, first.wanted = e.alias, e.wanted
+			first.alias, first.wantedRange = e.alias, e.wantedRange
 		} else if first.copies = append(first.copies, e); e.name != first.name {
 			d.reject(l)
 		}
@@ -118,11 +118,12 @@ func locateYarn(e *entry, f fact) (origin string, named bool) {
 	}
 	version, isRegistry := strings.CutPrefix(m[2], berryRegistry)
 	if !isRegistry {
-		origin, _ = template(e, fact{value: m[2]})
+		origin, _ = defaultOrigin(e, fact{value: m[2]})
 		return origin, named
 	}
 	version, archive, _ := strings.Cut(version, "::")
-	if origin = berryRegistry; archive != "" {
+	origin = berryRegistry
+	if archive != "" {
 		archive = strings.NewReplacer("%3A", ":", "%2F", "/", "%40", "@").Replace(archive)
 		origin, named = locateNPM(e, fact{value: archive})
 	}

@@ -56,7 +56,7 @@ func (r rule) name(before, after string, above []diff.Line) string {
 	if r.above != nil {
 		var text strings.Builder
 		for _, line := range above {
-			text.WriteString(line.Text[:min(len(line.Text), longestLine)] + "\n")
+			text.WriteString(line.Text[:min(len(line.Text), maxLineLength)] + "\n")
 		}
 		m = r.above.Groups(text.String())
 	}

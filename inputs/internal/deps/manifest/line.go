@@ -9,17 +9,17 @@ import (
 
 // These bound the work for a line. One that is past either has no versions.
 const (
-	longestLine = 2000
-	mostValues  = 64
+	maxLineLength = 2000
+	maxValues     = 64
 )
 
 var (
 	// An action or a hook that is pinned to a commit keeps its version in a comment.
-	pinnedCommit = lazy.New(`^(\s*(?:- +)?(?:uses: +["']?[\w./-]+@|rev: +["']?))([0-9a-f]{40})(["']?)(?:\s+# *(?:tag=|pin@|frozen: |renovate: tag=)?([\w][\w./+-]*))?`)
-	pinnedImage  = lazy.New(`(?:\b([\w][\w.-]*))?@sha256:([0-9a-f]{64})\b`)
-	operator     = lazy.New(`(?:(?:~>|~=|===?|>=|<=|!=|[<>]) ?|[\^~]|["']=)$`)
-	joint        = lazy.New(`^(?: *, *| +| *\|\|? *| or | and )$`)
-	wildcardEnd  = lazy.New(`^\*(?:\.\*)*`)
+	pinnedCommit    = lazy.New(`^(\s*(?:- +)?(?:uses: +["']?[\w./-]+@|rev: +["']?))([0-9a-f]{40})(["']?)(?:\s+# *(?:tag=|pin@|frozen: |renovate: tag=)?([\w][\w./+-]*))?`)
+	pinnedImage     = lazy.New(`(?:\b([\w][\w.-]*))?@sha256:([0-9a-f]{64})\b`)
+	operator        = lazy.New(`(?:(?:~>|~=|===?|>=|<=|!=|[<>]) ?|[\^~]|["']=)$`)
+	clauseSeparator = lazy.New(`^(?: *, *| +| *\|\|? *| or | and )$`)
+	wildcardEnd     = lazy.New(`^\*(?:\.\*)*`)
 )
 
 type extent struct{ start, end int }
@@ -43,7 +43,7 @@ func (p parsed) value(i int) string {
 
 func parseLine(line string, f format) parsed {
 	p := parsed{text: line}
-	if len(line) > longestLine || strings.ContainsAny(line, "\x00\r") {
+	if len(line) > maxLineLength || strings.ContainsAny(line, "\x00\r") {
 		p.skeleton = "\x00\x00" + line
 		return p
 	}
@@ -51,7 +51,8 @@ func parseLine(line string, f format) parsed {
 		p.text = f.trailer().ReplaceAllString(line, "")
 	}
 	p.unpin()
-	if p.scan(); len(p.values) > mostValues {
+	p.scan()
+	if len(p.values) > maxValues {
 		return parsed{text: line, skeleton: "\x00\x00" + line}
 	}
 	var skeleton strings.Builder
@@ -60,7 +61,7 @@ func parseLine(line string, f format) parsed {
 		skeleton.WriteString(p.text[end:value.start] + stem(p.value(i)) + "\x00")
 		end = value.end
 	}
-	p.skeleton = respell(skeleton.String()+p.text[end:], f)
+	p.skeleton = canonicalSkeleton(skeleton.String()+p.text[end:], f)
 	return p
 }
 
@@ -119,7 +120,7 @@ func (p *parsed) scan() {
 // continues reports whether a version is a further clause of the range before it.
 func (p *parsed) continues(last, start int, op string) bool {
 	between := p.text[p.values[last].end:start]
-	return stem(p.value(last)) == "" && joint.Match(between) && (op != "" || strings.Contains(between, "|"))
+	return stem(p.value(last)) == "" && clauseSeparator.Match(between) && (op != "" || strings.Contains(between, "|"))
 }
 
 // stem is the part of a value that is a name, such as gradle- in gradle-8.5-bin.zip.

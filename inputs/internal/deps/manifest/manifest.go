@@ -79,13 +79,13 @@ func Read(file diff.File) Result {
 	for i, hunk := range file.Hunks {
 		r.readHunk(i, hunk)
 	}
-	r.rejoin()
+	r.joinMoved()
 	return r.Result
 }
 
-// rejoin makes one change of a dependency that is removed in one place and added
+// joinMoved makes one change of a dependency that is removed in one place and added
 // in another. Its line has moved or changed in other ways, and so is a stray.
-func (r *Result) rejoin() {
+func (r *Result) joinMoved() {
 	removed := map[string][]int{}
 	for i, change := range r.Changes {
 		if change.Removed() {
@@ -113,8 +113,8 @@ type reader struct {
 	section string
 }
 
-// site is a changed line: its side, its place there, and its parts.
-type site struct {
+// changedLine is a changed line: its side, its place there, and its parts.
+type changedLine struct {
 	side, at int
 	section  string
 	parsed
@@ -129,7 +129,7 @@ func (r *reader) readHunk(number int, hunk []diff.Line) {
 			}
 		}
 	}
-	var block [2][]site
+	var block [2][]changedLine
 	var next [2]int
 	updating := false // whether the last line with a dependency changed
 	for _, line := range hunk {
@@ -146,13 +146,13 @@ func (r *reader) readHunk(number int, hunk []diff.Line) {
 		}
 		if side < 0 {
 			r.pair(block)
-			block, next = [2][]site{}, [2]int{next[0] + 1, next[1] + 1}
+			block, next = [2][]changedLine{}, [2]int{next[0] + 1, next[1] + 1}
 			continue
 		}
 		if hash && !updating {
 			r.Strays = append(r.Strays, line)
 		} else if !hash && !inert {
-			block[side] = append(block[side], site{side, next[side], r.section, parseLine(line.Text, r.format)})
+			block[side] = append(block[side], changedLine{side, next[side], r.section, parseLine(line.Text, r.format)})
 		}
 		next[side]++
 	}
@@ -160,7 +160,7 @@ func (r *reader) readHunk(number int, hunk []diff.Line) {
 }
 
 // pair matches the lines of one run of changes, keeping their order.
-func (r *reader) pair(block [2][]site) {
+func (r *reader) pair(block [2][]changedLine) {
 	if len(block[0])+len(block[1]) == 0 {
 		return
 	}
@@ -174,7 +174,8 @@ func (r *reader) pair(block [2][]site) {
 		for len(queue) > 0 && queue[0] < done {
 			queue = queue[1:]
 		}
-		if waiting[added.skeleton] = queue; len(queue) == 0 {
+		waiting[added.skeleton] = queue
+		if len(queue) == 0 {
 			r.unpaired(added)
 			continue
 		}
@@ -189,7 +190,7 @@ func (r *reader) pair(block [2][]site) {
 	}
 }
 
-func (r *reader) compare(old, added site) {
+func (r *reader) compare(old, added changedLine) {
 	if old.digest != "" && added.digest == "" || r.format.yaml && becomesNumber(old.text, added.text) {
 		r.Strays = append(r.Strays, r.sides[1][added.at])
 		return
@@ -229,7 +230,7 @@ func (r *reader) compare(old, added site) {
 }
 
 // renamed reports whether a number that changed is part of a dependency's name.
-func (r *reader) renamed(old, added site) bool {
+func (r *reader) renamed(old, added changedLine) bool {
 	for i := 1; i < len(added.values); i++ {
 		if r.change(old, old.values[i].start).Name != r.change(added, added.values[i].start).Name {
 			return true
@@ -239,7 +240,7 @@ func (r *reader) renamed(old, added site) bool {
 }
 
 // unpaired reads a line as an added or removed dependency, if it declares one.
-func (r *reader) unpaired(s site) {
+func (r *reader) unpaired(s changedLine) {
 	for i, value := range s.values {
 		change := r.change(s, value.start)
 		if change.Name == "" || change.Doubtful || !strings.Contains(s.text, change.Name) {
@@ -261,7 +262,7 @@ func (r *reader) unpaired(s site) {
 }
 
 // change describes the version that starts at an offset of a line.
-func (r *reader) change(s site, offset int) Change {
+func (r *reader) change(s changedLine, offset int) Change {
 	lines := r.sides[s.side]
 	first := max(0, s.at-contextLines)
 	change := Change{

@@ -20,8 +20,8 @@ var (
 	directive = lazy.New(`^(?:#!|# *syntax *=|# *yaml-language-server:|#:|#r |//go:|//DEPS|//> |/// *<reference|# +(?:dependencies *= *\[)?"[\w.-]+[\[=<>~])`)
 )
 
-// respell gives a skeleton one spelling of what a bot writes in its own way, and its format ignores.
-func respell(skeleton string, f format) string {
+// canonicalSkeleton gives a skeleton one spelling of what a bot writes in its own way, and its format ignores.
+func canonicalSkeleton(skeleton string, f format) string {
 	if f.ecosystem == "nuget" {
 		skeleton = strings.ReplaceAll(strings.TrimPrefix(skeleton, "\ufeff"), `" />`, `"/>`)
 	}
