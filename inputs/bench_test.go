@@ -133,6 +133,11 @@ func BenchmarkTwoLists(b *testing.B) {
 		report := numbered(0, 4000, `,{"filePath": "/build/src/dNUM/a.js", "messages": [`+messages+`]}`)
 		s.Reports = []inputs.RawReport{{Name: "eslint.json", SHA: "head", Content: "[" + report[1:] + "]"}}
 	})
+	for name, mark := range map[string]string{"quotes": ">", "lists": "1. "} {
+		benchmarkBuild(b, "a description of 65000 characters of nested "+name, func(s *inputs.Snapshot, _ *inputs.Options) {
+			s.PullRequest.Body = strings.Repeat(mark, 65_000/len(mark))
+		})
+	}
 	benchmarkBlockers(b)
 	benchmarkUpdates(b)
 }

@@ -206,6 +206,14 @@ func TestOnlyAWritersOwnWordsAreCommands(t *testing.T) {
 	}
 }
 
+func TestDeepNestingHidesNoCommandAndShowsNone(t *testing.T) {
+	for _, mark := range []string{"> ", "1. ", "> - "} {
+		body := strings.Repeat(mark, 500) + "/regate nested\n```\n/regate fenced\n```\n/regate retry"
+		in := buildWith(t, fmt.Sprintf(`"comments": [{"user": {"login": "maintainer"}, "body": %q}]`, body))
+		expectEach(t, in.Commands, func(c inputs.Command) []any { return []any{c.Name} }, "retry")
+	}
+}
+
 func TestLabelsKnowWhoSetThem(t *testing.T) {
 	in := buildWith(t, `"pr.labels": [{"name": "b"}, {"name": "a"}, {"name": "c"}], "timeline": [
 		{"event": "labeled", "label": {"name": "a"}, "actor": {"login": "triager"}, "created_at": "@11:00"},

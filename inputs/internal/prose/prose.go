@@ -16,7 +16,14 @@ import (
 
 var (
 	blockParser = sync.OnceValue(func() parser.Parser {
-		return parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+		parsers := parser.DefaultBlockParsers()
+		for i, p := range parsers {
+			// The parser of paragraphs has no trigger, and must take whatever is left.
+			if block := p.Value.(parser.BlockParser); block.Trigger() != nil {
+				parsers[i].Value = depthLimited{block}
+			}
+		}
+		return parser.NewParser(parser.WithBlockParsers(parsers...))
 	})
 	// Within a paragraph, where the block parser does not see them.
 	htmlComment = lazy.New(`(?s)<!--.*?-->`)
@@ -25,6 +32,24 @@ var (
 	enclosingTag = lazy.New(`(?i)<(/?)(blockquote|details)\b`)
 	ticked       = lazy.New(`^\s*(?:[-*+]\s*)?(?:\[[xX]\]|✅|✔|☑|:white_check_mark:|:heavy_check_mark:)`)
 )
+
+// maxDepth bounds the nesting of quotes and lists, which goldmark reads in quadratic time.
+const maxDepth = 100
+
+// depthLimited leaves what is nested deeper than maxDepth as text.
+type depthLimited struct{ parser.BlockParser }
+
+func (p depthLimited) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
+	depth := 0
+	for node := parent; node != nil; node = node.Parent() {
+		depth++
+	}
+	// A list that is open needs its items.
+	if depth > maxDepth && parent.Kind() != ast.KindList {
+		return nil, parser.NoChildren
+	}
+	return p.BlockParser.Open(parent, reader, context)
+}
 
 // block is a paragraph, a heading or the text of a list item.
 type block struct {
