@@ -55,7 +55,7 @@ func (r *parsedReport) readFile() int {
 	if len(data) > rendered.MaxSize {
 		if diff, ok := rendered.Parse(string(data)); ok {
 			r.setRendered(diff)
-			return 0
+			return diff.Work
 		}
 	}
 	// A linter's report is known by its outermost structure, and may quote a diff.

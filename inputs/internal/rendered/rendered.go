@@ -54,10 +54,10 @@ type Diff struct {
 
 // Parse reads a comment or a file. It reports false if that is no rendered diff.
 func Parse(content string) (Diff, bool) {
+	content = withoutColour(strings.TrimLeft(content, "\ufeff"))
 	if len(content) > MaxSize {
 		return refuse(content)
 	}
-	content = withoutColour(strings.TrimLeft(content, "\ufeff"))
 	r := &reader{workLimit: min(maxWork, minWork+workPerByte*len(content))}
 	listing := isFluxListing(content)
 	if !listing && !mayBeDiff(content) {
