@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/newfile"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -101,15 +102,9 @@ func WriteKeys(name string) error {
 
 // writeNew writes a file that must not exist, and leaves none if it fails.
 func writeNew(name string, data []byte, mode fs.FileMode) error {
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	err := newfile.Write(name, data, mode)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists; choose another name, or remove it", name)
-	} else if err != nil {
-		return err
 	}
-	_, err = f.Write(data)
-	if err = errors.Join(err, f.Close()); err != nil {
-		return errors.Join(err, os.Remove(name))
-	}
-	return nil
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/regate-dev/regate/internal/importer/draft"
+	"github.com/regate-dev/regate/internal/newfile"
 )
 
 // besideSettings takes the imported settings where the folder has some already.
@@ -37,7 +38,10 @@ func (r *Result) Write(dir string) error {
 		r.Written = append(r.Written, path)
 	}
 	for path, content := range missing {
-		if err := create(path, content); err != nil {
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := newfile.Write(path, []byte(content), 0o644); err != nil {
 			return err
 		}
 	}
@@ -66,20 +70,4 @@ func otherSettings(dir, content string) string {
 		}
 	}
 	return ""
-}
-
-func create(path, content string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(content)
-	if err = cmp.Or(err, file.Close()); err != nil {
-		// The next run would take half a file for the user's own.
-		_ = os.Remove(path)
-	}
-	return err
 }

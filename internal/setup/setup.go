@@ -22,6 +22,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/config"
 	"github.com/regate-dev/regate/internal/importer"
+	"github.com/regate-dev/regate/internal/newfile"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/workflow"
 )
@@ -180,16 +181,9 @@ func create(name, templateName string, p plan) (taken bool, err error) {
 	if err := cmp.Or(all.ExecuteTemplate(&content, templateName, p), os.MkdirAll(filepath.Dir(name), 0o755)); err != nil {
 		return false, err
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	err = newfile.Write(name, content.Bytes(), 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return true, nil
-	} else if err != nil {
-		return false, err
-	}
-	_, err = file.Write(content.Bytes())
-	if err = cmp.Or(err, file.Close()); err != nil {
-		// The next run would keep half a file as the user's own.
-		_ = os.Remove(name)
 	}
 	return false, err
 }
