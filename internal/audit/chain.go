@@ -206,9 +206,10 @@ func readHead(ctx context.Context, v view) (head link, signed bool, err error) {
 }
 
 // lastDecisions returns, by folder, the last decision on each pull request that
-// is to get another.
+// is to get another, if that decision may stand for a later one with the same outcome.
 func lastDecisions(ctx context.Context, v view, additions []addition) (map[string]Record, error) {
-	newest := map[string]link{}
+	lastTwo := map[string][]link{}
+	var names []string
 	for _, a := range additions {
 		if a.decision == nil {
 			continue
@@ -217,22 +218,26 @@ func lastDecisions(ctx context.Context, v view, additions []addition) (map[strin
 		if err != nil {
 			return nil, err
 		}
-		for _, l := range links {
-			if l.kind == KindDecision {
-				newest[a.folder()] = l
-			}
+		links = slices.DeleteFunc(links, func(l link) bool { return l.kind != KindDecision })
+		lastTwo[a.folder()] = links[max(0, len(links)-2):]
+		for _, l := range lastTwo[a.folder()] {
+			names = append(names, l.file)
 		}
 	}
-	var names []string
-	for _, l := range newest {
-		names = append(names, l.file)
-	}
-	slices.Sort(names)
-	files, err := v.read(ctx, names...)
+	files, err := v.read(ctx, slices.Compact(slices.Sorted(slices.Values(names)))...)
 	last := map[string]Record{}
-	for folder, l := range newest {
-		// A damaged decision counts as none: the next is added, and verify reports the damage.
-		last[folder], _, _ = decodeRecord(l, files[l.file])
+	for folder, links := range lastTwo {
+		var before, r Record
+		for _, l := range links {
+			before = r
+			// A damaged decision counts as none: the next is added, and verify reports the damage.
+			r, _, _ = decodeRecord(l, files[l.file])
+		}
+		// A slower run can record older facts last. Coverage goes by the newest
+		// facts, so it would miss a later decision that such a record stood for.
+		if !r.Time.Before(before.Time) {
+			last[folder] = r
+		}
 	}
 	return last, err
 }
