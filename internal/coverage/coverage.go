@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Report accounts for the commits that reached some branches in a period.
@@ -50,11 +49,11 @@ type Auditor struct {
 	Progress func(status string)
 
 	Report
-	stores []*records
+	stores []*loadedStore
 }
 
-// records is a store that has been read.
-type records struct {
+// loadedStore is a store that has been read.
+type loadedStore struct {
 	name    string
 	archive *audit.Archive
 	steps   []audit.Step
@@ -99,7 +98,7 @@ func (a *Auditor) Cover(ctx context.Context, targets []Target) (failures []error
 		a.Store = a.Store.Narrow(names...)
 	}
 	for i, tip := range tips {
-		err := a.add(ctx, tip, func(commits int) {
+		err := a.coverBranch(ctx, tip, func(commits int) {
 			a.Progress(fmt.Sprintf("read %d commits of %s (repository %d of %d)", commits, tip.Repo, i+1, len(tips)))
 		})
 		if err != nil {
@@ -112,27 +111,32 @@ func (a *Auditor) Cover(ctx context.Context, targets []Target) (failures []error
 	return failures
 }
 
-// add accounts for a branch. With [audit.ErrDamaged] it goes by the sound records.
-func (a *Auditor) add(ctx context.Context, tip github.BranchTip, progress func(commits int)) error {
-	store, damage := a.records(ctx, tip.Repo)
+// coverBranch accounts for a branch. With [audit.ErrDamaged] it goes by the sound records.
+func (a *Auditor) coverBranch(ctx context.Context, tip github.BranchTip, progress func(commits int)) error {
+	store, damage := a.storeOf(ctx, tip.Repo)
 	if store == nil {
 		return damage
 	}
 	h, err := readHistory(ctx, a.Client, tip, a.Period.Since, progress)
 	if err != nil {
-		return err
-	}
-	if !h.hasMoves {
-		a.Notes = append(a.Notes, fmt.Sprintf("GitHub lists no pushes to %s, so its direct commits have the dates that they claim, "+
-			"and a force push or a merge commit made by hand may go unseen.", tip.Repo))
+		return errors.Join(err, damage) // a shared store reports its damage only once
 	}
 	branch := Branch{Repository: tip.Repo.String(), Branch: tip.Branch, Tip: tip.Commit, Store: store.name}
 	steps := stepsByNumber(store.steps, branch)
+	var rows []Row
 	for _, row := range h.rows() {
 		if a.Period.Contains(row.MergedAt) {
-			a.Rows = append(a.Rows, classified(row, steps))
+			rows = append(rows, classified(row, steps))
 		}
 	}
+	if len(h.moves) == 0 {
+		a.Notes = append(a.Notes, fmt.Sprintf("GitHub lists no pushes to %s, so its direct commits have the dates that they claim, "+
+			"and a force push or a merge commit made by hand may go unseen.", tip.Repo))
+	} else if count := h.unconfirmedMerges(rows); count > 0 {
+		a.Notes = append(a.Notes, fmt.Sprintf("GitHub's list of pushes to %s of %s does not reach %d of the merge commits that count as gated or waived, "+
+			"so one of those may have been made by hand.", tip.Branch, tip.Repo, count))
+	}
+	a.Rows = append(a.Rows, rows...)
 	a.Branches, a.Rewrites = append(a.Branches, branch), append(a.Rewrites, h.rewrites(steps, a.Period)...)
 	return damage
 }
@@ -147,8 +151,8 @@ func classified(row Row, steps map[int][]audit.Step) Row {
 	return row
 }
 
-// records returns a repository's records, which are nil unless the error is nil or damage.
-func (a *Auditor) records(ctx context.Context, repo pull.Repo) (_ *records, err error) {
+// storeOf returns a repository's records, which are nil unless the error is nil or damage.
+func (a *Auditor) storeOf(ctx context.Context, repo pull.Repo) (_ *loadedStore, err error) {
 	store := a.Store
 	if store != nil && len(a.stores) > 0 {
 		return a.stores[0], nil
@@ -160,7 +164,7 @@ func (a *Auditor) records(ctx context.Context, repo pull.Repo) (_ *records, err 
 	archive, err := store.Archive(ctx)
 	if errors.Is(err, audit.ErrNoStore) && a.Store == nil {
 		a.Notes = append(a.Notes, fmt.Sprintf("%s has no branch %s. If its records are elsewhere, name them with --audit.", repo, audit.Branch))
-		return &records{}, nil
+		return &loadedStore{}, nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -169,10 +173,11 @@ func (a *Auditor) records(ctx context.Context, repo pull.Repo) (_ *records, err 
 		archive.Close()
 		return nil, err
 	}
-	a.stores = append(a.stores, &records{store.String(), archive, steps})
+	a.stores = append(a.stores, &loadedStore{store.String(), archive, steps})
 	return a.stores[len(a.stores)-1], err
 }
 
+// ownStore names the store on a repository's own audit branch.
 func ownStore(repository string) string { return "github:" + repository }
 
 // stepsByNumber returns the steps of a branch's repository. Its own store may
@@ -195,7 +200,7 @@ func (a *Auditor) Steps() (steps []audit.Step) {
 	return steps
 }
 
-func (a *Auditor) stepsIn(store *records) (steps []audit.Step) {
+func (a *Auditor) stepsIn(store *loadedStore) (steps []audit.Step) {
 	for _, branch := range a.Branches {
 		if branch.Store != store.name {
 			continue

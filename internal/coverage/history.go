@@ -5,9 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // history is the part of a branch that landed from some time on, and a little more.
@@ -17,11 +16,10 @@ import (
 type history struct {
 	tip     github.BranchTip
 	commits map[string]github.HistoryCommit
-	// moves are newest first. hasMoves is false if the server keeps none.
-	moves    []github.Activity
-	hasMoves bool
-	// earlier are the bounding commits.
-	earlier []string
+	// moves are the pushes and merges that moved the branch, newest first. Some servers keep none.
+	moves []github.Activity
+	// boundary has the commits that were on the branch before that time.
+	boundary []string
 }
 
 func readHistory(ctx context.Context, client *github.Client, tip github.BranchTip, since time.Time, progress func(commits int)) (*history, error) {
@@ -29,10 +27,10 @@ func readHistory(ctx context.Context, client *github.Client, tip github.BranchTi
 	if err != nil && !errors.Is(err, pull.ErrNotFound) {
 		return nil, err
 	}
-	h := &history{tip: tip, commits: map[string]github.HistoryCommit{}, moves: moves, hasMoves: len(moves) > 0}
+	h := &history{tip: tip, commits: map[string]github.HistoryCommit{}, moves: moves}
 	for _, move := range moves {
 		if move.Timestamp.Before(since) {
-			h.earlier = append(h.earlier, move.After)
+			h.boundary = append(h.boundary, move.After)
 		}
 	}
 	err = client.WalkHistory(ctx, tip, func(page []github.HistoryCommit) bool {
@@ -40,7 +38,7 @@ func readHistory(ctx context.Context, client *github.Client, tip github.BranchTi
 			h.commits[c.SHA] = c
 			for _, pull := range c.Pulls {
 				if pull.MergeCommit == c.SHA && pull.Base == tip.Branch && pull.MergedAt.Before(since) {
-					h.earlier = append(h.earlier, c.SHA)
+					h.boundary = append(h.boundary, c.SHA)
 				}
 			}
 		}
@@ -54,11 +52,11 @@ func readHistory(ctx context.Context, client *github.Client, tip github.BranchTi
 	return h, err
 }
 
-// recent returns the commits that landed after the bounding ones, parents
+// recent returns the commits that landed after the boundary, parents
 // first, and whether all of them have been read.
 func (h *history) recent() (order []string, complete bool) {
 	seen := map[string]bool{}
-	for _, sha := range h.earlier {
+	for _, sha := range h.boundary {
 		h.ancestors(sha, seen)
 	}
 	order = h.ancestors(h.tip.Commit, seen)
@@ -98,4 +96,45 @@ func (h *history) firstMoves() map[string]*github.Activity {
 		}
 	}
 	return first
+}
+
+// rows returns a row for each recent commit, parents first. Those of pull requests are yet to be classified.
+func (h *history) rows() []Row {
+	order, _ := h.recent()
+	t := h.trace(order)
+	rows, landed := make([]Row, len(order)), map[string]time.Time{}
+	for i, sha := range order {
+		c := h.commits[sha]
+		row := Row{Repository: h.tip.Repo.String(), Branch: h.tip.Branch, Commit: sha, Change: sha, Class: Direct, Title: c.Headline, Author: c.Author}
+		if pull := t.origin[sha]; pull != nil {
+			row.Class, row.Change, row.Title, row.Author = Unjudged, pull.MergeCommit, pull.Title, pull.Author
+			row.MergedAt, row.MergedBy, row.Approvers = pull.MergedAt, pull.MergedBy, pull.Approvers
+			row.Number, row.URL, row.Base, row.HeadSHA = pull.Number, pull.URL, pull.Base, pull.Head
+		} else if move := t.moveOf[sha]; move != nil {
+			row.Change, row.MergedAt, row.MergedBy = move.After, move.Timestamp, move.Actor.Login
+		} else {
+			// Whatever a commit claims, it did not land before its parents.
+			row.MergedAt = c.Date
+			for _, parent := range c.Parents {
+				if landed[parent].After(row.MergedAt) {
+					row.MergedAt = landed[parent]
+				}
+			}
+		}
+		rows[i], landed[sha] = row, row.MergedAt
+	}
+	return rows
+}
+
+// unconfirmedMerges counts the rows' merge commits that pass as gated or waived though
+// the branch's moves do not show that GitHub made them.
+func (h *history) unconfirmedMerges(rows []Row) (count int) {
+	moveOf := h.firstMoves()
+	for _, row := range rows {
+		isMerge := row.Commit == row.Change && row.Commit != row.HeadSHA && len(h.commits[row.Commit].Parents) > 1
+		if move := moveOf[row.Commit]; isMerge && !row.Class.IsBypass() && (move == nil || move.Kind == github.ActivityBranchCreation) {
+			count++
+		}
+	}
+	return count
 }

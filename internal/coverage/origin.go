@@ -73,12 +73,21 @@ func (t *tracer) mergedByGitHub(pull *github.MergedPull) bool {
 	if !ok || merge.SHA == pull.Head || len(merge.Parents) > 1 && !slices.Equal(merge.Parents[1:], []string{pull.Head}) {
 		return false
 	}
-	move := t.moveOf[merge.SHA]
-	if move == nil || move.Kind != github.ActivityPush && move.Kind != github.ActivityForcePush {
+	switch move := t.moveOf[merge.SHA]; {
+	case move == nil || move.Kind == github.ActivityBranchCreation:
 		return true
+	case move.Kind == github.ActivityPush || move.Kind == github.ActivityForcePush:
+		// A later force push seems to bring in all that came before the moves that are known.
+		return pull.Base == t.tip.Branch && mergedBefore(pull, move)
+	default:
+		// A pull request into another branch arrives inside the merge of a later one.
+		return pull.Base == t.tip.Branch || move.After == merge.SHA
 	}
-	// A later force push seems to bring in all that came before the moves that are known.
-	return pull.Base == t.tip.Branch && pull.MergedAt.Before(move.Timestamp.Add(-clockSlack))
+}
+
+// mergedBefore reports whether a pull request was merged too early for the move to be its merge.
+func mergedBefore(pull *github.MergedPull, move *github.Activity) bool {
+	return pull.MergedAt.Before(move.Timestamp.Add(-clockSlack))
 }
 
 // traceMerge gives a pull request its squash commit, its rebased commits, or
@@ -102,6 +111,9 @@ func (t *tracer) traceMerge(pull *github.MergedPull) {
 // A merge commit that somebody made around them was never judged.
 func (t *tracer) traceHead(pull *github.MergedPull) {
 	move := t.moveOf[pull.Head]
+	if move != nil && mergedBefore(pull, move) {
+		return // it was squashed or rebased earlier, and its own commits came by another way
+	}
 	for _, sha := range t.ancestors(pull.Head, t.traced) {
 		if move != nil && t.moveOf[sha] == move || move == nil && t.introducedBy(sha, pull) {
 			t.origin[sha] = pull
@@ -111,32 +123,4 @@ func (t *tracer) traceHead(pull *github.MergedPull) {
 
 func (t *tracer) introducedBy(sha string, pull *github.MergedPull) bool {
 	return slices.ContainsFunc(t.commits[sha].Pulls, func(p github.MergedPull) bool { return p.Number == pull.Number })
-}
-
-// rows returns a row for each recent commit, parents first. Those of pull requests are yet to be classified.
-func (h *history) rows() []Row {
-	order, _ := h.recent()
-	t := h.trace(order)
-	rows, landed := make([]Row, len(order)), map[string]time.Time{}
-	for i, sha := range order {
-		c := h.commits[sha]
-		row := Row{Repository: h.tip.Repo.String(), Branch: h.tip.Branch, Commit: sha, Change: sha, Class: Direct, Title: c.Headline, Author: c.Author}
-		if pull := t.origin[sha]; pull != nil {
-			row.Class, row.Change, row.Title, row.Author = Unjudged, pull.MergeCommit, pull.Title, pull.Author
-			row.MergedAt, row.MergedBy, row.Approvers = pull.MergedAt, pull.MergedBy, pull.Approvers
-			row.Number, row.URL, row.Base, row.HeadSHA = pull.Number, pull.URL, pull.Base, pull.Head
-		} else if move := t.moveOf[sha]; move != nil {
-			row.Change, row.MergedAt, row.MergedBy = move.After, move.Timestamp, move.Actor.Login
-		} else {
-			// Whatever a commit claims, it did not land before its parents.
-			row.MergedAt = c.Date
-			for _, parent := range c.Parents {
-				if landed[parent].After(row.MergedAt) {
-					row.MergedAt = landed[parent]
-				}
-			}
-		}
-		rows[i], landed[sha] = row, row.MergedAt
-	}
-	return rows
 }

@@ -34,7 +34,7 @@ func (h *history) rewrites(steps map[int][]audit.Step, period audit.Period) (fou
 			if !ok || s.Trial || merge.Commit == "" || s.Pull.Base != h.tip.Branch || !period.Contains(merge.Time) || !strings.EqualFold(s.Pull.Repository, repository) {
 				continue
 			}
-			if _, has := h.commits[merge.Commit]; !has && !slices.Contains(h.earlier, merge.Commit) && !pending[merge.Commit] {
+			if _, has := h.commits[merge.Commit]; !has && !slices.Contains(h.boundary, merge.Commit) && !pending[merge.Commit] {
 				what := fmt.Sprintf("#%d was merged as %s, which %s no longer has", s.Pull.Number, audit.ShortID(merge.Commit), h.tip.Branch)
 				found = append(found, Rewrite{repository, merge.Time, what})
 			}
