@@ -3,13 +3,11 @@ package audit
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/ordered"
 	"github.com/regate-dev/regate/internal/own"
 )
@@ -21,7 +19,7 @@ type Archive struct {
 
 	*contents
 	links  []link   // in the order recorded
-	others []string // the files that are neither records nor ends
+	others []string // the files that are no record, formatFile or headFile
 	chains []chain
 	// severalChains is set for a database and its excerpts, however many chains they have.
 	severalChains bool
@@ -138,19 +136,19 @@ func (a *Archive) Steps(ctx context.Context) ([]Step, error) {
 	if err := checkVersion(a.ends[formatFile]); err != nil {
 		return nil, err
 	}
-	var story story
+	var builder stepBuilder
 	err := a.each(ctx, a.links, func(l link) func() {
 		record, _, err := a.record(l)
-		return func() { story.add(l, record, err) }
+		return func() { builder.add(l, record, err) }
 	})
-	return settle(story.steps), cmp.Or(err, story.damage, a.whole())
+	return settle(builder.steps), cmp.Or(err, builder.damage, a.checkComplete())
 }
 
-// whole sees from the names alone whether records are missing.
-func (a *Archive) whole() error {
+// checkComplete returns [ErrDamaged] if the files' names show that records are missing.
+func (a *Archive) checkComplete() error {
 	gap := 0
 	for _, c := range a.chains {
-		last, _, _ := decodeHead(c.Head) // the links tell as much, but for the end
+		last, _, _ := decodeHead(c.Head) // without a head, only a gap before the last link shows
 		if len(c.links) > 0 {
 			last.sequence = max(last.sequence, c.links[len(c.links)-1].sequence)
 		}
@@ -162,29 +160,6 @@ func (a *Archive) whole() error {
 	return nil
 }
 
-func (a *Archive) facts(r Record) (Facts, error) {
-	data, err := a.blob(r.Facts)
-	var facts Facts
-	if err == nil {
-		facts, err = unpackFacts(data)
-	}
-	if err != nil {
-		return Facts{}, fmt.Errorf("%s: %w", r.Facts, err)
-	}
-	return facts, nil
-}
-
-func (a *Archive) bundle(r Record) (bundle engine.Bundle, err error) {
-	data, err := a.blob(r.Policy)
-	if err == nil {
-		err = json.Unmarshal(data, &bundle)
-	}
-	if err != nil {
-		return bundle, fmt.Errorf("%s: %w", r.Policy, err)
-	}
-	return bundle, nil
-}
-
 func (a *Archive) record(l link) (Record, envelope, error) {
 	data, err := a.read(l.file)
 	if err != nil {
@@ -193,22 +168,17 @@ func (a *Archive) record(l link) (Record, envelope, error) {
 	return decodeRecord(l, data)
 }
 
-func (a *Archive) blob(name string) ([]byte, error) {
-	if _, ok := blobHash(name); !ok {
-		return nil, errForeign
-	}
-	data, err := a.read(name)
-	if err != nil {
-		return nil, err
-	}
-	return data, checkBlob(name, data)
-}
+func (a *Archive) blob(name string) ([]byte, error) { return readBlob(a.read, name) }
 
 var (
 	errMissing = errors.New("it is missing")
 	errForeign = errors.New("it is not a file that regate wrote")
 )
 
-func (a *Archive) decisions() ([]link, error) {
-	return slices.DeleteFunc(slices.Clone(a.links), func(l link) bool { return l.kind != KindDecision || !a.hasFacts(l) }), checkVersion(a.ends[formatFile])
+// decisionsWithFacts returns the decisions that can be decided again.
+func (a *Archive) decisionsWithFacts() ([]link, error) {
+	if err := checkVersion(a.ends[formatFile]); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(a.links), func(l link) bool { return l.kind != KindDecision || !a.hasFacts(l) }), nil
 }

@@ -43,8 +43,8 @@ type Change struct {
 func (c Change) Difference() (lost, gained []engine.Finding) {
 	key := func(f engine.Finding) string { return fmt.Sprint(f.Rule, " ", f.Effect, f.Auto) }
 	warning := func(f engine.Finding) bool { return f.Effect == engine.EffectWarn }
-	was, now := c.Record.Decision.Findings, c.Decision.Findings
-	return slices.DeleteFunc(without(was, now, key), warning), slices.DeleteFunc(without(now, was, key), warning)
+	lost, gained = diffFindings(c.Record.Decision, c.Decision, key)
+	return slices.DeleteFunc(lost, warning), slices.DeleteFunc(gained, warning)
 }
 
 // Backtest builds each Input anew from its snapshot, and decides it with
@@ -85,17 +85,17 @@ func (s *Store) BacktestWith(ctx context.Context, decide Decider, bounds Bounds,
 }
 
 func (a *Archive) backtest(ctx context.Context, decide Decider, limit int, result *Backtest) error {
-	decisions, err := a.decisions()
+	decisions, err := a.decisionsWithFacts()
 	if err != nil {
 		return err
 	}
-	result.Damage = a.whole()
+	result.Damage = a.checkComplete()
 	slices.Reverse(decisions)
 	if result.Total = len(decisions); limit > 0 {
 		decisions = decisions[:min(limit, len(decisions))]
 	}
 	return a.each(ctx, decisions, func(l link) func() {
-		c, err := a.decideAnew(ctx, l, decide)
+		c, err := a.decideAgain(ctx, l, decide)
 		return func() {
 			if err != nil {
 				result.Failures = append(result.Failures, fmt.Errorf("record %s: %w", ShortID(l.id), err))
@@ -109,11 +109,11 @@ func (a *Archive) backtest(ctx context.Context, decide Decider, limit int, resul
 	})
 }
 
-func (a *Archive) decideAnew(ctx context.Context, l link, decide Decider) (c Change, err error) {
+func (a *Archive) decideAgain(ctx context.Context, l link, decide Decider) (c Change, err error) {
 	if c.Record, _, err = a.record(l); err != nil {
 		return c, err
 	}
-	facts, err := a.facts(c.Record)
+	facts, err := readFacts(a.read, c.Record)
 	if err != nil {
 		return c, err
 	}

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/json"
@@ -63,8 +62,33 @@ func (f Facts) SaveSnapshot(name string) error {
 }
 
 // Facts reads what a decision rested on.
-func (s *Store) Facts(ctx context.Context, r Record) (facts Facts, err error) {
-	data, err := s.blob(ctx, r.Facts)
+func (s *Store) Facts(ctx context.Context, r Record) (Facts, error) {
+	return readFacts(s.fileReader(ctx), r)
+}
+
+// Bundle reads the policy that made a decision.
+func (s *Store) Bundle(ctx context.Context, r Record) (engine.Bundle, error) {
+	return readPolicy(s.fileReader(ctx), r)
+}
+
+// fileReader returns one of a store's files, or errMissing.
+type fileReader func(name string) ([]byte, error)
+
+func (s *Store) fileReader(ctx context.Context) fileReader {
+	return func(name string) (data []byte, err error) {
+		err = s.backend.inspect(ctx, prefetch{}, func(v view) error {
+			files, err := v.read(ctx, name)
+			if data = files[name]; err == nil && data == nil {
+				return errMissing
+			}
+			return err
+		})
+		return data, err
+	}
+}
+
+func readFacts(read fileReader, r Record) (facts Facts, err error) {
+	data, err := readBlob(read, r.Facts)
 	if err == nil {
 		facts, err = unpackFacts(data)
 	}
@@ -74,9 +98,8 @@ func (s *Store) Facts(ctx context.Context, r Record) (facts Facts, err error) {
 	return facts, nil
 }
 
-// Bundle reads the policy that made a decision.
-func (s *Store) Bundle(ctx context.Context, r Record) (bundle engine.Bundle, err error) {
-	data, err := s.blob(ctx, r.Policy)
+func readPolicy(read fileReader, r Record) (bundle engine.Bundle, err error) {
+	data, err := readBlob(read, r.Policy)
 	if err == nil {
 		err = json.Unmarshal(data, &bundle)
 	}
@@ -86,17 +109,16 @@ func (s *Store) Bundle(ctx context.Context, r Record) (bundle engine.Bundle, err
 	return bundle, nil
 }
 
-func (s *Store) blob(ctx context.Context, name string) (data []byte, err error) {
-	if _, ok := blobHash(name); !ok {
+// readBlob returns a policy or facts file, if it has the SHA-256 that its name gives.
+func readBlob(read fileReader, name string) ([]byte, error) {
+	sum, ok := blobHash(name)
+	if !ok {
 		return nil, errForeign
 	}
-	err = s.backend.inspect(ctx, prefetch{}, func(v view) error {
-		files, err := v.read(ctx, name)
-		if data = files[name]; err == nil && data == nil {
-			err = errMissing
-		}
-		return cmp.Or(err, checkBlob(name, data))
-	})
+	data, err := read(name)
+	if err == nil && hash(data) != sum {
+		return nil, errChanged
+	}
 	return data, err
 }
 
@@ -106,7 +128,7 @@ type encodedPolicy struct {
 	blob   file
 }
 
-// policyBlob is left unpacked: git stores only what differs from the last one.
+// policyBlob encodes a policy. It is not compressed, so that git stores only what differs from the last one.
 func (s *Store) policyBlob(e *engine.Engine) (file, error) {
 	if last := s.lastPolicy.Load(); last != nil && last.engine.Value() == e {
 		return last.blob, nil
@@ -119,12 +141,4 @@ func (s *Store) policyBlob(e *engine.Engine) (file, error) {
 	blob := file{policyFile(hash(data)), data}
 	s.lastPolicy.Store(&encodedPolicy{weak.Make(e), blob})
 	return blob, nil
-}
-
-// checkBlob returns an error unless data is what the name promises.
-func checkBlob(name string, data []byte) error {
-	if sum, _ := blobHash(name); sum != hash(data) {
-		return errChanged
-	}
-	return nil
 }

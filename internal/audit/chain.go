@@ -19,13 +19,13 @@ type addition struct {
 func (a addition) folder() string { return pullFolder(a.record.Pull.Repository, a.record.Pull.Number) }
 
 // result is the record that stands for an addition: a new one, or the pull
-// request's last decision if the addition was no news.
+// request's last decision if the addition only repeats that.
 type result struct {
 	record Record
 	added  bool
 }
 
-// One unsigned record would fail each later check against the key.
+// errUnsigned refuses a writer with no key. One unsigned record would fail each later check against the key.
 var errUnsigned = errors.New("its records are signed, and this one would not be; set " + SigningKeyVariable + ", or move the store aside to start an unsigned one")
 
 // add writes the additions to the store's one chain, or to the chains of their repositories.
@@ -101,7 +101,7 @@ func isListed(ctx context.Context, v view, name string) (bool, error) {
 	return slices.Contains(names, path.Base(name)), err
 }
 
-// planChange returns the write that adds what is news, or nil if nothing is.
+// planChange returns the write that adds the records that are needed, or nil if none is.
 func (s *Store) planChange(ctx context.Context, v view, additions []addition) (*change, []result, error) {
 	head, signed, err := readHead(ctx, v)
 	if err != nil {
@@ -118,10 +118,10 @@ func (s *Store) planChange(ctx context.Context, v view, additions []addition) (*
 	for _, a := range additions {
 		r := a.record
 		if a.decision != nil {
-			facts, isNews, err := a.decision.factsIfNews(ctx, r, last[a.folder()])
+			facts, needed, err := a.decision.factsIfNeeded(ctx, r, last[a.folder()])
 			if err != nil {
 				return nil, nil, fmt.Errorf("%s: %w", r.Pull, err)
-			} else if !isNews {
+			} else if !needed {
 				results = append(results, result{record: last[a.folder()]})
 				continue
 			}
@@ -149,7 +149,8 @@ func (s *Store) planChange(ctx context.Context, v view, additions []addition) (*
 			last[a.folder()] = r
 		}
 		head = link{file: r.File, sequence: r.Sequence}
-		c.records, added, results = append(c.records, file{r.File, data}), append(added, r), append(results, result{r, true})
+		c.records = append(c.records, file{r.File, data})
+		added, results = append(added, r), append(results, result{r, true})
 	}
 	if len(added) == 0 {
 		return nil, results, nil
@@ -161,7 +162,7 @@ func (s *Store) planChange(ctx context.Context, v view, additions []addition) (*
 	return &c, results, nil
 }
 
-// commitMessage has no #, which would add an event to the pull request.
+// commitMessage leaves out the # before a number, with which GitHub would add an event to the pull request.
 func commitMessage(records []Record) string {
 	switch r := records[0]; {
 	case len(records) > 1 && r.Kind == KindDecision:
@@ -203,41 +204,4 @@ func readHead(ctx context.Context, v view) (head link, signed bool, err error) {
 		return link{}, false, fmt.Errorf("%s: %w; restore its newest version from git, or move the store aside to start a new one", headFile, err)
 	}
 	return head, len(sealed.Signatures) > 0, nil
-}
-
-// lastDecisions returns, by folder, the last decision on each pull request that
-// is to get another, if that decision may stand for a later one with the same outcome.
-func lastDecisions(ctx context.Context, v view, additions []addition) (map[string]Record, error) {
-	lastTwo := map[string][]link{}
-	var names []string
-	for _, a := range additions {
-		if a.decision == nil {
-			continue
-		}
-		links, err := linksIn(ctx, v, a.folder())
-		if err != nil {
-			return nil, err
-		}
-		links = slices.DeleteFunc(links, func(l link) bool { return l.kind != KindDecision })
-		lastTwo[a.folder()] = links[max(0, len(links)-2):]
-		for _, l := range lastTwo[a.folder()] {
-			names = append(names, l.file)
-		}
-	}
-	files, err := v.read(ctx, slices.Compact(slices.Sorted(slices.Values(names)))...)
-	last := map[string]Record{}
-	for folder, links := range lastTwo {
-		var before, r Record
-		for _, l := range links {
-			before = r
-			// A damaged decision counts as none: the next is added, and verify reports the damage.
-			r, _, _ = decodeRecord(l, files[l.file])
-		}
-		// A slower run can record older facts last. Coverage goes by the newest
-		// facts, so it would miss a later decision that such a record stood for.
-		if !r.Time.Before(before.Time) {
-			last[folder] = r
-		}
-	}
-	return last, err
 }

@@ -20,9 +20,9 @@ import (
 // their process.
 //
 // A write first puts the new head in nextHeadFile, then moves the blobs and the
-// records into place, then the head. The last record's move is what counts:
-// wherever a write stops, nextHeadFile is the head if that record exists, and
-// else void. So are then the earlier records of the write, which batchFile lists.
+// records into place, then the head. Moving the last record commits the write:
+// if that record exists, nextHeadFile is the head. If not, the write is abandoned,
+// with its earlier records, which batchFile lists.
 type directory string
 
 const (
@@ -36,14 +36,14 @@ func (d directory) path(name string) string {
 }
 
 func (d directory) contents(ctx context.Context) (*contents, error) {
-	c := &contents{release: func() {}, read: func(name string) ([]byte, error) { return readPlain(os.DirFS(string(d)), name) }}
+	c := &contents{release: func() {}, read: func(name string) ([]byte, error) { return readRegularFile(os.DirFS(string(d)), name) }}
 	err := d.inspect(ctx, prefetch{}, func(v view) (err error) {
 		if c.ends, err = v.read(ctx, formatFile, headFile); err == nil {
 			c.names, err = d.files()
 		}
 		return err
 	})
-	if absent(err) {
+	if isAbsent(err) {
 		return nil, ErrNoStore
 	}
 	return c, err
@@ -52,10 +52,10 @@ func (d directory) contents(ctx context.Context) (*contents, error) {
 func (d directory) inspect(ctx context.Context, _ prefetch, look func(view) error) error {
 	if lock, err := awaitLock(ctx, lockedfile.Open, d.path(formatFile)); err == nil {
 		defer lock.Close()
-	} else if !absent(err) {
+	} else if !isAbsent(err) {
 		return err
 	}
-	return look(diskView{directory: d, void: d.voidRecords()})
+	return look(diskView{directory: d, abandoned: d.abandonedRecords()})
 }
 
 func (d directory) update(ctx context.Context, _ prefetch, plan func(view) (*change, error)) error {
@@ -64,7 +64,7 @@ func (d directory) update(ctx context.Context, _ prefetch, plan func(view) (*cha
 		return err
 	}
 	defer lock.Close()
-	if err := cmp.Or(ctx.Err(), d.settle()); err != nil {
+	if err := cmp.Or(ctx.Err(), d.finishLastWrite()); err != nil {
 		return err
 	}
 	c, err := plan(diskView{directory: d, format: format})
@@ -76,7 +76,7 @@ func (d directory) update(ctx context.Context, _ prefetch, plan func(view) (*cha
 			return err
 		}
 	}
-	return d.settle()
+	return d.finishLastWrite()
 }
 
 // diskSteps returns the files that a directory gets, in order.
@@ -92,15 +92,15 @@ func (c *change) diskSteps() []file {
 	return slices.Concat(steps, c.blobs, c.records)
 }
 
-// settle completes the last write if all its records are in place, and else takes them back.
-func (d directory) settle() error {
-	if d.headIsNext() {
+// finishLastWrite completes the last write if all its records are in place, and else takes them back.
+func (d directory) finishLastWrite() error {
+	if d.lastWriteLanded() {
 		if err := d.move(nextHeadFile, headFile); err != nil {
 			return err
 		}
 	}
-	for _, name := range append(d.voidRecords(), batchFile) {
-		if err := os.Remove(d.path(name)); err != nil && !absent(err) {
+	for _, name := range append(d.abandonedRecords(), batchFile) {
+		if err := os.Remove(d.path(name)); err != nil && !isAbsent(err) {
 			return err
 		}
 	}
@@ -138,8 +138,8 @@ func (d directory) lock(ctx context.Context) (_ io.Closer, format []byte, err er
 		return nil, nil, err
 	}
 	if _, err := os.Stat(d.path(formatFile)); err != nil {
-		names, _ := diskView{directory: d}.list(ctx, ".") // opening the lock fails alike
-		names = slices.DeleteFunc(names, ignored)
+		names, _ := diskView{directory: d}.list(ctx, ".") // opening the lock reports the same error
+		names = slices.DeleteFunc(names, isIgnored)
 		// Another writer may have started the store meanwhile.
 		if _, err := os.Stat(d.path(formatFile)); err != nil && len(names) > 0 {
 			return nil, nil, fmt.Errorf("it holds %s and no %s, so it is no audit store; name a new or empty directory", names[0], formatFile)
@@ -164,12 +164,13 @@ func (d directory) lock(ctx context.Context) (_ io.Closer, format []byte, err er
 	return lock, format, nil
 }
 
-// ignored reports whether a name at the top of a directory is not the store's concern.
-func ignored(name string) bool {
+// isIgnored reports whether a name at the top of a directory is not the store's concern.
+func isIgnored(name string) bool {
 	return strings.HasPrefix(name, ".") || name == "lost+found"
 }
 
-func (d directory) headIsNext() bool {
+// lastWriteLanded reports whether the record that nextHeadFile names is in place.
+func (d directory) lastWriteLanded() bool {
 	data, _ := os.ReadFile(d.path(nextHeadFile)) // what cannot be read names no record
 	next, _, err := decodeHead(data)
 	if err == nil {
@@ -201,6 +202,6 @@ func (d directory) move(from, to string) error {
 	return os.Rename(d.path(from), d.path(to))
 }
 
-func absent(err error) bool {
+func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

@@ -14,17 +14,17 @@ type diskView struct {
 	directory
 	// format is set for a writer, which on Windows cannot open its lock again.
 	format []byte
-	// void are the records of a write that stopped midway. They are no part of the store.
-	void []string
+	// abandoned are the records of a write that stopped midway. They are no part of the store.
+	abandoned []string
 }
 
 func (v diskView) list(_ context.Context, folder string) (names []string, err error) {
 	entries, err := os.ReadDir(v.path(folder))
-	if absent(err) {
+	if isAbsent(err) {
 		return nil, nil
 	}
 	for _, entry := range entries {
-		if !slices.Contains(v.void, folder+"/"+entry.Name()) {
+		if !slices.Contains(v.abandoned, folder+"/"+entry.Name()) {
 			names = append(names, entry.Name())
 		}
 	}
@@ -38,12 +38,12 @@ func (v diskView) read(_ context.Context, names ...string) (map[string][]byte, e
 		if name == formatFile && v.format != nil {
 			files[name] = v.format
 			continue
-		} else if name == headFile && v.headIsNext() {
+		} else if name == headFile && v.lastWriteLanded() {
 			source = nextHeadFile
 		}
 		if data, err := os.ReadFile(v.path(source)); err == nil {
 			files[name] = data
-		} else if !absent(err) {
+		} else if !isAbsent(err) {
 			return nil, err
 		}
 	}
@@ -68,14 +68,14 @@ func (v diskView) isNew() (bool, error) {
 
 // files returns the name of every file of the store.
 func (d directory) files() (names []string, err error) {
-	void := d.voidRecords()
+	abandoned := d.abandonedRecords()
 	err = fs.WalkDir(os.DirFS(string(d)), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".":
 			return err
-		case ignored(name) && entry.IsDir():
+		case isIgnored(name) && entry.IsDir():
 			return fs.SkipDir
-		case !ignored(name) && !entry.IsDir() && entry.Name() != ".DS_Store" && !slices.Contains(void, name):
+		case !isIgnored(name) && !entry.IsDir() && entry.Name() != ".DS_Store" && !slices.Contains(abandoned, name):
 			names = append(names, name)
 		}
 		return nil
@@ -83,11 +83,11 @@ func (d directory) files() (names []string, err error) {
 	return names, err
 }
 
-// voidRecords returns the records of a batch whose last record was never written.
-func (d directory) voidRecords() []string {
+// abandonedRecords returns the records of a batch whose last record was never written.
+func (d directory) abandonedRecords() []string {
 	data, _ := os.ReadFile(d.path(batchFile)) // what cannot be read names no record
 	names := strings.Fields(string(data))
-	if len(names) == 0 || d.headIsNext() {
+	if len(names) == 0 || d.lastWriteLanded() {
 		return nil
 	}
 	data, _ = os.ReadFile(d.path(headFile)) // a new store has none
@@ -101,11 +101,11 @@ func (d directory) voidRecords() []string {
 	})
 }
 
-// readPlain refuses a name that leads out of the store, and what is not a plain file.
-func readPlain(files fs.FS, name string) ([]byte, error) {
+// readRegularFile refuses a name that leads out of the store, and what is not a plain file.
+func readRegularFile(files fs.FS, name string) ([]byte, error) {
 	info, err := fs.Lstat(files, name)
 	switch {
-	case absent(err):
+	case isAbsent(err):
 		return nil, errMissing
 	case err != nil:
 		return nil, err

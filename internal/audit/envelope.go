@@ -57,8 +57,8 @@ func seal(key ed25519.PrivateKey, format string, payload []byte) []byte {
 	return data
 }
 
-// unseal accepts an envelope only as seal writes it, so that no byte of it can
-// change unseen.
+// unseal accepts an envelope only byte for byte as seal writes it, since the
+// signature covers only the payload.
 func unseal(format string, data []byte) (envelope, error) {
 	if !bytes.HasPrefix(data, []byte(`{"payloadType":`)) {
 		return envelope{Payload: data}, nil

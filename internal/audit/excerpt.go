@@ -87,12 +87,13 @@ func (a *Archive) WriteExcerpt(steps []Step, withFacts []string, put func(name s
 
 // ReadExcerpt opens the files that [Archive.WriteExcerpt] gave.
 func ReadExcerpt(files fs.FS, e Excerpt) (*Archive, error) {
-	all := &contents{ends: map[string][]byte{}, release: func() {}, read: func(name string) ([]byte, error) { return readPlain(files, name) }}
+	all := &contents{ends: map[string][]byte{}, release: func() {}, read: func(name string) ([]byte, error) { return readRegularFile(files, name) }}
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		if all.names = append(all.names, name); name == formatFile || name == headFile {
+		all.names = append(all.names, name)
+		if name == formatFile || name == headFile {
 			all.ends[name], err = all.read(name)
 		}
 		return err
@@ -106,7 +107,8 @@ func ReadExcerpt(files fs.FS, e Excerpt) (*Archive, error) {
 		return nil, err
 	}
 	a := newArchive(all)
-	if a.excerpt = &e; !a.severalChains {
+	a.excerpt = &e
+	if !a.severalChains {
 		a.chains[0].First = e.First
 	}
 	return a, nil
@@ -148,8 +150,8 @@ func (a *Archive) Has(id string) bool {
 	return slices.ContainsFunc(a.links, func(l link) bool { return l.id == id })
 }
 
-// isCut reports whether the archive is meant to lack the start of a chain.
-func (a *Archive) isCut() bool {
+// lacksStart reports whether the archive is meant to lack the start of a chain.
+func (a *Archive) lacksStart() bool {
 	return a.excerpt != nil && slices.ContainsFunc(a.chains, func(c chain) bool { return c.First > 1 })
 }
 

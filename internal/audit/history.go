@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Step is a decision, with what was done about it.
@@ -50,7 +51,7 @@ func (s Step) Merge() (Done, bool) {
 // other's. With no repository it takes each pull request of that number. Beside
 // [ErrDamaged] it returns the sound ones.
 func (s *Store) History(ctx context.Context, repository string, number int) ([]Step, error) {
-	var story story
+	var builder stepBuilder
 	hint := prefetch{files: []string{formatFile}}
 	if repository != "" {
 		hint.folders = []string{pullFolder(repository, number)}
@@ -71,21 +72,21 @@ func (s *Store) History(ctx context.Context, repository string, number int) ([]S
 		}
 		for _, l := range links {
 			record, _, err := decodeRecord(l, files[l.file])
-			story.add(l, record, err)
+			builder.add(l, record, err)
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", s, err)
 	}
-	return settle(story.steps), story.damage
+	return settle(builder.steps), builder.damage
 }
 
 // ErrDamaged is the error of a reader that had to leave a record out.
 var ErrDamaged = errors.New("the store is damaged")
 
-// story joins actions to their decisions.
-type story struct {
+// stepBuilder joins actions to their decisions.
+type stepBuilder struct {
 	steps []Step
 	byID  map[string]int
 	// early has the actions whose decision is in another chain, and yet to come.
@@ -94,7 +95,7 @@ type story struct {
 	damage error
 }
 
-func (s *story) add(l link, r Record, err error) {
+func (s *stepBuilder) add(l link, r Record, err error) {
 	if err != nil {
 		s.damage = cmp.Or(s.damage, fmt.Errorf("%w: %s: %w; `regate audit verify` lists all damage", ErrDamaged, l.file, err))
 		return
@@ -162,3 +163,6 @@ func linksIn(ctx context.Context, v view, folder string) (links []link, err erro
 func sortLinks(links []link) {
 	slices.SortStableFunc(links, func(x, y link) int { return cmp.Compare(x.sequence, y.sequence) })
 }
+
+// pullKey is equal for the steps of one pull request.
+func (s Step) pullKey() string { return strings.ToLower(s.Pull.String()) }

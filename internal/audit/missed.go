@@ -2,17 +2,17 @@ package audit
 
 import "slices"
 
-// This file finds what a pull request's history says of the runs that were killed or refused.
+// This file finds in a pull request's history what runs that were killed or refused left undone.
 
-// foundReopen is the kind of the action that reopens a pull request.
-const foundReopen = "reopen"
+// actionReopen is the kind of the action that reopens a pull request.
+const actionReopen = "reopen"
 
 // MissedReopening returns the outcome that an open pull request's history lacks if it ends with the intent to reopen.
 func MissedReopening(steps []Step) []Outcome {
-	if len(steps) == 0 || !slices.Contains(steps[len(steps)-1].Unfinished(), foundReopen) {
+	if len(steps) == 0 || !slices.Contains(steps[len(steps)-1].Unfinished(), actionReopen) {
 		return nil
 	}
-	return []Outcome{{For: steps[len(steps)-1].Record, Actions: []Action{{Kind: foundReopen, Detail: "found reopened by a later run"}}}}
+	return []Outcome{{For: steps[len(steps)-1].Record, Actions: []Action{{Kind: actionReopen, Detail: "found reopened by a later run"}}}}
 }
 
 // FailuresOf returns the failed actions that a history has for one decision, without their times.

@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/regate-dev/regate/engine"
@@ -106,31 +104,4 @@ func (a Action) Found() bool { return a.Detail == foundAfterwards }
 // FoundMerge is the merge of a pull request that was merged when it was read.
 func FoundMerge(pr inputs.RawPull) Action {
 	return Action{Kind: ActionMerge, Commit: pr.MergeCommitSHA, By: pr.MergedBy.Login, Time: pr.MergedAt, Detail: foundAfterwards}
-}
-
-// ShortID is the start of an id or a commit, for people.
-func ShortID(id string) string { return id[:min(len(id), 12)] }
-
-// outcome is what must change for a decision to be news. Messages are left
-// out: they change with each finished check, and with time alone. But see grounds.
-func (r Record) outcome() []string {
-	var findings []string
-	for _, f := range r.Decision.Findings {
-		waiver := cmp.Or(f.Waiver, &engine.Waiver{})
-		findings = append(findings, fmt.Sprintf("%q %s %t %q %q", f.Rule, f.Effect, f.Pending, waiver.By, waiver.Reason))
-	}
-	slices.Sort(findings)
-	d := r.Decision
-	return append(slices.Compact(findings), d.HeadSHA, d.Policy, string(d.Verdict), fmt.Sprint(d.AutoMerge, r.Trial, r.DryRun), r.Pull.Base, r.Pull.State)
-}
-
-// grounds are the words with which a decision lets a pull request merge, such
-// as whose approval. A person may merge on them at any time, so they must be current.
-func grounds(d engine.Decision) (messages []string) {
-	for _, f := range d.Findings {
-		if d.Verdict == engine.VerdictMerge && f.Effect == engine.EffectAllow {
-			messages = append(messages, f.Message)
-		}
-	}
-	return messages
 }

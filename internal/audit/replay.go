@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/limit"
 )
@@ -23,11 +25,11 @@ type Replayed struct {
 // Replay decides each stored Input again with its stored policy, reports each
 // that differs in anything, and returns how many there were in all.
 func (a *Archive) Replay(ctx context.Context, differs func(Replayed)) (int, error) {
-	decisions, err := a.decisions()
+	decisions, err := a.decisionsWithFacts()
 	if err != nil {
 		return 0, err
 	}
-	engines := &engines{archive: a}
+	engines := newEngineCache(a)
 	err = a.each(ctx, decisions, func(l link) func() {
 		result := a.replay(ctx, l, engines)
 		if result.Err == nil && sameDecision(result.Record.Decision, result.Decision) {
@@ -35,28 +37,27 @@ func (a *Archive) Replay(ctx context.Context, differs func(Replayed)) (int, erro
 		}
 		return func() { differs(result) }
 	})
-	return len(decisions), cmp.Or(err, a.whole())
+	return len(decisions), cmp.Or(err, a.checkComplete())
 }
 
-func (a *Archive) replay(ctx context.Context, l link, engines *engines) (result Replayed) {
-	var err error
-	if result.Record, _, err = a.record(l); err != nil {
+func (a *Archive) replay(ctx context.Context, l link, engines *engineCache) Replayed {
+	r, _, err := a.record(l)
+	if err != nil {
 		return Replayed{Record: Record{ID: l.id, File: l.file}, Err: fmt.Errorf("%s: %w", l.file, err)}
 	}
-	var policy *engine.Engine
-	var facts Facts
-	if policy, result.Err = engines.of(result.Record); result.Err != nil {
-		return result
+	policy, err := engines.of(r)
+	if err != nil {
+		return Replayed{Record: r, Err: err}
 	}
-	if facts, result.Err = a.facts(result.Record); result.Err != nil {
-		return result
+	facts, err := readFacts(a.read, r)
+	if err != nil {
+		return Replayed{Record: r, Err: err}
 	}
-	if ranOutOfTime(result.Record.Decision) {
-		result.Decision = result.Record.Decision
-	} else {
-		result.Decision, result.Err = policy.Replay(ctx, facts.Input)
+	if ranOutOfTime(r.Decision) {
+		return Replayed{Record: r, Decision: r.Decision}
 	}
-	return result
+	decision, err := policy.Replay(ctx, facts.Input)
+	return Replayed{r, decision, err}
 }
 
 // ranOutOfTime is true of the one hold that depends on the machine, and so cannot be replayed.
@@ -88,46 +89,47 @@ func findingKey(f engine.Finding) string {
 // Difference returns the findings that only the record has, and those that only
 // the new decision has.
 func (r Replayed) Difference() (lost, gained []engine.Finding) {
-	return without(r.Record.Decision.Findings, r.Decision.Findings, findingKey), without(r.Decision.Findings, r.Record.Decision.Findings, findingKey)
+	return diffFindings(r.Record.Decision, r.Decision, findingKey)
 }
 
-func without(these, those []engine.Finding, key func(engine.Finding) string) []engine.Finding {
-	known := map[string]bool{}
-	for _, f := range those {
-		known[key(f)] = true
+// diffFindings returns the findings whose key only one of the decisions has. Neither list is nil.
+func diffFindings(before, after engine.Decision, key func(engine.Finding) string) (lost, gained []engine.Finding) {
+	onlyIn := func(these, others []engine.Finding) []engine.Finding {
+		known := map[string]bool{}
+		for _, f := range others {
+			known[key(f)] = true
+		}
+		return slices.DeleteFunc(append([]engine.Finding{}, these...), func(f engine.Finding) bool { return known[key(f)] })
 	}
-	return slices.DeleteFunc(append([]engine.Finding{}, these...), func(f engine.Finding) bool { return known[key(f)] })
+	return onlyIn(before.Findings, after.Findings), onlyIn(after.Findings, before.Findings)
 }
 
 // keptEngines bounds memory. Policies follow each other in time, so few are in use at once.
 const keptEngines = 16
 
-// engines compiles each stored policy once while it is in use.
-type engines struct {
+// engineCache compiles each stored policy once while it is in use.
+type engineCache struct {
 	archive *Archive
-	mu      sync.Mutex
-	recent  []compiled // the latest last
+	recent  *lru.Cache[string, func() (*engine.Engine, error)] // by file
 }
 
-type compiled struct {
-	file string
-	get  func() (*engine.Engine, error)
+func newEngineCache(a *Archive) *engineCache {
+	recent, _ := lru.New[string, func() (*engine.Engine, error)](keptEngines) // it fails only for a size below 1
+	return &engineCache{a, recent}
 }
 
-func (e *engines) of(r Record) (*engine.Engine, error) {
-	found := compiled{r.Policy, sync.OnceValues(func() (*engine.Engine, error) {
-		bundle, err := e.archive.bundle(r)
+// of returns the policy that made a decision.
+func (e *engineCache) of(r Record) (*engine.Engine, error) {
+	compile := sync.OnceValues(func() (*engine.Engine, error) {
+		bundle, err := readPolicy(e.archive.read, r)
 		if err != nil {
 			return nil, err
 		}
 		return engine.Restore(bundle)
-	})}
-	e.mu.Lock()
-	if i := slices.IndexFunc(e.recent, func(c compiled) bool { return c.file == r.Policy }); i >= 0 {
-		found = e.recent[i]
-		e.recent = slices.Delete(e.recent, i, i+1)
+	})
+	if earlier, found, _ := e.recent.PeekOrAdd(r.Policy, compile); found {
+		e.recent.Get(r.Policy) // marks it as used
+		return earlier()
 	}
-	e.recent = append(slices.Delete(e.recent, 0, max(0, len(e.recent)+1-keptEngines)), found)
-	e.mu.Unlock()
-	return found.get()
+	return compile()
 }

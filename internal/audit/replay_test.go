@@ -28,7 +28,7 @@ func TestReplayUsesEachRecordsOwnPolicy(t *testing.T) {
 
 func TestFewEnginesAreKept(t *testing.T) {
 	s, _ := filled(t, nil)
-	e := &engines{archive: archive(t, s)}
+	e := newEngineCache(archive(t, s))
 	inUse := must(s.History(t.Context(), "", 8))[0].Record
 	first := must(e.of(inUse))
 	for i := range 2 * keptEngines {
@@ -36,8 +36,8 @@ func TestFewEnginesAreKept(t *testing.T) {
 			t.Fatalf("after %d others: %v", i, err)
 		}
 	}
-	if len(e.recent) != keptEngines {
-		t.Errorf("%d engines are kept", len(e.recent))
+	if e.recent.Len() != keptEngines {
+		t.Errorf("%d engines are kept", e.recent.Len())
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // minSecret keeps a made-up token such as "test" from masking ordinary words.
 const minSecret = 16
 
-// Each pattern starts with a literal, which makes it fast on a large report.
+// tokenPatterns match GitHub's tokens. Each starts with a literal, which makes it fast on a large report.
 var tokenPatterns = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
 		regexp.MustCompile(`gh[pousr]_([[:alnum:]]{30,})`), // of 36, since a message may be cut short

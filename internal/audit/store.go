@@ -12,10 +12,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/database"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Off is the name that stands for no store.
@@ -117,3 +116,15 @@ func (s *Store) noStore() error {
 
 // String returns the store's name.
 func (s *Store) String() string { return s.name }
+
+// FromEnvironment returns the options of a writer: the signing key, and the
+// tokens to mask.
+func FromEnvironment(getenv func(string) string) (o Options, err error) {
+	for _, name := range []string{"GITHUB_TOKEN", "GH_TOKEN"} {
+		o.Secrets = append(o.Secrets, strings.TrimSpace(getenv(name)))
+	}
+	if o.Key, err = ParseSigningKey(getenv(SigningKeyVariable)); o.Key != nil {
+		o.Secrets = append(o.Secrets, keyText(getenv(SigningKeyVariable)))
+	}
+	return o, err
+}

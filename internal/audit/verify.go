@@ -93,7 +93,7 @@ func (a *Archive) Verify(ctx context.Context, trust Trust) (Verification, error)
 			v.chains[l.chain].signedAt = l.sequence + 1
 		}
 	}
-	if err := a.each(ctx, links, v.record); err != nil {
+	if err := a.each(ctx, links, v.checkRecord); err != nil {
 		return Verification{}, err
 	}
 	if v.Records == 0 && len(trust.Keys) > 0 {
@@ -101,13 +101,14 @@ func (a *Archive) Verify(ctx context.Context, trust Trust) (Verification, error)
 	}
 	for _, c := range a.chains {
 		state := v.chains[c.Name]
-		if v.head(state); !a.severalChains {
+		v.checkHead(state)
+		if !a.severalChains {
 			v.Latest = state.previous.id
 		} else if len(c.links) > 0 {
 			v.Chains = append(v.Chains, Chain{c.Name, c.Repository, len(c.links), state.previous.id})
 		}
 	}
-	v.others()
+	v.checkOtherFiles()
 	return v.Verification, ctx.Err()
 }
 
@@ -115,60 +116,67 @@ func (v *verifier) report(l link, format string, args ...any) {
 	v.Problems = append(v.Problems, Problem{File: l.file, Record: l.id, Problem: fmt.Sprintf(format, args...)})
 }
 
-// record does the slow checks at once, and returns those that need order.
-func (v *verifier) record(l link) func() {
+// checkRecord reads and checks a record, on any goroutine. The function that it
+// returns adds the result, and must be called in the order of the chain.
+func (v *verifier) checkRecord(l link) func() {
 	c := v.chains[l.chain]
 	l.repository = "" // the record is checked as it was written
 	r, sealed, err := v.archive.record(l)
-	var faults []string
+	faults := []error{err}
 	if err == nil {
-		if c.Repository != "" && !c.hasEnded() && (c.Name != c.Repository || c.Name != repositoryKey(r.Pull.Repository)) {
-			faults = append(faults, fmt.Sprintf("it is about %s, and is filed under %s", r.Pull.Repository, c.Repository))
-		} else if check := v.archive.checkColumns; check != nil {
-			if err := check(c.chain, r); err != nil {
-				faults = append(faults, err.Error())
-			}
+		faults = []error{v.checkFiling(c.chain, r), v.checkSignature(l, sealed)}
+		if r.Kind == KindDecision && v.archive.hasFacts(l) {
+			faults = append(faults, v.checkNeeded(r.Facts), v.checkNeeded(r.Policy))
 		}
-		if err := v.signature(l, sealed); err != nil {
-			faults = append(faults, err.Error())
-		}
-		for _, name := range []string{r.Facts, r.Policy} {
-			if r.Kind != KindDecision || !v.archive.hasFacts(l) {
-				break
-			} else if err := v.blob(name); err != nil {
-				faults = append(faults, fmt.Sprintf("it needs %s, and %v", name, err))
-			}
-		}
-	} else {
-		faults = []string{err.Error()}
 	}
 	return func() {
-		v.follow(c, l, r)
+		v.checkPrevious(c, l, r)
 		for _, fault := range faults {
-			v.report(l, "%s", fault)
+			if fault != nil {
+				v.report(l, "%v", fault)
+			}
 		}
 		v.Signed += min(len(sealed.Signatures), 1)
 		if v.needsSignature(l) {
 			v.Checked++
 		}
-		if r.Kind == KindActions && !v.decisions[r.For] && !v.archive.isCut() {
+		if r.Kind == KindActions && !v.decisions[r.For] && !v.archive.lacksStart() {
 			v.report(l, "its decision, record %s, is missing", ShortID(r.For))
 		}
 	}
+}
+
+// checkFiling checks that a database has a record in its repository's chain, and with the right columns.
+func (v *verifier) checkFiling(c chain, r Record) error {
+	if c.Repository != "" && !c.hasEnded() && (c.Name != c.Repository || c.Name != repositoryKey(r.Pull.Repository)) {
+		return fmt.Errorf("it is about %s, and is filed under %s", r.Pull.Repository, c.Repository)
+	}
+	if v.archive.checkColumns == nil {
+		return nil
+	}
+	return v.archive.checkColumns(c, r)
+}
+
+func (v *verifier) checkNeeded(blob string) error {
+	if err := v.checkBlob(blob); err != nil {
+		return fmt.Errorf("it needs %s, and %w", blob, err)
+	}
+	return nil
 }
 
 func (v *verifier) needsSignature(l link) bool {
 	return len(v.trust.Keys) > 0 && l.sequence >= v.chains[l.chain].signedAt
 }
 
-func (v *verifier) signature(l link, e envelope) error {
+func (v *verifier) checkSignature(l link, e envelope) error {
 	if !v.needsSignature(l) {
 		return nil
 	}
 	return e.check(v.trust.Keys)
 }
 
-func (v *verifier) blob(name string) error {
+// checkBlob reads each blob once, however many records need it.
+func (v *verifier) checkBlob(name string) error {
 	check, _ := v.blobs.LoadOrStore(name, sync.OnceValue(func() error {
 		_, err := v.archive.blob(name)
 		return err
@@ -176,8 +184,8 @@ func (v *verifier) blob(name string) error {
 	return check.(func() error)()
 }
 
-// follow checks a record against the one before. r is zero if it is unreadable.
-func (v *verifier) follow(c *chainState, l link, r Record) {
+// checkPrevious checks a record against the one before. r is zero if it is unreadable.
+func (v *verifier) checkPrevious(c *chainState, l link, r Record) {
 	before := c.previous
 	c.previous = l
 	named, _ := parseLink(r.Previous)
@@ -185,7 +193,7 @@ func (v *verifier) follow(c *chainState, l link, r Record) {
 	case gap < 0:
 		v.report(l, "it is record %d, and so is %s: the chain forks", l.sequence, before.file)
 	case gap > 0 && named.sequence == l.sequence-1:
-		v.missing(named, gap)
+		v.reportMissing(named, gap)
 	case gap > 0:
 		v.report(l, "%s missing before it", recordsAre(gap))
 	case before.file == "" && before.sequence > 0: // an excerpt starts here
@@ -194,8 +202,8 @@ func (v *verifier) follow(c *chainState, l link, r Record) {
 	}
 }
 
-// missing reports a gap that ends at last.
-func (v *verifier) missing(last link, gap int) {
+// reportMissing reports a gap that ends at last.
+func (v *verifier) reportMissing(last link, gap int) {
 	if gap > 1 {
 		v.report(last, "it is missing: in all, %s, from %d to %d", recordsAre(gap)+" missing", last.sequence-gap+1, last.sequence)
 	} else {
@@ -210,7 +218,7 @@ func recordsAre(n int) string {
 	return fmt.Sprintf("%d records are", n)
 }
 
-func (v *verifier) head(c *chainState) {
+func (v *verifier) checkHead(c *chainState) {
 	self := link{file: headFile, id: c.previous.id}
 	if v.archive.severalChains {
 		self.file = "the head of " + c.Name
@@ -224,27 +232,28 @@ func (v *verifier) head(c *chainState) {
 		return
 	}
 	last, sealed, err := decodeHead(c.Head)
-	if last.chain = c.Name; err == nil {
-		err = v.signature(last, sealed)
+	last.chain = c.Name
+	if err == nil {
+		err = v.checkSignature(last, sealed)
 	}
 	switch {
 	case err != nil:
 		v.report(self, "%v", err)
 	case last.sequence > c.previous.sequence:
-		v.missing(last, last.sequence-c.previous.sequence)
+		v.reportMissing(last, last.sequence-c.previous.sequence)
 	case last.file != c.previous.file:
 		v.report(self, "it names %s, but the last record is %s", last.file, c.previous.file)
 	}
 }
 
-// others checks the files that no record led to.
-func (v *verifier) others() {
+// checkOtherFiles checks the files that no record led to.
+func (v *verifier) checkOtherFiles() {
 	sound := len(v.Problems) == 0 // else a damaged or missing record may need them
 	for _, name := range v.archive.others {
 		if _, checked := v.blobs.Load(name); checked {
 			continue
 		}
-		if err := v.blob(name); err != nil {
+		if err := v.checkBlob(name); err != nil {
 			v.report(link{file: name}, "%v", err)
 		} else if sound && v.archive.checkColumns != nil {
 			// A database's writes are whole, so none leaves a file behind.

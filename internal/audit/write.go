@@ -40,7 +40,7 @@ func (s *Store) Record(ctx context.Context, e Entry) (_ Record, added bool, err 
 }
 
 // RecordAll is [Store.Record] for many entries in one write, which adds all that
-// are news or none. The records are in the entries' order. A database takes one
+// need a record or none. The records are in the entries' order. A database takes one
 // write for each repository.
 func (s *Store) RecordAll(ctx context.Context, entries []Entry) ([]Record, error) {
 	results, err := s.record(ctx, entries)
@@ -90,7 +90,7 @@ func (s *Store) decisionAddition(e Entry) (addition, error) {
 	if raw := e.Snapshot.PullRequest; raw.Merged {
 		record.Actions = []Action{FoundMerge(raw)}
 	}
-	record, err := s.draft(record)
+	record, err := s.stampAndMask(record)
 	if err != nil {
 		return addition{}, err
 	}
@@ -99,32 +99,6 @@ func (s *Store) decisionAddition(e Entry) (addition, error) {
 		return packFacts(pullFolder(e.Input.Repository, pr.Number), e.Input, e.Snapshot, s.options.Secrets)
 	})
 	return addition{record, &pendingDecision{e, policy, facts}}, err
-}
-
-// factsIfNews returns the blob of the facts if r is to be added after last.
-func (d *pendingDecision) factsIfNews(ctx context.Context, r, last Record) (facts file, isNews bool, err error) {
-	isNews = d.isNews(ctx, r, last)
-	if !isNews && !d.Fresh {
-		return file{}, false, nil
-	}
-	facts, err = d.facts()
-	return facts, isNews || facts.name != last.Facts, err
-}
-
-// isNews reports whether the entry's record says what the last decision does not.
-func (e Entry) isNews(ctx context.Context, r, last Record) bool {
-	newIntent := slices.ContainsFunc(r.Intents, func(kind string) bool { return !slices.Contains(last.Intents, kind) })
-	if newIntent || !slices.Equal(r.outcome(), last.outcome()) {
-		return true
-	}
-	if slices.Equal(grounds(r.Decision), grounds(last.Decision)) {
-		return false
-	}
-	// Grounds that tell the time would add a record at each sweep.
-	then := *e.Input
-	then.Now = last.Time
-	decision, err := e.Engine.Decide(ctx, &then)
-	return err != nil || !slices.Equal(grounds(decision), grounds(last.Decision))
 }
 
 // Outcome is how the actions on a recorded decision went.
@@ -153,7 +127,7 @@ func (s *Store) AppendAll(ctx context.Context, outcomes []Outcome) error {
 			return errors.New("record the actions: their decision was not recorded")
 		}
 		pull := Pull{Repository: o.For.Pull.Repository, Number: o.For.Pull.Number, HeadSHA: o.For.Pull.HeadSHA}
-		record, err := s.draft(Record{Kind: KindActions, Pull: pull, For: o.For.ID, Actions: o.Actions})
+		record, err := s.stampAndMask(Record{Kind: KindActions, Pull: pull, For: o.For.ID, Actions: o.Actions})
 		if err != nil {
 			return fmt.Errorf("record the actions on %s: %w", pull, err)
 		}
@@ -165,8 +139,8 @@ func (s *Store) AppendAll(ctx context.Context, outcomes []Outcome) error {
 	return nil
 }
 
-// draft stamps a record, and returns it as it will read when stored.
-func (s *Store) draft(r Record) (masked Record, err error) {
+// stampAndMask adds the time, the version and the run to a record, and returns it as it will read when stored.
+func (s *Store) stampAndMask(r Record) (masked Record, err error) {
 	r.RecordedAt, r.Regate, r.Run = s.options.Now().UTC().Truncate(time.Second), version.String(), s.options.Run
 	if r.Time.IsZero() {
 		r.Time = r.RecordedAt

@@ -147,7 +147,7 @@ func TestNoFileHoldsAToken(t *testing.T) {
 	r := record(t, s, decided(t, finder, snapshot))
 	check(t, s.Append(t.Context(), r, Action{Kind: "status", Error: "401 for " + own}))
 	a := archive(t, s)
-	facts := must(a.facts(r))
+	facts := must(readFacts(a.read, r))
 	for _, data := range [][]byte{facts.Input, facts.Snapshot, must(a.read(a.links[0].file)), must(a.read(a.links[1].file))} {
 		if bytes.Contains(data, []byte(own)) || bytes.Contains(data, []byte(pasted)) || !bytes.Contains(data, []byte("XXXX")) {
 			t.Errorf("not masked: %s", data)

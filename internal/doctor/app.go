@@ -36,11 +36,11 @@ type appFacts struct {
 }
 
 var appChecks = []namedCheck{
-	{"app", (*exam).appLogin},
-	{"grants", (*exam).appGrants},
-	{"webhook", (*exam).appWebhook},
-	{"deliveries", (*exam).appDeliveries},
-	{"installations", (*exam).appInstallations},
+	{name: "app", run: (*exam).appLogin},
+	{name: "grants", run: (*exam).appGrants},
+	{name: "webhook", run: (*exam).appWebhook},
+	{name: "deliveries", run: (*exam).appDeliveries},
+	{name: "installations", run: (*exam).appInstallations},
 }
 
 // ExamineApp checks the App's registration, webhook and installations.
@@ -53,7 +53,7 @@ func ExamineApp(ctx context.Context, app App) (findings []Finding, err error) {
 	if err != nil && !errors.Is(err, pull.ErrRefused) && !errors.Is(err, pull.ErrNotFound) {
 		return nil, err
 	}
-	f.deliveries = maybe(deliveries, err)
+	f.deliveries = newOptional(deliveries, err)
 	return (&facts{app: f}).runAll(appChecks), nil
 }
 
@@ -69,13 +69,6 @@ func lacks(g github.Grants, p appsetup.Permission) (permission bool, events []st
 	return false, slices.DeleteFunc(slices.Clone(p.Events), func(event string) bool { return slices.Contains(g.Events, event) })
 }
 
-func levelWithout(p appsetup.Permission) Level {
-	if p.Optional {
-		return Warn
-	}
-	return Fail
-}
-
 func (e *exam) appGrants() string {
 	const page = "under Permissions & events in the App's settings"
 	granted := e.app.setup.Grants
@@ -85,9 +78,9 @@ func (e *exam) appGrants() string {
 		needed[p.Name] = p.Level
 		switch permission, events := lacks(granted, p); {
 		case permission:
-			e.note(levelWithout(p), "Grant it "+page+".", "the App lacks %s: %s, so %s", p.Name, p.Level, p.Without)
+			e.note(failOrWarn(!p.Optional), "Grant it "+page+".", "the App lacks %s: %s, so %s", p.Name, p.Level, p.Without)
 		case len(events) > 0:
-			e.note(levelWithout(p), "Subscribe "+page+".", "the App is not sent %s, so such a change waits for the next sweep", strings.Join(events, ", "))
+			e.note(failOrWarn(!p.Optional), "Subscribe "+page+".", "the App is not sent %s, so such a change waits for the next sweep", strings.Join(events, ", "))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(granted.Permissions)) {
@@ -148,13 +141,14 @@ func (e *exam) appInstallations() string {
 	}
 	var accounts []string
 	for _, i := range s.Installations {
-		if accounts = append(accounts, i.Account); i.Suspended {
+		accounts = append(accounts, i.Account)
+		if i.Suspended {
 			e.note(Fail, "Unsuspend it under GitHub Apps in that account's settings.", "the installation on %s is suspended", i.Account)
 		}
 		for _, p := range appsetup.Permissions {
 			lacking, _ := lacks(i.Grants, p)
 			if appLacks, _ := lacks(s.Grants, p); lacking && !appLacks {
-				e.note(levelWithout(p), "An owner must accept the App's request, under GitHub Apps in that account's settings.",
+				e.note(failOrWarn(!p.Optional), "An owner must accept the App's request, under GitHub Apps in that account's settings.",
 					"%s has not accepted %s: %s, so %s", i.Account, p.Name, p.Level, p.Without)
 			}
 		}

@@ -34,15 +34,15 @@ type servedFacts struct {
 }
 
 var servedChecks = []namedCheck{
-	{"gated", (*exam).gated},
-	{"settings", (*exam).policy},
-	{"status", (*exam).status},
-	{"source", (*exam).statusSource},
-	{"checks", (*exam).requiredChecks},
-	{"reviews", (*exam).reviews},
-	{"members", (*exam).members},
-	{"merging", (*exam).merging},
-	{"queue", (*exam).queue},
+	{name: "gated", run: (*exam).gated},
+	{name: "settings", run: (*exam).policy},
+	{name: "status", run: (*exam).status},
+	{name: "source", run: (*exam).statusSource},
+	{name: "checks", run: (*exam).requiredChecks},
+	{name: "reviews", run: (*exam).reviews},
+	{name: "members", run: (*exam).members},
+	{name: "merging", run: (*exam).merging},
+	{name: "queue", run: (*exam).queue},
 }
 
 // ExamineServed checks a repository with a token as narrow as the server's. Of sources, the client is replaced.
@@ -63,7 +63,8 @@ func ExamineServed(ctx context.Context, app App, options github.Options, sources
 		}}, nil
 	}
 	files, orgErr := org.Read(ctx, client.ReadConfig)
-	if sources.Client = client; org.Rev != "" && !org.IsOwnPolicyOf(s.Repo) {
+	sources.Client = client
+	if org.Rev != "" && !org.IsOwnPolicyOf(s.Repo) {
 		sources.Over = func(_ context.Context, own engine.Source) (engine.Source, error) {
 			return org.Beneath(files, own), orgErr
 		}
@@ -96,6 +97,9 @@ func servedClient(ctx context.Context, app App, options github.Options, repo pul
 		return nil, err
 	}
 	installed, err := lister.InstalledRepositories(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var ids []int64
 	reached := false
 	for _, r := range installed {
@@ -104,8 +108,8 @@ func servedClient(ctx context.Context, app App, options github.Options, repo pul
 			ids, reached = append(ids, r.ID), reached || is(repo)
 		}
 	}
-	if err != nil || !reached {
-		return nil, err
+	if !reached {
+		return nil, nil
 	}
 	return connect(ids)
 }
@@ -131,7 +135,11 @@ func (e *exam) statusSource() string {
 	const remedy = "Set its source to the App, under " + rulesPage + "."
 	pinned := false
 	for name, app := range e.rules.value.Apps {
-		if pinned = pinned || own.Check(name); own.Check(name) && app != e.served.appID {
+		if !own.Check(name) {
+			continue
+		}
+		pinned = true
+		if app != e.served.appID {
 			e.note(Fail, remedy, "the status %s is accepted only from the App %d, and the server is the App %d", name, app, e.served.appID)
 		}
 	}

@@ -1,18 +1,15 @@
 // Package doctor finds what in a repository's set-up would leave pull requests
 // stuck. It only reads. [Examine] gathers the facts once, and each entry of
-// checks looks at them: a new check is one function and one entry.
+// actionChecks looks at them: a new check is one function and one entry.
 package doctor
 
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/gather"
-	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Level says how much a finding matters.
@@ -37,13 +34,16 @@ type Finding struct {
 	Remedy  string `json:"remedy,omitempty"`
 }
 
-// checks run in this order. One that finds nothing says what it returns, if anything.
-var checks = []struct {
+// namedCheck adds findings to an exam. If it adds none, it passes with the message that run returns, unless that is empty.
+type namedCheck struct {
 	name string
-	// needsGate checks have nothing to look at without the gate's workflow.
+	// needsGate is set if it has nothing to look at without the gate's workflow.
 	needsGate bool
 	run       func(*exam) string
-}{
+}
+
+// actionChecks are those of a repository that runs the Action, in order.
+var actionChecks = []namedCheck{
 	{"token", false, (*exam).token},
 	{"settings", false, (*exam).policy},
 	{"workflow", false, (*exam).workflow},
@@ -80,46 +80,26 @@ func Examine(ctx context.Context, session *gather.Session, repo pull.Repo) ([]Fi
 	if err != nil {
 		return nil, err
 	}
-	return f.examine(), nil
-}
-
-func (f *facts) examine() (findings []Finding) {
-	for _, check := range checks {
-		if !check.needsGate || f.gate != nil {
-			findings = append(findings, f.runAll([]namedCheck{{check.name, check.run}})...)
-		}
-	}
-	return findings
-}
-
-type namedCheck struct {
-	name string
-	run  func(*exam) string
+	return f.runAll(actionChecks), nil
 }
 
 func (f *facts) runAll(checks []namedCheck) (findings []Finding) {
 	for _, check := range checks {
+		if check.needsGate && f.gate == nil {
+			continue
+		}
 		e := exam{facts: f, check: check.name}
-		if sound := check.run(&e); len(e.findings) == 0 && sound != "" {
-			e.note(Pass, "", "%s", sound)
+		if passed := check.run(&e); len(e.findings) == 0 && passed != "" {
+			e.note(Pass, "", "%s", passed)
 		}
 		findings = append(findings, e.findings...)
 	}
 	return findings
 }
 
-// Count returns how many of the findings have the level.
-func Count(findings []Finding, level Level) int {
-	return len(slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Level != level }))
-}
-
-// Print writes the findings for a person to read, and then their sum.
-func Print(w io.Writer, findings []Finding) {
-	for _, f := range findings {
-		fmt.Fprintf(w, "%-7s  %s: %s\n", f.Level, f.Check, report.Plain(f.Message))
-		if f.Remedy != "" {
-			fmt.Fprintf(w, "         → %s\n", report.Plain(f.Remedy))
-		}
+func failOrWarn(fails bool) Level {
+	if fails {
+		return Fail
 	}
-	fmt.Fprintf(w, "\n%d to fix, %d to consider, %d not verified\n", Count(findings, Fail), Count(findings, Warn), Count(findings, Unknown))
+	return Warn
 }

@@ -123,7 +123,7 @@ func TestFindings(t *testing.T) {
 			}
 			w.after(f)
 			var got []string
-			for _, finding := range f.examine() {
+			for _, finding := range f.runAll(actionChecks) {
 				if finding.Level != Pass {
 					got = append(got, fmt.Sprintf("%s %s: %s %s", finding.Level, finding.Check, finding.Message, finding.Remedy))
 				}

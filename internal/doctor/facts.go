@@ -7,18 +7,17 @@ import (
 	"path"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/config"
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/workflow"
 )
 
-// sample is how many recent pull requests show what CI reports.
-const sample = 10
+// recentPulls is how many recent pull requests show what CI reports.
+const recentPulls = 10
 
 // facts are all that the checks look at.
 type facts struct {
@@ -55,7 +54,7 @@ type optional[T any] struct {
 	err   error
 }
 
-func maybe[T any](value T, err error) optional[T] { return optional[T]{value, err} }
+func newOptional[T any](value T, err error) optional[T] { return optional[T]{value, err} }
 
 func readFacts(ctx context.Context, session *gather.Session, repo pull.Repo) (*facts, error) {
 	client := session.Client
@@ -74,13 +73,13 @@ func readFacts(ctx context.Context, session *gather.Session, repo pull.Repo) (*f
 	if err := f.readGroups(ctx, client, policy.Engine.InputOptions().Groups); err != nil {
 		return nil, err
 	}
-	f.rules = maybe(client.ReadBranchRules(ctx, repo, setup, setup.DefaultBranch))
-	f.auditRules = maybe(client.ReadBranchRules(ctx, repo, setup, audit.Branch))
+	f.rules = newOptional(client.ReadBranchRules(ctx, repo, setup, setup.DefaultBranch))
+	f.auditRules = newOptional(client.ReadBranchRules(ctx, repo, setup, audit.Branch))
 	f.queueRules = f.readQueueRules(ctx, client)
-	f.recent = maybe(client.RecentPulls(ctx, repo, setup.DefaultBranch, sample))
-	f.disabled = maybe(client.DisabledWorkflows(ctx, repo))
-	f.actionsSettings = maybe(client.ReadActionsSettings(ctx, repo))
-	// An outage says nothing of the token, and must not end as a clean bill of health.
+	f.recent = newOptional(client.RecentPulls(ctx, repo, setup.DefaultBranch, recentPulls))
+	f.disabled = newOptional(client.DisabledWorkflows(ctx, repo))
+	f.actionsSettings = newOptional(client.ReadActionsSettings(ctx, repo))
+	// An outage says nothing of the token, and must not pass as a healthy set-up.
 	for _, err := range []error{f.rules.err, f.auditRules.err, f.recent.err, f.disabled.err, f.actionsSettings.err} {
 		if err != nil && !errors.Is(err, pull.ErrRefused) {
 			return nil, err
@@ -108,8 +107,8 @@ func (f *facts) readFiles(ctx context.Context, client *github.Client) error {
 	return err
 }
 
-// ci returns the workflows, other than the gate, that can check a pull request.
-func (f *facts) ci() []workflow.Workflow {
+// ciWorkflows returns the workflows, other than the gate, that can check a pull request.
+func (f *facts) ciWorkflows() []workflow.Workflow {
 	return slices.DeleteFunc(slices.Clone(f.workflows), func(w workflow.Workflow) bool {
 		return !w.IsCI(f.DefaultBranch) || f.disabled.value[w.Path] != "" || f.gate != nil && w.Path == f.gate.Path
 	})

@@ -16,7 +16,7 @@ type gate struct {
 	workflow.Workflow
 	job  workflow.Job
 	step workflow.Step
-	// isServer is set, and nothing else, where `regate serve` is the gate.
+	// isServer is set where `regate serve` is the gate. The other fields are then zero.
 	isServer bool
 }
 
@@ -34,8 +34,8 @@ func GateWorkflow(workflows []workflow.Workflow) string {
 	return ""
 }
 
-// findGate prefers the workflow named regate. There the action may go by any
-// name, as a fork or a local copy does, so the last one used will do.
+// findGate returns the step that runs regate, and prefers the workflow named regate.
+// There a fork or a local copy of the action may have any name, so the last action that is not GitHub's counts.
 func findGate(workflows []workflow.Workflow) *gate {
 	var named, unrecognised, elsewhere *gate
 	for _, w := range workflows {

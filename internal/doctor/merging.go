@@ -35,12 +35,12 @@ func (e *exam) reviews() string {
 	return "the reviews that the branch rules require fit the settings"
 }
 
-// ifRulesKnown keeps a check from passing on rules that were not read. The check status says so.
-func (e *exam) ifRulesKnown(sound string) string {
+// ifRulesKnown keeps a check from passing on rules that were not read. The check named status reports that.
+func (e *exam) ifRulesKnown(passed string) string {
 	if e.rules.err != nil {
 		return ""
 	}
-	return sound
+	return passed
 }
 
 func (e *exam) merging() string {
@@ -62,13 +62,13 @@ func (e *exam) merging() string {
 		e.note(Warn, "Set merge.update_branch: true with an App's token, or drop that rule.", "%s wants branches up to date, so after each merge the others wait for a rebase", e.DefaultBranch)
 	}
 	if e.gate.usesWorkflowToken() {
-		e.startsNoWorkflows()
+		e.checkSuppressedEvents()
 	}
 	return e.ifRulesKnown("the merge settings fit the rules of " + e.DefaultBranch)
 }
 
-// startsNoWorkflows finds what depends on events that GITHUB_TOKEN does not cause.
-func (e *exam) startsNoWorkflows() {
+// checkSuppressedEvents finds what depends on events that GITHUB_TOKEN does not cause.
+func (e *exam) checkSuppressedEvents() {
 	var silent []string
 	for _, w := range e.workflows {
 		onClose := slices.Contains(slices.Concat(w.On["pull_request"].Types, w.On["pull_request_target"].Types), "closed")

@@ -20,7 +20,7 @@ func (f *facts) readQueueRules(ctx context.Context, client *github.Client) map[s
 	}
 	rules := map[string]optional[github.BranchRules]{}
 	for _, branch := range []string{queue.StateBranch, queue.StagingPrefix + f.DefaultBranch, queue.ScratchPrefix + f.DefaultBranch} {
-		rules[branch] = maybe(client.ReadBranchRules(ctx, f.repo, f.Setup, branch))
+		rules[branch] = newOptional(client.ReadBranchRules(ctx, f.repo, f.Setup, branch))
 	}
 	return rules
 }
@@ -38,7 +38,7 @@ func (e *exam) queue() string {
 	if e.gate.usesWorkflowToken() {
 		e.note(Fail, useApp, "pushes made with GITHUB_TOKEN start no CI, so the queue can test nothing")
 	}
-	e.testsBatches()
+	e.checkBatchCI()
 	if e.rules.value.UpToDate {
 		e.note(Fail, "Turn that rule off: the queue tests against the base's tip.", "%s wants branches up to date, so no batch can land whole", e.DefaultBranch)
 	}
@@ -55,7 +55,7 @@ func (e *exam) queue() string {
 	return "CI runs on " + queue.StagingPrefix + e.DefaultBranch + ", and regate pushes there with a token of its own"
 }
 
-func (e *exam) testsBatches() {
+func (e *exam) checkBatchCI() {
 	staging := queue.StagingPrefix + e.DefaultBranch
 	const trigger = "`push: {branches: [\"" + queue.StagingPrefix + "**\"]}`"
 	testers := slices.DeleteFunc(slices.Clone(e.workflows), func(w workflow.Workflow) bool {
@@ -63,12 +63,12 @@ func (e *exam) testsBatches() {
 	})
 	switch {
 	case len(testers) > 0:
-	case len(e.ci()) > 0:
-		e.note(Fail, "Add "+trigger+" to the events in "+e.ci()[0].Path+".", "no workflow runs on a push to %s", staging)
+	case len(e.ciWorkflows()) > 0:
+		e.note(Fail, "Add "+trigger+" to the events in "+e.ciWorkflows()[0].Path+".", "no workflow runs on a push to %s", staging)
 	default:
 		e.note(Unknown, "Have your CI build the branches "+queue.StagingPrefix+"**.", "whether CI outside Actions runs on a push to %s", staging)
 	}
-	for _, w := range e.ci() {
+	for _, w := range e.ciWorkflows() {
 		tests := slices.ContainsFunc(testers, func(t workflow.Workflow) bool { return t.Path == w.Path })
 		if len(testers) > 0 && !tests && !e.headOnly(w.Name) {
 			e.note(Warn, "Add "+trigger+" to the events in "+w.Path+", or the workflow to queue.head_only.", "%s runs on pull requests, but not on a batch", w.Name)
@@ -78,21 +78,21 @@ func (e *exam) testsBatches() {
 		if w.On["push"].FiltersPaths() {
 			e.note(Warn, "Take the path filter off the push event in "+w.Path+".", "a batch outside the paths of %s does not start it, which can pause the queue", w.Name)
 		}
-		if !w.IsCI(e.DefaultBranch) { // the check triggers has the others
-			e.follow(Fail, w.Name, "each batch waits for the next sweep")
+		if !w.IsCI(e.DefaultBranch) { // the check named triggers covers the CI workflows
+			e.requireRunAfter(Fail, w.Name, "each batch waits for the next sweep")
 		}
 	}
 	for _, name := range slices.Concat(e.rules.value.Checks, config.Strings(e.settings.Checks.Required)) {
 		if own.Check(name) || e.headOnly(name) {
 			continue
 		}
-		makes := func(w workflow.Workflow) bool {
-			return e.makes(w, name, func(other string) bool { return strings.EqualFold(name, other) || text.MatchName(name, other) })
+		produces := func(w workflow.Workflow) bool {
+			return e.producesCheck(w, name, func(other string) bool { return strings.EqualFold(name, other) || text.MatchName(name, other) })
 		}
-		switch i := slices.IndexFunc(e.ci(), makes); {
-		case slices.ContainsFunc(testers, makes):
+		switch i := slices.IndexFunc(e.ciWorkflows(), produces); {
+		case slices.ContainsFunc(testers, produces):
 		case i >= 0:
-			e.note(Fail, "Add "+trigger+" to the events in "+e.ci()[i].Path+", or the check to queue.head_only.", "the required check %s never reports on a batch", name)
+			e.note(Fail, "Add "+trigger+" to the events in "+e.ciWorkflows()[i].Path+", or the check to queue.head_only.", "the required check %s never reports on a batch", name)
 		default:
 			e.note(Unknown, "If it runs only on pull requests, add it to queue.head_only.", "whether the required check %s reports on a batch", name)
 		}

@@ -42,9 +42,8 @@ func (e *exam) requiredChecks() string {
 	if e.recent.err != nil {
 		e.note(Unknown, "", "which checks report on pull requests: %v", e.recent.err)
 	}
-	if len(e.ci()) == 0 && len(e.reported()) == 0 && e.recent.err == nil {
-		level := map[bool]Level{true: Fail, false: Warn}[len(e.recent.value) > 0]
-		e.note(level, "Add a workflow that runs on pull_request.", "no CI was found, and regate holds a pull request until a check has passed")
+	if len(e.ciWorkflows()) == 0 && len(e.reportedChecks()) == 0 && e.recent.err == nil {
+		e.note(failOrWarn(len(e.recent.value) > 0), "Add a workflow that runs on pull_request.", "no CI was found, and regate holds a pull request until a check has passed")
 	}
 	for _, pull := range e.recent.value {
 		for _, run := range pull.CheckRuns {
@@ -56,11 +55,11 @@ func (e *exam) requiredChecks() string {
 	var names []string
 	for _, name := range slices.DeleteFunc(slices.Clone(e.rules.value.Checks), own.Check) {
 		names = append(names, name)
-		e.reports(name, "the branch rules", func(other string) bool { return strings.EqualFold(name, other) })
+		e.checkRequired(name, "the branch rules", func(other string) bool { return strings.EqualFold(name, other) })
 	}
 	for _, glob := range slices.DeleteFunc(config.Strings(e.settings.Checks.Required), own.Check) {
 		names = append(names, glob)
-		e.reports(glob, "checks.required", func(other string) bool { return text.MatchName(glob, other) })
+		e.checkRequired(glob, "checks.required", func(other string) bool { return text.MatchName(glob, other) })
 	}
 	if len(names) == 0 {
 		return "no other check is required, so regate waits for those that start"
@@ -68,27 +67,27 @@ func (e *exam) requiredChecks() string {
 	return "the required checks report: " + strings.Join(names, ", ")
 }
 
-// reports checks one required check.
-func (e *exam) reports(name, source string, matches func(string) bool) {
-	seen := slices.ContainsFunc(e.reported(), matches)
-	makers := slices.DeleteFunc(e.ci(), func(w workflow.Workflow) bool { return !e.makes(w, name, matches) })
+// checkRequired checks that one required check reports. source says what requires it.
+func (e *exam) checkRequired(name, source string, matches func(string) bool) {
+	seen := slices.ContainsFunc(e.reportedChecks(), matches)
+	producers := slices.DeleteFunc(e.ciWorkflows(), func(w workflow.Workflow) bool { return !e.producesCheck(w, name, matches) })
 	switch {
 	case seen:
-	case len(makers) > 0 && len(e.recent.value) > 0:
-		e.note(Warn, "If the job is not new, look at its name and its conditions.", "%s may report the required check %s, but has not on any recent pull request", makers[0].Path, name)
+	case len(producers) > 0 && len(e.recent.value) > 0:
+		e.note(Warn, "If the job is not new, look at its name and its conditions.", "%s may report the required check %s, but has not on any recent pull request", producers[0].Path, name)
 	case len(e.recent.value) > 0:
 		e.note(Fail, "Take it out of "+source+", or mend its name.", "the required check %s has not reported on any recent pull request, and no job has that name", name)
-	case len(makers) == 0:
+	case len(producers) == 0:
 		e.note(Unknown, "Run doctor again when CI has run on a pull request.", "whether the required check %s reports: no job has that name", name)
 	}
 	// Two workflows with opposite filters are a known way round this.
-	if len(makers) == 1 && skipsSomeChanges(makers[0]) {
+	if len(producers) == 1 && skipsSomeChanges(producers[0]) {
 		e.note(Fail, "Filter in the job with `if`, or take it out of "+source+": regate waits for any check that starts.",
-			"the required check %s never reports on a change that the path filter of %s leaves out", name, makers[0].Path)
+			"the required check %s never reports on a change that the path filter of %s leaves out", name, producers[0].Path)
 	}
-	inQueue := slices.ContainsFunc(makers, func(w workflow.Workflow) bool { return w.On.Has("merge_group") })
-	if e.hasQueue() && len(makers) > 0 && !inQueue && slices.Contains(e.rules.value.Checks, name) {
-		e.note(Fail, "Add merge_group to the events in "+makers[0].Path+".", "the required check %s never reports in the merge queue", name)
+	inQueue := slices.ContainsFunc(producers, func(w workflow.Workflow) bool { return w.On.Has("merge_group") })
+	if e.hasQueue() && len(producers) > 0 && !inQueue && slices.Contains(e.rules.value.Checks, name) {
+		e.note(Fail, "Add merge_group to the events in "+producers[0].Path+".", "the required check %s never reports in the merge queue", name)
 	}
 }
 
@@ -102,8 +101,8 @@ func skipsSomeChanges(w workflow.Workflow) (skips bool) {
 	return skips || w.On["push"].FiltersPaths()
 }
 
-// reported returns the names of the checks on recent pull requests.
-func (f *facts) reported() (names []string) {
+// reportedChecks returns the names of the checks on recent pull requests.
+func (f *facts) reportedChecks() (names []string) {
 	for _, pull := range f.recent.value {
 		for _, run := range pull.CheckRuns {
 			if !own.Workflow(run.Workflow) {
@@ -120,8 +119,8 @@ func (f *facts) reported() (names []string) {
 // jobOfCheck leaves what a matrix or a called workflow adds out of a check's name.
 var jobOfCheck = regexp.MustCompile(` \(.*\)$| / .*`)
 
-// makes reports whether the workflow has a job for the check, or has reported it.
-func (f *facts) makes(w workflow.Workflow, name string, matches func(string) bool) bool {
+// producesCheck reports whether the workflow has a job for the check, or has reported it.
+func (f *facts) producesCheck(w workflow.Workflow, name string, matches func(string) bool) bool {
 	for _, job := range w.Jobs {
 		if matches(job.Name) || strings.EqualFold(job.Name, jobOfCheck.ReplaceAllString(name, "")) {
 			return true

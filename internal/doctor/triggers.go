@@ -19,9 +19,9 @@ func (e *exam) triggers() string {
 			e.note(Fail, fmt.Sprintf("Add %s to the events in %s.", event, g.Path), "regate does not run on %s, so %s", event, without)
 		}
 	}
-	e.followsPulls()
-	e.followsCI()
-	e.keepsMergeGroupsApart()
+	e.checkPullEvents()
+	e.checkCIEvents()
+	e.checkConcurrencyGroup()
 	need("schedule", "nothing makes up for a missed event, or ends a hold that waits for time")
 	need("issue_comment", "it misses /regate commands, blockers and reports")
 	for _, pull := range e.recent.value {
@@ -39,9 +39,9 @@ func (e *exam) triggers() string {
 	return "regate runs after each change to a pull request, after CI and on a schedule"
 }
 
-// keepsMergeGroupsApart finds a concurrency group in which another event of a
+// checkConcurrencyGroup finds a concurrency group in which another event of a
 // merge group's commit can replace the one run that would post its status.
-func (e *exam) keepsMergeGroupsApart() {
+func (e *exam) checkConcurrencyGroup() {
 	group := e.gate.job.Concurrency.Group
 	byCommit := strings.Contains(group, "event.sha") || strings.Contains(group, "check_suite.head_sha")
 	if e.hasQueue() && byCommit && !strings.Contains(group, "merge_group") {
@@ -50,34 +50,35 @@ func (e *exam) keepsMergeGroupsApart() {
 	}
 }
 
-func (g *gate) follows(name string) bool {
+func (g *gate) runsAfter(name string) bool {
 	trigger := g.On["workflow_run"]
 	return trigger.Workflows.Match(name) && (len(trigger.Types) == 0 || slices.Contains(trigger.Types, "completed"))
 }
 
-func (e *exam) follow(level Level, name, without string) {
-	if !e.gate.follows(name) {
+// requireRunAfter notes if the end of a workflow does not start the gate. without says what follows from that.
+func (e *exam) requireRunAfter(level Level, name, without string) {
+	if !e.gate.runsAfter(name) {
 		e.note(level, fmt.Sprintf("In %s, add `- %s` to the workflows under workflow_run, whose types must include completed.", e.gate.Path, setup.Pattern(name)),
 			"regate does not run when the workflow %s ends, so %s", name, without)
 	}
 }
 
-// followsPulls accepts the events of a pull request in the waking workflow or in the gate's own.
-func (e *exam) followsPulls() {
+// checkPullEvents accepts the events of a pull request in the waking workflow or in the gate's own.
+func (e *exam) checkPullEvents() {
 	g, path := e.gate, e.gate.Path
 	sources := []workflow.Triggers{g.On}
 	direct := g.On.Has("pull_request", "pull_request_target")
 	i := slices.IndexFunc(e.workflows, func(w workflow.Workflow) bool { return strings.EqualFold(w.Name, own.WakeWorkflow) })
 	if i >= 0 {
 		sources, path = append(sources, e.workflows[i].On), e.workflows[i].Path
-		e.follow(Fail, e.workflows[i].Name, "it misses pushes, labels and reviews")
+		e.requireRunAfter(Fail, e.workflows[i].Name, "it misses pushes, labels and reviews")
 	} else if !direct {
 		e.note(Fail, "Run `regate init`, which writes it.", "there is no workflow %s, so regate misses pushes, labels and reviews", own.WakeWorkflow)
 		return
 	}
 	var types []string
 	for _, on := range sources {
-		types = slices.Concat(types, activities(on, "pull_request"), activities(on, "pull_request_target"))
+		types = slices.Concat(types, activityTypes(on, "pull_request"), activityTypes(on, "pull_request_target"))
 	}
 	if missed := slices.DeleteFunc(slices.Clone(workflow.WakeTypes), func(t string) bool { return slices.Contains(types, t) }); len(missed) > 0 {
 		e.note(Fail, "Add them to the types of pull_request in "+path+", with no filter of paths.", "regate misses these changes to a pull request: %s", strings.Join(missed, ", "))
@@ -99,8 +100,8 @@ func (e *exam) followsPulls() {
 	}
 }
 
-// activities returns the types for which the event fires on every pull request.
-func activities(on workflow.Triggers, event string) []string {
+// activityTypes returns the types for which the event fires on every pull request.
+func activityTypes(on workflow.Triggers, event string) []string {
 	switch trigger := on[event]; {
 	case !on.Has(event) || trigger.FiltersPaths():
 		return nil
@@ -111,7 +112,7 @@ func activities(on workflow.Triggers, event string) []string {
 	}
 }
 
-func (e *exam) followsCI() {
+func (e *exam) checkCIEvents() {
 	trigger := e.gate.On["workflow_run"]
 	for _, pattern := range trigger.Workflows.Malformed() {
 		e.note(Fail, "Write it as `- "+setup.Pattern(pattern)+"`.", "GitHub reads the name %s in %s as a broken pattern, and starts no run", pattern, e.gate.Path)
@@ -120,14 +121,14 @@ func (e *exam) followsCI() {
 		e.note(Fail, "Remove the filter: it is on the pull request's branch, not its base.", "workflow_run in %s leaves out some branches", e.gate.Path)
 	}
 	const waits = "a pull request that it finishes last waits for the next sweep"
-	for _, w := range e.ci() {
-		e.follow(Fail, w.Name, waits)
+	for _, w := range e.ciWorkflows() {
+		e.requireRunAfter(Fail, w.Name, waits)
 	}
 	// Some, such as CodeQL's default set-up, have no file. Others may since have been deleted.
 	for _, pull := range e.recent.value {
 		for _, run := range pull.WorkflowRuns {
 			if !own.Workflow(run.Name) && !slices.ContainsFunc(e.workflows, func(w workflow.Workflow) bool { return w.Name == run.Name }) {
-				e.follow(Warn, run.Name, waits)
+				e.requireRunAfter(Warn, run.Name, waits)
 			}
 		}
 	}

@@ -69,7 +69,7 @@ func (e *exam) workflow() string {
 		e.note(Warn, "Name it "+own.GateWorkflow+".", "%s is named %s, so its runs can count as checks", g.Path, g.Name)
 	}
 	if slices.Contains([]string{"true", "1"}, strings.ToLower(g.setting("dry-run", "REGATE_DRY_RUN"))) {
-		e.note(map[bool]Level{true: Fail, false: Warn}[e.statusRequired()], "Remove dry-run when you have seen enough.", "%s is a dry run, which posts no status", g.Path)
+		e.note(failOrWarn(e.statusRequired()), "Remove dry-run when you have seen enough.", "%s is a dry run, which posts no status", g.Path)
 	}
 	for _, step := range g.job.Steps {
 		if strings.HasPrefix(step.Uses, "actions/checkout@") && namesHead.MatchString(step.With["ref"]) {
@@ -124,7 +124,7 @@ func (e *exam) permissions() string {
 	default:
 		for _, need := range workflow.GatePermissions {
 			if !g.job.Permissions.Grant(need.Scope, need.Level) {
-				e.note(e.lacking(need), g.grantRemedy(need), "the job %s lacks %s: %s, for %s", g.job.Name, need.Scope, need.Level, need.For)
+				e.note(failOrWarn(!e.canDoWithout(need)), g.grantRemedy(need), "the job %s lacks %s: %s, for %s", g.job.Name, need.Scope, need.Level, need.For)
 			}
 		}
 	}
@@ -139,11 +139,7 @@ func (g *gate) grantRemedy(need workflow.Need) string {
 	return fmt.Sprintf("Add `%s: %s` to its permissions in %s.", need.Scope, need.Level, g.Path)
 }
 
-// lacking says how bad it is for the gate to do without a permission.
-func (e *exam) lacking(need workflow.Need) Level {
-	readingDoes := need.Scope == "contents" && e.gate.job.Permissions.Grant("contents", "read") && !e.merges() && !e.auditsHere()
-	if readingDoes {
-		return Warn
-	}
-	return Fail
+// canDoWithout reports whether the gate, which neither merges nor keeps its records here, needs only to read the contents.
+func (e *exam) canDoWithout(need workflow.Need) bool {
+	return need.Scope == "contents" && e.gate.job.Permissions.Grant("contents", "read") && !e.merges() && !e.auditsHere()
 }

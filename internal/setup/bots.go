@@ -72,12 +72,13 @@ func (r *repository) findBots(ctx context.Context, root string) {
 		if a.updates < minUpdates || 2*a.updates <= a.commits || !botLikeName.MatchString(a.name) {
 			continue
 		}
-		if r.updaters = append(r.updaters, a); a.isOwnApp() {
+		r.updaters = append(r.updaters, a)
+		if a.isOwnApp() {
 			apps = append(apps, a.name)
 		}
 	}
 	for _, bot := range botFiles {
-		// Renovate's file is then the self-hosted one's.
+		// With an App of the repository's own, Renovate's file is taken to configure that App.
 		replaced := bot.login == "renovate[bot]" && len(apps) > 0
 		if authors[bot.login].commits > 0 || len(existing(root, bot.files...)) > 0 && !replaced {
 			r.bots = append(r.bots, bot.login)

@@ -53,7 +53,7 @@ func renovateWarnings(root string, settings *config.Settings) (warnings []string
 // automerge off for any of the types. scope says what the part applies to.
 func automergeOff(part map[string]any, types, scope []string) (found []string) {
 	for _, key := range slices.Sorted(maps.Keys(part)) {
-		switch values := words(part[key]); {
+		switch values := stringList(part[key]); {
 		case key == "matchUpdateTypes":
 			types = onlyTypes(types, values...)
 		case strings.HasPrefix(key, "match") && len(values) > 0:
@@ -63,7 +63,7 @@ func automergeOff(part map[string]any, types, scope []string) (found []string) {
 	if len(types) == 0 || part["enabled"] == false {
 		return nil
 	}
-	if part["automerge"] == false || slices.Contains(words(part["extends"]), ":automergeDisabled") {
+	if part["automerge"] == false || slices.Contains(stringList(part["extends"]), ":automergeDisabled") {
 		what := strings.Join(types, " and ") + " updates"
 		if len(scope) > 0 {
 			what += " (" + strings.Join(scope, "; ") + ")"
@@ -92,8 +92,8 @@ func onlyTypes(types []string, names ...string) []string {
 	})
 }
 
-// words reads a list of strings. Renovate also takes one string for that.
-func words(value any) (list []string) {
+// stringList reads a list of strings. Renovate also takes one string for that.
+func stringList(value any) (list []string) {
 	items, ok := value.([]any)
 	if !ok {
 		items = []any{value}

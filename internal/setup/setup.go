@@ -3,26 +3,17 @@
 package setup
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"embed"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"text/template"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/regate-dev/regate/internal/config"
 	"github.com/regate-dev/regate/internal/importer"
-	"github.com/regate-dev/regate/internal/newfile"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/workflow"
 )
@@ -36,9 +27,6 @@ const Placeholder = "OWNER/regate@REF"
 
 // releasedAction is set by the linker to the OWNER/REPO@TAG that released this binary.
 var releasedAction string
-
-//go:embed templates
-var templates embed.FS
 
 // Options say what to write.
 type Options struct {
@@ -75,28 +63,6 @@ type File struct {
 	Kept bool
 }
 
-// plan is what the templates see.
-type plan struct {
-	Options
-	Branch, Cron        string
-	Local               bool
-	CI, Bots, WakeTypes []string
-	Permissions         []workflow.Need
-}
-
-// Schema returns where an editor finds the schema of the settings, if that is known.
-func (p plan) Schema() string {
-	if p.Local {
-		return path.Join("..", p.Action, config.EditorSchemaPath)
-	}
-	if p.Action == Placeholder {
-		return ""
-	}
-	name, ref, _ := strings.Cut(p.Action, "@")
-	parts := strings.Split(name, "/")
-	return "https://raw.githubusercontent.com/" + path.Join(append(slices.Insert(parts, 2, ref), config.EditorSchemaPath)...)
-}
-
 // Init writes the workflows, the settings and a sample rule into the repository
 // at root. After an error, the Result has the files written so far.
 func Init(ctx context.Context, root string, opts Options) (Result, error) {
@@ -108,7 +74,7 @@ func Init(ctx context.Context, root string, opts Options) (Result, error) {
 	if len(existing(root, ".github/regate/rules/imported")) == 0 {
 		found.importable = importer.Find(root)
 	}
-	p := plan{
+	p := templateData{
 		Options: opts, Branch: found.branch, Cron: "17 * * * *", Local: strings.HasPrefix(opts.Action, "./"),
 		CI: found.ci(), Bots: found.bots, WakeTypes: workflow.WakeTypes, Permissions: workflow.GatePermissions,
 	}
@@ -119,25 +85,8 @@ func Init(ctx context.Context, root string, opts Options) (Result, error) {
 		p.Bots = config.Strings(config.Defaults().Deps.Bots)
 	}
 	result := Result{CI: p.CI, Bots: found.bots}
-	rules, _ := fs.Glob(os.DirFS(root), ".github/regate/*") // the pattern is well formed
-	for _, file := range []struct {
-		template, path string
-		// instead are what the user has for the same purpose.
-		instead []string
-	}{
-		{"regate.yml", gatePath, found.named(own.GateWorkflow)},
-		{"regate-wake.yml", workflow.Dir + "/regate-wake.yml", found.named(own.WakeWorkflow)},
-		{"settings.yml", ".github/regate.yml", existing(root, ".github/regate.yaml")},
-		{"no_wip_label.rego", ".github/regate/no_wip_label.rego", folderOf(rules)},
-		{"no_wip_label_test.rego", ".github/regate/no_wip_label_test.rego", folderOf(rules)},
-	} {
-		done := File{Path: file.path, Kept: true}
-		if len(file.instead) > 0 {
-			done.Path = file.instead[0]
-		} else if done.Kept, err = create(filepath.Join(root, file.path), file.template, p); err != nil {
-			return result, fmt.Errorf("write %s: %w", file.path, err)
-		}
-		result.Files = slices.Compact(append(result.Files, done))
+	if result.Files, err = writeFiles(root, p, found); err != nil {
+		return result, err
 	}
 	settings, err := readSettings(root)
 	if err != nil {
@@ -147,6 +96,36 @@ func Init(ctx context.Context, root string, opts Options) (Result, error) {
 	}
 	result.Steps = append(botSteps(found, settings), steps(p, found, result.Files)...)
 	return result, nil
+}
+
+const gatePath = workflow.Dir + "/regate.yml"
+
+// writeFiles writes each file for whose purpose the repository has none yet.
+func writeFiles(root string, p templateData, found repository) (files []File, err error) {
+	var rules []string
+	if entries, _ := os.ReadDir(filepath.Join(root, ".github/regate")); len(entries) > 0 {
+		rules = []string{".github/regate/"}
+	}
+	for _, file := range []struct {
+		template, path string
+		// instead are what the user has for the same purpose.
+		instead []string
+	}{
+		{"regate.yml", gatePath, found.named(own.GateWorkflow)},
+		{"regate-wake.yml", workflow.Dir + "/regate-wake.yml", found.named(own.WakeWorkflow)},
+		{"settings.yml", ".github/regate.yml", existing(root, ".github/regate.yaml")},
+		{"no_wip_label.rego", ".github/regate/no_wip_label.rego", rules},
+		{"no_wip_label_test.rego", ".github/regate/no_wip_label_test.rego", rules},
+	} {
+		done := File{Path: file.path, Kept: true}
+		if len(file.instead) > 0 {
+			done.Path = file.instead[0]
+		} else if done.Kept, err = create(filepath.Join(root, file.path), file.template, p); err != nil {
+			return files, fmt.Errorf("write %s: %w", file.path, err)
+		}
+		files = slices.Compact(append(files, done))
+	}
+	return files, nil
 }
 
 // readSettings lays the repository's file over the defaults. What that extends cannot be read offline.
@@ -162,37 +141,4 @@ func readSettings(root string) (*config.Settings, error) {
 		}
 	}
 	return settings, nil
-}
-
-const gatePath = workflow.Dir + "/regate.yml"
-
-func folderOf(names []string) []string {
-	if len(names) == 0 {
-		return nil
-	}
-	return []string{path.Dir(names[0]) + "/"}
-}
-
-// create writes a new file from a template, or reports that the name is taken.
-func create(name, templateName string, p plan) (taken bool, err error) {
-	var content bytes.Buffer
-	all := template.Must(template.New("").Delims("<%", "%>").
-		Funcs(template.FuncMap{"join": strings.Join, "pattern": Pattern}).ParseFS(templates, "templates/*"))
-	if err := cmp.Or(all.ExecuteTemplate(&content, templateName, p), os.MkdirAll(filepath.Dir(name), 0o755)); err != nil {
-		return false, err
-	}
-	err = newfile.Write(name, content.Bytes(), 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		return true, nil
-	}
-	return false, err
-}
-
-// Pattern returns the item of a workflow's filter that matches only name, as YAML.
-func Pattern(name string) string {
-	data, _ := yaml.Marshal(workflow.Escape(name)) // a string always marshals
-	if line := strings.TrimSuffix(string(data), "\n"); !strings.Contains(line, "\n") {
-		return line
-	}
-	return fmt.Sprintf("%q", workflow.Escape(name))
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // steps lists what Init cannot do for the user.
-func steps(p plan, found repository, files []File) (list []string) {
+func steps(p templateData, found repository, files []File) (list []string) {
 	step := func(applies bool, format string, args ...any) {
 		if applies {
 			list = append(list, fmt.Sprintf(format, args...))

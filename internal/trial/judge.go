@@ -14,17 +14,17 @@ import (
 )
 
 // Everybody's permission is looked up while a trial has made fewer requests than
-// requestsPerPull on average, or than minAllowance in all.
-const requestsPerPull, minAllowance = 2, 50
+// requestsPerPull on average, or than minBudget in all.
+const requestsPerPull, minBudget = 2, 50
 
 // judge decides rewound pull requests. A permission costs a request, and a busy
-// repository has more people than pull requests. So past its allowance, it looks
+// repository has more people than pull requests. So past its budget, it looks
 // up only reviewers and those whose permission can change a decision.
 type judge struct {
 	session *gather.Session
 	roles   *github.Roles
-	// allowance counts the client's requests after the first start.
-	start, allowance int
+	// start is the client's count of requests when the trial began, and budget how many more it may make.
+	start, budget int
 }
 
 func newJudge(session *gather.Session, repo pull.Repo) *judge {
@@ -34,11 +34,11 @@ func newJudge(session *gather.Session, repo pull.Repo) *judge {
 func (j *judge) decide(ctx context.Context, then *github.Pull, reports []inputs.RawReport) (*gather.Case, error) {
 	var wanted []string
 	for _, review := range then.Snapshot.Reviews {
-		if len(opinions([]inputs.RawReview{review})) > 0 {
+		if len(reviewVerdicts([]inputs.RawReview{review})) > 0 {
 			wanted = append(wanted, review.User.Login)
 		}
 	}
-	if everybody := j.roles.Missing(then.Snapshot); j.session.Client.Usage().Requests-j.start+len(everybody) <= max(j.allowance, minAllowance) {
+	if everybody := j.roles.Missing(then.Snapshot); j.session.Client.Usage().Requests-j.start+len(everybody) <= max(j.budget, minBudget) {
 		wanted = everybody
 	}
 	c, err := j.decideWith(ctx, then, wanted, reports)

@@ -27,7 +27,7 @@ func rewind(read *github.Pull) *github.Pull {
 	if s.PullRequest.Merged || s.PullRequest.Mergeable == nil {
 		s.PullRequest.Mergeable = new(true)
 	}
-	if !slices.Equal(opinions(s.Reviews), opinions(read.Snapshot.Reviews)) {
+	if !slices.Equal(reviewVerdicts(s.Reviews), reviewVerdicts(read.Snapshot.Reviews)) {
 		s.ReviewDecision = "" // it rests on reviews that came later
 	}
 	p.BaseTip, p.MergeState, p.Queued, p.Below, p.SharesHead = s.PullRequest.Base.SHA, "", false, nil, nil
@@ -46,12 +46,13 @@ func reopen(s *inputs.Snapshot) {
 	}
 }
 
-// without keeps a nil list, which is unknown, apart from an empty one.
+// without returns a copy of a list without some items. A nil list, which is unknown, stays nil.
 func without[T any](list []T, drop func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(list), drop)
 }
 
-func opinions(reviews []inputs.RawReview) (states []string) {
+// reviewVerdicts returns the states of the reviews that are more than a comment.
+func reviewVerdicts(reviews []inputs.RawReview) (states []string) {
 	for _, review := range reviews {
 		if review.State != "COMMENTED" && review.State != "PENDING" {
 			states = append(states, review.State)

@@ -19,7 +19,7 @@ func rewindChecks(s *inputs.Snapshot, past *github.Past) {
 		return
 	}
 	// The end itself starts workflows, within the same second.
-	started := map[int64]bool{0: true}
+	started := map[int64]bool{0: true} // 0 is the run of a check from outside Actions
 	s.WorkflowRuns = without(s.WorkflowRuns, func(run inputs.RawWorkflowRun) bool {
 		started[run.ID] = run.CreatedAt.Before(s.Now)
 		return !started[run.ID]
@@ -80,10 +80,10 @@ func workflowRunAt(run inputs.RawWorkflowRun, attempts []github.Attempt, then []
 		}
 	}
 	isUnfinished := func(job inputs.RawCheckRun) bool { return job.Status != "completed" }
-	wasToCome := func(a github.Attempt) bool {
+	hadNotStarted := func(a github.Attempt) bool {
 		return !slices.ContainsFunc(jobs, func(job inputs.RawCheckRun) bool { return job.Name == a.Name })
 	}
-	if slices.ContainsFunc(jobs, isUnfinished) || slices.ContainsFunc(later, wasToCome) {
+	if slices.ContainsFunc(jobs, isUnfinished) || slices.ContainsFunc(later, hadNotStarted) {
 		run.Status, run.Conclusion = "in_progress", ""
 	}
 	return run

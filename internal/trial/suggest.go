@@ -33,11 +33,11 @@ func (s Suggestion) gain() int { return s.Released + s.Automated - s.Unwanted }
 // candidate is a change to try. settings is the YAML to lay over the settings in force.
 type candidate struct{ change, settings string }
 
-// Each candidate costs a compilation.
+// maxCandidates bounds the time, since each candidate costs a compilation.
 const maxCandidates, maxSuggestions = 12, 5
 
-// Suggest decides the pull requests again under the settings that they point
-// to, and returns the changes that gain most. It makes no request.
+// Suggest decides the pull requests again under changes of the settings that their
+// findings suggest, and returns the changes that gain most. It makes no request.
 func (t Trial) Suggest(ctx context.Context) []Suggestion {
 	seen := map[candidate]int{}
 	for _, r := range t.Results {
@@ -51,7 +51,7 @@ func (t Trial) Suggest(ctx context.Context) []Suggestion {
 	var suggestions []Suggestion
 	for _, c := range candidates[:min(len(candidates), maxCandidates)] {
 		// A change that does not load, as of a locked setting, is not on offer.
-		if s, err := t.try(ctx, c); err == nil && s.gain() > 0 {
+		if s, err := t.measure(ctx, c); err == nil && s.gain() > 0 {
 			suggestions = append(suggestions, s)
 		}
 	}
@@ -59,7 +59,8 @@ func (t Trial) Suggest(ctx context.Context) []Suggestion {
 	return suggestions[:min(len(suggestions), maxSuggestions)]
 }
 
-func (t Trial) try(ctx context.Context, c candidate) (Suggestion, error) {
+// measure counts what a candidate changes.
+func (t Trial) measure(ctx context.Context, c candidate) (Suggestion, error) {
 	s, source := Suggestion{Change: c.change}, t.Results[0].judged.Source
 	source.Settings = append(slices.Clone(source.Settings), engine.File{Name: "suggestion.yml", Text: c.settings})
 	p, err := policy.Load(source)
@@ -84,13 +85,13 @@ func (t Trial) try(ctx context.Context, c candidate) (Suggestion, error) {
 	return s, nil
 }
 
-func set(section, key string, value any) candidate {
+func setValue(section, key string, value any) candidate {
 	encoded, _ := json.Marshal(value) // words, numbers and lists of them always marshal
 	return candidate{fmt.Sprintf("set %s.%s to %s", section, key, encoded), fmt.Sprintf("%s:\n  %s: %s\n", section, key, encoded)}
 }
 
-func add[S ~string](section, key string, list []S, item string) candidate {
-	c := set(section, key, append(config.Strings(list), item))
+func addItem[S ~string](section, key string, list []S, item string) candidate {
+	c := setValue(section, key, append(config.Strings(list), item))
 	c.change = fmt.Sprintf("add %s to %s.%s", item, section, key)
 	return c
 }
@@ -100,7 +101,7 @@ func botCandidates(r Result) (candidates []candidate) {
 	unsigned := deps.RequireSigned && slices.ContainsFunc(input.Commits, func(c inputs.Commit) bool { return !c.Signed })
 	switch {
 	case !input.PR.TrustedBot && looksLikeUpdate(input.PR):
-		c := add("deps", "bots", deps.Bots, input.PR.Author)
+		c := addItem("deps", "bots", deps.Bots, input.PR.Author)
 		if unsigned {
 			c = candidate{c.change + ", and set deps.require_signed to false", c.settings + "  require_signed: false\n"}
 		}
@@ -108,15 +109,15 @@ func botCandidates(r Result) (candidates []candidate) {
 	case !input.PR.TrustedBot:
 		return nil
 	case unsigned:
-		candidates = append(candidates, set("deps", "require_signed", false))
+		candidates = append(candidates, setValue("deps", "require_signed", false))
 	}
 	for _, kind := range []string{"patch", "minor", "digest", "pin", "lockfile"} {
 		if !text.ContainsFold(deps.AutoMerge, kind) && slices.ContainsFunc(input.Updates, func(u inputs.Update) bool { return u.Type == kind }) {
-			candidates = append(candidates, add("deps", "auto_merge", deps.AutoMerge, kind))
+			candidates = append(candidates, addItem("deps", "auto_merge", deps.AutoMerge, kind))
 		}
 	}
 	if r.heldBy("reviews.required") && input.PR.ReviewDecision == "review_required" {
-		candidates = append(candidates, set("merge", "approve", true))
+		candidates = append(candidates, setValue("merge", "approve", true))
 	}
 	return candidates
 }
@@ -129,20 +130,20 @@ func looksLikeUpdate(pr inputs.PullRequest) bool {
 func reviewCandidates(r Result) (candidates []candidate) {
 	input, settings := r.judged.Input, r.judged.Settings
 	if r.Verdict == engine.VerdictMerge {
-		return []candidate{set("merge", "auto", "approved")}
+		return []candidate{setValue("merge", "auto", "approved")}
 	}
 	if !r.heldBy("reviews.required") {
 		return nil
 	}
 	if required := int(settings.Reviews.Required); required > 0 {
-		candidates = append(candidates, set("reviews", "required", required-1))
+		candidates = append(candidates, setValue("reviews", "required", required-1))
 	}
 	if text.ContainsFold(input.PR.Labels, "lgtm") && text.ContainsFold(input.PR.Labels, "approved") {
-		candidates = append(candidates, set("reviews", "labels", []string{"lgtm", "approved"}))
+		candidates = append(candidates, setValue("reviews", "labels", []string{"lgtm", "approved"}))
 	}
 	for _, review := range input.Reviews {
 		if review.Bot && review.State == "approved" {
-			candidates = append(candidates, add("reviews", "bots", settings.Reviews.Bots, review.Author))
+			candidates = append(candidates, addItem("reviews", "bots", settings.Reviews.Bots, review.Author))
 		}
 	}
 	return candidates
@@ -153,11 +154,11 @@ func checkCandidates(r Result) (candidates []candidate) {
 	for _, check := range r.judged.Input.Checks {
 		holds := check.State == "failure" && r.heldBy("checks.failed") || check.State == "pending" && r.heldBy("checks.pending")
 		if holds && !text.ContainsFold(checks.Ignore, check.Name) {
-			candidates = append(candidates, add("checks", "ignore", checks.Ignore, check.Name))
+			candidates = append(candidates, addItem("checks", "ignore", checks.Ignore, check.Name))
 		}
 	}
 	if r.EndedAt.Sub(r.judged.Input.PR.PushedAt) < checks.Settle.Value() {
-		candidates = append(candidates, set("checks", "settle", "0s"))
+		candidates = append(candidates, setValue("checks", "settle", "0s"))
 	}
 	return candidates
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/regate-dev/regate/internal/text"
 )
 
-const limits = `Taken as they are today, since GitHub keeps no history of them: permissions, teams, branch rules, CODEOWNERS,
+const limitsNote = `Taken as they are today, since GitHub keeps no history of them: permissions, teams, branch rules, CODEOWNERS,
 resolved threads, upstream fixes and releases. Deleted comments and expired artifacts are gone, and a closed
 pull request is taken to have had no conflict unless GitHub still says so.`
 
@@ -24,20 +24,20 @@ func (t Trial) WriteText(w io.Writer, policy string, suggestions []Suggestion) {
 		fmt.Fprintf(w, "%s has no merged or closed pull request to judge.\n", t.Repo)
 		return
 	}
-	merged, closed := split(t.Results, Result.merged)
-	automatic, rest := split(merged, func(r Result) bool { return r.AutoMerge })
-	allowed, held := split(rest, func(r Result) bool { return r.Verdict == engine.VerdictMerge })
-	unwanted, _ := split(closed, func(r Result) bool { return r.AutoMerge })
+	merged, closed := partition(t.Results, Result.merged)
+	automatic, rest := partition(merged, func(r Result) bool { return r.AutoMerge })
+	allowed, held := partition(rest, func(r Result) bool { return r.Verdict == engine.VerdictMerge })
+	unwanted, _ := partition(closed, func(r Result) bool { return r.AutoMerge })
 
 	fmt.Fprintf(w, "%s, %s to %s, under %s\n\n", t.Repo,
 		t.Results[len(t.Results)-1].EndedAt.Format(time.DateOnly), t.Results[0].EndedAt.Format(time.DateOnly), report.Plain(policy))
 	fmt.Fprintf(w, "%d merged\n", len(merged))
-	fmt.Fprintf(w, "%5d would have merged by themselves%s\n", len(automatic), waits(automatic))
+	fmt.Fprintf(w, "%5d would have merged by themselves%s\n", len(automatic), describeWaits(automatic))
 	fmt.Fprintf(w, "%5d would have been green, for a person to merge\n", len(allowed))
 	fmt.Fprintf(w, "%5d would have been held or closed\n", len(held))
 	fmt.Fprintf(w, "%d closed without a merge\n", len(closed))
 	if len(unwanted) > 0 {
-		fmt.Fprintf(w, "%5d would have merged by themselves: %s\n", len(unwanted), numbers(unwanted))
+		fmt.Fprintf(w, "%5d would have merged by themselves: %s\n", len(unwanted), listNumbers(unwanted))
 	}
 	section := func(heading string, rows [][]string) {
 		if len(rows) > 1 {
@@ -48,10 +48,10 @@ func (t Trial) WriteText(w io.Writer, policy string, suggestions []Suggestion) {
 	section("Held, though people merged them:", heldRows(held))
 	section("Settings that would change most, each by itself:", suggestionRows(suggestions))
 	section("Could not be read, and so held:", unknownRows(t.Results))
-	fmt.Fprintf(w, "\n%s\n", limits)
+	fmt.Fprintf(w, "\n%s\n", limitsNote)
 }
 
-func split(results []Result, test func(Result) bool) (yes, no []Result) {
+func partition(results []Result, test func(Result) bool) (yes, no []Result) {
 	for _, r := range results {
 		if test(r) {
 			yes = append(yes, r)
@@ -62,8 +62,8 @@ func split(results []Result, test func(Result) bool) (yes, no []Result) {
 	return yes, no
 }
 
-// waits says how long pull requests really stayed open.
-func waits(results []Result) string {
+// describeWaits says how long pull requests really stayed open.
+func describeWaits(results []Result) string {
 	var open, afterChecks []time.Duration
 	for _, r := range results {
 		open = append(open, r.EndedAt.Sub(r.CreatedAt))
@@ -74,9 +74,9 @@ func waits(results []Result) string {
 	if len(open) == 0 {
 		return ""
 	}
-	words := fmt.Sprintf("\n      they were open for %s (median), and %s at most", duration(median(open)), duration(slices.Max(open)))
+	words := fmt.Sprintf("\n      they were open for %s (median), and %s at most", formatDuration(median(open)), formatDuration(slices.Max(open)))
 	if len(afterChecks) > 0 {
-		words += fmt.Sprintf("; after their last check they waited %s (median)", duration(median(afterChecks)))
+		words += fmt.Sprintf("; after their last check they waited %s (median)", formatDuration(median(afterChecks)))
 	}
 	return words
 }
@@ -86,7 +86,7 @@ func median(durations []time.Duration) time.Duration {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-func duration(d time.Duration) string {
+func formatDuration(d time.Duration) string {
 	switch {
 	case d >= 48*time.Hour:
 		return fmt.Sprintf("%.1f days", d.Hours()/24)
@@ -96,7 +96,7 @@ func duration(d time.Duration) string {
 	return fmt.Sprintf("%.0f min", d.Minutes())
 }
 
-func numbers(results []Result) string {
+func listNumbers(results []Result) string {
 	const most = 4
 	var words []string
 	for _, r := range results[:min(len(results), most)] {
@@ -128,7 +128,7 @@ func (t tally) rows(heading string, width int) [][]string {
 	for _, cause := range slices.SortedFunc(maps.Keys(t.results), func(x, y string) int {
 		return cmp.Or(len(t.results[y])-len(t.results[x]), cmp.Compare(x, y))
 	}) {
-		rows = append(rows, []string{cause, fmt.Sprint(len(t.results[cause])), numbers(t.results[cause]), text.Shorten(text.Line(t.messages[cause]), width)})
+		rows = append(rows, []string{cause, fmt.Sprint(len(t.results[cause])), listNumbers(t.results[cause]), text.Shorten(text.Line(t.messages[cause]), width)})
 	}
 	return rows
 }

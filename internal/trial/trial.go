@@ -69,9 +69,9 @@ func Run(ctx context.Context, session *gather.Session, repo pull.Repo, last int,
 		if err != nil {
 			return t, err
 		}
-		j.allowance += requestsPerPull * len(batch)
+		j.budget += requestsPerPull * len(batch)
 		for _, number := range batch {
-			if err := t.add(ctx, j, pull.Ref{Repo: repo, Number: number}, pulls[number]); err != nil {
+			if err := t.judgeOne(ctx, j, pull.Ref{Repo: repo, Number: number}, pulls[number]); err != nil {
 				return t, err
 			}
 			done++
@@ -81,8 +81,8 @@ func Run(ctx context.Context, session *gather.Session, repo pull.Repo, last int,
 	return t, nil
 }
 
-// add judges one pull request. It returns only an error that the next would meet too.
-func (t *Trial) add(ctx context.Context, j *judge, ref pull.Ref, read *github.Pull) error {
+// judgeOne judges one pull request. It returns only an error that the next would meet too.
+func (t *Trial) judgeOne(ctx context.Context, j *judge, ref pull.Ref, read *github.Pull) error {
 	if read == nil {
 		t.Failures = append(t.Failures, fmt.Errorf("%s could not be read; `regate eval %[1]s` says why", ref))
 		return nil
@@ -156,6 +156,6 @@ func Decide(ctx context.Context, session *gather.Session, ref pull.Ref, reports 
 	}
 	then := rewind(pulls[ref.Number])
 	j := newJudge(session, ref.Repo)
-	j.allowance = math.MaxInt
+	j.budget = math.MaxInt
 	return j.decide(ctx, then, reports)
 }

@@ -1,5 +1,5 @@
 // Package workspace reads what regate needs from the local disk: settings,
-// policies, snapshots and report files.
+// policies, snapshots and report files. It also writes `regate export`'s folder.
 package workspace
 
 import (
@@ -38,6 +38,9 @@ func Root() string {
 	return "."
 }
 
+// defaultFolder has the policies. With .yml or .yaml, its name is that of the settings.
+func defaultFolder() string { return filepath.Join(Root(), ".github", "regate") }
+
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
@@ -55,7 +58,7 @@ func Found() (found Paths, err error) {
 		found.Config = source.Settings[0].Name
 	}
 	if len(source.Policies) > 0 {
-		found.Policies = []string{filepath.Join(Root(), ".github", "regate")}
+		found.Policies = []string{defaultFolder()}
 	}
 	return found, err
 }
@@ -80,7 +83,7 @@ func (p Paths) Source() (source engine.Source, err error) {
 func (p Paths) ReadSettings() ([]engine.File, error) {
 	names := []string{p.Config}
 	if p.Config == "" {
-		base := filepath.Join(Root(), ".github", "regate")
+		base := defaultFolder()
 		names = slices.DeleteFunc([]string{base + ".yml", base + ".yaml"}, func(name string) bool { return !exists(name) })
 	}
 	if len(names) > 1 {
@@ -122,9 +125,10 @@ func (p Paths) Snapshots() (map[string]*inputs.Snapshot, error) {
 	return snapshots, nil
 }
 
+// find returns the files in the policy folders that have an extension, sorted. It passes over hidden ones.
 func (p Paths) find(extension string) (names []string, err error) {
 	folders := p.Policies
-	if found := filepath.Join(Root(), ".github", "regate"); len(folders) == 0 && exists(found) {
+	if found := defaultFolder(); len(folders) == 0 && exists(found) {
 		folders = []string{found}
 	}
 	for _, folder := range folders {
