@@ -16,6 +16,7 @@ var (
 	errNoOwner = errors.New("its owner is not known without --repo")
 )
 
+// follow reads the first of some paths that another repository has.
 func follow(ctx context.Context, opts Options, repository, ref string, paths []string) (*document.Node, error) {
 	if opts.Fetch == nil {
 		return nil, errNoToken

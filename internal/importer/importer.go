@@ -115,7 +115,8 @@ func importPolicyBot(ctx context.Context, root *document.Node, opts Options) (*d
 		if err != nil {
 			return nil, pointerError(at, path+" of "+strings.TrimSuffix(repository+"@"+ref, "@"), err)
 		}
-		if root = remote; root.Has("remote") || !policybot.Recognises(root) {
+		root = remote
+		if root.Has("remote") || !policybot.Recognises(root) {
 			return nil, fmt.Errorf("%s has no policy of its own, and policy-bot follows only one remote", root.File)
 		}
 	}

@@ -211,7 +211,7 @@ func TestWriteOverwritesNothing(t *testing.T) {
 	}
 	must(t, os.Remove(rule))
 	must(t, r.Write(dir))
-	if data, _ := os.ReadFile(settings); string(data) != "mine" || r.Written[0] != filepath.Join(dir, besideSettings) {
+	if data, _ := os.ReadFile(settings); string(data) != "mine" || r.Written[0] != filepath.Join(dir, importedSettings) {
 		t.Errorf("the settings are %q, and it wrote %s", data, r.Written[0])
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/regate-dev/regate/internal/newfile"
 )
 
-// besideSettings takes the imported settings where the folder has some already.
-const besideSettings = "regate.imported.yml"
+// importedSettings is the file for the imported settings where the folder has some already.
+const importedSettings = "regate.imported.yml"
 
 // Write puts the files into a folder, and completes the steps. It overwrites
 // nothing: if a rule's file exists with other content, it writes no file at all.
@@ -24,7 +24,7 @@ func (r *Result) Write(dir string) error {
 	for _, file := range r.files {
 		path := filepath.Join(dir, filepath.FromSlash(file.Name))
 		if theirs := otherSettings(dir, file.Text); file.Name == draft.SettingsFile && theirs != "" {
-			settings, path = theirs, filepath.Join(dir, besideSettings)
+			settings, path = theirs, filepath.Join(dir, importedSettings)
 			r.Steps = append([]string{fmt.Sprintf("Move the keys of %s into %s, which was kept, and delete it. Without them regate may merge more than %s did.", path, theirs, r.Tool)}, r.Steps...)
 		}
 		switch data, err := os.ReadFile(path); {
@@ -55,7 +55,7 @@ func (r *Result) Write(dir string) error {
 // conflictError names all that an earlier import wrote. Removing only the one file
 // would keep rules that the source no longer has, or break those that use the file.
 func conflictError(dir, path string) error {
-	earlier := filepath.Join(dir, besideSettings)
+	earlier := filepath.Join(dir, importedSettings)
 	if path != earlier {
 		earlier = filepath.Join(dir, "regate", "imported") + " and " + filepath.Join(dir, "regate", "rules", "imported")
 	}

@@ -3,23 +3,11 @@
 package document
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/regate-dev/regate/internal/text"
-)
-
-// Aliases are copied out, so these limits also stop one that holds itself.
-const (
-	maxNodes = 100_000
-	maxDepth = 60
 )
 
 // Node is a value with the key that it stands under. A nil Node is a key that is
@@ -35,102 +23,15 @@ type Node struct {
 	value    string
 	children []*Node
 	read     bool
-	file     *state
+	file     *fileState
 }
 
-type state struct {
+// fileState is what all the nodes of a file share.
+type fileState struct {
 	nodes int
 	// replaced are the keys that a later one of the same name has replaced.
 	replaced []*Node
 	err      error
-}
-
-// Parse reads a file whose top is a mapping.
-func Parse(name string, data []byte) (*Node, error) {
-	var top, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text.Decode(data)))
-	if err := decoder.Decode(&top); errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: the file is empty", name)
-	} else if err != nil {
-		return nil, syntaxError(name, err)
-	}
-	for {
-		if err := decoder.Decode(&second); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, syntaxError(name, err)
-		} else if second.Content[0].Tag != "!!null" {
-			return nil, fmt.Errorf("%s:%d: a second YAML document starts here; remove the --- or the document", name, second.Line)
-		}
-	}
-	root := &Node{File: name, Line: top.Content[0].Line, Key: "the file", file: &state{}}
-	root.fill(top.Content[0], 0)
-	root.Entries()
-	root.forget()
-	return root, root.Err()
-}
-
-func syntaxError(name string, err error) error {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if rest, ok := strings.CutPrefix(message, "line "); ok {
-		// The parser gives the line at which the enclosing block starts.
-		return fmt.Errorf("%s:%s; the file is not valid YAML, so check the indent, brackets and quotes from this line on", name, rest)
-	}
-	return fmt.Errorf("%s: %s; the file is not valid YAML", name, message)
-}
-
-func (n *Node) fill(from *yaml.Node, depth int) {
-	if n.file.nodes++; n.file.nodes > maxNodes || depth > maxDepth {
-		n.Fail("this is too large or too deep; see whether an alias refers to itself")
-		return
-	}
-	if from.Kind == yaml.AliasNode {
-		n.fill(from.Alias, depth+1)
-		return
-	}
-	if from.Tag != "!!null" {
-		n.kind, n.value = from.Kind, from.Value
-	}
-	child := func(key string, line int, value *yaml.Node) *Node {
-		c := &Node{File: n.File, Line: line, Key: key, file: n.file}
-		c.fill(value, depth+1)
-		return c
-	}
-	if n.kind == yaml.SequenceNode {
-		for _, item := range from.Content {
-			n.children = append(n.children, child(n.Key, item.Line, item))
-		}
-	}
-	if n.kind != yaml.MappingNode {
-		return
-	}
-	var merged []*Node
-	for pair := range slices.Chunk(from.Content, 2) {
-		entry := child(pair[0].Value, pair[0].Line, pair[1])
-		switch earlier := n.find(entry.Key); {
-		case pair[0].Tag == "!!merge":
-			for _, source := range entry.Items() {
-				merged = append(merged, source.Entries()...)
-				source.forget()
-			}
-		case earlier != nil:
-			n.file.replaced = append(n.file.replaced, earlier)
-			n.children[slices.Index(n.children, earlier)] = entry
-		default:
-			n.children = append(n.children, entry)
-		}
-	}
-	for _, entry := range merged {
-		if n.find(entry.Key) == nil {
-			n.children = append(n.children, entry)
-		}
-	}
-}
-
-func (n *Node) forget() {
-	for _, child := range n.children {
-		child.read = false
-	}
 }
 
 func (n *Node) find(key string) *Node {
@@ -164,7 +65,8 @@ func (n *Node) IsMap() bool { return n != nil && n.kind == yaml.MappingNode }
 // IsList reports whether the value is a list.
 func (n *Node) IsList() bool { return n != nil && n.kind == yaml.SequenceNode }
 
-func (n *Node) is(kind yaml.Kind, what string) bool {
+// expect reports whether the value is of a kind, and records a mistake if it is of another.
+func (n *Node) expect(kind yaml.Kind, what string) bool {
 	if n.IsSet() && n.kind != kind {
 		n.Fail("%s must be %s here", n.Key, what)
 	}
@@ -176,7 +78,7 @@ func (n *Node) Has(key string) bool { return n.IsMap() && n.find(key) != nil }
 
 // Get reads one key of a mapping.
 func (n *Node) Get(key string) *Node {
-	if !n.is(yaml.MappingNode, "a mapping") {
+	if !n.expect(yaml.MappingNode, "a mapping") {
 		return nil
 	}
 	child := n.find(key)
@@ -197,7 +99,7 @@ func (n *Node) Need(key string) *Node {
 
 // Entries reads every key of a mapping.
 func (n *Node) Entries() []*Node {
-	if !n.is(yaml.MappingNode, "a mapping") {
+	if !n.expect(yaml.MappingNode, "a mapping") {
 		return nil
 	}
 	for _, child := range n.children {
@@ -219,7 +121,7 @@ func (n *Node) Items() []*Node {
 
 // Text returns a scalar as it is written.
 func (n *Node) Text() string {
-	if !n.is(yaml.ScalarNode, "text") {
+	if !n.expect(yaml.ScalarNode, "text") {
 		return ""
 	}
 	return n.value

@@ -46,7 +46,7 @@ func joined(kind join, parts []Condition) Condition {
 			inner = part.parts
 		}
 		for _, c := range inner {
-			if !slices.ContainsFunc(flat, c.same) {
+			if !slices.ContainsFunc(flat, c.equal) {
 				flat = append(flat, c)
 			}
 		}
@@ -57,17 +57,17 @@ func joined(kind join, parts []Condition) Condition {
 	return Condition{join: kind, parts: flat}
 }
 
-func (c Condition) same(other Condition) bool {
-	return c.join == other.join && c.Expr == other.Expr && slices.EqualFunc(c.parts, other.parts, Condition.same)
+func (c Condition) equal(other Condition) bool {
+	return c.join == other.join && c.Expr == other.Expr && slices.EqualFunc(c.parts, other.parts, Condition.equal)
 }
 
 // Not is the opposite of a condition. An untranslated one has none, and stays as it is.
 func Not(c Condition) Condition {
 	switch {
 	case c.join == allOf:
-		return Any(each(c.parts, Not)...)
+		return Any(convert(c.parts, Not)...)
 	case c.join == anyOf:
-		return All(each(c.parts, Not)...)
+		return All(convert(c.parts, Not)...)
 	case c.untranslated:
 		return c
 	}
@@ -123,18 +123,18 @@ func (c Condition) Parts() []Condition {
 // Always reports whether the condition asks for nothing.
 func (c Condition) Always() bool { return c.join == allOf && len(c.parts) == 0 }
 
-// Whole reports whether all of the condition was translated.
-func (c Condition) Whole() bool {
-	return !c.untranslated && !slices.ContainsFunc(c.parts, func(part Condition) bool { return !part.Whole() })
+// IsTranslated reports whether all of the condition was translated.
+func (c Condition) IsTranslated() bool {
+	return !c.untranslated && !slices.ContainsFunc(c.parts, func(part Condition) bool { return !part.IsTranslated() })
 }
 
-// Possibly is the condition with its untranslated parts taken for true, which
-// is the safe reading of when a hold applies. Otherwise they are false.
-func (c Condition) Possibly() Condition {
+// UntranslatedAsTrue returns the condition with its untranslated parts, which are
+// otherwise false, taken for true. That is the safe reading of when a hold applies.
+func (c Condition) UntranslatedAsTrue() Condition {
 	if c.untranslated && !c.negated {
 		c.Expr, c.negated = "not "+c.Expr, true
 	}
-	c.parts = each(c.parts, Condition.Possibly)
+	c.parts = convert(c.parts, Condition.UntranslatedAsTrue)
 	return c
 }
 
@@ -142,14 +142,14 @@ func (c Condition) Possibly() Condition {
 func (c Condition) Words() string {
 	switch {
 	case c.join == allOf:
-		return strings.Join(each(c.parts, func(part Condition) string {
+		return strings.Join(convert(c.parts, func(part Condition) string {
 			if part.join == anyOf {
 				return "(" + part.Words() + ")"
 			}
 			return part.Words()
 		}), " and ")
 	case c.join == anyOf:
-		return strings.Join(each(c.parts, Condition.Words), ", or ")
+		return strings.Join(convert(c.parts, Condition.Words), ", or ")
 	case c.untranslated:
 		return c.Subject
 	case c.negated:
@@ -199,7 +199,7 @@ func (c Condition) oneOf() (string, bool) {
 		slices.ContainsFunc(c.parts, func(part Condition) bool { return part.field == "" || part.field != c.parts[0].field }) {
 		return "", false
 	}
-	return fmt.Sprintf("input.%s in %s", c.parts[0].field, Set(each(c.parts, func(part Condition) string { return part.value }))), true
+	return fmt.Sprintf("input.%s in %s", c.parts[0].field, Set(convert(c.parts, func(part Condition) string { return part.value }))), true
 }
 
 // Contradiction returns, as words to follow "needs", two parts that want one
@@ -222,7 +222,7 @@ func (c Condition) Untranslated() Condition {
 	if c.untranslated {
 		return c
 	}
-	return All(each(c.parts, Condition.Untranslated)...)
+	return All(convert(c.parts, Condition.Untranslated)...)
 }
 
 // comparisons gives each operator's spelling in Rego, its opposite, its words,

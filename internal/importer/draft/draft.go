@@ -29,7 +29,7 @@ type Stricter struct {
 	Setting string `json:"setting"`
 }
 
-// Draft is one translation in the making.
+// Draft is one translation, while it is being written.
 type Draft struct {
 	// Left is what was not translated, Notes what has only a near equivalent, and
 	// Warnings what the old file allowed, probably by accident.

@@ -24,14 +24,14 @@ const (
 // as pr.title and checks. A value is replaced whole and never changed in place.
 type Example struct {
 	fields map[string]any
-	// wishes are what the conditions so far have asked of each text field, and samples what might do.
-	wishes  map[string][]func(string) bool
-	samples map[string][]string
+	// constraints are what the conditions so far have asked of each text field, and samples what might do.
+	constraints map[string][]func(string) bool
+	samples     map[string][]string
 	// choice picks among alternatives.
 	choice int
 }
 
-func (d *Draft) blank() *Example {
+func (d *Draft) defaultExample() *Example {
 	fields := map[string]any{
 		"now": Now, "repository": "acme/widgets",
 		"pr.number": 7, "pr.title": "A change", "pr.body": "", "pr.state": "open", "pr.draft": false, "pr.locked": false,
@@ -49,7 +49,7 @@ func (d *Draft) blank() *Example {
 	for _, list := range append(strings.Fields("checks reviews review_history threads comments other_comments updates"), d.groups...) {
 		fields[list] = []any{}
 	}
-	return &Example{fields: fields, wishes: map[string][]func(string) bool{}, samples: map[string][]string{}}
+	return &Example{fields: fields, constraints: map[string][]func(string) bool{}, samples: map[string][]string{}}
 }
 
 // File returns an item of the Input's files.
@@ -58,7 +58,7 @@ func File(path, status string) Object {
 }
 
 func (e *Example) clone() *Example {
-	return &Example{fields: maps.Clone(e.fields), wishes: maps.Clone(e.wishes), samples: maps.Clone(e.samples), choice: e.choice}
+	return &Example{fields: maps.Clone(e.fields), constraints: maps.Clone(e.constraints), samples: maps.Clone(e.samples), choice: e.choice}
 }
 
 // Set gives a field a value.
@@ -72,14 +72,14 @@ func (e *Example) Text(field string) string {
 
 // Choose gives a text field a value that fits, and if possible one that fits the earlier calls too.
 func (e *Example) Choose(field string, fits func(string) bool, samples ...string) {
-	e.wishes[field] = append(slices.Clip(e.wishes[field]), fits)
+	e.constraints[field] = append(slices.Clip(e.constraints[field]), fits)
 	e.samples[field] = slices.Concat(e.samples[field], samples)
 	candidates := slices.Concat([]string{e.Text(field)}, e.samples[field], []string{"other"})
 	for _, sample := range samples {
 		candidates = append(candidates, e.Text(field)+" "+sample, sample+" "+e.Text(field))
 	}
 	i := slices.IndexFunc(candidates, func(s string) bool {
-		return !slices.ContainsFunc(e.wishes[field], func(wish func(string) bool) bool { return !wish(s) })
+		return !slices.ContainsFunc(e.constraints[field], func(holds func(string) bool) bool { return !holds(s) })
 	})
 	if i < 0 {
 		i = max(slices.IndexFunc(candidates, fits), 0)
@@ -107,7 +107,7 @@ func (e *Example) Remove(field string, matches func(item any) bool) {
 
 // Update sets some keys of each object in a list.
 func (e *Example) Update(field string, changes Object) {
-	e.Set(field, each(e.List(field), func(item any) any {
+	e.Set(field, convert(e.List(field), func(item any) any {
 		object := maps.Clone(item.(Object))
 		maps.Copy(object, changes)
 		return object
@@ -130,8 +130,8 @@ func (e *Example) changes(from *Example) map[string]any {
 	return changed
 }
 
-// dropped finds the one item that a long list has lost, if that is the only change.
-func (e *Example) dropped(from *Example) (path string, ok bool) {
+// removedItem finds the one item that a long list has lost, if that is the only change.
+func (e *Example) removedItem(from *Example) (path string, ok bool) {
 	changed := e.changes(from)
 	for field := range changed {
 		before := from.List(field)
@@ -168,9 +168,9 @@ func term(value any) string {
 		if len(value) == 1 {
 			return "[" + term(value[0]) + "]"
 		}
-		return Enclose("[", each(value, term), "]")
+		return Enclose("[", convert(value, term), "]")
 	case Object:
-		entries := each(slices.Sorted(maps.Keys(value)), func(key string) string { return Quote(key) + ": " + term(value[key]) })
+		entries := convert(slices.Sorted(maps.Keys(value)), func(key string) string { return Quote(key) + ": " + term(value[key]) })
 		if line := strings.Join(entries, ", "); len(entries) == 1 || len(line) <= 100 && !strings.ContainsAny(line, "{\n") {
 			return "{" + line + "}"
 		}

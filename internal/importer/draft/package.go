@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Package is one Rego file in the making, with its tests.
+// Package is one Rego file of a draft, with its tests.
 type Package struct {
 	// Name is the last part of the package's path. A package that uses it gets the import by itself.
 	Name string
@@ -25,12 +25,12 @@ type Package struct {
 // Rule adds a rule of the group imported. Its id is made of the title, or of the
 // fallback if the title has no Latin letters.
 func (d *Draft) Rule(title, description, fallback string) *Package {
-	return d.add("regate.rules.imported", d.names.take(title, fallback), title, description)
+	return d.add("regate.rules.imported", d.names.unique(title, fallback), title, description)
 }
 
 // Helper adds a package below imported.FOLDER, for rules to use.
 func (d *Draft) Helper(folder, title, description string) *Package {
-	return d.add("imported."+folder, d.names.take(title, "rule"), title, description)
+	return d.add("imported."+folder, d.names.unique(title, "rule"), title, description)
 }
 
 func (d *Draft) add(parent, name, title, description string) *Package {
@@ -51,7 +51,7 @@ func (p *Package) When(head string, conditions ...Condition) {
 func (p *Package) Define(name string, write func(name string) string) string {
 	key := write(name)
 	if _, done := p.defined[key]; !done {
-		p.defined[key] = p.names.take(name, "condition")
+		p.defined[key] = p.names.unique(name, "condition")
 		p.helpers = append(p.helpers, write(p.defined[key]))
 	}
 	return p.defined[key]
@@ -69,28 +69,28 @@ func (p *Package) Named(name string, c Condition) string {
 	if c.join == allOf {
 		bodies = [][]string{p.lines(c)}
 	} else if len(c.parts) > 0 {
-		bodies = each(c.parts, p.lines)
+		bodies = convert(c.parts, p.lines)
 	}
 	if name == "" {
 		topics := c.topics()
 		name = strings.Join(topics[:min(len(topics), 3)], " or ") + " matches"
 	}
 	return p.Define(name, func(name string) string {
-		return strings.Join(each(bodies, func(body []string) string { return Definition(name, body...) }), "\n\n")
+		return strings.Join(convert(bodies, func(body []string) string { return Definition(name, body...) }), "\n\n")
 	})
 }
 
 // Unless returns what is true unless the condition is known to be true. Unlike
 // [Not], it is true of a condition that was not translated.
 func (p *Package) Unless(c Condition) Condition {
-	if c.join == single && c.Whole() {
+	if c.join == single && c.IsTranslated() {
 		return Not(c)
 	}
 	return Not(c.As(p.Named("", c), c.Words(), "hold"))
 }
 
 func (p *Package) lines(c Condition) []string {
-	return each(c.Parts(), func(part Condition) string { return p.Named("", part) })
+	return convert(c.Parts(), func(part Condition) string { return p.Named("", part) })
 }
 
 // Definition returns a Rego rule with a head and the lines of its body.

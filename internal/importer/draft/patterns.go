@@ -10,7 +10,7 @@ import (
 
 // Matcher returns a test of whether any of some valid regular expressions matches.
 func Matcher(patterns ...string) func(string) bool {
-	compiled := each(patterns, regexp.MustCompile)
+	compiled := convert(patterns, regexp.MustCompile)
 	return func(s string) bool {
 		return slices.ContainsFunc(compiled, func(re *regexp.Regexp) bool { return re.MatchString(s) })
 	}
@@ -55,7 +55,7 @@ func sample(re *syntax.Regexp, choice int) string {
 	case syntax.OpAlternate:
 		return sample(re.Sub[choice%len(re.Sub)], choice)
 	case syntax.OpConcat, syntax.OpCapture:
-		return strings.Join(each(re.Sub, func(sub *syntax.Regexp) string { return sample(sub, choice) }), "")
+		return strings.Join(convert(re.Sub, func(sub *syntax.Regexp) string { return sample(sub, choice) }), "")
 	}
 	return ""
 }

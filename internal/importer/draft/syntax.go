@@ -3,13 +3,10 @@ package draft
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 
-	"github.com/open-policy-agent/opa/v1/ast"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -40,17 +37,17 @@ func Pattern(s string) string {
 }
 
 // Array returns texts as a Rego array.
-func Array(texts []string) string { return Enclose("[", each(texts, Quote), "]") }
+func Array(texts []string) string { return Enclose("[", convert(texts, Quote), "]") }
 
 // Patterns returns regular expressions as a Rego array.
-func Patterns(patterns []string) string { return Enclose("[", each(patterns, Pattern), "]") }
+func Patterns(patterns []string) string { return Enclose("[", convert(patterns, Pattern), "]") }
 
 // Set returns texts as a Rego set.
 func Set(texts []string) string {
 	if len(texts) == 0 {
 		return "set()"
 	}
-	return Enclose("{", each(texts, Quote), "}")
+	return Enclose("{", convert(texts, Quote), "}")
 }
 
 // Enclose joins terms between brackets, one a line if they are long.
@@ -61,10 +58,11 @@ func Enclose(left string, terms []string, right string) string {
 	return left + "\n" + strings.Join(terms, ",\n") + ",\n" + right
 }
 
-// Format returns text for use in the first argument of sprintf.
-func Format(s string) string { return strings.ReplaceAll(s, "%", "%%") }
+// EscapeFormat returns text for use in the first argument of sprintf.
+func EscapeFormat(s string) string { return strings.ReplaceAll(s, "%", "%%") }
 
-func each[T, U any](list []T, f func(T) U) []U {
+// convert maps a list.
+func convert[T, U any](list []T, f func(T) U) []U {
 	out := make([]U, len(list))
 	for i, item := range list {
 		out[i] = f(item)
@@ -94,46 +92,4 @@ func metadata(key, value string) string {
 		line += " " + word
 	}
 	return out + line + "\n"
-}
-
-var (
-	nonWord = regexp.MustCompile(`[^a-z0-9]+`)
-	// reserved are Rego's keywords, and the names that the written files use.
-	reserved = slices.Concat(ast.Keywords, strings.Fields(`and or in if every contains input data lib facts fixture queues
-		allow hold warn close applies result missing approvers example pull rules vote commit login need`))
-)
-
-// names hands out Rego names, each once.
-type names map[string]bool
-
-// take returns a new name made of the text's words, or else of the fallback's.
-func (n names) take(text, fallback string) string {
-	longest := 56
-	if fallback == "test" {
-		longest = 80 // nothing refers to a test
-	}
-	name := strings.Trim(nonWord.ReplaceAllString(strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(text)), "_"), "_")
-	if len(name) > longest {
-		name = name[:longest+1]
-		name = name[:max(strings.LastIndex(name, "_"), longest/2)]
-	}
-	if len(name) < 3 {
-		name = strings.TrimSuffix(fallback+"_"+name, "_")
-	}
-	if name[0] <= '9' {
-		name = fallback + "_" + name
-	}
-	if slices.Contains(reserved, name) || isBuiltin(name) || strings.HasSuffix("_"+name, "_test") {
-		name += "_rule"
-	}
-	unique := name
-	for i := 2; n[unique]; i++ {
-		unique = fmt.Sprintf("%s_%d", name, i)
-	}
-	n[unique] = true
-	return unique
-}
-
-func isBuiltin(name string) bool {
-	return slices.ContainsFunc(ast.Builtins, func(b *ast.Builtin) bool { return strings.HasPrefix(b.Name+".", name+".") })
 }

@@ -35,7 +35,7 @@ func (p *Package) Test(given Condition, tests ...Test) {
 // expr is true when that part is not. Each name starts with the prefix.
 func WithoutEach(c Condition, prefix, expr string) (tests []Test) {
 	for _, part := range c.Parts() {
-		if part.Whole() {
+		if part.IsTranslated() {
 			tests = append(tests, Test{prefix + " " + part.Words(), expr, func(e *Example) { part.Apply(e, false) }})
 		}
 	}
@@ -54,7 +54,7 @@ func (d *Draft) scenarios(p *Package) (all []scenario) {
 	for i, group := range p.groups {
 		seen := map[string]bool{}
 		for choice := range choices {
-			e := d.blank()
+			e := d.defaultExample()
 			e.choice = choice
 			// The second pass repairs what later parts undid of earlier ones.
 			group.given.Apply(e, true)
@@ -77,7 +77,7 @@ func (d *Draft) testFile(p *Package, scenarios []scenario) (file engine.File, te
 		if i > 0 {
 			example = fmt.Sprint("example_", i+1)
 		}
-		body = append(body, example+" := "+literal(s.example.changes(d.blank())))
+		body = append(body, example+" := "+literal(s.example.changes(d.defaultExample())))
 		testNames = append(testNames, nil)
 		for _, test := range s.tests {
 			e := s.example.clone()
@@ -85,13 +85,13 @@ func (d *Draft) testFile(p *Package, scenarios []scenario) (file engine.File, te
 				test.Change(e)
 			}
 			args := example + ", " + literal(e.changes(s.example))
-			if path, ok := e.dropped(s.example); ok {
+			if path, ok := e.removedItem(s.example); ok {
 				args = fmt.Sprintf("json.remove(%s, [%s]), {}", example, Quote(path))
 			}
 			if len(args) > 85 && !strings.Contains(args, "\n") {
 				args = "\n" + strings.Replace(args, ", {", ",\n{", 1) + ",\n"
 			}
-			name := taken.take("test "+strings.ReplaceAll(test.Name, " the ", " "), "test")
+			name := taken.unique("test "+strings.ReplaceAll(test.Name, " the ", " "), "test")
 			testNames[i] = append(testNames[i], name)
 			body = append(body, Definition(name, "pull := fixture.pull_request("+args+")", test.Expr+" with input as pull"))
 		}
@@ -122,28 +122,20 @@ func (d *Draft) testFiles(ctx context.Context, source engine.Source) (files []en
 	if err != nil {
 		return nil, 0, err
 	}
-	passed := map[[2]string]bool{}
+	passed := map[[2]string]bool{} // by file and name
 	for _, result := range report.Tests {
 		passed[[2]string{result.File, result.Name}] = result.Outcome == "pass"
 	}
 	for _, p := range d.packages {
-		best, scores := make([]scenario, len(p.groups)), make([]int, len(p.groups))
+		best := make([]scenario, len(p.groups))
 		for i, s := range tried[p] {
-			kept, score := scenario{group: s.group, example: s.example}, 0
-			for j, test := range s.tests {
-				if passed[[2]string{fileName(p.path) + "_test.rego", testNames[p][i][j]}] {
-					kept.tests = append(kept.tests, test)
-					score++
-				} else if j == 0 {
-					break // the others would pass for no reason
-				}
-			}
-			if score > scores[s.group] {
-				best[s.group], scores[s.group] = kept, score
+			s.tests = passingTests(s.tests, func(j int) bool { return passed[[2]string{fileName(p.path) + "_test.rego", testNames[p][i][j]}] })
+			if len(s.tests) > len(best[s.group].tests) {
+				best[s.group] = s
 			}
 		}
 		for i, group := range p.groups {
-			dropped += len(group.tests) - scores[i]
+			dropped += len(group.tests) - len(best[i].tests)
 		}
 		if best = slices.DeleteFunc(best, func(s scenario) bool { return s.example == nil }); len(best) > 0 {
 			file, _, failure := d.testFile(p, best)
@@ -156,8 +148,20 @@ func (d *Draft) testFiles(ctx context.Context, source engine.Source) (files []en
 	return files, dropped, err
 }
 
+// passingTests returns the tests that passed, or none if the first failed: the others would then pass for no reason.
+func passingTests(tests []Test, passed func(index int) bool) (kept []Test) {
+	for i, test := range tests {
+		if passed(i) {
+			kept = append(kept, test)
+		} else if i == 0 {
+			return nil
+		}
+	}
+	return kept
+}
+
 func (d *Draft) fixture() (engine.File, error) {
-	blank := d.blank()
+	blank := d.defaultExample()
 	function := "pull_request(example, changes) := object.union_n([_blank, example, changes])"
 	if len(d.groups) > 0 {
 		function = `pull_request(example, changes) := object.union(pull, {"groups": groups}) if {

@@ -10,7 +10,7 @@ import (
 )
 
 // unsupported has the actions that regate lacks, with why and what to do instead.
-var unsupported = map[string][2]string{
+var unsupported = map[string]struct{ why, instead string }{
 	"backport":       {"regate does not make backports", "Use a workflow with a backport action, or keep Mergify for this rule alone."},
 	"copy":           {"regate does not copy pull requests", "Use a workflow with a backport action, or keep Mergify for this rule alone."},
 	"squash":         {"regate does not rewrite a branch", "Merge with the method squash."},
@@ -23,10 +23,12 @@ func (r *rule) merges() bool {
 	return r.node.Get("actions").Has("merge") || r.node.Get("actions").Has("queue")
 }
 
-func (r *rule) ask(key, value string) { r.asks = append(r.asks, draft.Quote(key)+": "+value) }
+func (r *rule) addActionKey(key, value string) {
+	r.actionKeys = append(r.actionKeys, draft.Quote(key)+": "+value)
+}
 
-// action adds one action to a rule. afterwards is set if the rule matches only a merged or closed pull request.
-func (t *translator) action(r *rule, action *document.Node, afterwards bool) {
+// action adds one action to a rule. onlyEnded is set if the rule matches only a merged or closed pull request.
+func (t *translator) action(r *rule, action *document.Node, onlyEnded bool) {
 	o, what := t.actionOptions(action), action.Key+" in "+r.name
 	leave := func(why, instead string) {
 		for _, node := range o {
@@ -35,14 +37,14 @@ func (t *translator) action(r *rule, action *document.Node, afterwards bool) {
 		t.Leave(action, what, why, instead)
 	}
 	if reason, ok := unsupported[action.Key]; ok {
-		leave(reason[0], reason[1])
+		leave(reason.why, reason.instead)
 		return
 	}
 	if action.IsList() || !action.IsMap() && action.IsSet() && action.Text() != "true" {
 		leave("an action's options must be a mapping", "Correct it, and import again.")
 		return
 	}
-	if afterwards && action.Key != "delete_head_branch" {
+	if onlyEnded && action.Key != "delete_head_branch" {
 		leave("regate acts only on open pull requests", "Do it in a workflow that runs on pull_request_target with the type closed.")
 		return
 	}
@@ -53,7 +55,7 @@ func (t *translator) action(r *rule, action *document.Node, afterwards bool) {
 	case "queue":
 		t.enqueue(r, action, o)
 	case "delete_head_branch":
-		if !r.merges() && (r.when.Mentions("head_ref") || afterwards && r.when.Mentions("labels")) {
+		if !r.merges() && (r.when.Mentions("head_ref") || onlyEnded && r.when.Mentions("labels")) {
 			leave("regate deletes every branch that it merges, or none, and this rule spares some", "Set merge.delete_branch if that will do.")
 			return
 		}
@@ -81,8 +83,8 @@ func (t *translator) action(r *rule, action *document.Node, afterwards bool) {
 			o.get("autosquash")
 			t.Note(action, what, "regate merges the base into the branch, and does not rebase it")
 		}
-		if !slices.Contains(r.asks, `"update_branch": true`) {
-			r.ask("update_branch", "true")
+		if !slices.Contains(r.actionKeys, `"update_branch": true`) {
+			r.addActionKey("update_branch", "true")
 		}
 	case "close":
 		reason := o.get("message")
@@ -115,13 +117,13 @@ func (t *translator) commentIsReason(r *rule) bool {
 }
 
 func (t *translator) label(r *rule, o options) {
-	for _, keys := range [][2]string{{"add", "labels"}, {"toggle", "temporary_labels"}, {"remove", "remove_labels"}} {
-		if keys[0] == "remove" && o.get("remove_all").Bool() {
+	for _, key := range []struct{ mergify, regate string }{{"add", "labels"}, {"toggle", "temporary_labels"}, {"remove", "remove_labels"}} {
+		if key.mergify == "remove" && o.get("remove_all").Bool() {
 			o.get("remove").Skip()
-			r.ask(keys[1], "input.pr.labels")
-		} else if terms := t.templates(o.get(keys[0])); len(terms) > 0 {
-			r.labels = append(r.labels, o.get(keys[0]).Texts()...)
-			r.ask(keys[1], draft.Enclose("[", terms, "]"))
+			r.addActionKey(key.regate, "input.pr.labels")
+		} else if terms := t.templates(o.get(key.mergify)); len(terms) > 0 {
+			r.labels = append(r.labels, o.get(key.mergify).Texts()...)
+			r.addActionKey(key.regate, draft.Enclose("[", terms, "]"))
 		}
 	}
 }
@@ -142,10 +144,10 @@ func (t *translator) comment(r *rule, message *document.Node) {
 	if strings.TrimSpace(message.Text()) == "" {
 		return
 	}
-	if slices.ContainsFunc(r.asks, func(ask string) bool { return strings.HasPrefix(ask, `"comment"`) }) {
+	if slices.ContainsFunc(r.actionKeys, func(ask string) bool { return strings.HasPrefix(ask, `"comment"`) }) {
 		t.Leave(message, message.Text(), "a rule has one comment", "Join the two texts.")
 	} else if terms := t.templates(message); len(terms) > 0 {
-		r.ask("comment", terms[0])
+		r.addActionKey("comment", terms[0])
 		t.Note(message, "comment", "regate posts it once, as plain text: a mention notifies nobody, and another bot may not take it for a command")
 	}
 }
@@ -195,7 +197,7 @@ func (t *translator) dismiss(r *rule, o options) {
 	}
 	t.noteEach(o, "regate gives its own reason for a dismissal", "message")
 	if len(states) > 0 {
-		r.ask("dismiss_reviews", draft.Array(states))
+		r.addActionKey("dismiss_reviews", draft.Array(states))
 	}
 }
 
@@ -220,13 +222,13 @@ func (t *translator) requestReviews(r *rule, o options) {
 	t.noteEach(o, "regate requests the team, and not each of its members", "users_from_teams")
 	t.noteEach(o, "regate requests all of them, and picks nobody at random; a team's review assignment on GitHub can", "random_count")
 	if len(names) > 0 {
-		r.ask("reviewers", draft.Array(names))
+		r.addActionKey("reviewers", draft.Array(names))
 	}
 }
 
 func (t *translator) assign(r *rule, o options) {
 	if terms := slices.Concat(t.templates(o.get("add_users")), t.templates(o.get("users"))); len(terms) > 0 {
-		r.ask("assignees", draft.Enclose("[", terms, "]"))
+		r.addActionKey("assignees", draft.Enclose("[", terms, "]"))
 	}
 	if key := o.get("remove_users"); len(key.Items()) > 0 {
 		t.Leave(key, key.Key, "regate takes no assignee off", "Run `gh pr edit --remove-assignee` in a workflow.")

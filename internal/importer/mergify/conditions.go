@@ -17,8 +17,8 @@ type comparison struct {
 	attribute, operator, value string
 	// counted is set for #attribute.
 	counted bool
-	// understate is set if it is safe to translate it as something that is true less often.
-	understate bool
+	// mayNarrow is set if it is safe to translate it as something that is true less often.
+	mayNarrow bool
 }
 
 var (
@@ -26,27 +26,27 @@ var (
 	spellings = map[string]string{"==": "=", ":": "=", "≠": "!=", "≥": ">=", "≤": "<="}
 )
 
-// conditions returns the condition that a whole list is true. understate says
+// conditions returns the condition that a whole list is true. mayNarrow says
 // whether it is safe for that to be true less often than the original.
-func (t *translator) conditions(list *document.Node, understate bool) draft.Condition {
-	return draft.All(t.each(list, understate)...)
+func (t *translator) conditions(list *document.Node, mayNarrow bool) draft.Condition {
+	return draft.All(t.conditionList(list, mayNarrow)...)
 }
 
-func (t *translator) each(list *document.Node, understate bool) (all []draft.Condition) {
+func (t *translator) conditionList(list *document.Node, mayNarrow bool) (all []draft.Condition) {
 	for _, item := range list.Items() {
-		all = append(all, t.condition(item, understate))
+		all = append(all, t.condition(item, mayNarrow))
 	}
 	return all
 }
 
-func (t *translator) condition(node *document.Node, understate bool) draft.Condition {
+func (t *translator) condition(node *document.Node, mayNarrow bool) draft.Condition {
 	switch {
 	case !node.IsSet():
 		return t.Untranslated(node, "an empty condition", "YAML takes # for the start of a comment, so such a condition needs quotes")
 	case node.IsList():
-		return t.conditions(node, understate)
+		return t.conditions(node, mayNarrow)
 	case node.IsMap():
-		return t.operator(node, understate)
+		return t.operator(node, mayNarrow)
 	}
 	match := grammar.FindStringSubmatch(strings.TrimSpace(node.Text()))
 	if match == nil {
@@ -61,28 +61,28 @@ func (t *translator) condition(node *document.Node, understate bool) draft.Condi
 	if c.operator == "!=" {
 		c.operator, positive = "=", !positive
 	}
-	c.understate = understate == positive
+	c.mayNarrow = mayNarrow == positive
 	if c.operator == "~=" && c.value != match[5] {
 		t.Note(node, node.Text(), "Mergify reads quotes around a regular expression as part of it; regate takes the stricter reading, with or without them")
-		if c.understate {
+		if c.mayNarrow {
 			c.value = match[5]
 		}
 	}
 	return draft.Is(positive, t.compare(c))
 }
 
-func (t *translator) operator(node *document.Node, understate bool) draft.Condition {
+func (t *translator) operator(node *document.Node, mayNarrow bool) draft.Condition {
 	entries := node.Entries()
 	if len(entries) != 1 || !slices.Contains([]string{"and", "or", "not"}, entries[0].Key) || len(entries[0].Items()) == 0 {
 		return t.Untranslated(node, "a mapping among the conditions", "only and, or and not can stand here, with conditions below; a condition with a colon needs quotes")
 	}
 	switch entries[0].Key {
 	case "or":
-		return draft.Any(t.each(entries[0], understate)...)
+		return draft.Any(t.conditionList(entries[0], mayNarrow)...)
 	case "not":
-		return draft.Not(t.conditions(entries[0], !understate))
+		return draft.Not(t.conditions(entries[0], !mayNarrow))
 	}
-	return t.conditions(entries[0], understate)
+	return t.conditions(entries[0], mayNarrow)
 }
 
 func unquote(value string) string {
@@ -92,13 +92,13 @@ func unquote(value string) string {
 	return value
 }
 
-func (t *translator) refuse(c comparison, why string) draft.Condition {
+func (t *translator) leaveComparison(c comparison, why string) draft.Condition {
 	return t.Untranslated(c.node, c.node.Text(), why)
 }
 
 func (t *translator) compare(c comparison) draft.Condition {
 	if jinja.MatchString(c.value) {
-		return t.refuse(c, "the importer does not fill in a template in a condition")
+		return t.leaveComparison(c, "the importer does not fill in a template in a condition")
 	}
 	name := strings.NewReplacer("status-", "check-", "assignees", "assignee").Replace(c.attribute)
 	if flag, ok := booleans[name]; ok && !c.counted && (c.operator == "" || c.operator == "=" && slices.Contains([]string{"true", "false"}, strings.ToLower(c.value))) {
@@ -115,11 +115,11 @@ func (t *translator) compare(c comparison) draft.Condition {
 			l.term = "facts.current_approvers"
 		}
 		// Where regate is unsure of an update, it says major and production. That must not merge or close anything.
-		if c.understate && name == "dependabot-update-type" && c.mayMatch(updatePrefix+"major") {
+		if c.mayNarrow && name == "dependabot-update-type" && c.mayMatch(updatePrefix+"major") {
 			l.term = "facts.dependabot_known_update_types"
 		}
-		if c.understate && name == "dependabot-dependency-type" && c.mayMatch("direct:production") != c.mayMatch("indirect") {
-			return t.refuse(c, "regate cannot tell a direct dependency for production from an indirect one")
+		if c.mayNarrow && name == "dependabot-dependency-type" && c.mayMatch("direct:production") != c.mayMatch("indirect") {
+			return t.leaveComparison(c, "regate cannot tell a direct dependency for production from an indirect one")
 		}
 		return t.list(c, l)
 	}
@@ -128,11 +128,11 @@ func (t *translator) compare(c comparison) draft.Condition {
 	}
 	switch {
 	case strings.HasPrefix(name, "queue"):
-		return t.refuse(c, "a rule cannot see regate's merge queue")
+		return t.leaveComparison(c, "a rule cannot see regate's merge queue")
 	case strings.HasPrefix(name, "merged-"), name == "closed-at":
-		return draft.All(booleans["closed"], t.refuse(c, "regate judges only open pull requests"))
+		return draft.All(booleans["closed"], t.leaveComparison(c, "regate judges only open pull requests"))
 	}
-	return t.refuse(c, "regate has no such fact, or cannot compare it in this way")
+	return t.leaveComparison(c, "regate has no such fact, or cannot compare it in this way")
 }
 
 // mayMatch reports whether the comparison may be true of a text.
@@ -149,7 +149,7 @@ func (t *translator) count(c comparison, subject, term string, set func(*draft.E
 	}
 	limit, err := strconv.ParseInt(c.value, 10, 32)
 	if err != nil || c.operator == "~=" || c.operator == "*=" {
-		return t.refuse(c, "it must be compared with a whole number")
+		return t.leaveComparison(c, "it must be compared with a whole number")
 	}
 	return draft.Count(subject, term, c.operator, int(limit), set)
 }
@@ -162,10 +162,10 @@ func (t *translator) pattern(c comparison) (pattern, *draft.Condition) {
 	}
 	p, ok := parsePattern(source)
 	if c.operator != "~=" && c.operator != "*=" {
-		return p, new(t.refuse(c, "the importer does not compare texts by their order"))
+		return p, new(t.leaveComparison(c, "the importer does not compare texts by their order"))
 	}
-	if !ok || p.partial && !c.understate {
-		return p, new(t.refuse(c, "regate's regular expressions are RE2's, and this one has no equal there"))
+	if !ok || p.partial && !c.mayNarrow {
+		return p, new(t.leaveComparison(c, "regate's regular expressions are RE2's, and this one has no equal there"))
 	}
 	if p.partial {
 		t.Note(c.node, c.node.Text(), "the look-ahead became a second pattern, which refuses a text if it matches anywhere")
@@ -186,13 +186,13 @@ func (t *translator) text(c comparison, f textField) draft.Condition {
 		}}
 	case c.operator == "=" && f.field == "pr.review_decision":
 		if !slices.Contains([]string{"approved", "changes_requested", "review_required"}, strings.ToLower(c.value)) {
-			return t.refuse(c, "GitHub has no such review decision")
+			return t.leaveComparison(c, "GitHub has no such review decision")
 		}
 		return f.equals(strings.ToLower(c.value))
 	case c.operator == "=":
 		return f.equals(c.value)
 	case f.field == "pr.review_decision":
-		return t.refuse(c, "the importer compares this only with = and !=")
+		return t.leaveComparison(c, "the importer compares this only with = and !=")
 	}
 	p, untranslated := t.pattern(c)
 	if untranslated != nil {
@@ -232,7 +232,7 @@ func (t *translator) list(c comparison, l list) draft.Condition {
 		}
 		return t.count(c, "the number of "+l.noun, term, l.resize)
 	case l.key == "" && !strings.HasPrefix(l.field, "pr."):
-		return t.refuse(c, "regate can only count these")
+		return t.leaveComparison(c, "regate can only count these")
 	case c.operator == "=":
 		return t.contains(c, l)
 	}
@@ -241,7 +241,7 @@ func (t *translator) list(c comparison, l list) draft.Condition {
 		return *untranslated
 	}
 	if p.numbers || l.field == "checks" && strings.HasPrefix(strings.TrimPrefix(p.match, "^"), "@") {
-		return t.refuse(c, "the importer cannot match such a pattern against a list")
+		return t.leaveComparison(c, "the importer cannot match such a pattern against a list")
 	}
 	matches := draft.Matcher(p.match)
 	condition := draft.Condition{Expr: fmt.Sprintf("facts.any_match(%s, %s)", draft.Pattern(p.match), l.term), Subject: "the " + l.noun, Claim: "have a match for " + c.value}
@@ -269,7 +269,7 @@ func (t *translator) contains(c comparison, l list) draft.Condition {
 		expr := fmt.Sprintf("facts.any_member(%s, %s)", term, t.Group(team))
 		if l.field == "pr.requested_reviewers" {
 			t.Note(c.node, c.node.Text(), "regate sees that a team is requested, but not the teams of a person who is; it takes the stricter reading")
-			if !c.understate {
+			if !c.mayNarrow {
 				expr = "facts.may_be_requested(" + t.Group(team) + ")"
 			}
 		}

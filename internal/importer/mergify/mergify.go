@@ -100,7 +100,7 @@ func Translate(root, extended *document.Node, owner string) *draft.Draft {
 		}
 	}
 	for _, root := range t.roots {
-		t.rest(root)
+		t.readOtherKeys(root)
 	}
 	return t.Draft
 }
@@ -142,53 +142,6 @@ func nameOf(rule *document.Node) string {
 	return cmp.Or(strings.TrimSpace(rule.Get("name").Text()), fmt.Sprint("rule on line ", rule.Line))
 }
 
-// options are mappings of which the first that has a key wins.
-type options []*document.Node
-
-func (o options) get(key string) *document.Node {
-	var values []*document.Node
-	for _, node := range o {
-		if node.IsMap() {
-			values = append(values, node.Get(key))
-		}
-	}
-	return document.First(values...)
-}
-
-// top returns a top-level mapping of the file, and of the one that it extends.
-func (t *translator) top(path ...string) (o options) {
-	for _, node := range t.roots {
-		for _, key := range path {
-			node = node.Get(key)
-		}
-		o = append(o, node)
-	}
-	return o
-}
-
-func (t *translator) actionOptions(action *document.Node) options {
-	t.usedDefaults[action.Key] = true
-	return append(options{action}, t.top("defaults", "actions", action.Key)...)
-}
-
-// noteEach says the same of each of these options that is set.
-func (t *translator) noteEach(o options, why string, keys ...string) {
-	for _, name := range keys {
-		if key := o.get(name); key != nil {
-			key.Skip()
-			t.Note(key, name, why)
-		}
-	}
-}
-
-func (t *translator) unknownOptions(o options) draft.Condition {
-	var all []draft.Condition
-	for _, node := range o {
-		all = append(all, t.UnknownKeys(node))
-	}
-	return draft.All(all...)
-}
-
 // team returns @team or @org/team as org/team.
 func (t *translator) team(at *document.Node, name string) string {
 	name = strings.TrimPrefix(name, "@")
@@ -202,8 +155,8 @@ func (t *translator) team(at *document.Node, name string) string {
 	return cmp.Or(t.owner, ownerPlaceholder) + "/" + name
 }
 
-// rest accounts for the keys that are not rules.
-func (t *translator) rest(root *document.Node) {
+// readOtherKeys accounts for the keys that are not rules.
+func (t *translator) readOtherKeys(root *document.Node) {
 	root.Get("shared").Skip() // it only holds anchors
 	root.Get("extends")
 	for _, action := range root.Get("defaults").Get("actions").Entries() {

@@ -117,7 +117,7 @@ func (t *translator) writeRoute(r *rule, way route, earlier []*rule, withMethod 
 	r.p.When("allow contains "+draft.Enclose("{", keys, "}"), conditions...)
 
 	all, allows := draft.All(r.when, way.expanded), "count("+r.p.Name+".allow)"
-	if !all.Whole() {
+	if !all.IsTranslated() {
 		r.p.Test(all, draft.Test{Name: "does not allow until it is translated", Expr: allows + " == 0"})
 		return
 	}

@@ -19,11 +19,11 @@ type pattern struct {
 
 var (
 	// token is an escape, a character class, the start of a group, or one character.
-	token     = regexp.MustCompile(`(?s)\\u[0-9a-fA-F]{4}|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?<?[=!]|\(\?(?:P<\w+>|[a-z]*:|[a-z]+\))|\{,\d+\}|.`)
-	flags     = regexp.MustCompile(`^\(\?[ims]+\)`)
-	digits    = regexp.MustCompile(`\\d\+|\[\\d\]\+|\[0-9\]\+`)
-	reference = regexp.MustCompile(`^\\[1-9]$`)
-	without   = regexp.MustCompile(`^\^\((?:\?:)?\(\?!(.+)\)\.\)\*\$$`)
+	token         = regexp.MustCompile(`(?s)\\u[0-9a-fA-F]{4}|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?<?[=!]|\(\?(?:P<\w+>|[a-z]*:|[a-z]+\))|\{,\d+\}|.`)
+	flags         = regexp.MustCompile(`^\(\?[ims]+\)`)
+	digits        = regexp.MustCompile(`\\d\+|\[\\d\]\+|\[0-9\]\+`)
+	reference     = regexp.MustCompile(`^\\[1-9]$`)
+	notContaining = regexp.MustCompile(`^\^\((?:\?:)?\(\?!(.+)\)\.\)\*\$$`)
 )
 
 // anything has the expressions that match every name, path or title.
@@ -49,7 +49,7 @@ func parsePattern(python string) (p pattern, ok bool) {
 		}
 	}
 	whole := strings.Join(tokens, "")
-	switch match := without.FindStringSubmatch(whole); {
+	switch match := notContaining.FindStringSubmatch(whole); {
 	case slices.ContainsFunc(tokens, reference.MatchString):
 		p, ok = sameNumbers(tokens)
 	case compiles(whole):
@@ -59,7 +59,8 @@ func parsePattern(python string) (p pattern, ok bool) {
 	default:
 		p, ok = lookAround(tokens)
 	}
-	if p.match = mode + p.match; p.except != "" {
+	p.match = mode + p.match
+	if p.except != "" {
 		// With (?m), ^ matches in several places.
 		p.except, p.partial = mode+p.except, p.partial || strings.Contains(mode, "m")
 	}

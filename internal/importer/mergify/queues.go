@@ -6,6 +6,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/importer/document"
 	"github.com/regate-dev/regate/internal/importer/draft"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // queue is one of queue_rules.
@@ -26,7 +27,7 @@ func (t *translator) useQueue() {
 }
 
 func (t *translator) readQueue(node *document.Node) {
-	o := append(options{node}, t.top("defaults", "queue_rule")...)
+	o := append(options{node}, t.topLevel("defaults", "queue_rule")...)
 	q := &queue{node: node, name: nameOf(node), method: t.method(o, "merge_method"), autoqueue: o.get("autoqueue").Bool(), batchSize: 1}
 	q.accepts = draft.All(t.conditions(o.get("queue_conditions"), true), t.conditions(o.get("routing_conditions"), true))
 	q.ready = draft.All(t.conditions(o.get("merge_conditions"), true), t.conditions(o.get("conditions"), true))
@@ -69,7 +70,7 @@ func (t *translator) stepForLateChecks(q *queue) {
 	if q.accepts.Always() {
 		return
 	}
-	late := slices.DeleteFunc(slices.Clone(q.ready.Parts()), func(part draft.Condition) bool {
+	late := subset.Without(q.ready.Parts(), func(part draft.Condition) bool {
 		return !part.Mentions("passed_checks") || q.accepts.Implies(part.Expr)
 	})
 	if len(late) > 0 {
@@ -78,14 +79,15 @@ func (t *translator) stepForLateChecks(q *queue) {
 	}
 }
 
-// helper writes the queue's conditions on first use, and returns them by their names.
-func (t *translator) helper(q *queue) (accepts, ready draft.Condition) {
+// queueHelper writes the queue's conditions on first use, and returns them by their names.
+func (t *translator) queueHelper(q *queue) (accepts, ready draft.Condition) {
 	if q.p == nil && (!q.accepts.Always() || !q.ready.Always()) {
 		q.p = t.Helper("queues", q.name+" queue", q.node.Get("description").Text())
-		for i, c := range []draft.Condition{q.accepts, q.ready} {
-			if !c.Always() {
-				q.p.When([]string{"accepts", "ready"}[i], c)
-			}
+		if !q.accepts.Always() {
+			q.p.When("accepts", q.accepts)
+		}
+		if !q.ready.Always() {
+			q.p.When("ready", q.ready)
 		}
 	}
 	accepts, ready = q.accepts, q.ready
@@ -102,13 +104,13 @@ func (t *translator) helper(q *queue) (accepts, ready draft.Condition) {
 func (t *translator) routesTo(queues []*queue) (routes []route) {
 	written, expanded := draft.All(), draft.All()
 	for _, q := range queues {
-		accepts, ready := t.helper(q)
+		accepts, ready := t.queueHelper(q)
 		q.reachable = true
 		routes = append(routes, route{
 			written: draft.All(written, accepts, ready), expanded: draft.All(q.accepts, q.ready), elsewhere: expanded, queue: q.name, method: q.method,
 		})
 		// Past a queue that may take everything, no other is known to be reached.
-		if q.accepts.Always() || !q.accepts.Whole() {
+		if q.accepts.Always() || !q.accepts.IsTranslated() {
 			break
 		}
 		written, expanded = draft.All(written, draft.Not(accepts)), draft.All(expanded, draft.Not(q.accepts))
@@ -116,16 +118,12 @@ func (t *translator) routesTo(queues []*queue) (routes []route) {
 	return routes
 }
 
-func (t *translator) queuesWhere(wanted func(*queue) bool) []*queue {
-	return slices.DeleteFunc(slices.Clone(t.queues), func(q *queue) bool { return !wanted(q) })
-}
-
 // direct is the route that asks for nothing.
 var direct = route{written: draft.All(), expanded: draft.All(), elsewhere: draft.All()}
 
 // implicitQueue returns what defaults.queue_rule asks for in a file with no queue_rules.
 func (t *translator) implicitQueue() draft.Condition {
-	o := t.top("defaults", "queue_rule")
+	o := t.topLevel("defaults", "queue_rule")
 	return draft.All(t.conditions(o.get("queue_conditions"), true), t.conditions(o.get("merge_conditions"), true))
 }
 
@@ -134,7 +132,7 @@ func (t *translator) enqueue(r *rule, action *document.Node, o options) {
 	t.mergeOptions(o)
 	name, method, rank := o.get("name"), t.method(o, "merge_method", "method"), priority(o.get("priority"))
 	unknown := t.unknownOptions(o)
-	queues := t.queuesWhere(func(q *queue) bool { return !name.IsSet() || q.name == name.Text() })
+	queues := subset.Where(t.queues, func(q *queue) bool { return !name.IsSet() || q.name == name.Text() })
 	routes := t.routesTo(queues)
 	if len(queues) == 0 {
 		routes, unknown = []route{direct}, draft.All(unknown, t.implicitQueue())
@@ -156,7 +154,7 @@ func (t *translator) readQueueEntries() {
 			t.rules = append(t.rules, &rule{name: name, p: t.Rule(name, description, "queue"), when: when, routes: routes})
 		}
 	}
-	settings := t.top("merge_protections_settings")
+	settings := t.topLevel("merge_protections_settings")
 	if key := document.First(settings.get("auto_merge_conditions"), settings.get("auto_merge")); key.IsList() || key.Bool() {
 		when, routes := draft.All(), t.routesTo(t.queues)
 		if key.IsList() {
@@ -167,14 +165,14 @@ func (t *translator) readQueueEntries() {
 		}
 		add("Merge when the protections pass", "", when, routes)
 	}
-	add("Queue automatically", "", draft.All(), t.routesTo(t.queuesWhere(func(q *queue) bool { return q.autoqueue })))
+	add("Queue automatically", "", draft.All(), t.routesTo(subset.Where(t.queues, func(q *queue) bool { return q.autoqueue })))
 
 	label := lists["label"]
 	labelled := draft.Condition{Expr: `lib.has_label("automerge")`, Subject: "the label automerge", Claim: "be set", Arrange: func(e *draft.Example, want bool) {
 		label.arrange(e, want, func(s string) bool { return s == "automerge" }, "automerge")
 	}}
-	unreached := t.queuesWhere(func(q *queue) bool { return !q.reachable })
-	if restriction := t.top("commands_restrictions").get("queue"); restriction != nil && len(unreached) > 0 {
+	unreached := subset.Where(t.queues, func(q *queue) bool { return !q.reachable })
+	if restriction := t.topLevel("commands_restrictions").get("queue"); restriction != nil && len(unreached) > 0 {
 		labelled = draft.All(labelled, t.Untranslated(restriction, "the restriction of the command queue", "any writer can set the label automerge, which takes the command's place"))
 	}
 	for _, q := range unreached {
@@ -187,17 +185,22 @@ func (t *translator) readQueueEntries() {
 	add("Queue on request", "A writer's label automerge queues a pull request that meets the queue's conditions.", labelled, routes)
 
 	if len(t.queues) > 0 {
-		t.useQueue()
-		const largest = 50
-		size := min(slices.MinFunc(t.queues, func(x, y *queue) int { return x.batchSize - y.batchSize }).batchSize, largest)
-		t.Set("queue.batch_size", size, "")
-		for _, q := range t.queues {
-			if q.batchSize != size {
-				t.Note(q.node, "batch_size of "+q.name, "regate has one batch size, of 50 at most, and the smallest is used")
-			}
-			if !q.reachable {
-				t.Leave(q.node, "the queue "+q.name, "only a command that named it could reach it, since an earlier queue takes every pull request", "Write a rule that allows what this queue took.")
-			}
+		t.setQueueSettings()
+	}
+}
+
+// setQueueSettings turns regate's one queue on, and says how the file's queues differ from it.
+func (t *translator) setQueueSettings() {
+	t.useQueue()
+	const largest = 50
+	size := min(slices.MinFunc(t.queues, func(x, y *queue) int { return x.batchSize - y.batchSize }).batchSize, largest)
+	t.Set("queue.batch_size", size, "")
+	for _, q := range t.queues {
+		if q.batchSize != size {
+			t.Note(q.node, "batch_size of "+q.name, "regate has one batch size, of 50 at most, and the smallest is used")
+		}
+		if !q.reachable {
+			t.Leave(q.node, "the queue "+q.name, "only a command that named it could reach it, since an earlier queue takes every pull request", "Write a rule that allows what this queue took.")
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/regate-dev/regate/internal/importer/draft"
 )
 
-// rule is one of pull_request_rules, or a queue's own way in.
+// rule is one of pull_request_rules, or a way into a queue that is no action.
 type rule struct {
 	node *document.Node
 	name string
@@ -20,10 +20,10 @@ type rule struct {
 	routes []route
 	// approves is set by a review that approves.
 	approves bool
-	// holds and closes are the messages of such findings, and asks the keys of its warning.
-	holds  []hold
-	closes string
-	asks   []string
+	// holds and closes are the messages of such findings, and actionKeys the keys of its warning, such as labels.
+	holds      []hold
+	closes     string
+	actionKeys []string
 	// labels are those that it sets or removes.
 	labels []string
 	// restricts is set if it closes, holds or dismisses.
@@ -42,19 +42,19 @@ func (t *translator) readRule(node *document.Node) {
 	r := &rule{node: node, name: nameOf(node)}
 	description, actions := node.Get("description").Text(), node.Get("actions").Entries()
 	// These actions can stop a merge, so a rule that has them must not match less often, unless it merges or closes.
-	understate := r.merges() || node.Get("actions").Has("close") || !slices.ContainsFunc([]string{"post_check", "review", "dismiss_reviews", "label"}, node.Get("actions").Has)
+	mayNarrow := r.merges() || node.Get("actions").Has("close") || !slices.ContainsFunc([]string{"post_check", "review", "dismiss_reviews", "label"}, node.Get("actions").Has)
 	leftBefore := len(t.Left)
-	r.when = t.conditions(node.Get("conditions"), understate)
+	r.when = t.conditions(node.Get("conditions"), mayNarrow)
 	if !node.Get("conditions").IsSet() {
 		r.when = t.Untranslated(&document.Node{File: node.File, Line: node.Line}, "the conditions of "+r.name, "there are none; Mergify wants conditions: [] for a rule that always matches")
 	}
 	conditionsLeft := slices.Clone(t.Left[leftBefore:])
 
-	afterwards := r.when.Implies(booleans["merged"].Expr, booleans["closed"].Expr)
+	onlyEnded := r.when.Implies(booleans["merged"].Expr, booleans["closed"].Expr)
 	for _, action := range actions {
-		t.action(r, action, afterwards)
+		t.action(r, action, onlyEnded)
 	}
-	if len(r.routes)+len(r.holds)+len(r.asks) == 0 && r.closes == "" && !r.approves {
+	if len(r.routes)+len(r.holds)+len(r.actionKeys) == 0 && r.closes == "" && !r.approves {
 		// No Rego is written, so there is no facts.untranslated to replace.
 		t.Left = slices.DeleteFunc(t.Left, func(left draft.Remark) bool { return slices.Contains(conditionsLeft, left) })
 		if len(actions) == 0 {
@@ -62,7 +62,7 @@ func (t *translator) readRule(node *document.Node) {
 		}
 		return
 	}
-	if r.closes != "" && len(r.asks) > 0 {
+	if r.closes != "" && len(r.actionKeys) > 0 {
 		t.Note(node, r.name, "when regate closes a pull request it gives the reason, and may leave out the rule's other actions")
 	}
 	if words := r.when.Contradiction(); words != "" {
@@ -78,7 +78,7 @@ func (t *translator) writeActions(r *rule) {
 	p, count := r.p, func(effect string) string { return fmt.Sprintf("count(%s.%s)", r.p.Name, effect) }
 	r.applies = r.when
 	findings := len(r.routes) + len(r.holds)
-	for _, has := range []bool{len(r.asks) > 0, r.closes != "", r.approves && len(r.routes) == 0} {
+	for _, has := range []bool{len(r.actionKeys) > 0, r.closes != "", r.approves && len(r.routes) == 0} {
 		if has {
 			findings++
 		}
@@ -90,7 +90,7 @@ func (t *translator) writeActions(r *rule) {
 	thorough := len(r.routes) == 0
 	finding := func(effect, element, verb string) {
 		p.When(effect+" contains "+element, r.applies)
-		if r.when.Whole() {
+		if r.when.IsTranslated() {
 			tests := []draft.Test{{Name: verb, Expr: count(effect) + " == 1"}}
 			if thorough {
 				tests = append(tests, draft.WithoutEach(r.when, "needs", count(effect)+" == 0")...)
@@ -107,8 +107,8 @@ func (t *translator) writeActions(r *rule) {
 	if r.closes != "" {
 		finding("close", r.closes, "closes")
 	}
-	if len(r.asks) > 0 {
-		finding("warn", draft.Enclose("{", append([]string{`"message": ` + draft.Quote(r.name), `"quiet": true`}, r.asks...), "}"), "acts")
+	if len(r.actionKeys) > 0 {
+		finding("warn", draft.Enclose("{", append([]string{`"message": ` + draft.Quote(r.name), `"quiet": true`}, r.actionKeys...), "}"), "acts")
 	}
 	for _, h := range r.holds {
 		t.writeHold(p, h, r.when)
@@ -117,7 +117,7 @@ func (t *translator) writeActions(r *rule) {
 	guards := slices.ContainsFunc(r.labels, func(label string) bool {
 		return slices.ContainsFunc(t.testedLabels, func(tested func(string) bool) bool { return tested(label) })
 	})
-	if !r.when.Whole() && len(r.holds) == 0 && len(r.routes) == 0 && (r.restricts || guards) {
+	if !r.when.IsTranslated() && len(r.holds) == 0 && len(r.routes) == 0 && (r.restricts || guards) {
 		t.writeHold(p, hold{message: r.name + ": it needs " + r.when.Untranslated().Words(), until: draft.All()}, r.when)
 	}
 }
@@ -128,7 +128,7 @@ func (t *translator) writeHold(p *draft.Package, h hold, when draft.Condition) {
 	if h.everywhere {
 		when = draft.All()
 	}
-	applies := when.Possibly()
+	applies := when.UntranslatedAsTrue()
 	if h.until.Always() {
 		p.When("hold contains "+draft.Quote(h.message), applies)
 		p.Test(when, append([]draft.Test{{Name: "holds", Expr: held}}, draft.WithoutEach(when, "holds only for", free)...)...)
@@ -141,7 +141,7 @@ func (t *translator) writeHold(p *draft.Package, h hold, when draft.Condition) {
 		p.When("hold contains "+draft.Quote(h.message+": it needs "+part.Words()), applies, p.Unless(part))
 	}
 	met := draft.All(when, h.until)
-	if !h.until.Whole() {
+	if !h.until.IsTranslated() {
 		p.Test(met, draft.Test{Name: "holds until it is translated", Expr: held})
 		return
 	}
@@ -171,7 +171,7 @@ func (t *translator) protection(node *document.Node) {
 
 func (t *translator) priorityRule(node *document.Node) {
 	r := &rule{node: node, name: nameOf(node), when: t.conditions(node.Get("conditions"), true)}
-	r.asks = []string{fmt.Sprint(`"priority": `, priority(node.Get("priority")))}
+	r.actionKeys = []string{fmt.Sprint(`"priority": `, priority(node.Get("priority")))}
 	t.noteEach(options{node}, "regate never interrupts a batch that is being tested", "allow_checks_interruption")
 	r.p = t.Rule(r.name, node.Get("description").Text(), "priority")
 	t.rules = append(t.rules, r)

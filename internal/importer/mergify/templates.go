@@ -20,7 +20,7 @@ func template(source string) (rego string, ok bool) {
 	source = strings.TrimSpace(source)
 	ok = !jinja.MatchString(variable.ReplaceAllString(source, ""))
 	var terms []string
-	format := variable.ReplaceAllStringFunc(draft.Format(source), func(use string) string {
+	format := variable.ReplaceAllStringFunc(draft.EscapeFormat(source), func(use string) string {
 		name := strings.ReplaceAll(variable.FindStringSubmatch(use)[1], "_", "-")
 		field, known := texts[name]
 		if name == "number" {

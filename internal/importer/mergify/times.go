@@ -62,7 +62,7 @@ func formatDuration(d time.Duration) string {
 // time translates a condition on a time, and fails for any other.
 func (t *translator) time(c comparison) (draft.Condition, bool) {
 	if c.attribute == "schedule" && c.operator == "=" {
-		return within(c.value)
+		return scheduleCondition(c.value)
 	}
 	earlier := strings.HasPrefix(c.operator, "<")
 	if c.counted || !earlier && !strings.HasPrefix(c.operator, ">") {
@@ -74,7 +74,7 @@ func (t *translator) time(c comparison) (draft.Condition, bool) {
 		at, ok := parseTime(c.value)
 		return draft.Condition{
 			Expr: fmt.Sprintf("%s %s %q", field.term(), c.operator, at.UTC().Format(time.RFC3339)), Subject: field.subject, Claim: "be " + c.operator + " " + c.value,
-			Arrange: func(e *draft.Example, want bool) { e.Set(field.field, beside(at, want == earlier)) },
+			Arrange: func(e *draft.Example, want bool) { e.Set(field.field, minuteFrom(at, want == earlier)) },
 		}, ok && known
 	}
 	duration, ok := parseDuration(span)
@@ -98,12 +98,12 @@ func (t *translator) time(c comparison) (draft.Condition, bool) {
 	return draft.Condition{
 		Expr:    fmt.Sprintf("%s %s lib.seconds(%q)", age, strings.NewReplacer("<", ">", ">", "<").Replace(c.operator), formatDuration(duration)),
 		Subject: field.subject, Claim: claim + span,
-		Arrange: func(e *draft.Example, want bool) { set(e, beside(at, want == earlier)) },
+		Arrange: func(e *draft.Example, want bool) { set(e, minuteFrom(at, want == earlier)) },
 	}, ok && known
 }
 
-// beside returns a time just before or just after another.
-func beside(at time.Time, before bool) string {
+// minuteFrom returns the time a minute before or after another.
+func minuteFrom(at time.Time, before bool) string {
 	if before {
 		return at.Add(-time.Minute).UTC().Format(time.RFC3339)
 	}
@@ -125,10 +125,10 @@ func cutZone(value string) (rest string, zone *time.Location, ok bool) {
 
 func parseTime(value string) (time.Time, bool) {
 	value, zone, ok := cutZone(value)
+	if !ok {
+		return time.Time{}, false
+	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if !ok {
-			break
-		}
 		if at, err := time.ParseInLocation(layout, value, zone); err == nil {
 			return at, true
 		}
@@ -136,8 +136,8 @@ func parseTime(value string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// within translates a schedule such as Mon-Fri 09:00-17:00[Europe/Paris]. It fails for one that passes midnight.
-func within(value string) (draft.Condition, bool) {
+// scheduleCondition translates a schedule such as Mon-Fri 09:00-17:00[Europe/Paris]. It fails for one that passes midnight.
+func scheduleCondition(value string) (draft.Condition, bool) {
 	rest, zone, ok := cutZone(value)
 	match := schedule.FindStringSubmatch(rest)
 	if !ok || match == nil {
@@ -152,8 +152,9 @@ func within(value string) (draft.Condition, bool) {
 		return draft.Condition{}, false
 	}
 	days := []string{week[first]}
-	for i := first; i != last; days = append(days, week[i]) {
+	for i := first; i != last; {
 		i = (i + 1) % len(week)
+		days = append(days, week[i])
 	}
 	return draft.Condition{
 		Expr: fmt.Sprintf("facts.within(%s, %q, %q, %q)", draft.Set(days), from, to, zone), Subject: "the time", Claim: "be within " + value,

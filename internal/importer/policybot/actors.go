@@ -7,6 +7,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/importer/document"
 	"github.com/regate-dev/regate/internal/importer/draft"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // levels are the permissions, highest first.
@@ -32,7 +33,7 @@ func readActors(node *document.Node) actors {
 		if strings.EqualFold(item.Text(), "none") {
 			level = len(levels) - 1 // policy-bot never counts someone with no permission
 		} else if level < 0 {
-			item.Fail("%q is no permission; use %s", item.Text(), either(levels))
+			item.Fail("%q is no permission; use %s", item.Text(), joinOr(levels))
 		}
 		count = max(count, level+1)
 	}
@@ -58,7 +59,7 @@ func (a actors) words() string {
 	if len(a.permissions) > 0 {
 		names = append(names, "those with "+a.permissions[len(a.permissions)-1]+" permission")
 	}
-	return either(names)
+	return joinOr(names)
 }
 
 // includes returns the expression for a login's being one of the actors. If that
@@ -94,9 +95,9 @@ func (t *translator) includes(p *draft.Package, name string, a actors, login str
 	}) + "(" + login + ")"
 }
 
-// admit makes a login of a test one of the actors, if that needs no particular
+// makeMember makes a login of a test one of the actors, if that needs no particular
 // name, and returns the permission to give it.
-func (a actors) admit(e *draft.Example, login string) (permission string, ok bool) {
+func (a actors) makeMember(e *draft.Example, login string) (permission string, ok bool) {
 	if groups := a.groups(); len(groups) > 0 {
 		e.SetMember(groups[0], login, true)
 		return "none", true
@@ -110,12 +111,12 @@ func (a actors) admit(e *draft.Example, login string) (permission string, ok boo
 // person returns the nth of the actors for a test, under a name of this role unless they are listed by name.
 func (a actors) person(e *draft.Example, role string, n int) (login, permission string) {
 	login = fmt.Sprint(role, n+1)
-	permission, ok := a.admit(e, login)
+	permission, ok := a.makeMember(e, login)
 	if ok || len(a.users) == 0 {
 		return login, permission
 	}
 	// The author comes last, since most rules do not let them approve.
-	users := slices.DeleteFunc(slices.Clone(a.users), func(user string) bool { return user == e.Text("pr.author") })
+	users := subset.Without(a.users, func(user string) bool { return user == e.Text("pr.author") })
 	users = append(users, e.Text("pr.author"))
 	return users[n%len(a.users)], permission
 }
@@ -127,7 +128,7 @@ func (a actors) arrangeAuthor(e *draft.Example, want bool) {
 		e.Set("pr.author_permission", "none")
 		return
 	}
-	if permission, ok := a.admit(e, e.Text("pr.author")); !ok {
+	if permission, ok := a.makeMember(e, e.Text("pr.author")); !ok {
 		e.Choose("pr.author", func(login string) bool { return slices.Contains(a.users, login) }, a.users...)
 	} else if permission != "none" {
 		e.Set("pr.author_permission", permission)

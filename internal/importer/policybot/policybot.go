@@ -48,7 +48,7 @@ type translator struct {
 	rules           map[string]branch
 }
 
-// branch is a rule, or an and or an or of the approval tree.
+// branch is a node of the approval tree: a rule, an "and" or an "or".
 type branch struct {
 	// result is the Rego for its result, and approved the condition under which that is approved.
 	result   string
@@ -84,7 +84,7 @@ func Translate(root *document.Node) *draft.Draft {
 	// policy-bot refuses a file with an unknown key, and so approves nothing.
 	if unknown := t.UnknownKeys(root); !unknown.Always() {
 		p := t.Rule("Unknown policy keys", "Holds until these keys are translated.", "")
-		p.When(`hold contains "part of the policy was not translated"`, unknown.Possibly())
+		p.When(`hold contains "part of the policy was not translated"`, unknown.UntranslatedAsTrue())
 	}
 	t.ForbidWaivers("policy-bot")
 	t.LeaveUnread(root)
@@ -117,7 +117,7 @@ func (t *translator) approval(policy, tree *document.Node) {
 
 	allowed, held := "count("+p.Name+".allow) == 1", "count("+p.Name+".hold) > 0"
 	p.Test(draft.All(), draft.Test{Name: "holds a pull request that nobody has looked at", Expr: held})
-	if root.approved.Whole() {
+	if root.approved.IsTranslated() {
 		p.Test(root.approved, draft.Test{Name: "allows what is approved", Expr: allowed})
 	}
 }
@@ -165,8 +165,8 @@ func (t *translator) branch(item *document.Node) branch {
 	return t.rules[name]
 }
 
-// either returns names as words, such as "a, b or c".
-func either(names []string) string {
+// joinOr returns names as words, such as "a, b or c".
+func joinOr(names []string) string {
 	if len(names) < 2 {
 		return cmp.Or(strings.Join(names, ""), "nobody")
 	}

@@ -34,14 +34,15 @@ func (t *translator) readOptions(node *document.Node) options {
 		ignoreEdited:       get("ignore_edited_comments").Bool(),
 		ignoreUpdateMerges: get("ignore_update_merges").Bool(),
 		ignoreCommitsBy:    readActors(get("ignore_commits_by")),
-		methods:            defaultApprove.over(t.defaults.Get("methods")).over(node.Get("methods")),
+		methods:            defaultApprove.withKeysOf(t.defaults.Get("methods")).withKeysOf(node.Get("methods")),
 	}
 	if key := get("invalidate_on_push"); key.Bool() {
 		o.invalidateOnPush = key
 	}
 	request := get("request_review")
 	request.Get("count").Int() // the note on random-users covers it
-	if o.requestMode = cmp.Or(request.Get("mode").Text(), "random-users"); request.Get("enabled").Bool() {
+	o.requestMode = cmp.Or(request.Get("mode").Text(), "random-users")
+	if request.Get("enabled").Bool() {
 		o.requestReview = request
 	}
 	return o
@@ -59,7 +60,7 @@ func (t *translator) rule(node *document.Node) branch {
 		applies = draft.Any(applies, unknown)
 	}
 	required := conditions
-	if !applies.Whole() {
+	if !applies.IsTranslated() {
 		required = draft.All(conditions, applies.Untranslated())
 	}
 
@@ -73,7 +74,7 @@ func (t *translator) rule(node *document.Node) branch {
 	if !applies.Always() {
 		p.Write(`default result := {"status": "skipped"}`)
 	}
-	p.When("result := "+result, applies.Possibly())
+	p.When("result := "+result, applies.UntranslatedAsTrue())
 	for _, part := range required.Parts() {
 		p.When("missing contains "+draft.Quote(part.Words()), p.Unless(part))
 	}
@@ -81,11 +82,11 @@ func (t *translator) rule(node *document.Node) branch {
 	if count > 0 {
 		approvals = t.approvals(p, o, who, count)
 	}
-	t.warnOfRule(node, o, who, count, applies.Always() && conditions.Always())
+	t.warnOfLoopholes(node, o, who, count, applies.Always() && conditions.Always())
 
 	approved := draft.All(applies, required, approvals)
 	status := func(word string) string { return fmt.Sprintf("%s.result.status == %q", p.Name, word) }
-	if !approved.Whole() {
+	if !approved.IsTranslated() {
 		p.Test(approved, draft.Test{Name: "pending until it is translated", Expr: status("pending")})
 		return branch{p.Name + ".result", approved}
 	}
@@ -104,7 +105,7 @@ func (t *translator) approvals(p *draft.Package, o options, who actors, count in
 	if count == 1 {
 		needed = "1 approval"
 	}
-	message := draft.Quote(draft.Format(needed+" from "+who.words()) + " (it has %d)")
+	message := draft.Quote(draft.EscapeFormat(needed+" from "+who.words()) + " (it has %d)")
 	p.Write(draft.Definition(fmt.Sprintf("missing contains sprintf(%s, [count(approvers)])", message), fmt.Sprint("count(approvers) < ", count)))
 
 	votes := o.methods.votes(p, "votes")
@@ -140,7 +141,7 @@ func (t *translator) approvals(p *draft.Package, o options, who actors, count in
 		}
 		for n := range given {
 			login, permission := who.person(e, "reviewer", n)
-			o.methods.cast(e, login, permission, draft.AfterPush)
+			o.methods.addVote(e, login, permission, draft.AfterPush)
 		}
 	}}
 }
@@ -207,7 +208,7 @@ func (t *translator) reviewers(o options, who actors) []string {
 	return names
 }
 
-func (t *translator) warnOfRule(node *document.Node, o options, who actors, count int, unconditional bool) {
+func (t *translator) warnOfLoopholes(node *document.Node, o options, who actors, count int, unconditional bool) {
 	name := node.Get("name").Text()
 	switch {
 	case count <= 0 && !who.empty():

@@ -17,8 +17,8 @@ type methods struct {
 	commentPatterns, reviewPatterns, bodyPatterns []string
 }
 
-// over returns the methods with the keys that a node sets.
-func (m methods) over(node *document.Node) methods {
+// withKeysOf returns the methods with the keys that a node sets.
+func (m methods) withKeysOf(node *document.Node) methods {
 	if key := node.Get("github_review"); key.IsSet() {
 		m.review = key.Bool()
 	}
@@ -76,8 +76,8 @@ func (m methods) votes(p *draft.Package, name string) string {
 	return p.Define(name, func(name string) string { return name + " := " + union })
 }
 
-// cast adds someone's vote to a test's pull request.
-func (m methods) cast(e *draft.Example, login, permission, at string) {
+// addVote adds someone's vote to a test's pull request.
+func (m methods) addVote(e *draft.Example, login, permission, at string) {
 	vote := draft.Object{"author": login, "body": "", "edited": false}
 	if permission != "none" {
 		vote["permission"] = permission
@@ -110,10 +110,10 @@ func (t *translator) disapproval(node *document.Node) {
 	// Unlike a rule's methods, these replace the defaults whole.
 	disapprove, revoke := defaultDisapprove, defaultApprove
 	if key := ways.Get("disapprove"); key.IsSet() {
-		disapprove = methods{state: disapprove.state}.over(key)
+		disapprove = methods{state: disapprove.state}.withKeysOf(key)
 	}
 	if key := ways.Get("revoke"); key.IsSet() {
-		revoke = methods{state: revoke.state}.over(key)
+		revoke = methods{state: revoke.state}.withKeysOf(key)
 	}
 	if who.empty() && len(node.Get("if").Entries()) == 0 {
 		t.Note(node, "disapproval", "it names nobody and no condition, so it never applied and is not written")
@@ -129,8 +129,8 @@ func (t *translator) disapproval(node *document.Node) {
 		if key.Key == "has_labels" && c.Always() {
 			t.Warn(key, key.Key, "an empty list of labels disapproves every pull request")
 		}
-		p.When("hold contains "+draft.Quote("the policy does not permit "+c.Words()), c.Possibly())
-		if c.Whole() {
+		p.When("hold contains "+draft.Quote("the policy does not permit "+c.Words()), c.UntranslatedAsTrue())
+		if c.IsTranslated() {
 			p.Test(c, draft.Test{Name: "holds for " + key.Key, Expr: held},
 				draft.Test{Name: "passes without " + key.Key, Expr: free, Change: func(e *draft.Example) { c.Apply(e, false) }})
 		}
@@ -150,7 +150,7 @@ func (t *translator) disapproval(node *document.Node) {
 	vote := func(m methods, at string) func(*draft.Example) {
 		return func(e *draft.Example) {
 			login, permission := who.person(e, "reviewer", 0)
-			m.cast(e, login, permission, at)
+			m.addVote(e, login, permission, at)
 		}
 	}
 	p.Test(draft.Condition{Arrange: func(e *draft.Example, _ bool) { vote(disapprove, draft.AfterPush)(e) }},
