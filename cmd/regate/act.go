@@ -7,14 +7,13 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/proposal"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -55,7 +54,7 @@ func (c *acting) gate(ctx context.Context, repo pull.Repo) (g gate.Gate, store *
 
 // publish sets the exit code, and hands the results to the Actions job after the start of its summary.
 func (c *acting) publish(ctx context.Context, g gate.Gate, store *audit.Store, results []gate.Result, readOnly bool, summary string) error {
-	outcomes := c.outcomes(results)
+	outcomes := gate.Outcomes(results, c.dryRun)
 	for _, result := range results {
 		switch {
 		case readOnly && errors.Is(result.Err, pull.ErrRefused):
@@ -64,7 +63,7 @@ func (c *acting) publish(ctx context.Context, g gate.Gate, store *audit.Store, r
 			c.fail(result.Err)
 		}
 		if c.failOnHold {
-			c.decided(verdictOf(result))
+			c.raiseExitCode(result.Verdict())
 		}
 	}
 	for _, outcome := range outcomes {
@@ -80,15 +79,13 @@ func (c *acting) publish(ctx context.Context, g gate.Gate, store *audit.Store, r
 }
 
 func (c *acting) printOutcomes(outcomes []report.Outcome) error {
+	if c.format == "json" {
+		return printJSONLines(c.stdout, outcomes)
+	}
 	for _, outcome := range outcomes {
-		switch c.format {
-		case "json":
-			if err := report.JSONLine(c.stdout, outcome); err != nil {
-				return err
-			}
-		case "markdown":
+		if c.format == "markdown" {
 			fmt.Fprintln(c.stdout, outcome.Markdown())
-		default:
+		} else {
 			report.NewText(c.stdout).Outcome(outcome)
 		}
 	}

@@ -77,7 +77,10 @@ func (a *app) auditKeygenCommand() *cobra.Command {
 		Long:  "Write an Ed25519 key to NAME.key, and its public half to NAME.pub.\nNAME is regate-audit unless given.",
 		Args:  arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			name := append(args, "regate-audit")[0]
+			name := "regate-audit"
+			if len(args) > 0 {
+				name = args[0]
+			}
 			if err := audit.WriteKeys(name); err != nil {
 				return err
 			}

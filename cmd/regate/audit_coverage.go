@@ -7,14 +7,13 @@ import (
 	"os"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/audit/page"
 	"github.com/regate-dev/regate/internal/audit/view"
 	"github.com/regate-dev/regate/internal/coverage"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -115,7 +114,7 @@ func (a *app) printCoverage(auditor *coverage.Auditor) error {
 	case "html":
 		return page.WriteCoverage(a.stdout, &auditor.Report, auditor.Steps())
 	}
-	// A line a commit has no place for these.
+	// JSON and CSV have only a line for each commit, so the rewrites and notes go to the log.
 	for _, rewrite := range auditor.Rewrites {
 		a.log().Warnf("the history of %s was rewritten: %s", rewrite.Repository, rewrite.What)
 	}
@@ -125,7 +124,7 @@ func (a *app) printCoverage(auditor *coverage.Auditor) error {
 	if a.format == "csv" {
 		return view.CoverageCSV(a.stdout, auditor.Rows)
 	}
-	return table(a, nil, auditor.Rows)
+	return printJSONLines(a.stdout, auditor.Rows)
 }
 
 func (a *app) saveBundle(auditor *coverage.Auditor, name string) error {

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // filters adds flags that each take one value, and remembers them as given.
@@ -69,12 +68,12 @@ func decisionFilters(cmd *cobra.Command, filter *audit.Filter) *filters {
 		return setRepository(repo.String())
 	})
 	f.flag("pr", "only this pull request: `N`, OWNER/REPO#N or its URL", func(s string) error {
-		var pull audit.Filter
-		if err := pull.SetPull(s); err != nil {
+		var named audit.Filter
+		if err := named.SetPull(s); err != nil {
 			return err
 		}
-		filter.Number = pull.Number
-		return setRepository(pull.Repository)
+		filter.Number = named.Number
+		return setRepository(named.Repository)
 	})
 	f.flag("commit", "only this head or merge `COMMIT`", func(s string) (err error) {
 		filter.Commit, err = audit.ParseID(s)

@@ -33,7 +33,7 @@ func (a *app) auditListCommand() *cobra.Command {
 			if a.format == "csv" {
 				return errors.Join(err, view.CSV(a.stdout, entries))
 			}
-			return errors.Join(err, table(a, view.Rows(entries), entries))
+			return errors.Join(err, printTable(a, view.Rows(entries), entries))
 		}),
 	}
 	decisionFilters(cmd, &filter)

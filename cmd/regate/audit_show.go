@@ -29,7 +29,7 @@ func (a *app) auditShowCommand() *cobra.Command {
 			case save != "":
 				return errors.Join(err, a.saveSnapshot(ctx, store, meant.Record, save))
 			case a.format == "json":
-				return errors.Join(err, table(a, nil, view.Entries(steps)))
+				return errors.Join(err, printJSONLines(a.stdout, view.Entries(steps)))
 			}
 			view.Story(a.stdout, steps)
 			return err

@@ -82,7 +82,7 @@ func (a *app) verifyStore(ctx context.Context, name string, trust audit.Trust) e
 	} else {
 		view.Verification(a.stdout, result, len(trust.Keys) > 0)
 	}
-	return errors.Join(err, problemsOf(database.Redact(name), result))
+	return errors.Join(err, verificationError(database.Redact(name), result))
 }
 
 func (a *app) verifyBundle(ctx context.Context, name string, trust audit.Trust) error {
@@ -100,10 +100,10 @@ func (a *app) verifyBundle(ctx context.Context, name string, trust audit.Trust) 
 	} else {
 		view.BundleVerification(a.stdout, result, len(trust.Keys) > 0)
 	}
-	return errors.Join(err, problemsOf(name, result.Verification))
+	return errors.Join(err, verificationError(name, result.Verification))
 }
 
-func problemsOf(name string, result audit.Verification) error {
+func verificationError(name string, result audit.Verification) error {
 	if len(result.Problems) == 0 {
 		return nil
 	}
@@ -151,5 +151,5 @@ func (a *app) replay(ctx context.Context, archives ...*audit.Archive) (err error
 	if err = errors.Join(err, a.printChanges(changes)); err != nil {
 		return err
 	}
-	return a.conclude(fmt.Sprintf("ok: %s replayed as recorded", view.Count(total, "decision")))
+	return a.printSummary(fmt.Sprintf("ok: %s replayed as recorded", view.Count(total, "decision")))
 }

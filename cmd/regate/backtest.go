@@ -55,26 +55,5 @@ func (a *app) printBacktest(result audit.Backtest) error {
 	for _, change := range result.Changes {
 		changes = append(changes, view.Backtested(change))
 	}
-	return errors.Join(a.printChanges(changes), a.conclude(view.BacktestSummary(result)))
-}
-
-func (a *app) printChanges(changes []view.Change) error {
-	if a.format == "json" {
-		return table(a, nil, changes)
-	}
-	for _, change := range changes {
-		change.WriteText(a.stdout)
-		fmt.Fprintln(a.stdout)
-	}
-	return nil
-}
-
-// conclude prints a last line for people, which stays out of the JSON.
-func (a *app) conclude(summary string) (err error) {
-	if a.format == "json" {
-		a.log().Info(summary)
-	} else {
-		_, err = fmt.Fprintln(a.stdout, summary)
-	}
-	return err
+	return errors.Join(a.printChanges(changes), a.printSummary(view.BacktestSummary(result)))
 }

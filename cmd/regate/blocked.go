@@ -26,7 +26,7 @@ closed it, with how far that blocker has come. It writes nothing.`,
 		}
 		waits, err := revive.Blocked(ctx, a.sources(client).NewSession(), repo)
 		if len(waits) > 0 {
-			return errors.Join(err, table(a, revive.WaitRows(waits), waits))
+			return errors.Join(err, printTable(a, revive.WaitRows(waits), waits))
 		}
 		if err == nil {
 			a.log().Infof("no pull request of %s waits for upstream", repo)

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"os"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/policy"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/workspace"
 )
 
@@ -20,17 +19,20 @@ var pacer *github.Pacer
 func (a *app) client(ctx context.Context) (*github.Client, error) {
 	a.connect.Do(func() {
 		var options github.Options
-		if options, a.offline = github.FromEnvironment(ctx, os.Getenv); a.offline == nil {
+		if options, a.connectErr = github.FromEnvironment(ctx, os.Getenv); a.connectErr == nil {
 			options.Pacer = pacer
-			a.github, a.offline = github.New(options)
+			a.github, a.connectErr = github.New(options)
 		}
 	})
-	return a.github, a.offline
+	return a.github, a.connectErr
 }
 
 // repository returns the argument, else the repository of the Actions job, else that of the git remote.
 func (a *app) repository(ctx context.Context, args []string) (pull.Repo, error) {
-	name := append(args, os.Getenv("GITHUB_REPOSITORY"))[0]
+	name := os.Getenv("GITHUB_REPOSITORY")
+	if len(args) > 0 {
+		name = args[0]
+	}
 	if name == "" {
 		name = workspace.Origin(ctx)
 	}

@@ -42,7 +42,7 @@ that too, as the server sees it.`,
 			for _, f := range findings {
 				rows = append(rows, []string{string(f.Level), f.Check, f.Message, f.Remedy})
 			}
-			return table(a, rows, findings)
+			return printTable(a, rows, findings)
 		},
 	}
 	cmd.Flags().BoolVar(&isApp, "app", false, "check the server's App, and not the Action")

@@ -27,19 +27,23 @@ func (a *app) evalCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			separator := ""
-			return a.each(cmd.Context(), targets, func(s *gather.Case) (func() error, error) {
+			printed := false
+			return a.eachTarget(cmd.Context(), targets, func(s *gather.Case) (func() error, error) {
 				err := s.Decide(cmd.Context())
 				decision := s.Decision
 				return func() error {
-					a.decided(decision.Verdict)
+					a.raiseExitCode(decision.Verdict)
 					if store != nil {
 						entry := audit.Entry{Snapshot: s.Snapshot, Input: s.Input, Engine: s.Engine, Decision: decision}
 						if _, _, err := store.Record(cmd.Context(), entry); err != nil {
 							a.fail(err)
 						}
 					}
-					return a.printDecision(decision, s.Input.PR.Title, &separator)
+					if printed && a.format != "json" {
+						fmt.Fprintln(a.stdout)
+					}
+					printed = true
+					return a.printDecision(decision, s.Input.PR.Title)
 				}, err
 			})
 		},
@@ -51,16 +55,13 @@ func (a *app) evalCommand() *cobra.Command {
 	return cmd
 }
 
-// printDecision puts an empty line between decisions, by way of separator.
-func (a *app) printDecision(decision engine.Decision, title string, separator *string) error {
-	if a.format == "json" {
-		return report.JSONLine(a.stdout, decision)
-	}
-	_, err := fmt.Fprint(a.stdout, *separator)
-	*separator = "\n"
-	if a.format == "markdown" {
-		fmt.Fprint(a.stdout, report.Markdown(decision, title))
-	} else {
+func (a *app) printDecision(decision engine.Decision, title string) (err error) {
+	switch a.format {
+	case "json":
+		err = report.JSONLine(a.stdout, decision)
+	case "markdown":
+		_, err = fmt.Fprint(a.stdout, report.Markdown(decision, title))
+	default:
 		report.NewText(a.stdout).Decision(decision, title)
 	}
 	return err

@@ -25,12 +25,12 @@ func (a *app) explainCommand() *cobra.Command {
 			}
 			decision, explanations, err := subject.Engine.Explain(cmd.Context(), subject.Input)
 			if err == nil && len(args) > 1 {
-				explanations, err = only(explanations, args[1])
+				explanations, err = explanationsOf(explanations, args[1])
 			}
 			if err != nil {
 				return err
 			}
-			a.decided(decision.Verdict)
+			a.raiseExitCode(decision.Verdict)
 			if a.format == "json" {
 				return report.JSONLine(a.stdout, map[string]any{"decision": decision, "rules": explanations})
 			}
@@ -58,7 +58,8 @@ func (a *app) completeRule(cmd *cobra.Command, args []string, _ string) (ids []s
 	return ids, cobra.ShellCompDirectiveNoFileComp
 }
 
-func only(all []engine.Explanation, rule string) (chosen []engine.Explanation, err error) {
+// explanationsOf keeps those of one rule or group.
+func explanationsOf(all []engine.Explanation, rule string) (chosen []engine.Explanation, err error) {
 	var ids []string
 	for _, explanation := range all {
 		ids = append(ids, explanation.Rule.ID)

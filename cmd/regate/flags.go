@@ -37,6 +37,7 @@ func addChoice(cmd *cobra.Command, flags *pflag.FlagSet, into *string, name, wha
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 
+// choice is a flag's value. Commands share into, so word has the default until readEnvironment copies it there.
 type choice struct {
 	into  *string
 	word  string

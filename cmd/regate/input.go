@@ -23,7 +23,7 @@ func (a *app) inputCommand() *cobra.Command {
 			if err := arguments(1, -1)(cmd, targets); err != nil {
 				return usageError{err}
 			}
-			return a.each(cmd.Context(), targets, func(s *gather.Case) (func() error, error) {
+			return a.eachTarget(cmd.Context(), targets, func(s *gather.Case) (func() error, error) {
 				return func() error { return report.JSONLine(a.stdout, s.Input) }, nil
 			})
 		},

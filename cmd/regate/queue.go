@@ -39,7 +39,7 @@ are out. It writes nothing: run and sweep advance the queue.`,
 			for _, problem := range queue.Problems(places) {
 				a.log().Warn(problem)
 			}
-			return table(a, queue.Rows(places), places)
+			return printTable(a, queue.Rows(places), places)
 		},
 	}
 	a.formatFlag(cmd, "text", "json", "markdown")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,6 @@ import (
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
-	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/version"
 	"github.com/regate-dev/regate/internal/workspace"
 )
@@ -37,9 +35,9 @@ type app struct {
 
 	logLevel, logFormat string
 
-	connect sync.Once
-	github  *github.Client
-	offline error
+	connect    sync.Once
+	github     *github.Client
+	connectErr error
 
 	// stores are closed when the command ends.
 	stores []*audit.Store
@@ -125,39 +123,13 @@ func (a *app) fail(err error) {
 	a.exit = exitError
 }
 
-// decided keeps the highest exit code of the verdicts.
-func (a *app) decided(verdict engine.Verdict) {
-	if a.exit != exitError {
-		a.exit = max(a.exit, map[engine.Verdict]int{engine.VerdictHold: exitHold, engine.VerdictClose: exitClose}[verdict])
-	}
-}
-
-// table prints rows as text or Markdown, or else the values as JSON lines.
-func table[T any](a *app, rows [][]string, values []T) error {
-	switch a.format {
-	case "json":
-		for _, value := range values {
-			if err := report.JSONLine(a.stdout, value); err != nil {
-				return err
-			}
-		}
-	case "markdown":
-		fmt.Fprint(a.stdout, report.MarkdownTable(rows))
-	default:
-		report.NewText(a.stdout).Table(rows)
-	}
-	return nil
-}
-
-// printText prints what has only a layout for text. As Markdown it is a code block.
-func (a *app) printText(write func(report.Text)) {
-	if a.format != "markdown" {
-		write(report.NewText(a.stdout))
-		return
-	}
-	var out strings.Builder
-	write(report.NewText(&out))
-	for line := range strings.Lines(out.String()) {
-		fmt.Fprint(a.stdout, "    ", line)
+// raiseExitCode makes the exit code that of a verdict, unless it is higher or an error's.
+func (a *app) raiseExitCode(verdict engine.Verdict) {
+	switch {
+	case a.exit == exitError:
+	case verdict == engine.VerdictClose:
+		a.exit = exitClose
+	case verdict == engine.VerdictHold:
+		a.exit = max(a.exit, exitHold)
 	}
 }

@@ -20,7 +20,7 @@ func (a *app) rulesCommand() *cobra.Command {
 				return err
 			}
 			rules := slices.DeleteFunc(policy.Rules(), func(rule engine.Rule) bool { return rule.Mode == "off" })
-			return table(a, report.RuleRows(rules), rules)
+			return printTable(a, report.RuleRows(rules), rules)
 		},
 	}
 	a.policyFlags(cmd)

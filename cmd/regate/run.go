@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/gate"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/wait"
 	"github.com/regate-dev/regate/internal/workspace"
 )
@@ -48,12 +47,12 @@ sweeps them all. The exit code is 0 whatever the verdict.`,
 		if err == nil && len(results) == 0 {
 			g.Log.Info("this event is about no open pull request")
 		}
-		return errors.Join(err, c.printOutcomes(c.outcomes(results)), c.publish(ctx, g, store, results, event.ReadOnly, ""))
+		return errors.Join(err, c.printOutcomes(gate.Outcomes(results, c.dryRun)), c.publish(ctx, g, store, results, event.ReadOnly, ""))
 	}
 	return cmd
 }
 
-// event takes an argument for an event about that pull request.
+// event returns the Actions event or, with an argument, an event about that pull request.
 func (c *acting) event(ctx context.Context, args []string) (pull.Repo, actions.Event, error) {
 	if len(args) == 0 {
 		event, err := c.job.Event()

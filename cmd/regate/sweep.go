@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/actions"
 	"github.com/regate-dev/regate/internal/gate"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/wait"
 )
@@ -47,10 +46,10 @@ func (c *acting) sweep(ctx context.Context, repo pull.Repo) error {
 	if err != nil && len(results) == 0 {
 		return err
 	}
-	outcomes := c.outcomes(results)
+	outcomes := gate.Outcomes(results, c.dryRun)
 	rows, usage := report.OutcomeRows(outcomes), g.Client.Usage()
 	totals := fmt.Sprintf("pull requests: %d, requests: %d, writes: %d", len(results), usage.Requests, usage.Writes)
-	err = errors.Join(err, table(c.app, rows, outcomes), c.publish(ctx, g, store, results, false, report.MarkdownTable(rows)+"\n"+totals+"\n"))
+	err = errors.Join(err, printTable(c.app, rows, outcomes), c.publish(ctx, g, store, results, false, report.MarkdownTable(rows)+"\n"+totals+"\n"))
 	g.Log.Info(totals)
 	return err
 }

@@ -6,14 +6,13 @@ import (
 	"os"
 	"sync"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/ordered"
 	"github.com/regate-dev/regate/internal/policy"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/trial"
 	"github.com/regate-dev/regate/internal/workspace"
@@ -71,7 +70,7 @@ func (a *app) opener(ctx context.Context) *opener {
 	}
 }
 
-// sharedError is one that every target would repeat.
+// sharedError is an error that every target would repeat, such as a policy that does not load.
 type sharedError struct{ error }
 
 func (s sharedError) Unwrap() error { return s.error }
@@ -121,15 +120,15 @@ func (o *opener) openRemote(ctx context.Context, target string) (*gather.Case, e
 	defer o.gathering.Unlock()
 	c, err := trial.Decide(ctx, session, ref, reports)
 	if c != nil {
-		return c, nil // a command that needs the decision meets its error again
+		return c, nil // only the decision can have failed, and a command that needs it decides again
 	}
 	return nil, err
 }
 
-// each works on the targets on every core, and prints the results in order. One
+// eachTarget works on the targets on every core, and prints the results in order. One
 // target's error does not stop the others. As JSON there is one line a target,
 // so among several a failed one has a line too.
-func (a *app) each(ctx context.Context, targets []string, work func(*gather.Case) (show func() error, err error)) error {
+func (a *app) eachTarget(ctx context.Context, targets []string, work func(*gather.Case) (show func() error, err error)) error {
 	type result struct {
 		show func() error
 		err  error

@@ -55,7 +55,7 @@ The exit code is 0 whatever the verdicts.`,
 				err = errors.Join(err, result.Record(ctx, store))
 			}
 			if a.format == "json" {
-				return errors.Join(err, table(a, nil, result.Results))
+				return errors.Join(err, printJSONLines(a.stdout, result.Results))
 			}
 			result.WriteText(a.stdout, result.PolicyName(a.paths.Names()), result.Suggest(ctx))
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/ordered"
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Archive is a whole store as it was at one moment. Close it after use.
@@ -180,5 +181,5 @@ func (a *Archive) decisionsWithFacts() ([]link, error) {
 	if err := checkVersion(a.ends[formatFile]); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(slices.Clone(a.links), func(l link) bool { return l.kind != KindDecision || !a.hasFacts(l) }), nil
+	return subset.Where(a.links, func(l link) bool { return l.kind == KindDecision && a.hasFacts(l) }), nil
 }

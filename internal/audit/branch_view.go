@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // maxFoldersWithText is how many pull requests' folders are fetched with all
@@ -71,7 +71,7 @@ func (v *branchView) fetch(ctx context.Context, wanted []github.PathQuery) error
 // get returns the paths' entries in order, and fetches those that it lacks.
 func (v *branchView) get(ctx context.Context, detail github.Detail, paths ...string) ([]github.PathEntry, error) {
 	wanted := queries(detail, paths...)
-	unread := slices.DeleteFunc(slices.Clone(wanted), func(q github.PathQuery) bool {
+	unread := subset.Without(wanted, func(q github.PathQuery) bool {
 		_, known := v.entries[q]
 		return known
 	})

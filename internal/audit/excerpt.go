@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // chainsFile lists the chains of a database's excerpt, in place of headFile.
@@ -124,9 +126,7 @@ func readChains(all *contents) error {
 		return fmt.Errorf("%s: %w", chainsFile, err)
 	}
 	// Chains that have ended come before those that went on from them.
-	listed = slices.Concat(
-		slices.DeleteFunc(slices.Clone(listed), func(c listedChain) bool { return !c.hasEnded() }),
-		slices.DeleteFunc(listed, listedChain.hasEnded))
+	listed = slices.Concat(subset.Where(listed, listedChain.hasEnded), subset.Without(listed, listedChain.hasEnded))
 	all.chains = []chain{}
 	known := map[string]bool{chainsFile: true}
 	for _, c := range listed {

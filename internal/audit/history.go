@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Step is a decision, with what was done about it.
@@ -32,7 +34,7 @@ func (s Step) Unfinished() []string {
 	if s.DryRun {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(s.Intents), func(kind string) bool {
+	return subset.Without(s.Intents, func(kind string) bool {
 		return slices.ContainsFunc(s.Done, func(d Done) bool { return d.Kind == kind })
 	})
 }

@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/version"
 )
 
@@ -118,7 +118,7 @@ func (s *Store) AppendAll(ctx context.Context, outcomes []Outcome) error {
 	var additions []addition
 	for _, o := range outcomes {
 		if s.options.DryRun {
-			o.Actions = slices.DeleteFunc(slices.Clone(o.Actions), func(a Action) bool { return !a.Found() })
+			o.Actions = subset.Where(o.Actions, Action.Found)
 		}
 		if len(o.Actions) == 0 {
 			continue

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/internal/audit"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Verification is what [Bundle.Verify] found. Latest is set only for a bundle with one store.
@@ -83,7 +84,7 @@ func rowProblem(row Row, steps map[int][]audit.Step) string {
 // addStore verifies one of a bundle's stores, and adds the result to v.
 func (v *Verification) addStore(ctx context.Context, archive *audit.Archive, folder string, trust audit.Trust) error {
 	own := audit.Trust{Keys: trust.Keys}
-	own.UnsignedUntil = slices.DeleteFunc(slices.Clone(trust.UnsignedUntil), func(id string) bool { return !archive.Has(id) })
+	own.UnsignedUntil = subset.Where(trust.UnsignedUntil, archive.Has)
 	found, err := archive.Verify(ctx, own)
 	v.Records, v.Signed, v.Checked, v.Latest = v.Records+found.Records, v.Signed+found.Signed, v.Checked+found.Checked, found.Latest
 	v.Chains = append(v.Chains, found.Chains...)

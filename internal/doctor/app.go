@@ -13,6 +13,7 @@ import (
 	"github.com/regate-dev/regate/internal/appsetup"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // This file checks the server's GitHub App.
@@ -66,7 +67,7 @@ func lacks(g github.Grants, p appsetup.Permission) (permission bool, events []st
 	if level := g.Permissions[p.Name]; level == "" || level == "read" && p.Level == "write" {
 		return true, nil
 	}
-	return false, slices.DeleteFunc(slices.Clone(p.Events), func(event string) bool { return slices.Contains(g.Events, event) })
+	return false, subset.Without(p.Events, func(event string) bool { return slices.Contains(g.Events, event) })
 }
 
 func (e *exam) appGrants() string {
@@ -117,7 +118,7 @@ func (e *exam) appWebhook() string {
 
 func (e *exam) appDeliveries() string {
 	all := e.app.deliveries.value
-	failed := slices.DeleteFunc(slices.Clone(all), func(d github.Delivery) bool { return !d.Failed })
+	failed := subset.Where(all, func(d github.Delivery) bool { return d.Failed })
 	switch {
 	case e.app.deliveries.err != nil:
 		e.note(Unknown, "", "whether events arrive: %v", e.app.deliveries.err)

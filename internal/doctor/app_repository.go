@@ -12,7 +12,7 @@ import (
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/pull"
-	"github.com/regate-dev/regate/internal/workflow"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // This file checks a repository as the server sees it.
@@ -73,7 +73,7 @@ func ExamineServed(ctx context.Context, app App, options github.Options, sources
 	if err != nil {
 		return nil, err
 	}
-	enabled := slices.DeleteFunc(slices.Clone(f.workflows), func(w workflow.Workflow) bool { return f.disabled.value[w.Path] != "" })
+	enabled := subset.Without(f.workflows, f.isDisabled)
 	f.served, f.gate = &servedFacts{appID: app.ID, action: GateWorkflow(enabled)}, &gate{isServer: true}
 	f.served.named, _ = policy.Names(files, s.Repo) // the check of the settings reports a broken policy
 	return f.runAll(servedChecks), nil

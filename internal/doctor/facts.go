@@ -13,6 +13,7 @@ import (
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/workflow"
 )
 
@@ -109,10 +110,12 @@ func (f *facts) readFiles(ctx context.Context, client *github.Client) error {
 
 // ciWorkflows returns the workflows, other than the gate, that can check a pull request.
 func (f *facts) ciWorkflows() []workflow.Workflow {
-	return slices.DeleteFunc(slices.Clone(f.workflows), func(w workflow.Workflow) bool {
-		return !w.IsCI(f.DefaultBranch) || f.disabled.value[w.Path] != "" || f.gate != nil && w.Path == f.gate.Path
+	return subset.Without(f.workflows, func(w workflow.Workflow) bool {
+		return !w.IsCI(f.DefaultBranch) || f.isDisabled(w) || f.gate != nil && w.Path == f.gate.Path
 	})
 }
+
+func (f *facts) isDisabled(w workflow.Workflow) bool { return f.disabled.value[w.Path] != "" }
 
 func (f *facts) hasQueue() bool { return slices.Contains(f.rules.value.Types, "merge_queue") }
 

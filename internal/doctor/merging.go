@@ -72,7 +72,7 @@ func (e *exam) checkSuppressedEvents() {
 	var silent []string
 	for _, w := range e.workflows {
 		onClose := slices.Contains(slices.Concat(w.On["pull_request"].Types, w.On["pull_request_target"].Types), "closed")
-		if w.Path != e.gate.Path && e.disabled.value[w.Path] == "" && (w.On.OnPush(e.DefaultBranch) || onClose) {
+		if w.Path != e.gate.Path && !e.isDisabled(w) && (w.On.OnPush(e.DefaultBranch) || onClose) {
 			silent = append(silent, w.Name)
 		}
 	}

@@ -3,14 +3,14 @@ package doctor
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Count returns how many of the findings have the level.
 func Count(findings []Finding, level Level) int {
-	return len(slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Level != level }))
+	return len(subset.Where(findings, func(f Finding) bool { return f.Level == level }))
 }
 
 // Print writes the findings for a person to read, and then their sum.

@@ -10,6 +10,7 @@ import (
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/queue"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 	"github.com/regate-dev/regate/internal/workflow"
 )
@@ -58,8 +59,8 @@ func (e *exam) queue() string {
 func (e *exam) checkBatchCI() {
 	staging := queue.StagingPrefix + e.DefaultBranch
 	const trigger = "`push: {branches: [\"" + queue.StagingPrefix + "**\"]}`"
-	testers := slices.DeleteFunc(slices.Clone(e.workflows), func(w workflow.Workflow) bool {
-		return !w.On.OnPush(staging) || w.Path == e.gate.Path || own.Workflow(w.Name) || e.disabled.value[w.Path] != ""
+	testers := subset.Without(e.workflows, func(w workflow.Workflow) bool {
+		return !w.On.OnPush(staging) || w.Path == e.gate.Path || own.Workflow(w.Name) || e.isDisabled(w)
 	})
 	switch {
 	case len(testers) > 0:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/config"
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 	"github.com/regate-dev/regate/internal/workflow"
 )
@@ -53,7 +54,7 @@ func (e *exam) requiredChecks() string {
 		}
 	}
 	var names []string
-	for _, name := range slices.DeleteFunc(slices.Clone(e.rules.value.Checks), own.Check) {
+	for _, name := range subset.Without(e.rules.value.Checks, own.Check) {
 		names = append(names, name)
 		e.checkRequired(name, "the branch rules", func(other string) bool { return strings.EqualFold(name, other) })
 	}

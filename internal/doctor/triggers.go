@@ -8,6 +8,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/setup"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/workflow"
 )
 
@@ -80,7 +81,7 @@ func (e *exam) checkPullEvents() {
 	for _, on := range sources {
 		types = slices.Concat(types, activityTypes(on, "pull_request"), activityTypes(on, "pull_request_target"))
 	}
-	if missed := slices.DeleteFunc(slices.Clone(workflow.WakeTypes), func(t string) bool { return slices.Contains(types, t) }); len(missed) > 0 {
+	if missed := subset.Without(workflow.WakeTypes, func(t string) bool { return slices.Contains(types, t) }); len(missed) > 0 {
 		e.note(Fail, "Add them to the types of pull_request in "+path+", with no filter of paths.", "regate misses these changes to a pull request: %s", strings.Join(missed, ", "))
 	}
 	lacks := func(event string) bool {

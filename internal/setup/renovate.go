@@ -11,6 +11,7 @@ import (
 	"github.com/titanous/json5"
 
 	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -87,8 +88,8 @@ func automergeOff(part map[string]any, types, scope []string) (found []string) {
 
 // onlyTypes returns those of regate's types that Renovate's names stand for.
 func onlyTypes(types []string, names ...string) []string {
-	return slices.DeleteFunc(slices.Clone(types), func(kind string) bool {
-		return !slices.ContainsFunc(names, func(name string) bool { return renovateTypes[name] == kind })
+	return subset.Where(types, func(kind string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return renovateTypes[name] == kind })
 	})
 }
 

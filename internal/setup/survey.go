@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/workflow"
 )
 
@@ -62,7 +63,7 @@ func git(ctx context.Context, root string, args ...string) string {
 }
 
 func existing(root string, names ...string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+	return subset.Without(names, func(name string) bool {
 		_, err := os.Lstat(filepath.Join(root, name))
 		return err != nil
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // rewind returns an ended pull request with the facts of the moment when it
@@ -46,11 +47,6 @@ func reopen(s *inputs.Snapshot) {
 	}
 }
 
-// without returns a copy of a list without some items. A nil list, which is unknown, stays nil.
-func without[T any](list []T, drop func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), drop)
-}
-
 // reviewVerdicts returns the states of the reviews that are more than a comment.
 func reviewVerdicts(reviews []inputs.RawReview) (states []string) {
 	for _, review := range reviews {
@@ -63,8 +59,8 @@ func reviewVerdicts(reviews []inputs.RawReview) (states []string) {
 
 // rewindTexts drops later comments and reviews, and undoes later edits.
 func rewindTexts(s *inputs.Snapshot, past *github.Past) {
-	s.Comments = without(s.Comments, func(c inputs.RawComment) bool { return c.CreatedAt.After(s.Now) })
-	s.Reviews = without(s.Reviews, func(r inputs.RawReview) bool { return r.SubmittedAt.After(s.Now) })
+	s.Comments = subset.Without(s.Comments, func(c inputs.RawComment) bool { return c.CreatedAt.After(s.Now) })
+	s.Reviews = subset.Without(s.Reviews, func(r inputs.RawReview) bool { return r.SubmittedAt.After(s.Now) })
 	if then, _, ok := revisionAt(past.Description, s.Now); ok {
 		s.PullRequest.Body = then.Text
 	}
@@ -83,7 +79,7 @@ func rewindTexts(s *inputs.Snapshot, past *github.Past) {
 // revisionAt returns the revision that stood at a time, if its text is still
 // known. editor is empty for the text as it was first posted.
 func revisionAt(revisions []github.Revision, at time.Time) (then github.Revision, editor string, ok bool) {
-	earlier := without(revisions, func(r github.Revision) bool { return r.At.After(at) })
+	earlier := subset.Without(revisions, func(r github.Revision) bool { return r.At.After(at) })
 	if len(earlier) == 0 {
 		return then, "", false
 	}
@@ -107,7 +103,7 @@ func undoChanges(s *inputs.Snapshot, changes []github.Change) {
 		}
 		switch change.Kind {
 		case github.Labeled, github.Unlabeled:
-			pr.Labels = without(pr.Labels, func(l inputs.RawLabel) bool { return strings.EqualFold(l.Name, change.Label.Name) })
+			pr.Labels = subset.Without(pr.Labels, func(l inputs.RawLabel) bool { return strings.EqualFold(l.Name, change.Label.Name) })
 			if change.Kind == github.Unlabeled && pr.Labels != nil {
 				pr.Labels = append(pr.Labels, change.Label)
 			}
@@ -134,7 +130,7 @@ func rewindTimeline(s *inputs.Snapshot) {
 			pr.RequestedTeams = withMember(pr.RequestedTeams, event.RequestedTeam, event.Event == "review_request_removed")
 		}
 	}
-	s.Timeline = without(s.Timeline, func(event inputs.RawEvent) bool {
+	s.Timeline = subset.Without(s.Timeline, func(event inputs.RawEvent) bool {
 		// GitHub's queue also lists as removed what it has merged.
 		return event.CreatedAt.After(s.Now) || pr.Merged && event.Event == "removed_from_merge_queue"
 	})
@@ -143,7 +139,7 @@ func rewindTimeline(s *inputs.Snapshot) {
 // withMember returns the list with or without an item. It never adds a zero one.
 func withMember[T comparable](list []T, item T, member bool) []T {
 	var zero T
-	if list = without(list, func(other T) bool { return other == item }); member && item != zero {
+	if list = subset.Without(list, func(other T) bool { return other == item }); member && item != zero {
 		return append(list, item)
 	}
 	return list

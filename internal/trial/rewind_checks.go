@@ -8,6 +8,7 @@ import (
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // rewindChecks sets the statuses, check runs and workflow runs to what they were at s.Now.
@@ -20,11 +21,11 @@ func rewindChecks(s *inputs.Snapshot, past *github.Past) {
 	}
 	// The end itself starts workflows, within the same second.
 	started := map[int64]bool{0: true} // 0 is the run of a check from outside Actions
-	s.WorkflowRuns = without(s.WorkflowRuns, func(run inputs.RawWorkflowRun) bool {
+	s.WorkflowRuns = subset.Without(s.WorkflowRuns, func(run inputs.RawWorkflowRun) bool {
 		started[run.ID] = run.CreatedAt.Before(s.Now)
 		return !started[run.ID]
 	})
-	attempts := without(past.Attempts, func(a github.Attempt) bool { return !started[a.RunID] })
+	attempts := subset.Where(past.Attempts, func(a github.Attempt) bool { return started[a.RunID] })
 	s.CheckRuns = checkRunsAt(attempts, s.Now)
 	for i, run := range s.WorkflowRuns {
 		s.WorkflowRuns[i] = workflowRunAt(run, attempts, s.CheckRuns, s.Now)
@@ -66,9 +67,9 @@ func checkRunsAt(attempts []github.Attempt, at time.Time) []inputs.RawCheckRun {
 
 // workflowRunAt works a run's state out from its jobs, if any of them changed after a time.
 func workflowRunAt(run inputs.RawWorkflowRun, attempts []github.Attempt, then []inputs.RawCheckRun, at time.Time) inputs.RawWorkflowRun {
-	jobs := without(then, func(job inputs.RawCheckRun) bool { return job.RunID != run.ID })
-	later := without(attempts, func(a github.Attempt) bool {
-		return a.RunID != run.ID || !a.StartedAt.IsZero() && !a.StartedAt.After(at) && !a.CompletedAt.After(at)
+	jobs := subset.Where(then, func(job inputs.RawCheckRun) bool { return job.RunID == run.ID })
+	later := subset.Where(attempts, func(a github.Attempt) bool {
+		return a.RunID == run.ID && (a.StartedAt.IsZero() || a.StartedAt.After(at) || a.CompletedAt.After(at))
 	})
 	if len(later) == 0 {
 		return run

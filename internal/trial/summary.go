@@ -11,6 +11,7 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -52,14 +53,7 @@ func (t Trial) WriteText(w io.Writer, policy string, suggestions []Suggestion) {
 }
 
 func partition(results []Result, test func(Result) bool) (yes, no []Result) {
-	for _, r := range results {
-		if test(r) {
-			yes = append(yes, r)
-		} else {
-			no = append(no, r)
-		}
-	}
-	return yes, no
+	return subset.Where(results, test), subset.Without(results, test)
 }
 
 // describeWaits says how long pull requests really stayed open.

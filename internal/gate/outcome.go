@@ -1,19 +1,18 @@
-package main
+package gate
 
 import (
 	"github.com/regate-dev/regate/engine"
-	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/report"
 )
 
-// outcomes returns the results as they are shown.
-func (c *acting) outcomes(results []gate.Result) []report.Outcome {
+// Outcomes returns the results as a command prints them.
+func Outcomes(results []Result, dryRun bool) []report.Outcome {
 	outcomes := make([]report.Outcome, len(results))
 	for i, r := range results {
 		o := report.Outcome{
 			Repository: r.Ref.Repo.String(), Number: r.Ref.Number, Status: r.Status.State, Description: r.Status.Description,
-			Actions: []report.Action{}, DryRun: c.dryRun, Obstacle: r.Obstacle, Skipped: r.Skipped, Bypass: r.Bypass,
+			Actions: []report.Action{}, DryRun: dryRun, Obstacle: r.Obstacle, Skipped: r.Skipped, Bypass: r.Bypass,
 		}
 		if r.Snapshot != nil {
 			o.Title, o.MergedBy = r.Snapshot.PullRequest.Title, r.Snapshot.PullRequest.MergedBy.Login
@@ -32,8 +31,8 @@ func (c *acting) outcomes(results []gate.Result) []report.Outcome {
 	return outcomes
 }
 
-// verdictOf is the decision's or, for a pull request that a sweep passed over, its status's.
-func verdictOf(r gate.Result) engine.Verdict {
+// Verdict is the decision's or, for a pull request that a sweep passed over, its status's.
+func (r Result) Verdict() engine.Verdict {
 	if r.Decision.Verdict == "" && r.Status.State != "" && r.Status.State != pull.Success {
 		return engine.VerdictHold
 	}
