@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/regate-dev/regate/inputs"
 )
 
 // toTerm gives OPA the value that it would parse from the Input's JSON, without
@@ -43,8 +45,13 @@ func toTerm(v reflect.Value) *ast.Term {
 		}
 		return ast.ArrayTerm(items...)
 	case reflect.Struct:
-		if v.Type() == reflect.TypeFor[time.Time]() {
+		switch v.Type() {
+		case reflect.TypeFor[time.Time]():
 			return ast.StringTerm(v.Interface().(time.Time).Format(time.RFC3339Nano))
+		case reflect.TypeFor[inputs.List[string]]():
+			return toTerm(reflect.ValueOf(v.Interface().(inputs.List[string]).Items()))
+		case reflect.TypeFor[inputs.List[inputs.Trailer]]():
+			return toTerm(reflect.ValueOf(v.Interface().(inputs.List[inputs.Trailer]).Items()))
 		}
 		fields := fieldsOf(v.Type())
 		items := make([][2]*ast.Term, len(fields))

@@ -28,10 +28,6 @@ func (b *builder) commits() {
 	}
 	for _, raw := range b.snap.Commits {
 		commit := b.newCommit(raw)
-		if len(commit.Trailers) > maxTrailers {
-			b.addUnknown("commits", "the commit %.7s has more than %d trailers", raw.SHA, maxTrailers)
-			commit.Trailers = commit.Trailers[:maxTrailers]
-		}
 		// A parent that is not one of the pull request's commits is on the base.
 		if commit.SignedByGitHub && len(raw.Parents) == 2 && !listed[raw.Parents[1].SHA] {
 			commit.UpdateBranch = !b.editedInMerge(raw)
@@ -44,8 +40,13 @@ func (b *builder) commits() {
 func (b *builder) newCommit(raw RawCommit) Commit {
 	signature, message := raw.Commit.Verification, text.Clean(raw.Commit.Message)
 	byGitHub := signature.Verified && raw.Committer.Login == gitHubCommitter
+	found := trailers(message)
+	if len(found) > maxTrailers {
+		b.addUnknown("commits", "the commit %.7s has more than %d trailers", raw.SHA, maxTrailers)
+		found = found[:maxTrailers]
+	}
 	commit := Commit{
-		SHA: raw.SHA, Message: message, Trailers: trailers(message), CoAuthors: coAuthors(raw, message),
+		SHA: raw.SHA, Message: message, Trailers: ListOf(found), CoAuthors: ListOf(coAuthors(raw, message)),
 		Author: raw.Author.Login, AuthorBot: raw.Author.bot(), AuthorEmail: raw.Commit.Author.Email,
 		Committer: raw.Committer.Login, CommitterEmail: raw.Commit.Committer.Email,
 		ByWriters: b.isWriter(raw.Author.Login) && (byGitHub || b.isWriter(raw.Committer.Login)),
@@ -57,9 +58,11 @@ func (b *builder) newCommit(raw RawCommit) Commit {
 	if signature.Verified {
 		commit.Signer, commit.KeyID = signature.Signer, signature.KeyID
 	}
+	var parents []string
 	for _, parent := range raw.Parents {
-		commit.Parents = append(commit.Parents, parent.SHA)
+		parents = append(parents, parent.SHA)
 	}
+	commit.Parents = ListOf(parents)
 	return commit
 }
 

@@ -97,27 +97,27 @@ type Line struct {
 
 // Commit is a commit of the pull request.
 type Commit struct {
-	SHA                 string    `json:"sha" jsonschema:"Its id."`
-	Message             string    `json:"message" jsonschema:"Its whole message."`
-	Author              string    `json:"author" jsonschema:"The login that owns the author's address; empty if none does. Anyone can claim an address."`
-	Committer           string    `json:"committer" jsonschema:"The login that owns the committer's address; web-flow for GitHub itself."`
-	ByWriters           bool      `json:"by_writers" jsonschema:"Whether its author, and its committer unless that is GitHub, have write permission."`
-	Signed              bool      `json:"signed" jsonschema:"Whether GitHub verified its signature, which vouches for the committer only."`
-	SignedByGitHub      bool      `json:"signed_by_github" jsonschema:"Whether GitHub made and signed it, as it does for bots and web edits."`
-	Merge               bool      `json:"merge" jsonschema:"Whether it has several parents."`
-	UpdateBranch        bool      `json:"update_branch" jsonschema:"Whether it is GitHub's own merge of the base into the head. False once regate has seen that a person resolved a conflict in it."`
-	CommittedAt         time.Time `json:"committed_at" jsonschema:"The date that it claims."`
-	SameDiff            bool      `json:"same_diff" jsonschema:"Whether it is an update-branch merge that regate has checked to leave the pull request's diff the same but for line numbers."`
-	Parents             []string  `json:"parents" jsonschema:"The ids of its parents."`
-	AuthorBot           bool      `json:"author_bot" jsonschema:"Whether its author is an App."`
-	AuthorEmail         string    `json:"author_email" jsonschema:"The author's address."`
-	CommitterEmail      string    `json:"committer_email" jsonschema:"The committer's address."`
-	CoAuthors           []string  `json:"co_authors" jsonschema:"The logins that its Co-authored-by lines stand for, sorted."`
-	Trailers            []Trailer `json:"trailers" jsonschema:"The lines such as Signed-off-by at the end of its message."`
-	Signer              string    `json:"signer" jsonschema:"The login that owns the key of a verified signature; else empty."`
-	KeyID               string    `json:"key_id" jsonschema:"The GPG key's id or the SSH key's fingerprint, for a verified signature; else empty."`
-	AuthorPermission    string    `json:"author_permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"The author's permission: admin, maintain, write, triage, read or none."`
-	CommitterPermission string    `json:"committer_permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"The committer's permission: admin, maintain, write, triage, read or none."`
+	SHA                 string        `json:"sha" jsonschema:"Its id."`
+	Message             string        `json:"message" jsonschema:"Its whole message."`
+	Author              string        `json:"author" jsonschema:"The login that owns the author's address; empty if none does. Anyone can claim an address."`
+	Committer           string        `json:"committer" jsonschema:"The login that owns the committer's address; web-flow for GitHub itself."`
+	ByWriters           bool          `json:"by_writers" jsonschema:"Whether its author, and its committer unless that is GitHub, have write permission."`
+	Signed              bool          `json:"signed" jsonschema:"Whether GitHub verified its signature, which vouches for the committer only."`
+	SignedByGitHub      bool          `json:"signed_by_github" jsonschema:"Whether GitHub made and signed it, as it does for bots and web edits."`
+	Merge               bool          `json:"merge" jsonschema:"Whether it has several parents."`
+	UpdateBranch        bool          `json:"update_branch" jsonschema:"Whether it is GitHub's own merge of the base into the head. False once regate has seen that a person resolved a conflict in it."`
+	CommittedAt         time.Time     `json:"committed_at" jsonschema:"The date that it claims."`
+	SameDiff            bool          `json:"same_diff" jsonschema:"Whether it is an update-branch merge that regate has checked to leave the pull request's diff the same but for line numbers."`
+	Parents             List[string]  `json:"parents" jsonschema:"The ids of its parents."`
+	AuthorBot           bool          `json:"author_bot" jsonschema:"Whether its author is an App."`
+	AuthorEmail         string        `json:"author_email" jsonschema:"The author's address."`
+	CommitterEmail      string        `json:"committer_email" jsonschema:"The committer's address."`
+	CoAuthors           List[string]  `json:"co_authors" jsonschema:"The logins that its Co-authored-by lines stand for, sorted."`
+	Trailers            List[Trailer] `json:"trailers" jsonschema:"The lines such as Signed-off-by at the end of its message."`
+	Signer              string        `json:"signer" jsonschema:"The login that owns the key of a verified signature; else empty."`
+	KeyID               string        `json:"key_id" jsonschema:"The GPG key's id or the SSH key's fingerprint, for a verified signature; else empty."`
+	AuthorPermission    string        `json:"author_permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"The author's permission: admin, maintain, write, triage, read or none."`
+	CommitterPermission string        `json:"committer_permission" enum:"admin,maintain,write,triage,read,none" jsonschema:"The committer's permission: admin, maintain, write, triage, read or none."`
 }
 
 // Review is a submitted review.

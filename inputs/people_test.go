@@ -136,10 +136,10 @@ func TestTrailersAndCoAuthors(t *testing.T) {
 		{"co-authored-by", "A Reviewer <2+reviewer@users.noreply.github.com>"},
 		{"co-authored-by", "maintainer <m@example.com>"},
 	}
-	if !reflect.DeepEqual(commits[0].Trailers, want) || len(commits[2].Trailers) > 0 {
+	if !reflect.DeepEqual(commits[0].Trailers.Items(), want) || len(commits[2].Trailers.Items()) > 0 {
 		t.Errorf("got %v and %v", commits[0].Trailers, commits[2].Trailers)
 	}
-	if got := [][]string{commits[0].CoAuthors, commits[1].CoAuthors}; !reflect.DeepEqual(got, [][]string{{"maintainer", "reviewer"}, {"lead", "reviewer"}}) {
+	if got := [][]string{commits[0].CoAuthors.Items(), commits[1].CoAuthors.Items()}; !reflect.DeepEqual(got, [][]string{{"maintainer", "reviewer"}, {"lead", "reviewer"}}) {
 		t.Errorf("the co-authors are %v", got)
 	}
 	if commits[0].Signer+commits[0].KeyID != "" || commits[2].Signer+commits[2].KeyID != "developerAB" {

@@ -17,20 +17,30 @@ func For[T any](title string, types map[reflect.Type]*jsonschema.Schema) *jsonsc
 	if err != nil {
 		panic(err)
 	}
+	refine(reflect.TypeFor[T](), root)
 	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", title
 	Walk("", root, func(_ string, s *jsonschema.Schema) {
 		if len(s.Types) == 2 && s.Types[0] == "null" {
 			s.Type, s.Types = s.Types[1], nil
 		}
 	})
-	addEnums(reflect.TypeFor[T](), root)
 	return root
 }
 
-// addEnums gives each field with a tag such as enum:"a,b" those values.
-func addEnums(t reflect.Type, s *jsonschema.Schema) {
+// refine gives each field with a tag such as enum:"a,b" those values, and
+// describes a type with the method Items, as inputs.List is, as that list.
+func refine(t reflect.Type, s *jsonschema.Schema) {
+	if method, ok := t.MethodByName("Items"); ok {
+		t = method.Type.Out(0)
+		list, err := jsonschema.ForType(t, nil)
+		if err != nil {
+			panic(err)
+		}
+		list.Description = s.Description
+		*s = *list
+	}
 	if t.Kind() == reflect.Slice && s.Items != nil {
-		addEnums(t.Elem(), s.Items)
+		refine(t.Elem(), s.Items)
 	}
 	if t.Kind() != reflect.Struct {
 		return
@@ -43,7 +53,7 @@ func addEnums(t reflect.Type, s *jsonschema.Schema) {
 					property.Enum = append(property.Enum, value)
 				}
 			}
-			addEnums(field.Type, property)
+			refine(field.Type, property)
 		}
 	}
 }
