@@ -119,12 +119,18 @@ func (r *Repo) suiteFor(sha string, c Check) *suite {
 	return s
 }
 
+// NoIdleApp takes away the private App that is installed and never reports.
+func (s *Server) NoIdleApp() {
+	defer s.look()()
+	s.noIdleApp = true
+}
+
 // shownSuites adds to the suites that a push made the one that stays queued and
 // empty, for a private App that is installed and never reports.
 func (r *Repo) shownSuites(sha string) []*suite {
 	suites := r.suites[sha]
 	i := slices.IndexFunc(suites, func(s *suite) bool { return s.event == "" || s.event == "push" || s.event == "pull_request" })
-	if i < 0 {
+	if i < 0 || r.server.noIdleApp {
 		return suites
 	}
 	idle := &suite{id: 2 * suites[i].id, app: "idle-app", private: true, forced: "queued", createdAt: suites[i].createdAt}

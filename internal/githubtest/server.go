@@ -50,6 +50,7 @@ type Server struct {
 	lastID     int64
 	enterprise bool
 	noLag      bool
+	noIdleApp  bool
 	repos      map[string]*Repo
 	tokens     map[string]*token
 	apps       []*App
