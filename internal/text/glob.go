@@ -12,11 +12,26 @@ var literals = strings.NewReplacer("/", "\x01", "[", "\x02", "]", "\x03", `\`, "
 // MatchName is the policies' lib.matches_name for one glob: letter case is
 // ignored, brackets are literal, and * also matches a slash.
 func MatchName(glob, name string) bool {
-	if strings.EqualFold(glob, name) {
-		return true
-	}
-	glob, name = strings.ToLower(glob), strings.ToLower(name)
+	return NewNameGlob(glob).Match(name)
+}
+
+// NameGlob is a glob for [MatchName], prepared for many names.
+type NameGlob struct {
+	glob string
+	// wildcard is the offset of the first one, or -1.
+	wildcard int
+}
+
+// NewNameGlob prepares a glob.
+func NewNameGlob(glob string) NameGlob {
+	glob = strings.ToLower(glob)
+	return NameGlob{glob, strings.IndexAny(glob, "*?{")}
+}
+
+// Match is [MatchName].
+func (g NameGlob) Match(name string) bool {
+	name = strings.ToLower(name)
 	// Most names differ before the first wildcard, which is far quicker to find out.
-	wildcard := strings.IndexAny(glob, "*?{")
-	return wildcard >= 0 && strings.HasPrefix(name, glob[:wildcard]) && doublestar.MatchUnvalidated(literals.Replace(glob), literals.Replace(name))
+	return name == g.glob || g.wildcard >= 0 && strings.HasPrefix(name, g.glob[:g.wildcard]) &&
+		doublestar.MatchUnvalidated(literals.Replace(g.glob), literals.Replace(name))
 }

@@ -40,9 +40,10 @@ func (d *declarations) applySettings(facts Facts) {
 // covered returns the names of the updates that the setting blocks.
 func (s Setting) covered(updates []Update) (names []string) {
 	blocked, err := versions.ParseRange(s.Versions)
+	glob, pythonGlob := text.NewNameGlob(s.Match), text.NewNameGlob(text.FoldName(s.Match))
 	for _, u := range updates {
 		// An update whose ecosystem is not known may be of the one that is meant.
-		if sameEcosystem(s.Ecosystem, u.Ecosystem) && s.matchesName(u) && (err != nil || blocked.Admits(u.To)) {
+		if sameEcosystem(s.Ecosystem, u.Ecosystem) && matchesName(glob, pythonGlob, u) && (err != nil || blocked.Admits(u.To)) {
 			names = append(names, u.Name)
 		}
 	}
@@ -50,17 +51,17 @@ func (s Setting) covered(updates []Update) (names []string) {
 }
 
 // matchesName allows for the spellings that an ecosystem takes for one name.
-func (s Setting) matchesName(u Update) bool {
+func matchesName(glob, pythonGlob text.NameGlob, u Update) bool {
 	switch {
 	case u.Name == "":
 		return false
-	case text.MatchName(s.Match, u.Name):
+	case glob.Match(u.Name):
 		return true
 	case u.Ecosystem == "pypi":
 		name, _, _ := strings.Cut(u.Name, "[")
-		return text.MatchName(text.FoldName(s.Match), text.FoldName(name))
+		return pythonGlob.Match(text.FoldName(name))
 	}
-	return u.Ecosystem == "docker" && text.MatchName(s.Match, strings.TrimPrefix(strings.TrimPrefix(u.Name, "docker.io/"), "library/"))
+	return u.Ecosystem == "docker" && glob.Match(strings.TrimPrefix(strings.TrimPrefix(u.Name, "docker.io/"), "library/"))
 }
 
 func sameEcosystem(ecosystem, other string) bool {

@@ -127,9 +127,11 @@ func (d *decoder) npmAddress(address string) {
 	}
 }
 
+var unescapeScope = strings.NewReplacer("%2f", "/", "%2F", "/", "%40", "@")
+
 // locateNPM takes a registry's address apart: REGISTRY/NAME/-/NAME-VERSION.tgz.
 func locateNPM(e *entry, f fact) (origin string, named bool) {
-	plain, _, _ := strings.Cut(strings.NewReplacer("%2f", "/", "%2F", "/", "%40", "@").Replace(f.value), "?")
+	plain, _, _ := strings.Cut(unescapeScope.Replace(f.value), "?")
 	version, _, _ := strings.Cut(e.version, "+")
 	for _, folder := range []string{"/-/", "/download/"} {
 		for _, file := range []string{path.Base(e.name), e.name} {

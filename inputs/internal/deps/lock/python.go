@@ -174,12 +174,13 @@ func locatePython(e *entry, f fact) (origin string, named bool) {
 	return origin, m != nil && m[1] == "name" && sameRelease(m[2], e.version)
 }
 
+var dropSeparators = strings.NewReplacer(".", "", "-", "", "_", "")
+
 // sameRelease allows for the spellings of one version, such as 1.0 and 1.0.0.
 func sameRelease(a, b string) bool {
 	x, okX := versions.Parse(a)
 	y, okY := versions.Parse(b)
-	letters := strings.NewReplacer(".", "", "-", "", "_", "")
-	return a == b || okX && okY && x.Compare(y) == 0 && letters.Replace(x.Suffix) == letters.Replace(y.Suffix)
+	return a == b || okX && okY && x.Compare(y) == 0 && dropSeparators.Replace(x.Suffix) == dropSeparators.Replace(y.Suffix)
 }
 
 var pipfileKinds = kinds(map[kind]string{
