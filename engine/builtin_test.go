@@ -15,6 +15,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/regate-dev/regate/engine/internal/astfile"
+	"github.com/regate-dev/regate/internal/schema"
 )
 
 // plainCompiler has the built-in policies as OPA compiles them with no short cut.
@@ -29,6 +30,7 @@ func compilePlainly(files []File) (*ast.Compiler, error) {
 }
 
 func TestPrecompiledIsCurrent(t *testing.T) {
+	t.Parallel()
 	compiler, err := plainCompiler()
 	if err != nil {
 		t.Fatal(err)
@@ -76,6 +78,7 @@ func describeCompiled(t *testing.T, compiler *ast.Compiler, name string) (lines 
 }
 
 func TestPrecompiledIsWhatOPACompiles(t *testing.T) {
+	t.Parallel()
 	want, err := plainCompiler()
 	if err != nil {
 		t.Fatal(err)
@@ -95,7 +98,42 @@ func TestPrecompiledIsWhatOPACompiles(t *testing.T) {
 	}
 }
 
+func TestOPAGetsTheInputsWholeType(t *testing.T) {
+	t.Parallel()
+	var whole any
+	if err := json.Unmarshal(schema.JSON(inputSchema()), &whole); err != nil {
+		t.Fatal(err)
+	}
+	typeOfInput := func(document any) string {
+		schemas := ast.NewSchemaSet()
+		schemas.Put(ast.SchemaRootRef, document)
+		compiler, err := compile(newCompiler().WithSchemas(schemas), moduleSet{"a.rego": ast.MustParseModule("package a\nb := input")})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return compiler.TypeEnv.GetByRef(ast.MustParseRef("data.a.b")).String()
+	}
+	if got, want := typeOfInput(typesOf(inputSchema())), typeOfInput(whole); got != want || !strings.Contains(got, "head_sha") {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}
+
+func TestTheUsedPartOfTheLibraryCompilesAlone(t *testing.T) {
+	t.Parallel()
+	library, _ := parsedLibrary()
+	for name, module := range library {
+		for _, rule := range []*ast.Rule{module.Rules[0], module.Rules[len(module.Rules)-1]} {
+			user := ast.MustParseModule("package a\nb := data.x." + ruleName(rule))
+			part := usedPart(library, moduleSet{"a.rego": user})
+			if _, err := compile(newCompiler().WithStrict(true), part); err != nil || !slices.Contains(part[name].Rules, rule) {
+				t.Errorf("%s: %v", ruleName(rule), err)
+			}
+		}
+	}
+}
+
 func TestAStalePrecompiledFileIsNotUsed(t *testing.T) {
+	t.Parallel()
 	empty, _ := astfile.Encode(nil)
 	if modules, err := readPrecompiled(append(builtinStamp(), empty...)); err != nil || len(modules) != 0 {
 		t.Errorf("with the current stamp: %d modules, %v", len(modules), err)
@@ -107,6 +145,7 @@ func TestAStalePrecompiledFileIsNotUsed(t *testing.T) {
 
 // Restore compiles a bundle with policies as a whole, where Load links them to the precompiled modules.
 func TestLinkedPoliciesDecideAsIfCompiledTogether(t *testing.T) {
+	t.Parallel()
 	linked, err := Load(Source{Policies: []File{
 		{Name: "helpers.rego", Text: "package helpers\nnames(items) := {item.name | some item in items}"},
 		{Name: "a.rego", Text: `# METADATA

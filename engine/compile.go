@@ -48,17 +48,8 @@ func compileChecked(added moduleSet, policies []File, settings ast.Value) (*ast.
 	if err := checkShapes(added, policies); err != nil {
 		return nil, err
 	}
-	parseReachable := parsedLibrary
-	if slices.ContainsFunc(policies, func(file File) bool { return reachesPastLibrary(added[file.Name]) }) {
-		parseReachable = parsedBuiltin
-	}
-	reachable, err := parseReachable()
+	checker, err := check(added, policies, settings)
 	if err != nil {
-		return nil, err
-	}
-	checker := newCompiler()
-	addChecks(checker, policies, settings, nil)
-	if _, err := compile(checker, merged(reachable, added)); err != nil {
 		return nil, err
 	}
 	rewritten := moduleSet{}
@@ -66,6 +57,31 @@ func compileChecked(added moduleSet, policies []File, settings ast.Value) (*ast.
 		rewritten[name] = checker.Modules[name]
 	}
 	return link(rewritten)
+}
+
+// check compiles the added modules strictly, beside the built-in ones that they can refer to.
+func check(added moduleSet, policies []File, settings ast.Value) (*ast.Compiler, error) {
+	beside := func(builtin moduleSet) (*ast.Compiler, error) {
+		checker := newCompiler()
+		addChecks(checker, policies, settings, nil)
+		return compile(checker, merged(builtin, added))
+	}
+	if slices.ContainsFunc(policies, func(file File) bool { return reachesPastLibrary(added[file.Name]) }) {
+		builtin, err := parsedBuiltin()
+		if err != nil {
+			return nil, err
+		}
+		return beside(builtin)
+	}
+	library, err := parsedLibrary()
+	if err != nil {
+		return nil, err
+	}
+	if checker, err := beside(usedPart(library, added)); err == nil {
+		return checker, nil
+	}
+	// With the whole library, the error can suggest the name that was meant.
+	return beside(library)
 }
 
 // linkStages are the compiler's stages that neither check nor rewrite a module.
@@ -81,27 +97,4 @@ func link(rewritten moduleSet) (*ast.Compiler, error) {
 	}
 	skipped := slices.DeleteFunc(ast.AllStages(), func(stage ast.StageID) bool { return slices.Contains(linkStages, stage) })
 	return compile(newCompiler().WithSkipStages(skipped...), merged(builtin, rewritten))
-}
-
-var (
-	regateRef  = ast.DefaultRootRef.Append(ast.StringTerm("regate"))
-	libraryRef = regateRef.Append(ast.StringTerm("lib"))
-)
-
-// reachesPastLibrary reports whether a module can refer to anything in data.regate but the library.
-func reachesPastLibrary(module *ast.Module) (past bool) {
-	visit := func(term *ast.Term) bool {
-		if ref, ok := term.Value.(ast.Ref); ok && ref.HasPrefix(ast.DefaultRootRef) {
-			fixed := ref.GroundPrefix()
-			past = past || len(fixed) == 1 || (fixed.HasPrefix(regateRef) && !fixed.HasPrefix(libraryRef))
-		}
-		return past
-	}
-	for _, imported := range module.Imports {
-		ast.WalkTerms(imported.Path, visit)
-	}
-	for _, rule := range module.Rules {
-		ast.WalkTerms(rule, visit)
-	}
-	return past
 }

@@ -68,9 +68,9 @@ func (e *Engine) decide(ctx context.Context, value ast.Value, options ...rego.Ev
 	if err != nil {
 		return Decision{}, fmt.Errorf("decide: %w", err)
 	}
-	read(input, &decision.Repository, "repository")
-	read(input, &decision.Number, "pr", "number")
-	read(input, &decision.HeadSHA, "pr", "head_sha")
+	readField(input, &decision.Repository, "repository")
+	readField(input, &decision.Number, "pr", "number")
+	readField(input, &decision.HeadSHA, "pr", "head_sha")
 	decision.Policy = e.digest
 	return decision, nil
 }
@@ -93,7 +93,8 @@ func withBrokenPolicy(input ast.Object, why string) ast.Object {
 	return changed
 }
 
-func read[T any](input ast.Object, into *T, path ...string) {
+// readField decodes the value at a path of the input.
+func readField[T any](input ast.Object, into *T, path ...string) {
 	var ref ast.Ref
 	for _, key := range path {
 		ref = append(ref, ast.StringTerm(key))

@@ -34,12 +34,12 @@ var inputSettings = map[string][]string{
 
 func (e *Engine) dependenciesOf(id string) (d dependencies) {
 	group, name, _ := strings.Cut(id, ".")
-	path := ast.MustParseRef("data.regate.rules").Append(ast.StringTerm(group)).Append(ast.StringTerm(name))
+	path := rulesRef.Append(ast.StringTerm(group)).Append(ast.StringTerm(name))
 	d.definitions = e.compiler.GetRulesWithPrefix(path)
 	own := len(d.definitions)
 	for i := 0; i < len(d.definitions); i++ {
 		definition := d.definitions[i]
-		paths := pathsRead(definition, ast.MustParseRef("data.config"))
+		paths := pathsRead(definition, configRef)
 		if d.settings = append(d.settings, paths...); i < own {
 			d.ownSettings = append(d.ownSettings, paths...)
 		}

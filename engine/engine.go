@@ -62,7 +62,8 @@ type Engine struct {
 	digest   string
 	parsed   moduleSet // all but the precompiled modules, as they were written
 	rules    map[string]Rule
-	warnings []string // about the repository's policies, for Test
+	warnings []string  // about the repository's policies, for Test
+	settings ast.Value // the document at data.config
 	compiler *ast.Compiler
 	store    storage.Store
 	query    rego.PreparedEvalQuery
@@ -103,8 +104,7 @@ func loadBroken(source Source, broken string) (*Engine, error) {
 	}
 	forbidden, err := e.checkLocks(source.Settings)
 	if err == nil && len(forbidden) > 0 {
-		bundle.Builtin = slices.Concat(bundle.Builtin, []File{forbiddenKeysFile(forbidden)})
-		e, err = build(bundle, settings, true)
+		e, err = build(bundle.withGenerated(forbiddenKeysFile(forbidden)), settings, true)
 	}
 	if err != nil {
 		return nil, err
@@ -155,26 +155,34 @@ func newBundle(settings *config.Settings, policies []File) Bundle {
 	document, _ := json.Marshal(inForce) // Apply refuses what JSON cannot hold
 	bundle := Bundle{Builtin: builtinFiles(), Policies: policies, Config: document, StrictFindings: true}
 	if file, ok := unwaivableFile(policies); ok {
-		bundle.Builtin = slices.Concat(bundle.Builtin, []File{file})
+		return bundle.withGenerated(file)
 	}
 	return bundle
 }
 
-// build compiles a bundle. With check, it must be one that newBundle made, and its
+// withGenerated adds a file through which the engine tells the built-in Rego what that cannot see.
+func (b Bundle) withGenerated(file File) Bundle {
+	b.Builtin = slices.Concat(b.Builtin, []File{file})
+	return b
+}
+
+// build compiles a bundle. If checked, it must be one that newBundle made, and its
 // policies are held to the shape of a rule and to the schemas, as a stored bundle's were on its day.
-func build(bundle Bundle, typed *config.Settings, check bool) (*Engine, error) {
+func build(bundle Bundle, typed *config.Settings, checked bool) (*Engine, error) {
 	e := &Engine{settingsHolder: config.Hold(typed), bundle: bundle, digest: digest(bundle)}
-	settings, err := ast.ValueFromReader(bytes.NewReader(bundle.Config))
-	if err != nil {
+	var err error
+	if e.settings, err = ast.ValueFromReader(bytes.NewReader(bundle.Config)); err != nil {
 		return nil, fmt.Errorf("read the stored settings: %w", err)
 	}
 	// OPA sorts an object when it first walks it, and evaluations share these.
-	ast.WalkTerms(settings, func(*ast.Term) bool { return false })
-	if err := e.compile(settings, check); err != nil {
+	ast.WalkTerms(e.settings, func(*ast.Term) bool { return false })
+	if err := e.compile(checked); err != nil {
 		return nil, err
 	}
 	e.rules = findRules(e.compiler.Modules)
-	e.store = newStore(ast.Item(ast.StringTerm("config"), ast.NewTerm(settings)))
+	// OPA looks in the store for each effect that a rule lacks, and caches only what it finds there.
+	noRules := ast.ObjectTerm(ast.Item(ast.StringTerm("rules"), ast.ObjectTerm()))
+	e.store = newStore(ast.Item(ast.StringTerm("config"), ast.NewTerm(e.settings)), ast.Item(ast.StringTerm("regate"), noRules))
 	e.query, err = rego.New(
 		rego.ParsedQuery(ast.NewBody(ast.NewExpr(ast.NewTerm(decisionRef)))),
 		rego.Compiler(e.compiler), rego.Store(e.store),
@@ -184,16 +192,20 @@ func build(bundle Bundle, typed *config.Settings, check bool) (*Engine, error) {
 	if err != nil {
 		return nil, explainErrors(err)
 	}
-	e.standby = sync.OnceValues(func() (*Engine, error) { return build(bundle.standby(typed), typed, false) })
+	e.standby = sync.OnceValues(func() (*Engine, error) {
+		next := bundle.standby(typed)
+		// The policies that remain were checked beside the others, and may not pass without them.
+		return build(next, typed, checked && len(next.Policies) == 0)
+	})
 	e.reads = sync.OnceValue(e.findReads)
-	e.ruleOptions = sync.OnceValue(func() inputs.Options { return e.findRuleOptions(settings) })
+	e.ruleOptions = sync.OnceValue(e.findRuleOptions)
 	return e, nil
 }
 
 // compile uses the precompiled modules where nothing in the bundle can change them.
-func (e *Engine) compile(settings ast.Value, check bool) (err error) {
+func (e *Engine) compile(checked bool) (err error) {
 	files, builtin := slices.Concat(e.bundle.Builtin, e.bundle.Policies), builtinFiles()
-	if !check && !slices.Equal(files, builtin) {
+	if !checked && !slices.Equal(files, builtin) {
 		if e.parsed, err = parse(files); err == nil {
 			e.compiler, err = compile(newCompiler(), e.parsed)
 		}
@@ -206,7 +218,7 @@ func (e *Engine) compile(settings ast.Value, check bool) (err error) {
 		}
 	}
 	if e.parsed, err = parse(added); err == nil {
-		e.compiler, err = compileChecked(e.parsed, e.bundle.Policies, settings)
+		e.compiler, err = compileChecked(e.parsed, e.bundle.Policies, e.settings)
 	}
 	return err
 }
@@ -220,7 +232,13 @@ func (e *Engine) allParsed() (moduleSet, error) {
 	return merged(builtin, e.parsed), err
 }
 
-var decisionRef = regateRef.Append(ast.StringTerm("decision"))
+var (
+	configRef   = ast.DefaultRootRef.Append(ast.StringTerm("config"))
+	regateRef   = ast.DefaultRootRef.Append(ast.StringTerm("regate"))
+	decisionRef = regateRef.Append(ast.StringTerm("decision"))
+	libraryRef  = regateRef.Append(ast.StringTerm("lib"))
+	rulesRef    = regateRef.Append(ast.StringTerm("rules"))
+)
 
 func newStore(documents ...[2]*ast.Term) storage.Store {
 	return inmem.NewFromASTObject(ast.NewObject(documents...))

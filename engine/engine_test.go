@@ -65,6 +65,7 @@ func decideExample(t *testing.T, e *Engine, name string) Decision {
 }
 
 func TestLoadRefusesWhatWouldNeverFire(t *testing.T) {
+	t.Parallel()
 	for policy, want := range map[string]string{
 		header + `hold if input.pr.draft`:                                                                `rule.rego:3: hold must be a set of messages; write hold contains "message" if { ... }`,
 		header + `hold["x"] if input.pr.draft`:                                                           `rule.rego:3: hold must be a set`,
@@ -115,6 +116,8 @@ func TestLoadRefusesWhatWouldNeverFire(t *testing.T) {
 		header + "hold contains 1 if a\na if not a":                                                      `is recursive`,
 		header + `hold contains 1 if http.send({})`:                                                      `undefined function http.send`,
 		header + `hold contains 1 if data.regate.decision`:                                               `a rule cannot read the decision`,
+		header + "hold contains k if a[k]\na[data.regate.decision.verdict] contains 1":                   `a rule cannot read the decision`,
+		header + `hold contains $"{data.regate.decision}"`:                                               `a rule cannot read the decision`,
 		header + `hold[msg] { msg := "x" }`:                                                              `keyword is required`,
 		header + `hold contains 1 if {`:                                                                  `rule.rego:3: unexpected eof`,
 		"\n":                                                                                             `start the file with package`,
@@ -126,6 +129,7 @@ func TestLoadRefusesWhatWouldNeverFire(t *testing.T) {
 }
 
 func TestLoadAcceptsSoundRules(t *testing.T) {
+	t.Parallel()
 	for _, body := range []string{
 		"\r\nhold contains \"x\" if count(input.files) < data.config.custom.limits.files\r\n",
 		`hold contains "x" if object.get(data.config.custom, "absent", true)`,
@@ -140,6 +144,7 @@ func TestLoadAcceptsSoundRules(t *testing.T) {
 }
 
 func TestNoBuiltinThatCanVaryIsAllowed(t *testing.T) {
+	t.Parallel()
 	for _, name := range strings.Fields(allowedBuiltins) {
 		if builtin := ast.BuiltinMap[name]; builtin == nil || builtin.Nondeterministic {
 			t.Errorf("%s is unknown or not deterministic", name)
@@ -149,6 +154,7 @@ func TestNoBuiltinThatCanVaryIsAllowed(t *testing.T) {
 
 // Load skips these checks for the built-in policies, so they are made here.
 func TestBuiltinPoliciesPassTheChecks(t *testing.T) {
+	t.Parallel()
 	bundle := newBundle(config.Defaults(), nil)
 	modules, err := parse(bundle.Builtin)
 	if err != nil {
@@ -169,6 +175,7 @@ func TestBuiltinPoliciesPassTheChecks(t *testing.T) {
 }
 
 func TestRuleIDsInSettingsMustExist(t *testing.T) {
+	t.Parallel()
 	for settings, want := range map[string]string{
 		"rules:\n  warn:\n    - pr.draft\n    - pr.lable": `regate.yml:4: rules.warn names "pr.lable", which is no rule; did you mean "pr.label"?`,
 		"rules: {disable: [pr.broken_policy]}":            "always enforced",
@@ -180,6 +187,7 @@ func TestRuleIDsInSettingsMustExist(t *testing.T) {
 }
 
 func TestFindingsTakeDefaultsFromMetadata(t *testing.T) {
+	t.Parallel()
 	e := load(t, "", "# METADATA\n# custom: {remedy: Wait., pending: true}\n"+header+
 		`hold contains "a"`+"\n"+`hold contains {"message": "b", "remedy": "Act.", "pending": false, "file": "x", "line": 2, "labels": ["l"]}`)
 	want := []Finding{
@@ -224,6 +232,7 @@ func TestBuiltinRulesThatRunOutOfTimeHold(t *testing.T) {
 }
 
 func TestFallbackKeepsSoundSettings(t *testing.T) {
+	t.Parallel()
 	source := sourceOf("deps: {auto_merge: []}\nrules: {disable: [team.mine]}", header+"deny contains 1")
 	_, cause := Load(source)
 	e, err := Fallback(source, cause)
@@ -240,6 +249,7 @@ func TestFallbackKeepsSoundSettings(t *testing.T) {
 }
 
 func TestARuleNamedLikeATestIsInForce(t *testing.T) {
+	t.Parallel()
 	e, err := Load(Source{Policies: []File{
 		{"needs_test.rego", "package regate.rules.team.needs_test\nhold contains \"add a test\""},
 		{"other_test.rego", "package regate.rules.team.other_test\ntest_it if true"},
@@ -253,6 +263,7 @@ func TestARuleNamedLikeATestIsInForce(t *testing.T) {
 }
 
 func TestTheDigestFollowsTheContent(t *testing.T) {
+	t.Parallel()
 	rule := header + `warn contains "x"`
 	moved, err := Load(Source{Settings: []File{{"a.yml", "# nothing\n"}}, Policies: []File{{"elsewhere/b.rego", rule}}})
 	if err != nil {
@@ -265,6 +276,7 @@ func TestTheDigestFollowsTheContent(t *testing.T) {
 }
 
 func TestAnEngineDecidesFromManyGoroutines(t *testing.T) {
+	t.Parallel()
 	e := load(t, "custom: {z: 1, a: {y: 1, b: 2}}", header+`warn contains sprintf("%v", [object.union(data.config, {"z": {"y": 1, "b": 2}})])`)
 	input := inputs.Build(example(t, "group-blocked"), e.InputOptions())
 	decisions := make([]Decision, 8)
@@ -281,6 +293,7 @@ func TestAnEngineDecidesFromManyGoroutines(t *testing.T) {
 }
 
 func TestAStoredBundleAndInputGiveTheSameBytes(t *testing.T) {
+	t.Parallel()
 	e := load(t, "", header+`warn contains sprintf("%v", [input])`)
 	var bundle Bundle
 	if stored, err := json.MarshalIndent(e.Bundle(), "", " "); err != nil || json.Unmarshal(stored, &bundle) != nil {
@@ -303,6 +316,7 @@ func TestAStoredBundleAndInputGiveTheSameBytes(t *testing.T) {
 }
 
 func TestInternalPackagesGetTheSettingsAsLoaded(t *testing.T) {
+	t.Parallel()
 	settings := config.Of(load(t, "\nreviews: {required: 3}", ""))
 	if settings.Reviews.Required != 3 || settings.Place("reviews.required") != "regate.yml:2" {
 		t.Errorf("%d at %s", settings.Reviews.Required, settings.Place("reviews.required"))

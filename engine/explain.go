@@ -238,7 +238,7 @@ func (e *Engine) resolve(module *ast.Module, ref ast.Ref) ast.Ref {
 			full = path.Concat(ref[1:])
 		}
 	}
-	if full.HasPrefix(ast.InputRootRef) || full.HasPrefix(ast.MustParseRef("data.config")) {
+	if full.HasPrefix(ast.InputRootRef) || full.HasPrefix(configRef) {
 		return full
 	}
 	if rules := e.compiler.GetRulesForVirtualDocument(full); len(rules) > 0 && len(rules[0].Head.Args) == 0 {
@@ -256,8 +256,12 @@ func (e *Engine) show(ctx context.Context, ref ast.Ref, input ast.Value) string 
 	}
 	value := results[0].Expressions[0].Value
 	shown := text.Line(ast.MustInterfaceToValue(value).String())
-	if list, ok := value.([]any); ok && len(shown) > 100 {
-		return strings.Replace(fmt.Sprintf("a list of %d items", len(list)), " 1 items", " 1 item", 1)
+	list, isList := value.([]any)
+	switch {
+	case !isList || len(shown) <= 100:
+		return text.Shorten(shown, 100)
+	case len(list) == 1:
+		return "a list of 1 item"
 	}
-	return text.Shorten(shown, 100)
+	return fmt.Sprintf("a list of %d items", len(list))
 }

@@ -25,7 +25,7 @@ func Fallback(source Source, cause error) (*Engine, error) {
 			if !dropsProtected(config.Of(e), source.Policies, rest.Policies) {
 				return e, nil
 			}
-			return build(e.bundle.withProtectedRulesMissing(), config.Of(e), false)
+			return build(e.bundle.withProtectedRulesMissing(), config.Of(e), true)
 		}
 		files = files[:n]
 	}
@@ -39,7 +39,7 @@ func Fallback(source Source, cause error) (*Engine, error) {
 	if len(files) > 0 && extendsLine.MatchString(files[0].Text) || dropsProtected(settings, source.Policies, nil) {
 		bundle = bundle.withProtectedRulesMissing()
 	}
-	return build(bundle, settings, false)
+	return build(bundle, settings, true)
 }
 
 // rulePackage finds a rule's id also in a file that is no valid Rego.
@@ -66,9 +66,7 @@ func dropsProtected(settings *config.Settings, all, kept []File) bool {
 
 // withProtectedRulesMissing tells pr.broken_policy that a waiver of it would waive those rules too.
 func (b Bundle) withProtectedRulesMissing() Bundle {
-	missing := File{Name: "regate/locks/missing.rego", Text: "package regate.locks\n\nprotected_rules_missing := true\n"}
-	b.Builtin = slices.Concat(b.Builtin, []File{missing})
-	return b
+	return b.withGenerated(File{Name: "regate/locks/missing.rego", Text: "package regate.locks\n\nprotected_rules_missing := true\n"})
 }
 
 // extendsLine finds extends also in a file that is no valid YAML.

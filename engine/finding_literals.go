@@ -3,7 +3,6 @@ package engine
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -21,12 +20,8 @@ type literalCheck struct {
 // checkFindings returns a warning for each key that regate does not read.
 func (e *Engine) checkFindings() (warnings []string, err error) {
 	c := literalCheck{compiler: e.compiler, seen: map[*ast.Term]bool{}}
-	for _, file := range e.bundle.Policies {
-		for _, rule := range e.compiler.Modules[file.Name].Rules {
-			if slices.Contains(effects, ruleName(rule)) {
-				c.follow(rule.Head.Key, rule.Body)
-			}
-		}
+	for _, rule := range e.ownEffects() {
+		c.follow(rule.Head.Key, rule.Body)
 	}
 	return c.warnings, c.err
 }

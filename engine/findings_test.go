@@ -13,6 +13,7 @@ import (
 )
 
 func TestLoadRefusesSlipsInAFinding(t *testing.T) {
+	t.Parallel()
 	const plain = header + `hold contains "x"`
 	for policy, want := range map[string]string{
 		header + `hold contains {"message": "x", "waiveable": false}`:                               `rule.rego:3: in a finding, the key "waiveable" does nothing; did you mean "waivable"?`,
@@ -42,6 +43,7 @@ func TestLoadRefusesSlipsInAFinding(t *testing.T) {
 }
 
 func TestOtherKeysLoadWithAWarning(t *testing.T) {
+	t.Parallel()
 	source := sourceOf("", "# METADATA\n# custom: {owner: me, priority: 1}\n"+header+
 		`hold contains {"message": "x", "link": 1, "author": 1, "file": "a", "files": 1, "URL": "u", "labels": {"l"}} if sizes.lines > 0`+"\n"+
 		`sizes := {"lines": 1}`)
@@ -79,6 +81,7 @@ func decideWaived(t *testing.T, e *Engine) string {
 }
 
 func TestWhatAWaiverReleases(t *testing.T) {
+	t.Parallel()
 	const unwaivable = "# METADATA\n# custom: {waivable: false}\n"
 	for policy, want := range map[string]string{
 		header + `hold contains "x"`:                                             "",
@@ -100,6 +103,7 @@ func TestWhatAWaiverReleases(t *testing.T) {
 }
 
 func TestABundleFromBeforeTheCheckOfKeysReplaysAsItRan(t *testing.T) {
+	t.Parallel()
 	bundle := load(t, "", "").Bundle()
 	bundle.StrictFindings = false
 	bundle.Policies = []File{{"rule.rego", header + `hold contains {"message": "x", "waiveable": false, "comment": 1}`}}
@@ -114,6 +118,7 @@ func TestABundleFromBeforeTheCheckOfKeysReplaysAsItRan(t *testing.T) {
 
 // In the first release a rule could have any of these, and they did nothing.
 func TestARuleKeepsKeysOfItsOwn(t *testing.T) {
+	t.Parallel()
 	want := decideSafe(t, load(t, "", header+`allow contains "x"`))
 	for _, keys := range []string{
 		`"reviewer": "a", "assignee": "a", "comments": 3, "methods": ["GET"], "Method": "squash", "Reviewers": ["a"]`,
@@ -139,6 +144,7 @@ func TestARuleKeepsKeysOfItsOwn(t *testing.T) {
 }
 
 func TestLabelsAndApproveWorkInAnyLetterCase(t *testing.T) {
+	t.Parallel()
 	for keys, want := range map[string]string{
 		`"Labels": ["a"], "APPROVE": true`:                   "[a] true",
 		`"Labels": ["a"], "labels": ["b"]`:                   "[b] false",
@@ -157,6 +163,7 @@ func TestLabelsAndApproveWorkInAnyLetterCase(t *testing.T) {
 }
 
 func TestASlipForAMergeMethodNeverMerges(t *testing.T) {
+	t.Parallel()
 	for _, method := range []string{`"sqash"`, `"sqsh"`, `"Squash"`, `"mrege"`, `"rebase-merge"`, `"fast-forward"`, `"ff-only"`, `["squash"]`} {
 		_, err := Load(sourceOf("", header+`allow contains {"message": "x", "method": `+method+`}`))
 		if err == nil || !strings.Contains(err.Error(), "make it one of squash, merge, rebase") {

@@ -40,15 +40,11 @@ type groupSearch struct {
 }
 
 // namedGroups returns the teams and organisations that the repository's rules ask about, in lower case.
-func (e *Engine) namedGroups(settings ast.Value) []string {
+func (e *Engine) namedGroups() []string {
 	s := &groupSearch{compiler: e.compiler, results: map[*ast.Rule][]*constant{}, found: map[string]bool{}}
-	s.settings = s.term(ast.NewTerm(settings), constants{})
-	for _, file := range e.bundle.Policies {
-		for _, rule := range e.compiler.Modules[file.Name].Rules {
-			if slices.Contains(effects, ruleName(rule)) {
-				s.rule(rule, nil)
-			}
-		}
+	s.settings = s.term(ast.NewTerm(e.settings), constants{})
+	for _, rule := range e.ownEffects() {
+		s.rule(rule, nil)
 	}
 	return slices.Sorted(maps.Keys(s.found))
 }
@@ -134,12 +130,7 @@ func (s *groupSearch) call(operator ast.Ref, operands []*ast.Term, vars constant
 	case takesGroups:
 		s.note(args[position], name == "data.regate.lib.member")
 	case name == "object.get":
-		keys := []*ast.Term{operands[1]}
-		if path, ok := operands[1].Value.(*ast.Array); ok {
-			keys = nil
-			path.Foreach(func(key *ast.Term) { keys = append(keys, key) })
-		}
-		result = slices.Concat(s.follow(args[0], keys, vars), args[2])
+		result = slices.Concat(s.follow(args[0], lookUpSteps(operands[1]), vars), args[2])
 	case slices.Contains([]string{"or", "array.concat", "object.union", "sort", "lower"}, name):
 		result = slices.Concat(args[:arity]...)
 	case slices.Contains([]string{"union", "array.flatten", "object.union_n"}, name):

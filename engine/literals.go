@@ -67,13 +67,19 @@ func (f *fieldCheck) negation(expr *ast.Expr, value shape) {
 
 // lookUp checks the key or path of object.get, except under custom, where it is how to read an optional key.
 func (f *fieldCheck) lookUp(object shape, key *ast.Term) {
-	steps := ast.Ref{key}
-	if path, ok := key.Value.(*ast.Array); ok {
-		steps = nil
-		path.Foreach(func(step *ast.Term) { steps = append(steps, step) })
-	}
+	steps := lookUpSteps(key)
 	custom := len(steps) > 0 && object.path == "data.config" && steps[0].Equal(ast.StringTerm("custom"))
 	if !custom && !strings.HasPrefix(object.path, "data.config.custom") {
 		f.follow(object, steps, key.Location, scope{})
 	}
+}
+
+// lookUpSteps returns the steps in the second argument of object.get, which is a key or an array of keys.
+func lookUpSteps(key *ast.Term) (steps []*ast.Term) {
+	path, ok := key.Value.(*ast.Array)
+	if !ok {
+		return []*ast.Term{key}
+	}
+	path.Foreach(func(step *ast.Term) { steps = append(steps, step) })
+	return steps
 }

@@ -50,6 +50,7 @@ func ownRule(body string) string {
 }
 
 func TestALockRefusesWhatLoosens(t *testing.T) {
+	t.Parallel()
 	const two, line1, line3 = "reviews: {required: 2}\nlocked: [reviews.required]", ".github/regate.yml:1: ", ".github/regate/own.rego:3: "
 	for name, c := range map[string]struct{ shared, own, rule, want string }{
 		"a number":              {two, "version: 1\nreviews: {required: 0}", "", ".github/regate.yml:2: reviews.required is locked at 2; you can only raise it (acme/policy@v1:.github/regate.yml:2 locks reviews.required)"},
@@ -86,6 +87,7 @@ func TestALockRefusesWhatLoosens(t *testing.T) {
 }
 
 func TestALockLetsARepositoryTighten(t *testing.T) {
+	t.Parallel()
 	const shared = "reviews: {required: 2}\nchecks: {required: [test]}\nlocked: [reviews, checks, deps, lint, merge.auto, org.audit]"
 	const own = `reviews: {required: 3, threads: true, keep_on_same_diff: false, rules: [{from: [acme/leads]}]}
 checks: {required: [lint, test], ignore: [], settle: 5m}
@@ -108,6 +110,7 @@ custom: {mine: 1}`
 }
 
 func TestALockBindsEveryLaterLayer(t *testing.T) {
+	t.Parallel()
 	allow := ownRule(`allow contains "always"`)
 	base := engine.File{Name: sharedFolder + "regate.yml", Text: "locked: [reviews.required]"}
 	team := engine.File{Name: "acme/policy@v1:teams/web/regate/a.rego", Text: allow}
@@ -163,6 +166,7 @@ func holdsOf(t *testing.T, e *engine.Engine, labels ...string) string {
 }
 
 func TestBreakingOnesOwnPolicyDropsNothingThatIsLocked(t *testing.T) {
+	t.Parallel()
 	const shared = "checks: {required: [audit]}\nlocked: [org.audit, checks.required]"
 	for name, source := range map[string]engine.Source{
 		"an attempt":          layered(shared, "checks: {required: []}\nrules: {disable: [org.audit]}", ""),
@@ -187,6 +191,7 @@ func TestBreakingOnesOwnPolicyDropsNothingThatIsLocked(t *testing.T) {
 }
 
 func TestAComputedKeyCannotGetRoundALock(t *testing.T) {
+	t.Parallel()
 	const shared = "reviews: {labels: [lgtm]}\nmerge: {method: squash}\nlocked: [reviews.*, merge.method, pr.label]"
 	for keys, refused := range map[string]bool{
 		`"method", "rebase"`: true, `"method", "squash"`: false, `"labels", ["LGTM"]`: true, `"labels", ["docs"]`: false,
@@ -205,6 +210,7 @@ func TestAComputedKeyCannotGetRoundALock(t *testing.T) {
 }
 
 func TestAWaiverListThatMatchesNothingIsReported(t *testing.T) {
+	t.Parallel()
 	report, err := engine.Test(t.Context(), engine.Source{Settings: []engine.File{{Name: "regate.yml", Text: "waivers: {never: [checks.*, check.failed]}"}}}, nil)
 	if err != nil || len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], `"check.failed", which matches no rule`) {
 		t.Errorf("got %q, %v", report.Warnings, err)
@@ -212,6 +218,7 @@ func TestAWaiverListThatMatchesNothingIsReported(t *testing.T) {
 }
 
 func TestALayerLocksOnlyWhatItLists(t *testing.T) {
+	t.Parallel()
 	for team, loads := range map[string]bool{"locked: [checks]": true, "locked: [checks, reviews.required]": false} {
 		_, err := engine.Load(engine.Source{Settings: []engine.File{
 			{Name: sharedFolder + "regate.yml", Text: "reviews: {required: 2}\nlocked: [lint, reviews.required]"},
@@ -248,6 +255,7 @@ func waivedVerdict(t *testing.T, source engine.Source) engine.Verdict {
 }
 
 func TestAWaiverOfABrokenPolicyDropsNoProtectedRule(t *testing.T) {
+	t.Parallel()
 	const fails = `hold contains "x" if to_number(input.pr.title) > 0`
 	withShared := func(own, rule string) engine.Source {
 		source := layered("custom: {limit: \"1\"}\nlocked: [org.audit]", own, "")
@@ -275,6 +283,7 @@ func TestAWaiverOfABrokenPolicyDropsNoProtectedRule(t *testing.T) {
 }
 
 func TestCoverageLeavesOutSharedRules(t *testing.T) {
+	t.Parallel()
 	source := layered("", "", ownRule(`warn contains "always" if input.pr.draft`))
 	source.Policies = append(source.Policies, engine.File{
 		Name: ".github/regate/own_test.rego",

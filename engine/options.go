@@ -24,7 +24,7 @@ func (e *Engine) InputOptions() inputs.Options {
 var optionalFacts = []string{"pr.behind_by", "pr.updated_at", "checks.workflow_path", "commits.co_authors", "files.owners", "files.owner_logins"}
 
 // findRuleOptions works out what the repository's own rules need, from their text and the settings.
-func (e *Engine) findRuleOptions(settings ast.Value) (options inputs.Options) {
+func (e *Engine) findRuleOptions() (options inputs.Options) {
 	if len(e.bundle.Policies) == 0 {
 		return options
 	}
@@ -40,7 +40,7 @@ func (e *Engine) findRuleOptions(settings ast.Value) (options inputs.Options) {
 			ast.WalkTerms(rule, note)
 		}
 	}
-	if custom, err := settings.Find(ast.Ref{ast.StringTerm("custom")}); err == nil {
+	if custom, err := e.settings.Find(ast.Ref{ast.StringTerm("custom")}); err == nil {
 		ast.WalkTerms(custom, note)
 	}
 
@@ -56,6 +56,6 @@ func (e *Engine) findRuleOptions(settings ast.Value) (options inputs.Options) {
 			options.People = append(options.People, strings.TrimPrefix(text, "@"))
 		}
 	}
-	options.Groups = e.namedGroups(settings)
+	options.Groups = e.namedGroups()
 	return options
 }

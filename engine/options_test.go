@@ -22,6 +22,7 @@ func loadRule(t *testing.T, settings, body string) *engine.Engine {
 }
 
 func TestThePolicyNamesItsGroups(t *testing.T) {
+	t.Parallel()
 	const areas = "custom: {areas: [{path: docs/api, team: acme/docs}, {path: db/schema, team: acme/data}]}"
 	for name, c := range map[string]struct{ settings, body, want string }{
 		"settings":     {"reviews: {rules: [{from: [reviewer, '@Acme/Leads']}]}\nwaivers: {by: [acme/sre]}", "", "acme/leads acme/sre"},
@@ -46,6 +47,7 @@ hold contains "x" if not _is(input.pr.author, {"users": ["reviewer"], "orgs": ["
 }
 
 func TestThePolicyNamesItsCostlyFacts(t *testing.T) {
+	t.Parallel()
 	for body, want := range map[string]string{
 		`hold contains "x" if input.pr.behind_by > 9`:                                          "pr.behind_by",
 		`hold contains "x" if lib.age(input.pr.updated_at) > 9`:                                "pr.updated_at",
@@ -61,6 +63,7 @@ func TestThePolicyNamesItsCostlyFacts(t *testing.T) {
 }
 
 func TestPeopleAreNamedOnlyForTheirComments(t *testing.T) {
+	t.Parallel()
 	reads := loadRule(t, "", `allow contains "x" if { some comment in input.other_comments; comment.author == "auditor" }`)
 	ignores := loadRule(t, "", `allow contains "x" if input.pr.author == "auditor"`)
 	if !slices.Contains(reads.InputOptions().People, "auditor") || len(ignores.InputOptions().People) > 0 {
@@ -69,6 +72,7 @@ func TestPeopleAreNamedOnlyForTheirComments(t *testing.T) {
 }
 
 func TestAComputedGroupIsNeverAnEmptyOne(t *testing.T) {
+	t.Parallel()
 	e := loadRule(t, "", `hold contains "a contractor" if lib.member(input.pr.author, concat("/", ["acme", input.pr.base_ref]))`)
 	input := inputs.Build(&inputs.Snapshot{PullRequest: inputs.RawPull{Base: inputs.RawBranch{Ref: "main"}}}, e.InputOptions())
 	decision, err := e.Decide(t.Context(), input)

@@ -8,9 +8,6 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/open-policy-agent/opa/v1/ast"
-
-	"github.com/regate-dev/regate/inputs"
-	"github.com/regate-dev/regate/internal/schema"
 )
 
 // Reads reports whether the repository's own rules can read a path of the Input
@@ -74,15 +71,11 @@ type bindings map[ast.Var][]inputPart
 
 func (e *Engine) findReads() *inputReads {
 	r := &inputReads{
-		compiler: e.compiler, input: inputPart{schema: schema.For[inputs.Input]("", nil)},
+		compiler: e.compiler, input: inputPart{schema: inputSchema()},
 		named: map[string]bool{}, whole: map[string]bool{}, results: map[string][]inputPart{},
 	}
-	for _, file := range e.bundle.Policies {
-		for _, rule := range e.compiler.Modules[file.Name].Rules {
-			if slices.Contains(effects, ruleName(rule)) {
-				r.use(r.rule(rule, nil))
-			}
-		}
+	for _, rule := range e.ownEffects() {
+		r.use(r.rule(rule, nil))
 	}
 	return r
 }
@@ -209,14 +202,10 @@ func (r *inputReads) builtin(name string, operands []*ast.Term, args [][]inputPa
 		}
 		return nil
 	case "object.get":
-		keys := []*ast.Term{operands[1]}
-		if path, ok := operands[1].Value.(*ast.Array); ok {
-			keys = nil
-			path.Foreach(func(key *ast.Term) { keys = append(keys, key) })
-		} else if !ast.IsScalar(operands[1].Value) {
+		if _, isPath := operands[1].Value.(*ast.Array); !isPath && !ast.IsScalar(operands[1].Value) {
 			break // a variable may hold a path of any length
 		}
-		return slices.Concat(r.follow(args[0], keys, vars), args[2])
+		return slices.Concat(r.follow(args[0], lookUpSteps(operands[1]), vars), args[2])
 	}
 	r.use(slices.Concat(args...))
 	return nil

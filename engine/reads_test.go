@@ -6,6 +6,7 @@ import (
 )
 
 func TestReads(t *testing.T) {
+	t.Parallel()
 	asked := []string{"now", "files", "files.path", "files.old_path", "files.added", "files.added.text", "pr.title"}
 	all, file := strings.Join(asked, " "), "files files.path files.old_path files.added files.added.text"
 	for body, want := range map[string]string{
@@ -56,6 +57,7 @@ func TestReads(t *testing.T) {
 }
 
 func TestReadsFollowsAHelperPackage(t *testing.T) {
+	t.Parallel()
 	e, err := Load(Source{Policies: []File{
 		{"rule.rego", header + `hold contains 1 if data.helpers[_]`},
 		{"helpers.rego", "package helpers\nlate if input.now > \"2030\""},

@@ -41,6 +41,18 @@ func (e *Engine) Rules() []Rule {
 	return rules
 }
 
+// ownEffects returns the compiled definitions of effects in the repository's policies.
+func (e *Engine) ownEffects() (definitions []*ast.Rule) {
+	for _, file := range e.bundle.Policies {
+		for _, rule := range e.compiler.Modules[file.Name].Rules {
+			if slices.Contains(effects, ruleName(rule)) {
+				definitions = append(definitions, rule)
+			}
+		}
+	}
+	return definitions
+}
+
 // modeOf returns a rule's mode, and the path of the entry that sets it, if one does.
 func modeOf(settings *config.Settings, id string) (mode, path string) {
 	names := func(pattern string) bool { return namesRule(pattern, id) }
@@ -76,9 +88,11 @@ func namesRule(pattern, id string) bool {
 // checkRuleIDs refuses a misspelt id, which would leave a rule as it was.
 func (e *Engine) checkRuleIDs(settings *config.Settings) error {
 	ids := slices.Sorted(maps.Keys(e.rules))
-	for i, patterns := range [][]string{settings.Rules.Disable, settings.Rules.Warn} {
-		key := []string{"rules.disable", "rules.warn"}[i]
-		for j, pattern := range patterns {
+	for _, list := range []struct {
+		key      string
+		patterns []string
+	}{{"rules.disable", settings.Rules.Disable}, {"rules.warn", settings.Rules.Warn}} {
+		for i, pattern := range list.patterns {
 			if slices.ContainsFunc(ids, func(id string) bool { return namesRule(pattern, id) }) {
 				continue
 			}
@@ -88,7 +102,7 @@ func (e *Engine) checkRuleIDs(settings *config.Settings) error {
 			} else if near := text.Closest(pattern, ids); near != "" {
 				problem = fmt.Sprintf("which is no rule; did you mean %q?", near)
 			}
-			return fmt.Errorf("%s: %s names %q, %s", settings.Place(fmt.Sprintf("%s[%d]", key, j)), key, pattern, problem)
+			return fmt.Errorf("%s: %s names %q, %s", settings.Place(fmt.Sprintf("%s[%d]", list.key, i)), list.key, pattern, problem)
 		}
 	}
 	return nil

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"encoding/json"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -11,14 +11,33 @@ import (
 	"github.com/regate-dev/regate/internal/schema"
 )
 
+// inputSchema is shared, and nothing may change it.
+var inputSchema = sync.OnceValue(func() *jsonschema.Schema { return schema.For[inputs.Input]("", nil) })
+
+// typesOf returns the part of a schema that OPA's type checker reads. Writing
+// all of it as JSON and reading that back would take a tenth of a load.
+func typesOf(s *jsonschema.Schema) map[string]any {
+	document, properties := map[string]any{}, map[string]any{}
+	if s.Type != "" {
+		document["type"] = s.Type
+	}
+	if s.Items != nil {
+		document["items"] = typesOf(s.Items)
+	}
+	for name, property := range s.Properties {
+		properties[name] = typesOf(property)
+	}
+	if len(properties) > 0 {
+		document["properties"], document["additionalProperties"] = properties, false
+	}
+	return document
+}
+
 // addChecks makes a compiler strict, and has it check the files against the
 // schemas. snapshots are the names at data.snapshots, which only tests have.
 func addChecks(compiler *ast.Compiler, files []File, settings ast.Value, snapshots []string) {
-	input := schema.For[inputs.Input]("", nil)
-	var document any
-	_ = json.Unmarshal(schema.JSON(input), &document) // it has just been written as JSON
-	schemas := ast.NewSchemaSet()
-	schemas.Put(ast.SchemaRootRef, document)
+	input, schemas := inputSchema(), ast.NewSchemaSet()
+	schemas.Put(ast.SchemaRootRef, typesOf(input))
 
 	data := closedObject(map[string]*jsonschema.Schema{"config": config.Schema()})
 	custom, _ := settings.Find(ast.Ref{ast.StringTerm("custom")})

@@ -118,25 +118,33 @@ func asEffect(name string) string {
 
 // noteNames adds each variable and each step of a path that the module's rules and imports mention.
 func noteNames(module *ast.Module, used map[string]bool) {
-	note := func(node any, except string) {
-		ast.WalkTerms(node, func(term *ast.Term) bool {
-			switch value := term.Value.(type) {
-			case ast.Var:
-				used[string(value)] = used[string(value)] || string(value) != except
-			case ast.Ref:
-				for _, step := range value[1:] {
-					used[strings.Trim(step.String(), `"`)] = true
-				}
+	except := "" // the rule that is being walked
+	note := func(term *ast.Term) bool {
+		switch value := term.Value.(type) {
+		case ast.Var:
+			used[string(value)] = used[string(value)] || string(value) != except
+		case ast.Ref:
+			for _, step := range value[1:] {
+				used[strings.Trim(step.String(), `"`)] = true
 			}
-			return false
-		})
+		}
+		return false
 	}
 	for _, imported := range module.Imports {
-		note(imported.Path, "")
+		ast.WalkTerms(imported.Path, note)
 	}
 	for _, rule := range module.Rules {
-		note(rule, ruleName(rule))
+		except = ruleName(rule)
+		walkRule(rule, note)
 	}
+}
+
+// walkRule is [ast.WalkTerms], which leaves out the keys in a head such as a[b][c].
+func walkRule(rule *ast.Rule, visit func(*ast.Term) bool) {
+	for _, key := range rule.Head.Ref()[1:] {
+		ast.WalkTerms(key, visit)
+	}
+	ast.WalkTerms(rule, visit)
 }
 
 func ruleName(rule *ast.Rule) string {

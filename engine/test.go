@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -62,18 +61,14 @@ func Test(ctx context.Context, source Source, snapshots map[string]*inputs.Snaps
 	}
 	maps.Copy(modules, policies)
 
-	settings, err := ast.ValueFromReader(bytes.NewReader(e.bundle.Config))
-	if err != nil {
-		return TestReport{}, err
-	}
 	built, names := ast.NewObject(), []string{}
 	for name, snapshot := range snapshots {
 		built.Insert(ast.StringTerm(name), toTerm(reflect.ValueOf(inputs.Build(snapshot, e.InputOptions()))))
 		names = append(names, name)
 	}
 	compiler := newCompiler().WithEnablePrintStatements(true)
-	addChecks(compiler, tests, settings, names)
-	store := newStore(ast.Item(ast.StringTerm("config"), ast.NewTerm(settings)), ast.Item(ast.StringTerm("snapshots"), ast.NewTerm(built)))
+	addChecks(compiler, tests, e.settings, names)
+	store := newStore(ast.Item(ast.StringTerm("config"), ast.NewTerm(e.settings)), ast.Item(ast.StringTerm("snapshots"), ast.NewTerm(built)))
 
 	trace := &testTracer{Cover: cover.New(), queries: map[uint64]place{}, failed: map[place]*ast.Location{}}
 	results, err := tester.NewRunner().SetCompiler(compiler).SetStore(store).SetModules(modules).
@@ -129,7 +124,7 @@ type testTracer struct {
 func (t *testTracer) TraceEvent(event topdown.Event) {
 	t.Cover.TraceEvent(event)
 	if rule, ok := event.Node.(*ast.Rule); ok && event.Op == topdown.EnterOp {
-		t.queries[event.QueryID] = place{rule.Location.File, rule.Location.Row}
+		t.queries[event.QueryID] = placeOf(rule)
 	} else if at := t.queries[event.QueryID]; event.Op == topdown.FailOp && event.Location != nil && event.Location.File == at.file {
 		t.failed[at] = event.Location
 	}

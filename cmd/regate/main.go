@@ -14,7 +14,7 @@ import (
 func main() {
 	// This is never touched, so it takes no memory. The collector counts it all
 	// the same, and so does not run at all for an ordinary pull request.
-	ballast := make([]byte, 32<<20)
+	ballast := make([]byte, 64<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	heap := &heapWatch{maxGrowth: maxHeapGrowth, heapSize: heapSize}

@@ -20,10 +20,7 @@ _verdict := "merge" if _effects - {"warn"} == {"allow"}
 
 _effects contains finding.effect if some finding in _findings
 
-_raised contains [group, name, "allow", element] if {
-	some group, name, element
-	data.regate.rules[group][name].allow[element]
-}
+_raised contains [group, name, "allow", element] if some [group, name, element] in effects.raised_allows
 
 _raised contains [group, name, "hold", element] if {
 	some group, name, element

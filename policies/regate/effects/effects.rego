@@ -13,9 +13,15 @@ allowed_unseen if {
 	element.auto == true
 }
 
-_allows contains element if {
+# METADATA
+# description: The group, the name and each element of every rule's allow, whatever its mode.
+raised_allows contains [group, name, element] if {
 	some group, name, element
 	data.regate.rules[group][name].allow[element]
+}
+
+_allows contains element if {
+	some [group, name, element] in raised_allows
 	readable(element)
 	mode(group, name) == "enforce"
 }

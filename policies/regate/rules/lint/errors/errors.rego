@@ -33,6 +33,7 @@ _shown := 5
 # comprehension because OPA would run a rule with a key again for each key asked for.
 # regal ignore:prefer-set-or-object-rule
 _counted := {i: findings |
+	count(input.lint) > 0
 	[severities, grave, unscoped, paths, rules] := [_severities, _grave_scores, _unscoped_rules, _ignored_paths, _ignored_rules]
 	some i, report in input.lint
 	field := _scope_field(report.format)

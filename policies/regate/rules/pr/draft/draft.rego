@@ -19,6 +19,8 @@ hold contains {"message": "the title says not to merge it", "remedy": "Take the 
 _says_stop if lib.matches_name(data.config.stop.titles, input.pr.title)
 
 _says_stop if {
+	# Every mark has one of these words, and few titles do.
+	regex.match(`(?i)merge|dnm|hold|blocked|land|submit`, input.pr.title)
 	some pattern in _marks
 	regex.match(pattern, input.pr.title)
 }

@@ -12,12 +12,17 @@ package regate.rules.rendered.privilege
 import data.regate.lib
 
 hold contains concat(" ", [title, gain]) if {
-	not lib.approved
+	_to_review
 	some [title, gain] in array.slice(sort(_gains), 0, _shown)
 }
 
 hold contains sprintf("the manifests gain %d privileges in all", [count(_gains)]) if {
+	_to_review
 	count(_gains) > _shown
+}
+
+_to_review if {
+	count(input.resources) > 0
 	not lib.approved
 }
 

@@ -12,12 +12,17 @@ package regate.rules.rendered.removal
 import data.regate.lib
 
 hold contains message if {
-	not lib.approved
+	_to_review
 	some message in array.slice(sort(_removals), 0, _shown)
 }
 
 hold contains sprintf("the manifests have %d such removals in all", [count(_removals)]) if {
+	_to_review
 	count(_removals) > _shown
+}
+
+_to_review if {
+	count(input.resources) > 0
 	not lib.approved
 }
 
