@@ -27,7 +27,7 @@ type tab struct {
 // TestInABrowser does each job of the pages. With $SCREENSHOTS it saves every page in that folder.
 func TestInABrowser(t *testing.T) {
 	b := browsertest.New(t)
-	days := 8
+	days := 5
 	if os.Getenv("SCREENSHOTS") != "" {
 		days = 90
 	}
@@ -42,9 +42,9 @@ func TestInABrowser(t *testing.T) {
 		{"repositories", "writer", repositories},
 		{"audit", "writer", auditFigures},
 		{"coverage", "admin", coverageAndEvidence},
-		{"try a policy", "writer", tryAPolicy},
 		{"health", "admin", health},
 		{"outsider", "outsider", outsider},
+		{"try a policy", "writer", tryAPolicy},
 		{"keyboard", "writer", keyboard},
 		{"judge again", "writer", judgeAgain},
 		{"live events", "writer", liveEvents},
@@ -54,7 +54,9 @@ func TestInABrowser(t *testing.T) {
 			b.T = t
 			b.Emulate("light", 1240, 900)
 			p := tab{b, d}
-			p.signIn(job.login, "/")
+			if p.goTo("/"); p.Eval("document.querySelector('.account span')?.textContent") != job.login {
+				p.signIn(job.login, "/")
+			}
 			job.do(p)
 		})
 	}
@@ -199,7 +201,7 @@ func whyItWaits(p tab) {
 		p.T.Errorf("the snapshot does not read: %v", err)
 	}
 	p.follow("acme.migrations")
-	p.WantText("#rego", "package regate.rules.acme.migrations")
+	p.WantText("main", "acme.migrations · Migrations have a way back", "To release it: Add the matching", "package regate.rules.acme.migrations")
 	p.look("rule")
 
 	p.open("Helm release backup")

@@ -158,6 +158,7 @@ func TestARuleIsShownAsItWasToThoseWhoMaySeeIt(t *testing.T) {
 	writer := w.as("reviewer")
 	writer.get(firstPull+"/rules/org.wait").want(http.StatusOK, "second wording")
 	writer.get(firstPull+"/rules/org.wait?record="+first[:12]).want(http.StatusOK, "first wording")
+	writer.get(firstPull+"/rules/reviews.required").want(http.StatusOK, "reviews.required · Needs a review", "built into regate").without("regate.rules.reviews.rules")
 	writer.get(firstPull+"/rules/org.none").want(http.StatusNotFound, "no Rego of its own")
 	w.as("reader").get(firstPull+"/rules/org.wait").want(http.StatusOK, "does not let you see").without("wording")
 }

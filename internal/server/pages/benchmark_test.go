@@ -45,7 +45,6 @@ func BenchmarkPages(b *testing.B) {
 	} {
 		b.Run(page[0], func(b *testing.B) {
 			for b.Loop() {
-				w.handler.policies.Purge() // so that a rule's page has to compile its policy
 				v.get(page[1]).want(http.StatusOK)
 			}
 		})

@@ -15,8 +15,6 @@ import (
 	"github.com/hashicorp/golang-lru/v2/expirable"
 	"github.com/sirupsen/logrus"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/database"
@@ -64,8 +62,7 @@ type Handler struct {
 	signIn    *signin.Service
 	standings standing.Store
 	decisions *figures.Index
-	// policies has stored policies by file, and coverages the recent reports by scope.
-	policies  *lru.Cache[string, *engine.Engine]
+	// coverages has the recent reports, by viewer and scope.
 	coverages *expirable.LRU[string, coverageReport]
 	// trying is held while a policy is tried, so that trials cannot starve the gate.
 	trying chan struct{}
@@ -87,7 +84,6 @@ func New(options Options) (*Handler, error) {
 		Options: options, signIn: signIn, standings: standing.Store{DB: options.DB}, decisions: figures.NewIndex(options.DB, options.SignIn.Now),
 		coverages: expirable.NewLRU[string, coverageReport](16, nil, coverageLife), trying: make(chan struct{}, 1),
 	}
-	h.policies, _ = lru.New[string, *engine.Engine](4) // it fails only for a size below 1
 	protection := http.NewCrossOriginProtection()
 	protection.SetDenyHandler(h.public(func(*visit) error {
 		return problem{http.StatusForbidden, "That request came from another site", "Nothing was changed. Open the page here, and use its own button."}

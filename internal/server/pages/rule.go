@@ -3,67 +3,106 @@
 package pages
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/server/signin"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 type rulePage struct {
-	Rule   engine.Rule
-	Record audit.Record
-	Lines  []string
-	// Builtin is set for a rule that comes with regate, and Hidden for a shared one from a repository that the viewer cannot see.
-	Builtin, Hidden bool
+	// ID is the rule's, and the rest of its description comes from its METADATA.
+	ID, Title, Description, Remedy string
+	Record                         audit.Record
+	Files                          []ruleFile
+	// Hidden is set if a file is left out, as it is from a repository that the viewer cannot see.
+	Hidden bool
 }
 
-// rule shows a rule's Rego as it was at a recorded decision.
+type ruleFile struct {
+	Name    string
+	Lines   []string
+	Builtin bool
+}
+
+// rule shows a rule's Rego as it was at a recorded decision. It only parses
+// the rule's own files, as compiling the policy would be slow.
 func (h *Handler) rule(v *visit) error {
 	record, err := h.record(v)
 	if err != nil {
 		return err
 	}
-	policy, err := h.storedPolicy(v, record)
+	bundle, err := h.Records.Bundle(v.ctx(), record)
 	if err != nil {
 		return err
 	}
-	bundle := policy.Bundle()
-	rule, found := findRule(policy, v.r.PathValue("rule"))
-	if !found {
+	page := rulePage{ID: v.r.PathValue("rule"), Record: record}
+	files := filesOfRule(bundle, page.ID)
+	if len(files) == 0 {
 		return problem{http.StatusNotFound, "That rule has no Rego of its own",
 			"The policy of that decision has no such rule. regate itself reports a few findings, such as a rule that failed."}
 	}
-	visible, err := v.canSeePolicyFile(rule.File)
-	if err != nil {
-		return err
-	}
-	page := rulePage{Rule: engine.Rule{ID: rule.ID, Mode: rule.Mode}, Record: record, Hidden: !visible}
-	for i, file := range slices.Concat(bundle.Builtin, bundle.Policies) {
-		if visible && file.Name == rule.File {
-			page.Rule, page.Builtin = rule, i < len(bundle.Builtin)
-			page.Lines = strings.Split(strings.TrimRight(strings.ReplaceAll(file.Text, "\r\n", "\n"), "\n"), "\n")
+	for _, file := range files {
+		visible, err := v.canSeePolicyFile(file.Name)
+		if err != nil {
+			return err
 		}
+		if !visible {
+			page.Hidden = true
+			continue
+		}
+		page.describe(file)
+		lines := strings.Split(strings.TrimRight(strings.ReplaceAll(file.Text, "\r\n", "\n"), "\n"), "\n")
+		page.Files = append(page.Files, ruleFile{file.Name, lines, slices.Contains(bundle.Builtin, file)})
 	}
-	return v.render(http.StatusOK, "rule", rule.ID, page)
+	return v.render(http.StatusOK, "rule", page.ID, page)
 }
 
-// findRule also finds the built-in file that reports a finding which is no rule's, such as an obstacle to merging.
-func findRule(policy *engine.Engine, id string) (engine.Rule, bool) {
-	for _, rule := range policy.Rules() {
-		if rule.ID == id {
-			return rule, true
+// filesOfRule returns the files of a rule's package. For a finding that is no
+// rule's, such as an obstacle to merging, it returns the built-in ones that report it.
+func filesOfRule(bundle engine.Bundle, id string) []engine.File {
+	if !strings.Contains(id, ".") {
+		return nil
+	}
+	files := subset.Where(slices.Concat(bundle.Builtin, bundle.Policies), func(f engine.File) bool { return parseRule(f, id) != nil })
+	if len(files) > 0 {
+		return files
+	}
+	return subset.Where(bundle.Builtin, func(f engine.File) bool { return strings.Contains(f.Text, strconv.Quote(id)) })
+}
+
+// parseRule returns nil unless the file is in the package of the rule id.
+func parseRule(file engine.File, id string) *ast.Module {
+	group, name, _ := strings.Cut(id, ".")
+	if !strings.Contains(file.Text, group) || !strings.Contains(file.Text, name) {
+		return nil
+	}
+	module, err := ast.ParseModuleWithOpts(file.Name, file.Text, ast.ParserOptions{ProcessAnnotation: true, RegoVersion: ast.RegoV1})
+	if err != nil || !module.Package.Path.Equal(ast.MustParseRef("data.regate.rules").Append(ast.StringTerm(group)).Append(ast.StringTerm(name))) {
+		return nil
+	}
+	return module
+}
+
+func (p *rulePage) describe(file engine.File) {
+	module := parseRule(file, p.ID)
+	if module == nil {
+		return
+	}
+	for _, metadata := range module.Annotations {
+		// People also put it above the hold, and not above the package.
+		if metadata.Scope == "package" || strings.HasSuffix(metadata.GetTargetPath().String(), ".hold") {
+			remedy, _ := metadata.Custom["remedy"].(string)
+			p.Title, p.Description, p.Remedy = cmp.Or(p.Title, metadata.Title), cmp.Or(p.Description, metadata.Description), cmp.Or(p.Remedy, remedy)
 		}
 	}
-	for _, file := range policy.Bundle().Builtin {
-		if strings.Contains(id, ".") && strings.Contains(file.Text, strconv.Quote(id)) {
-			return engine.Rule{ID: id, Mode: "enforce", File: file.Name}, true
-		}
-	}
-	return engine.Rule{}, false
 }
 
 // canSeePolicyFile is false for a shared policy's file, named OWNER/REPO@REF:PATH, from a repository that the viewer cannot see.
@@ -74,19 +113,4 @@ func (v *visit) canSeePolicyFile(name string) (bool, error) {
 	}
 	access, err := v.Viewer.Access(v.ctx(), repository)
 	return access != signin.None, err
-}
-
-func (h *Handler) storedPolicy(v *visit, record audit.Record) (*engine.Engine, error) {
-	if policy, ok := h.policies.Get(record.Policy); ok {
-		return policy, nil
-	}
-	bundle, err := h.Records.Bundle(v.ctx(), record)
-	if err != nil {
-		return nil, err
-	}
-	policy, err := engine.Restore(bundle)
-	if err == nil {
-		h.policies.Add(record.Policy, policy)
-	}
-	return policy, err
 }
