@@ -359,14 +359,14 @@ func judgeAgain(p tab) {
 func idlePolicyBreaks(p tab) {
 	const file = ".github/regate/typo.rego"
 	p.policy.Commit("main", githubtest.Commit{Author: "admin", Files: githubtest.Files{file: "package"}})
-	p.reloadUntil("/repos/acme/policy", "The policy of acme/policy does not load")
+	p.reloadUntil("/repos/acme/policy", ".broken", "The policy of acme/policy does not load")
 }
 
 // reloadUntil waits for what a webhook sets off to show on a page.
-func (p tab) reloadUntil(path, text string) {
+func (p tab) reloadUntil(path, selector, text string) {
 	p.T.Helper()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); p.settle(p.T.Context()) {
-		if p.goTo(path); strings.Contains(p.Eval("document.body.innerText"), text) {
+		if p.goTo(path); strings.Contains(p.Eval(fmt.Sprintf("document.querySelector(%q)?.innerText", selector)), text) {
 			return
 		}
 	}
@@ -382,9 +382,14 @@ func liveEvents(p tab) {
 	}
 	p.Visit(link)
 	p.WantText("#checks", "pending")
+	// Which pull requests got into the first batch depends on the order of their runs.
+	p.goTo("/repos/acme/storefront")
+	tested := p.Eval("document.querySelector('.batch a').pathname")
 	p.liveEvent(1)
 	p.liveEvent(5)
-	p.reloadUntil("/repos/acme/storefront", "Batch 2")
-	p.WantText("#queues", "Batch 2", fmt.Sprint("#", p.live.Number()))
-	p.wantNoText("delivery dates")
+	p.reloadUntil("/repos/acme/storefront", "#queues", "Batch 2")
+	p.reloadUntil("/repos/acme/storefront", "#queues", fmt.Sprint("#", p.live.Number(), " "))
+	p.reloadUntil(tested, "#verdict", "merged it")
+	p.goTo("/repos/acme/storefront")
+	p.wantNone(fmt.Sprintf("#open [href='%s']", tested))
 }

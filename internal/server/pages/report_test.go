@@ -61,9 +61,10 @@ func (w *world) recordRandomStory(random *rand.Rand, policy *engine.Engine, repo
 		entry.Decision = randomDecision(random)
 		entry.Decision.HeadSHA, entry.Decision.Repository, entry.Decision.Number = entry.Input.PR.HeadSHA, repository, number
 		action := audit.Action{Kind: string(entry.Decision.Verdict), Time: now}
-		if entry.Decision.Verdict == engine.VerdictHold {
+		switch entry.Decision.Verdict {
+		case engine.VerdictHold:
 			action.Kind = "status"
-		} else if entry.Decision.Verdict == engine.VerdictMerge {
+		case engine.VerdictMerge:
 			action.Commit = fmt.Sprintf("fed%04d%033d", number, 0)
 		}
 		entry.Intents = []string{action.Kind}

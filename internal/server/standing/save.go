@@ -60,7 +60,7 @@ func updated(stored Pull, r gate.Result, dryRun bool) Pull {
 	did := func(kind string) bool { _, ok := r.Did(kind); return ok && !dryRun }
 	p := stored
 	// The queue's run and the pull request's own can end in another order than they read.
-	if r.Decision.Verdict != "" && !r.Input.Now.Before(stored.JudgedAt) {
+	if r.Decision.Verdict != "" && stored.Stage != Merged && !r.Input.Now.Before(stored.JudgedAt) {
 		p = Of(r.Input, r.Decision, r.Settings)
 	}
 	p.Repository, p.Number, p.Runs = r.Ref.Repo.String(), r.Ref.Number, stored.Runs+1
