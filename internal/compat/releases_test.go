@@ -50,6 +50,10 @@ type version struct{ root, binary string }
 
 func build(t *testing.T, root string) version {
 	t.Helper()
+	// go test keeps a result until something that the test itself has opened changes.
+	for _, folder := range []string{"cmd", "internal"} {
+		check(t, filepath.WalkDir(filepath.Join(root, folder), func(_ string, _ fs.DirEntry, err error) error { return err }))
+	}
 	binary := filepath.Join(t.TempDir(), "regate.exe")
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "./cmd/regate")
 	cmd.Dir = root
