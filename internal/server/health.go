@@ -54,19 +54,6 @@ type Problem struct {
 	Retrying bool
 }
 
-// unixTime scans a count of units since 1970, of which 0 is the zero time.
-type unixTime struct {
-	into *time.Time
-	unit time.Duration
-}
-
-func (u unixTime) Scan(value any) error {
-	if n, _ := value.(int64); n != 0 {
-		*u.into = time.UnixMilli(n * u.unit.Milliseconds())
-	}
-	return nil
-}
-
 // Health reads the tables, and asks GitHub nothing.
 func (s *Server) Health(ctx context.Context) (h Health, err error) {
 	h.DryRun = s.options.DryRun

@@ -90,6 +90,8 @@ type Server struct {
 	inbox    *inbox
 	metrics  *metrics
 	mux      *http.ServeMux
+	// largeBodies has a place for each large webhook that may be in memory.
+	largeBodies chan struct{}
 	// pages is nil unless sign-in is configured.
 	pages *pages.Handler
 
@@ -106,7 +108,7 @@ func New(o Options) (_ *Server, err error) {
 	if err := o.complete(); err != nil {
 		return nil, err
 	}
-	s := &Server{options: o, db: o.DB, log: o.Log, policies: policy.NewCache(), mux: http.NewServeMux()}
+	s := &Server{options: o, db: o.DB, log: o.Log, policies: policy.NewCache(), mux: http.NewServeMux(), largeBodies: make(chan struct{}, maxLargeBodies)}
 	o.Records.DryRun, o.Records.Secrets = o.DryRun, append(slices.Clone(o.Records.Secrets), o.WebhookSecret)
 	s.records = audit.InDatabase(o.DB, o.Records)
 	s.policies.MaxCompile = maxCompile

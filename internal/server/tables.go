@@ -131,3 +131,16 @@ func (s *Server) value(ctx context.Context, name string) (string, error) {
 }
 
 const setValue = `INSERT INTO server_values (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`
+
+// unixTime scans a count of units since 1970, of which 0 is the zero time.
+type unixTime struct {
+	into *time.Time
+	unit time.Duration
+}
+
+func (u unixTime) Scan(value any) error {
+	if n, _ := value.(int64); n != 0 {
+		*u.into = time.UnixMilli(n * u.unit.Milliseconds())
+	}
+	return nil
+}

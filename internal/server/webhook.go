@@ -4,7 +4,6 @@ package server
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,13 +11,10 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
 	"github.com/sirupsen/logrus"
-
-	"github.com/regate-dev/regate/internal/database"
 )
 
 const (
@@ -26,8 +22,6 @@ const (
 	maxBody = 25 << 20
 	// Anybody can send a body, so only maxLargeBodies of over largeBody are in memory at once.
 	largeBody, maxLargeBodies = 1 << 20, 2
-	// commitTimeout is within the ten seconds that GitHub waits.
-	commitTimeout = 8 * time.Second
 )
 
 // serveWebhook answers 202 once an event is committed, and 200 for one that needs nothing.
@@ -57,8 +51,8 @@ func (s *Server) receive(w http.ResponseWriter, r *http.Request) (status int, ou
 	}
 	if r.ContentLength < 0 || r.ContentLength > largeBody {
 		select {
-		case s.inbox.large <- struct{}{}:
-			defer func() { <-s.inbox.large }()
+		case s.largeBodies <- struct{}{}:
+			defer func() { <-s.largeBodies }()
 		case <-time.After(commitTimeout):
 			return http.StatusServiceUnavailable, "failed", errors.New("too many large bodies are being read")
 		}
@@ -96,85 +90,5 @@ func (s *Server) noteWebhook(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
 		_ = s.db.Exec(ctx, setValue, lastWebhookValue, strconv.FormatInt(now, 10)) // it is only for show
-	}
-}
-
-// inbox commits events. SQLite has one writer and syncs at each commit, so there
-// the events that arrive during one commit share the next.
-type inbox struct {
-	server *Server
-	large  chan struct{}
-	// turn is held by the request that commits.
-	turn chan struct{}
-
-	mu      sync.Mutex
-	waiting []*letter
-}
-
-// letter is an event on its way into the database. Its results are set once done is closed.
-type letter struct {
-	event *event
-	done  chan struct{}
-	woke  bool
-	err   error
-}
-
-func newInbox(s *Server) *inbox {
-	return &inbox{server: s, large: make(chan struct{}, maxLargeBodies), turn: make(chan struct{}, 1)}
-}
-
-func (in *inbox) commit(ctx context.Context, e *event) (woke bool, err error) {
-	l := &letter{event: e, done: make(chan struct{})}
-	if in.server.db.Kind != database.SQLite {
-		in.store(ctx, []*letter{l})
-		return l.woke, l.err
-	}
-	in.mu.Lock()
-	in.waiting = append(in.waiting, l)
-	in.mu.Unlock()
-	for {
-		select {
-		case <-l.done:
-			return l.woke, l.err
-		case in.turn <- struct{}{}:
-			if letters := in.take(); len(letters) > 0 {
-				in.store(ctx, letters)
-			}
-			<-in.turn
-		}
-	}
-}
-
-// maxLetters keeps a commit short. Under overload, one of all that wait would time out and store none.
-const maxLetters = 50
-
-func (in *inbox) take() []*letter {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	n := min(len(in.waiting), maxLetters)
-	letters := in.waiting[:n:n]
-	in.waiting = in.waiting[n:]
-	return letters
-}
-
-// store tries twice, for a connection that has gone stale or a deadlock that PostgreSQL broke.
-func (in *inbox) store(ctx context.Context, letters []*letter) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
-	defer cancel()
-	routeAll := func(tx *sql.Tx) (err error) {
-		for _, l := range letters {
-			if l.woke, err = in.server.route(ctx, tx, l.event); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	err := in.server.db.UpdateFirst(ctx, routeAll)
-	if err != nil && ctx.Err() == nil {
-		err = in.server.db.UpdateFirst(ctx, routeAll)
-	}
-	for _, l := range letters {
-		l.err = err
-		close(l.done)
 	}
 }
