@@ -144,7 +144,7 @@ func (i *Installation) RenameAccount(account string) {
 	for _, r := range i.repos {
 		r.rename(account, r.name.Name)
 	}
-	i.emit("installation_target", "renamed", nil, "maintainer", object{})
+	i.emit("organization", "renamed", nil, "maintainer", object{})
 }
 
 // Transfer moves a repository to the account of another installation.

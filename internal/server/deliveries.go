@@ -93,6 +93,7 @@ func (r *run) makeUpFor(ctx context.Context, lost []github.Delivery) error {
 			subjects[key{kind: sharedKind, id: d.Repository}.subject(jobs.Events)] = true
 		case "membership", "organization", "team":
 			subjects[key{kind: membersKind, id: d.Installation}.subject(jobs.Events)] = true
+			subjects[installationOf(d.Installation)] = true // the organisation may have been renamed
 		case "installation", "installation_repositories", "installation_target", "repository":
 			subjects[installationOf(d.Installation)] = true
 		}

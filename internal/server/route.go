@@ -48,6 +48,9 @@ func (r *router) find(ctx context.Context) error {
 		}
 	case "membership", "organization", "team":
 		r.add(key{kind: membersKind, id: e.Installation.ID}.subject(jobs.Events))
+		if e.Action == "renamed" {
+			r.add(installationOf(e.Installation.ID))
+		}
 	}
 	if err := r.findRepository(ctx); err != nil || r.repo.id == 0 {
 		return err
