@@ -29,7 +29,7 @@ func (c *serving) sharedPolicies() (orgs []policy.Organization, shared []pull.Re
 	for _, name := range c.shared {
 		repo, err := pull.ParseRepo(name)
 		if err != nil {
-			return nil, nil, fmt.Errorf("--shared: %w", err)
+			return nil, nil, fmt.Errorf("--shared: %w; for several, repeat the flag, or give REGATE_SHARED one a line", err)
 		}
 		shared = append(shared, repo)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/audit/view"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/report"
 )
 
@@ -41,6 +42,12 @@ func (a *app) backtestCommand() *cobra.Command {
 		}),
 	}
 	a.policyFlags(cmd)
+	a.orgPolicyFlag(cmd)
+	cmd.Flags().Func("repo", "try only the decisions of `OWNER/REPO`", func(name string) error {
+		repo, err := pull.ParseRepo(name)
+		bounds.Repository = repo.String()
+		return err
+	})
 	cmd.Flags().IntVar(&bounds.Decisions, "last", 0, "try only the newest `N` decisions")
 	a.formatFlag(cmd, "text", "json", "markdown")
 	return cmd

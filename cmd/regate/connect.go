@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/policy"
@@ -57,5 +58,11 @@ func (a *app) clientFor(ctx context.Context, args []string) (*github.Client, pul
 }
 
 func (a *app) sources(client *github.Client) gather.Sources {
-	return gather.Sources{Client: client, Log: a.log(), Policies: policy.NewCache(), Override: a.paths}
+	sources := gather.Sources{Client: client, Log: a.log(), Policies: policy.NewCache(), Override: a.paths}
+	if a.orgPolicy.Rev != "" {
+		sources.Over = func(ctx context.Context, own engine.Source) (engine.Source, error) {
+			return a.orgPolicy.Bind(ctx, a.readConfig, own)
+		}
+	}
+	return sources
 }

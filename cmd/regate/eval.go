@@ -49,6 +49,7 @@ func (a *app) evalCommand() *cobra.Command {
 		},
 	}
 	a.policyFlags(cmd)
+	a.orgPolicyFlag(cmd)
 	a.reportFlag(cmd)
 	cmd.Flags().StringVar(&storeName, "audit", audit.Off, "record the decisions in this `STORE`: "+audit.Forms)
 	a.formatFlag(cmd, "text", "json", "markdown")

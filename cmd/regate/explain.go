@@ -40,6 +40,7 @@ func (a *app) explainCommand() *cobra.Command {
 	}
 	cmd.ValidArgsFunction = a.completeRule
 	a.policyFlags(cmd)
+	a.orgPolicyFlag(cmd)
 	a.reportFlag(cmd)
 	a.formatFlag(cmd, "text", "json", "markdown")
 	return cmd

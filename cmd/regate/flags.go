@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
+
+	"github.com/regate-dev/regate/internal/policy"
 )
 
 func (a *app) policyFlags(cmd *cobra.Command) {
@@ -16,6 +18,14 @@ func (a *app) policyFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&a.paths.Policies, "policy", nil, "a `DIR` of Rego rules; repeatable (default .github/regate)")
 	_ = cmd.MarkFlagFilename("config", "yml", "yaml")
 	_ = cmd.MarkFlagDirname("policy")
+}
+
+// orgPolicyFlag is for a command that only judges. One that acts does so beside no server.
+func (a *app) orgPolicyFlag(cmd *cobra.Command) {
+	cmd.Flags().Func("org-policy", "judge as a server does that has this `POLICY` for the organisation", func(name string) (err error) {
+		a.orgPolicy, err = policy.ParseOrganization(name)
+		return err
+	})
 }
 
 func (a *app) reportFlag(cmd *cobra.Command) {

@@ -32,6 +32,7 @@ func standIn(t *testing.T) func(*testscript.TestScript, bool, []string) {
 			ts.Setenv("MAJOR", pull.Head())
 		}
 		repo.Open(githubtest.PR{Title: "Trust majors @maintainer", Fork: true, Files: githubtest.Files{".github/regate.yml": "deps: {auto_merge: [major]}"}}).Check("test", "success")
+		srv.Repo("acme/policy", githubtest.Files{".github/regate.yml": "deps: {auto_merge: []}\nlocked: [deps.auto_merge]\n"})
 		token := srv.ActionsToken()
 		if len(args) > 0 {
 			token = withQueue(srv, repo)

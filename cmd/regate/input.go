@@ -30,6 +30,7 @@ func (a *app) inputCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&schema, "schema", false, "print the Input's JSON Schema instead")
 	a.policyFlags(cmd)
+	a.orgPolicyFlag(cmd)
 	a.reportFlag(cmd)
 	a.formatFlag(cmd, "json")
 	return cmd

@@ -12,6 +12,7 @@ import (
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/version"
 	"github.com/regate-dev/regate/internal/workspace"
 )
@@ -29,9 +30,10 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
-	paths   workspace.Paths
-	reports []string
-	format  string
+	paths     workspace.Paths
+	orgPolicy policy.Organization
+	reports   []string
+	format    string
 
 	logLevel, logFormat string
 

@@ -53,11 +53,13 @@ func (c *serving) options() (server.Options, error) {
 			URL: c.url, WebURL: os.Getenv("GITHUB_SERVER_URL"),
 			ClientID: strings.TrimSpace(os.Getenv("REGATE_CLIENT_ID")), ClientSecret: strings.TrimSpace(os.Getenv("REGATE_CLIENT_SECRET")),
 		},
-		DryRun: c.dryRun, Workers: c.workers, WriteInterval: c.writeInterval, SweepEvery: c.sweepEvery, SweepShare: c.sweepShare,
+		DroppedPolicies: c.droppedPolicies, DryRun: c.dryRun, Workers: c.workers, WriteInterval: c.writeInterval, SweepEvery: c.sweepEvery, SweepShare: c.sweepShare,
 	}
 	switch {
 	case !database.IsName(c.database):
 		return o, errors.New("--database is sqlite:PATH or postgres://USER:PASSWORD@HOST/DATABASE")
+	case c.url != "" && !strings.HasPrefix(c.url, "https://") && !strings.HasPrefix(c.url, "http://"):
+		return o, errors.New("--url is the server's public address, as in https://regate.example.com")
 	case c.workers < 1 || c.workers > 100:
 		return o, errors.New("--workers is from 1 to 100, the most requests that GitHub takes at once")
 	case c.sweepShare < 1 || c.sweepShare > 50:

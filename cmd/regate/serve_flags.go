@@ -1,12 +1,10 @@
 package main
 
 import (
-	"fmt"
+	"cmp"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-	"github.com/spf13/viper"
 )
 
 // serving is the flags of serve. They are the same in a build without the server.
@@ -14,6 +12,7 @@ type serving struct {
 	*app
 	listen, database, file, url string
 	orgPolicies, shared         []string
+	droppedPolicies             []string
 	dryRun                      bool
 	workers, sweepShare         int
 	writeInterval, sweepEvery   time.Duration
@@ -33,7 +32,7 @@ With REGATE_CLIENT_ID, REGATE_CLIENT_SECRET and --url it also serves pages, behi
 		Example: "  regate serve --listen :8080 --org-policy acme/policy",
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := readConfigFile(c.file, cmd.Flags()); err != nil {
+			if err := cmp.Or(checkVariables(cmd.Flags()), readConfigFile(c.file, cmd.Flags())); err != nil {
 				return usageError{err}
 			}
 			if !cmd.Flags().Changed("log-format") {
@@ -48,6 +47,7 @@ With REGATE_CLIENT_ID, REGATE_CLIENT_SECRET and --url it also serves pages, behi
 	flags.StringVar(&c.url, "url", "", "the server's public `URL`, for the pages and the links to them")
 	flags.StringVar(&c.file, "config-file", "", "a YAML `FILE` with these flags as its keys; flags and the environment win")
 	flags.StringArrayVar(&c.orgPolicies, "org-policy", nil, "the policy beneath all of an owner's repositories, as `OWNER/REPO[/path][@REF]`; repeatable")
+	flags.StringArrayVar(&c.droppedPolicies, "drop-org-policy", nil, "confirm that the `OWNER` is no longer to have the policy of the last start; repeatable")
 	flags.StringArrayVar(&c.shared, "shared", nil, "a private `OWNER/REPO` that the others may extend or wait for; repeatable")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "record and log the decisions, and write nothing to GitHub")
 	flags.IntVar(&c.workers, "workers", 16, "how many pull requests are judged at once")
@@ -55,39 +55,4 @@ With REGATE_CLIENT_ID, REGATE_CLIENT_SECRET and --url it also serves pages, behi
 	flags.DurationVar(&c.sweepEvery, "sweep-every", time.Hour, "the least time between a repository's routine sweeps")
 	flags.IntVar(&c.sweepShare, "sweep-share", 5, "the `PERCENT` of the hourly rate limit that routine sweeps may use")
 	return cmd
-}
-
-// readConfigFile gives the file's values to the flags that are not set yet.
-func readConfigFile(name string, flags *pflag.FlagSet) error {
-	if name == "" {
-		return nil
-	}
-	file := viper.New()
-	file.SetConfigFile(name)
-	file.SetConfigType("yaml")
-	if err := file.ReadInConfig(); err != nil {
-		return fmt.Errorf("read %s: %w", name, err)
-	}
-	for _, key := range file.AllKeys() {
-		flag := flags.Lookup(key)
-		if flag == nil || key == "config-file" || key == "help" {
-			return fmt.Errorf("%s: there is no key %q; the keys are the flags of regate serve, and secrets go in the environment", name, key)
-		}
-		if flag.Changed || file.Get(key) == nil {
-			continue
-		}
-		values := []string{file.GetString(key)}
-		if _, isList := file.Get(key).([]any); isList {
-			if _, repeatable := flag.Value.(pflag.SliceValue); !repeatable {
-				return fmt.Errorf("%s: %s takes one value, and not a list", name, key)
-			}
-			values = file.GetStringSlice(key)
-		}
-		for _, value := range values {
-			if err := flags.Set(key, value); err != nil {
-				return fmt.Errorf("%s: %w", name, err)
-			}
-		}
-	}
-	return nil
 }

@@ -97,6 +97,11 @@ func TestServeRefusesBadSettings(t *testing.T) {
 		{args: "--listen 8080", code: 1, words: "HOST:PORT"},
 		{file: "webhook-secret: hush", code: 2, words: "secrets go in the environment"},
 		{file: "workers: [1, 2]", code: 2, words: "one value"},
+		{args: "--url regate.example.com", code: 2, words: "https://"},
+		{variable: "REGATE_DRYRUN=true", code: 2, words: "write REGATE_DRY_RUN"},
+		{file: "workers: 2\n---\ndry-run: true", code: 2, words: "second document"},
+		{file: "dry-run:", code: 2, words: "give dry-run a value"},
+		{file: "org-policy: {}", code: 2, words: "give org-policy a value"},
 		{file: "workers: many", code: 2, words: "serve.yml"},
 	} {
 		t.Run(c.args+c.variable+c.file, func(t *testing.T) {

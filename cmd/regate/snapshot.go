@@ -26,6 +26,7 @@ func (a *app) snapshotCommand() *cobra.Command {
 		},
 	}
 	a.policyFlags(cmd)
+	a.orgPolicyFlag(cmd)
 	a.reportFlag(cmd)
 	return cmd
 }

@@ -24,14 +24,19 @@ func (a *app) localSource(ctx context.Context) (engine.Source, error) {
 	if err != nil {
 		return source, err
 	}
-	// A token is needed only if something is extended.
-	return policy.Resolve(ctx, func(ctx context.Context, repo pull.Repo, rev, dir string) (github.Config, error) {
-		client, err := a.client(ctx)
-		if err != nil {
-			return github.Config{}, err
-		}
-		return client.ReadConfig(ctx, repo, rev, dir)
-	}, source)
+	if source, err = policy.Resolve(ctx, a.readConfig, source); err != nil {
+		return source, err
+	}
+	return a.orgPolicy.Bind(ctx, a.readConfig, source)
+}
+
+// readConfig is a [policy.Reader] that needs a token only once it is called.
+func (a *app) readConfig(ctx context.Context, repo pull.Repo, rev, dir string) (github.Config, error) {
+	client, err := a.client(ctx)
+	if err != nil {
+		return github.Config{}, err
+	}
+	return client.ReadConfig(ctx, repo, rev, dir)
 }
 
 func (a *app) localEngine(ctx context.Context) (*engine.Engine, error) {

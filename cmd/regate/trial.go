@@ -62,6 +62,7 @@ The exit code is 0 whatever the verdicts.`,
 		},
 	}
 	a.policyFlags(cmd)
+	a.orgPolicyFlag(cmd)
 	cmd.Flags().IntVar(&last, "last", 100, "judge the `N` pull requests that ended last")
 	cmd.Flags().StringVar(&storeName, "audit", audit.Off, "keep the decisions in this `STORE`, marked as a trial, for backtest")
 	a.formatFlag(cmd, "text", "json")

@@ -9,12 +9,15 @@ import (
 
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Bounds limit a back-test. Zero is no limit.
 type Bounds struct {
 	// Decisions is how many of the newest are tried.
 	Decisions int
+	// Repository, unless empty, is the only one whose decisions are tried.
+	Repository string
 	// Time covers the download too.
 	Time time.Duration
 }
@@ -75,7 +78,7 @@ func (s *Store) BacktestWith(ctx context.Context, decide Decider, bounds Bounds,
 	if err == nil {
 		defer archive.Close()
 		archive.Progress = progress
-		err = archive.backtest(limited, decide, bounds.Decisions, &result)
+		err = archive.backtest(limited, decide, bounds, &result)
 	}
 	if err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) && ctx.Err() == nil {
 		result.OutOfTime, err = true, nil
@@ -84,15 +87,18 @@ func (s *Store) BacktestWith(ctx context.Context, decide Decider, bounds Bounds,
 	return result, err
 }
 
-func (a *Archive) backtest(ctx context.Context, decide Decider, limit int, result *Backtest) error {
+func (a *Archive) backtest(ctx context.Context, decide Decider, bounds Bounds, result *Backtest) error {
 	decisions, err := a.decisionsWithFacts()
 	if err != nil {
 		return err
 	}
 	result.Damage = a.checkComplete()
+	if bounds.Repository != "" {
+		decisions = subset.Where(decisions, func(l link) bool { return l.isOf(bounds.Repository) })
+	}
 	slices.Reverse(decisions)
-	if result.Total = len(decisions); limit > 0 {
-		decisions = decisions[:min(limit, len(decisions))]
+	if result.Total = len(decisions); bounds.Decisions > 0 {
+		decisions = decisions[:min(bounds.Decisions, len(decisions))]
 	}
 	return a.each(ctx, decisions, func(l link) func() {
 		c, err := a.decideAgain(ctx, l, decide)

@@ -47,12 +47,16 @@ func hash(data []byte) string {
 
 // pullFolder groups pull requests by the thousand, to keep git's trees small.
 func pullFolder(repository string, number int) string {
-	owner, name, _ := strings.Cut(strings.ToLower(repository), "/")
-	return numberFolder(path.Join(pullsFolder, folderName(owner), folderName(name)), number)
+	return numberFolder(repositoryFolder(repository), number)
 }
 
-func numberFolder(repositoryFolder string, number int) string {
-	return fmt.Sprintf("%s/%d/%d", repositoryFolder, number/1000, number)
+func repositoryFolder(repository string) string {
+	owner, name, _ := strings.Cut(strings.ToLower(repository), "/")
+	return path.Join(pullsFolder, folderName(owner), folderName(name))
+}
+
+func numberFolder(folder string, number int) string {
+	return fmt.Sprintf("%s/%d/%d", folder, number/1000, number)
 }
 
 // folderName escapes what a snapshot may hold and a path may not.
@@ -79,6 +83,13 @@ type link struct {
 	id       string
 	// chain, and repository as it is named today, are set where a store has several chains.
 	chain, repository string
+}
+
+func (l link) isOf(repository string) bool {
+	if l.repository != "" {
+		return l.repository == repositoryKey(repository)
+	}
+	return strings.HasPrefix(l.file, repositoryFolder(repository)+"/")
 }
 
 func recordFile(r Record) string {

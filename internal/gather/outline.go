@@ -73,6 +73,7 @@ func (c *Case) dependsOnMoreThan(outline *Case) bool {
 	options, findings := c.Engine.InputOptions(), c.Decision.Findings
 	switch {
 	case slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.UpdateBranch }): // the base can move on
+	case c.Snapshot.Merging.PolicyError != "": // a repository that it extends can be mended
 	case len(c.Input.Merging.Below) > len(outline.Input.Merging.Below):
 	case len(c.Input.Blockers) > len(outline.Input.Blockers) && slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.Blocks() && f.Blocker != "" }):
 	case slices.ContainsFunc(findings, func(f engine.Finding) bool { return !f.Until.IsZero() }):

@@ -40,7 +40,7 @@ func (s *Session) addReleases(ctx context.Context, c *Case) error {
 func (s *Session) lookUp(ctx context.Context, home, name string, settings *config.Settings) (inputs.RawUpstream, error) {
 	return s.upstream.get(home+" "+name, func() (state inputs.RawUpstream, err error) {
 		if state, err = s.resolve(ctx, home, name, settings); err != nil {
-			s.Log.Warnf("look up %s: %v", name, err)
+			s.Log.WithField("blocker", name).Warn(err)
 		}
 		return state, err
 	})

@@ -64,6 +64,15 @@ func (o Organization) Read(ctx context.Context, read Reader) (engine.Source, err
 	return source, nil
 }
 
+// Bind lays a repository's resolved source over the policy, read afresh. With an error it still returns the files to fall back on.
+func (o Organization) Bind(ctx context.Context, read Reader, own engine.Source) (engine.Source, error) {
+	if o == (Organization{}) {
+		return own, nil
+	}
+	files, err := o.Read(ctx, read)
+	return o.Beneath(files, own), err
+}
+
 // Beneath lays a repository's resolved source over files, which Read gave. If the
 // repository also extends this policy, at whatever ref, that copy is left out.
 func (o Organization) Beneath(files, own engine.Source) engine.Source {

@@ -23,6 +23,9 @@ import (
 // syncEvery is the time between listings that no event asks for.
 const syncEvery = 6 * time.Hour
 
+// sweepAtNextListing makes an installation's repositories count as new.
+const sweepAtNextListing = `UPDATE server_repositories SET activity = '' WHERE installation_id = $1`
+
 // syncApp has each installation listed, and each that the table has.
 func (r *run) syncApp(ctx context.Context) error {
 	installed, err := r.app.Installations(ctx)
@@ -69,9 +72,8 @@ func (r *run) syncInstallation(ctx context.Context) (next jobs.Next, err error) 
 		return next, err
 	}
 	if found.Suspended {
-		// With no activity on record, each is swept once the suspension ends.
 		next.Problem = "the installation is suspended, so nothing is judged; unsuspend it in the account's settings"
-		return next, r.db.Exec(ctx, `UPDATE server_repositories SET activity = '' WHERE installation_id = $1`, found.ID)
+		return next, r.db.Exec(ctx, sweepAtNextListing, found.ID)
 	}
 	if r.installation, err = findInstallation(ctx, r.db.Read, found.ID); err != nil {
 		return next, err

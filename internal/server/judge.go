@@ -20,6 +20,7 @@ import (
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/server/jobs"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 // errNotGated ends a run that finds a repository's settings gone before the event that says so has come.
@@ -68,6 +69,9 @@ func (r *run) handle(ctx context.Context, request gate.Request) (gate.Response, 
 	return response, errors.Join(err, r.followRename(ctx))
 }
 
+// maxReason bounds a finding's message in the log.
+const maxReason = 1000
+
 func (r *run) report(result gate.Result) {
 	r.metrics.verdicts.WithLabelValues(string(result.Decision.Verdict)).Inc()
 	var done []string
@@ -80,6 +84,10 @@ func (r *run) report(result gate.Result) {
 	log := r.log.WithFields(logrus.Fields{
 		"pull_request": result.Ref.Number, "head": result.Decision.HeadSHA, "verdict": result.Decision.Verdict, "actions": done, "dry_run": r.options.DryRun,
 	})
+	// A status has no room for the whole reason.
+	if at := slices.IndexFunc(result.Decision.Findings, engine.Finding.Blocks); at >= 0 {
+		log = log.WithField("reason", text.Shorten(result.Decision.Findings[at].Message, maxReason))
+	}
 	if len(done) == 0 {
 		log.Debugf("%s: %s", result.Ref, result.Status.Description)
 	} else {
@@ -112,7 +120,7 @@ func (r *run) judgePull(ctx context.Context) (next jobs.Next, err error) {
 	if !r.Since.IsZero() {
 		r.metrics.latency.WithLabelValues(string(r.Lane)).Observe(time.Since(r.Since).Seconds())
 	}
-	next = r.nextFor(result.Retry.Sooner(r.endOfHold(result)))
+	next = r.nextFor(result.Retry.Sooner(nextChange(result)))
 	if hasEnded(result) && !r.options.DryRun || result.Input.PR.State != "open" {
 		return next, errors.Join(r.tellQueue(ctx, result), r.forget(ctx, r.key.number, start))
 	}
@@ -133,8 +141,15 @@ func hasEnded(result gate.Result) bool {
 	return merged || closed
 }
 
-// endOfHold is when the first of the findings ends that time will end. The gate asks only for the end of them all.
-func (r *run) endOfHold(result gate.Result) (retry pull.Retry) {
+// nextChange is when the time alone can next change a status: the first of the findings ends that
+// time will end, or a freeze starts or ends. The gate asks only for the end of them all.
+func nextChange(result gate.Result) (retry pull.Retry) {
+	frozen := slices.ContainsFunc(result.Decision.Findings, func(f engine.Finding) bool { return f.Rule == "pr.freeze" })
+	if result.Input.PR.State == "open" && !hasEnded(result) && (frozen || result.Decision.Verdict == engine.VerdictMerge) {
+		if at := result.Settings.Merge.NextBoundary(result.Input.Now); !at.IsZero() {
+			retry.At = at.Add(time.Second)
+		}
+	}
 	for _, finding := range result.Decision.Findings {
 		if finding.Until.After(result.Input.Now) {
 			retry = retry.Sooner(pull.Retry{At: finding.Until.Add(time.Second)})

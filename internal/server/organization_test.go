@@ -3,6 +3,7 @@
 package server
 
 import (
+	"net"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +52,31 @@ func TestTheOrganisationsPolicyBindsAndNames(t *testing.T) {
 		commit(service, ".github/workflows/regate.yml", actionWorkflow)
 		w.shows(named, "pending", "stands back")
 	})
+}
+
+func TestAPolicyIsDroppedOnlyOnPurpose(t *testing.T) {
+	w := onSQLite(t)
+	w.repo("policy", holds+"reviews: {required: 2}\nrepositories: [named]\n")
+	pr, named := open(w.repo("app", merges)), open(w.repo("named", ""))
+	pr.Approve("reviewer")
+	named.Approve("reviewer")
+	named.Approve("maintainer")
+	w.options.OrgPolicies = []policy.Organization{must(policy.ParseOrganization("acme/policy"))}
+	w.start()
+	w.shows(pr, "pending", "2 approvals")
+	w.shows(named, "success", "")
+	w.stop()
+
+	w.options.OrgPolicies = nil
+	err := must(New(w.options)).Serve(t.Context(), must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")))
+	if err == nil || !strings.Contains(err.Error(), "--drop-org-policy acme") {
+		t.Fatalf("a start without the policy: %v", err)
+	}
+	w.options.DroppedPolicies = []string{"ACME"}
+	w.start()
+	if w.shows(named, "pending", "no longer gates"); !pr.Merged() {
+		t.Error("the policy still binds")
+	}
 }
 
 func TestATokenReachesOnlyTheSharedRepositories(t *testing.T) {

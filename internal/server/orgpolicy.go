@@ -77,6 +77,31 @@ func (b binding) read(ctx context.Context, read policy.Reader) (engine.Source, e
 	return files, cause
 }
 
+// rememberOrgPolicies fails if an owner has lost the policy of the last start, since its
+// pull requests would merge past that policy's locks within seconds.
+func (s *Server) rememberOrgPolicies(ctx context.Context) error {
+	last, err := s.value(ctx, orgPoliciesValue)
+	if err != nil {
+		return err
+	}
+	accounts, err := database.Column[string](ctx, s.db.Read, `SELECT account FROM server_installations`)
+	if err != nil {
+		return err
+	}
+	for name := range strings.Lines(last) {
+		owner, _, _ := strings.Cut(name, "/")
+		if s.orgPolicy(owner).Rev == "" && text.ContainsFold(accounts, owner) && !text.ContainsFold(s.options.DroppedPolicies, owner) {
+			return fmt.Errorf("the last start had --org-policy %s, and this one has no policy for %s; give that flag again, or confirm with --drop-org-policy %s",
+				strings.TrimSpace(name), owner, owner)
+		}
+	}
+	var names []string
+	for _, p := range s.options.OrgPolicies {
+		names = append(names, p.String())
+	}
+	return s.db.Exec(ctx, setValue, orgPoliciesValue, strings.Join(names, "\n"))
+}
+
 // followOptions has every repository judged again if what binds it has changed since the last call.
 func (s *Server) followOptions(ctx context.Context) error {
 	stray, err := s.strayPolicy(ctx)

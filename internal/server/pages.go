@@ -114,6 +114,11 @@ func (b pagesBackend) Delay(ctx context.Context, ref pull.Ref) (pages.Delay, err
 }
 
 // Health leaves out other accounts, from the totals too.
+func (b pagesBackend) IsInstalled(ctx context.Context, repository string) (bool, error) {
+	repo, err := b.holderOf(ctx, repository)
+	return repo.installation != 0, err
+}
+
 func (b pagesBackend) Health(ctx context.Context, accounts []string) (pages.Health, error) {
 	health, err := b.Server.Health(ctx)
 	shown := pages.Health{DryRun: health.DryRun, LastWebhook: health.LastWebhook}

@@ -92,7 +92,7 @@ func (r *run) followQueue(ctx context.Context, response gate.Response, start tim
 			if err := r.forget(ctx, result.Ref.Number, start); err != nil {
 				return err
 			}
-		case result.Input != nil && r.endOfHold(result).Wanted():
+		case result.Input != nil && nextChange(result).Wanted():
 			subjects = append(subjects, pullKey(r.repo.id, result.Ref.Number).subject(jobs.Events))
 		}
 	}

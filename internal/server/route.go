@@ -40,6 +40,9 @@ func (r *router) find(ctx context.Context) error {
 		r.add(installationOf(e.Installation.ID))
 		// A token keeps the permissions that it was made with.
 		_, err := r.tx.ExecContext(ctx, `UPDATE server_installations SET generation = generation + 1 WHERE id = $1`, e.Installation.ID)
+		if err == nil && e.Action == "new_permissions_accepted" {
+			_, err = r.tx.ExecContext(ctx, sweepAtNextListing, e.Installation.ID) // for what was refused until now
+		}
 		return err
 	case "installation_repositories", "installation_target", "repository":
 		r.add(installationOf(e.Installation.ID))

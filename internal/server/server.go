@@ -46,6 +46,8 @@ type Options struct {
 
 	// OrgPolicies has at most one policy for each owner.
 	OrgPolicies []policy.Organization
+	// DroppedPolicies are the owners that may go without the policy which they had at the last start.
+	DroppedPolicies []string
 	// Shared are the repositories that every token of their owner's installation reaches.
 	Shared []pull.Repo
 	DryRun bool
@@ -171,6 +173,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 			return fmt.Errorf("take over the jobs of the last process: %w", err)
 		}
 	}
+	if err := s.rememberOrgPolicies(ctx); err != nil {
+		return err
+	}
 	if err := s.wake(ctx, key{kind: appKind}.subject(jobs.Events), key{kind: deliveriesKind}.subject(jobs.Events)); err != nil {
 		return err
 	}
@@ -182,7 +187,10 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	go func() { failed <- web.Serve(listener) }()
 	go s.warmPages(ctx)
 	s.ready.Store(true)
-	s.log.WithFields(logrus.Fields{"address": listener.Addr().String(), "database": s.db.String(), "dry_run": s.options.DryRun}).Info("listening on " + listener.Addr().String())
+	s.log.WithFields(logrus.Fields{
+		"address": listener.Addr().String(), "database": s.db.String(), "dry_run": s.options.DryRun,
+		"org_policies": fmt.Sprint(s.options.OrgPolicies),
+	}).Info("listening on " + listener.Addr().String())
 
 	var err error
 	select {

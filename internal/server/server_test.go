@@ -149,18 +149,37 @@ func TestTimeWakesAHoldAndABatch(t *testing.T) {
 	pr := open(w.repo("app", "checks: {settle: 1m}\nmerge: {auto: approved}\nqueue: {enabled: true, start_timeout: 5m}\n"))
 	pr.Approve("reviewer")
 	w.start()
-	// pass moves both clocks on, as far as jobs are due within d.
-	pass := func(d time.Duration) {
-		w.settle()
-		w.github.Advance(d)
-		must(w.db.Write.ExecContext(t.Context(), `UPDATE river_job SET state = 'available', scheduled_at = created_at
-			WHERE state = 'scheduled' AND (args ->> 'key' LIKE 'pull/%' OR args ->> 'key' LIKE 'queue/%') AND unixepoch(scheduled_at) <= $1`, time.Now().Add(d).Unix()))
-	}
 	w.shows(pr, "pending", "")
-	pass(70 * time.Second)
+	w.pass(70 * time.Second)
 	w.until("the end of the hold", func() bool { return pr.Status(own.Status).State == "success" })
-	pass(310 * time.Second)
+	w.pass(310 * time.Second)
 	w.until("the pause", func() bool { return strings.Contains(pr.Status(own.Status).Description, "paused") })
+}
+
+func TestAFreezeWakesAPullRequestAtItsStartAndItsEnd(t *testing.T) {
+	w := onSQLite(t)
+	at := func(d time.Duration) string { return w.github.Now().Add(d).Format("2006-01-02T15:04") }
+	pr := open(w.repo("app", fmt.Sprintf("%smerge: {freezes: [{from: %q, to: %q}]}\n", holds, at(time.Hour), at(2*time.Hour))))
+	pr.Approve("reviewer")
+	w.start()
+	w.shows(pr, "success", "")
+	w.pass(61 * time.Minute)
+	w.until("the freeze", func() bool { return strings.Contains(pr.Status(own.Status).Description, "frozen") })
+	w.pass(time.Hour)
+	w.until("its end", func() bool { return pr.Status(own.Status).State == "success" })
+}
+
+func TestWhatWasRefusedIsDoneOnceThePermissionIsAccepted(t *testing.T) {
+	w := onSQLite(t)
+	pr := open(w.repo("app", holds))
+	w.github.Fail(githubtest.Fault{Match: "/statuses/", Times: githubtest.Always, Status: 403, Message: "Resource not accessible by integration"})
+	w.start()
+	if w.shows(pr, "", ""); !strings.Contains(w.problems(), "regate doctor --app") {
+		t.Errorf("problems: %s", w.problems())
+	}
+	w.github.Heal()
+	w.org.Emit("installation", "new_permissions_accepted", nil, "maintainer", map[string]any{})
+	w.shows(pr, "pending", "approval")
 }
 
 func TestARateLimitSnoozesTheInstallation(t *testing.T) {

@@ -59,6 +59,8 @@ func (r *run) survey(ctx context.Context) error {
 	// While the organisation's policy is broken, those that it named stay gated.
 	if named, invalid := policy.Names(files, repo); err == nil && invalid == nil {
 		r.repo.named = named
+	} else if len(settings) == 0 && !r.repo.named {
+		r.log.Warn(r.repo.name + " is left alone until the organisation's policy loads and says whether it is gated")
 	}
 	r.repo.state, r.repo.workflow = StateUngated, ""
 	if len(settings) > 0 || r.repo.named {
@@ -159,16 +161,15 @@ func (r *run) saveSurvey(ctx context.Context, tx *sql.Tx, uses map[sharedPolicy]
 	return err
 }
 
-// standBack lets go of a pull request in a repository that is not gated. If the
-// organisation's policy names that, the server first withdraws a green status of
-// its own: a repository must not escape the policy by adding a workflow.
+// standBack lets go of a pull request in a repository that is not gated. It first
+// withdraws a green status of its own, which no bad news would take away any more.
 func (r *run) standBack(ctx context.Context) error {
 	if r.repo.state == StateGated || r.repo.state == StateUnknown {
 		return nil // the survey has failed
 	}
 	heads, err := findHeads(ctx, r.db.Read, `repository_id = $1 AND number = $2`, r.repo.id, r.key.number)
 	for _, h := range heads {
-		if err == nil && r.repo.named && !r.options.DryRun {
+		if err == nil && !r.options.DryRun {
 			err = r.withdrawGreen(ctx, h.sha)
 		}
 	}
@@ -195,7 +196,11 @@ func (r *run) withdrawGreen(ctx context.Context, sha string) error {
 		}
 	}
 	if shown.Status(ours).State == pull.Success {
-		_, err = r.client.PostStatus(ctx, r.repo.repo(), sha, plan.Unjudged(pull.Pending, "Not judged: "+standingBack(r.repo.workflow), own.Link{}, statuses))
+		why := "the server no longer gates this repository"
+		if r.repo.state == StateAction {
+			why = standingBack(r.repo.workflow)
+		}
+		_, err = r.client.PostStatus(ctx, r.repo.repo(), sha, plan.Unjudged(pull.Pending, "Not judged: "+why, own.Link{}, statuses))
 	}
 	return err
 }

@@ -123,6 +123,7 @@ const (
 	lastWebhookValue = "last_webhook"
 	deliveriesValue  = "deliveries"
 	optionsValue     = "options"
+	orgPoliciesValue = "org_policies"
 )
 
 // value returns "" for one that was never set.

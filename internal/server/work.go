@@ -47,11 +47,17 @@ func (s *Server) work(ctx context.Context, job jobs.Run) (jobs.Next, error) {
 		outcome = "snoozed"
 	case errors.Is(err, pull.ErrRateLimited):
 		outcome, err = "rate_limited", r.rateLimited(ctx, err)
+	case github.IsUnauthorized(err) && r.key.kind == appKind:
+		outcome = "retried"
+		r.log.Error(err) // the App's id or key is wrong, so nothing works
 	case pull.IsTransient(err) || !github.IsPermanentRefusal(err) && job.Attempt < maxAttempts:
 		outcome = "retried"
 		r.log.WithField("attempt", job.Attempt).Warn(err)
 	default:
 		// The next event or sweep tries again.
+		if errors.Is(err, pull.ErrRefused) && github.IsForbidden(err) {
+			err = fmt.Errorf("%w (`regate doctor --app` says which permissions the App lacks, or its installation has not accepted)", err)
+		}
 		r.log.Error(err)
 		outcome, next.Problem, next.State, err = "failed", err.Error(), "", nil
 	}

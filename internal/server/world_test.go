@@ -247,3 +247,11 @@ func (w *world) loseWebhooks() {
 		w.app.Lose(hook)
 	}
 }
+
+// pass moves both clocks on, as far as the jobs of pull requests and queues are due within d. It needs SQLite.
+func (w *world) pass(d time.Duration) {
+	w.settle()
+	w.github.Advance(d)
+	must(w.db.Write.ExecContext(w.t.Context(), `UPDATE river_job SET state = 'available', scheduled_at = created_at
+		WHERE state = 'scheduled' AND (args ->> 'key' LIKE 'pull/%' OR args ->> 'key' LIKE 'queue/%') AND unixepoch(scheduled_at) <= $1`, time.Now().Add(d).Unix()))
+}

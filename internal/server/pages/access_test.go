@@ -195,3 +195,15 @@ func TestOptionsAreChecked(t *testing.T) {
 		}
 	}
 }
+
+func TestAPublicNamesakeShowsNoRecords(t *testing.T) {
+	w := inSQLite(t)
+	repo := w.private("acme/app", nil)
+	w.open(repo, githubtest.PR{})
+	repo.Configure(func(s *githubtest.Settings) { s.Hidden = false })
+	w.installation.Remove(repo)
+	v := w.as("reader")
+	v.get(firstPull).want(http.StatusOK)
+	w.removed = "acme/app"
+	v.get(firstPull).want(http.StatusNotFound)
+}

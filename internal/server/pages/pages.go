@@ -5,6 +5,7 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -32,6 +33,8 @@ type Backend interface {
 	ResolvePolicy(ctx context.Context, repo pull.Repo, own engine.Source) (engine.Source, error)
 	// Delay says what keeps the server from a pull request, and asks GitHub nothing.
 	Delay(ctx context.Context, ref pull.Ref) (Delay, error)
+	// IsInstalled reports whether the App has a repository of that name.
+	IsInstalled(ctx context.Context, repository string) (bool, error)
 	// Health describes the server, and the installations on these accounts.
 	Health(ctx context.Context, accounts []string) (Health, error)
 }
@@ -141,8 +144,9 @@ func withHeaders(next http.Handler) http.Handler {
 
 // visit is one request for a page. Templates see it as the frame around their own data.
 type visit struct {
-	w http.ResponseWriter
-	r *http.Request
+	backend Backend
+	w       http.ResponseWriter
+	r       *http.Request
 	// Viewer is nil until somebody is signed in.
 	Viewer *signin.Viewer
 	Now    time.Time
@@ -160,6 +164,12 @@ func (v *visit) redirect(to string) error {
 
 // need fails unless the viewer has that access. A repository that they cannot see is one that does not exist.
 func (v *visit) need(level signin.Access, repository string) (signin.Access, error) {
+	// A public repository outside the App's reach may have taken the name of a private one that has records.
+	if v.Viewer.Role(repository) == signin.None {
+		if installed, err := v.backend.IsInstalled(v.ctx(), repository); err != nil || !installed {
+			return signin.None, cmp.Or[error](err, errNotFound)
+		}
+	}
 	access, err := v.Viewer.Access(v.ctx(), repository)
 	switch {
 	case err != nil:
@@ -174,7 +184,7 @@ func (v *visit) need(level signin.Access, repository string) (signin.Access, err
 
 func (h *Handler) public(serve func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{w: w, r: r, Now: h.SignIn.Now().UTC()}
+		v := &visit{w: w, r: r, backend: h.Backend, Now: h.SignIn.Now().UTC()}
 		if err := serve(v); err != nil && r.Context().Err() == nil {
 			h.fail(v, err)
 		}

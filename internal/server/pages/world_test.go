@@ -31,6 +31,8 @@ import (
 
 // world is the pages on a database, with the stand-in. It is also their Backend.
 type world struct {
+	// removed is a repository that the App has lost.
+	removed string
 	*githubtest.Server
 	t            testing.TB
 	url          string
@@ -92,6 +94,10 @@ func (w *world) ResolvePolicy(ctx context.Context, _ pull.Repo, own engine.Sourc
 }
 
 func (w *world) Delay(context.Context, pull.Ref) (Delay, error) { return w.delay, nil }
+
+func (w *world) IsInstalled(_ context.Context, name string) (bool, error) {
+	return name != w.removed, nil
+}
 
 func (*world) Health(context.Context, []string) (Health, error) { return Health{}, nil }
 
