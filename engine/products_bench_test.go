@@ -155,3 +155,15 @@ func BenchmarkProducts(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkLongLocks loads shared settings that lock 500 keys and a list of 5,000, which the repository repeats and adds to.
+func BenchmarkLongLocks(b *testing.B) {
+	keys := strings.Trim(yamlList(500, "key#: 1"), "[]")
+	shared := fmt.Sprintf("custom: {%s}\nprotected_paths: %s\nlocked: %s", keys, yamlList(5000, "/area#"), yamlList(1000, "custom.key#", "protected_paths"))
+	own := "protected_paths: " + yamlList(5001, "/area#")
+	for b.Loop() {
+		if _, err := Load(Source{Settings: []File{{"acme/policy@v1:.github/regate.yml", shared}, {"regate.yml", own}}}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -26,8 +26,8 @@ cp "$examples/minor-clean.json" pr.json
 ./regate eval pr.json >/dev/null
 echo "One pull request, with the built-in rules:"
 compare
-echo "With a rule of one's own:"
-cp -r "$root/testdata/cookbook/regate/rules/team/title" own
+echo "With a rule of one's own, which uses the library:"
+cp -r "$root/testdata/cookbook/regate/rules/team/migration_check" own
 compare --policy own
 
 echo "6,000 snapshots:"

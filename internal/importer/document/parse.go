@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/regate-dev/regate/internal/limit"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -21,6 +22,9 @@ const (
 
 // Parse reads a file whose top is a mapping.
 func Parse(name string, data []byte) (*Node, error) {
+	if err := limit.Settings.Check(name, int64(len(data))); err != nil {
+		return nil, err
+	}
 	var top, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text.Decode(data)))
 	if err := decoder.Decode(&top); errors.Is(err, io.EOF) {
