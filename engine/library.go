@@ -53,7 +53,7 @@ func usedPart(library, users moduleSet) moduleSet {
 	part := moduleSet{}
 	for name, module := range library {
 		kept := &ast.Module{Package: module.Package}
-		kept.SetRegoVersion(ast.RegoV1)
+		kept.SetRegoVersionSpan(ast.RegoVersionSpanOf(ast.RegoV1))
 		kept.Rules = slices.DeleteFunc(slices.Clone(module.Rules), func(rule *ast.Rule) bool { return !used[ruleName(rule)] })
 		usedHere := map[string]bool{}
 		noteNames(kept, usedHere)

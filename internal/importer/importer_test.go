@@ -147,6 +147,7 @@ func TestNamesAndPatternsStayText(t *testing.T) {
 func TestABrokenFileGetsItsLineAndTheCause(t *testing.T) {
 	for content, want := range map[string]string{
 		"":                                    "theirs.yml: the file is empty",
+		strings.Repeat("#", 1<<20+1):          "may have at most 1 MiB",
 		"a: b\n":                              "neither Mergify's nor policy-bot's",
 		"- a\n":                               "theirs.yml:1: the file must be a mapping",
 		"policy:\n  a: b\n\tc: d\n":           "not valid YAML",

@@ -66,7 +66,7 @@ func (d *decoder) location() *ast.Location {
 
 func (d *decoder) module() *ast.Module {
 	module := &ast.Module{Package: &ast.Package{Location: d.location(), Path: d.terms()}, Annotations: decodeList(d, d.annotations)}
-	module.SetRegoVersion(ast.RegoV1)
+	module.SetRegoVersionSpan(ast.RegoVersionSpanOf(ast.RegoV1))
 	module.Rules = decodeList(d, func() *ast.Rule { return d.rule(module) })
 	return module
 }
