@@ -37,6 +37,12 @@ func unix(t time.Time) int64 {
 var errColumns = errors.New("its columns in audit_records were changed, so queries and pages may not show what it says")
 
 func checkColumns(ctx context.Context, q querier, c chain, r Record) error {
+	// In a chain of several repositories, only the row knows the name that a rename has given.
+	if c.Repository == "" {
+		if err := q.QueryRowContext(ctx, "SELECT repository FROM audit_records WHERE id = $1", r.ID).Scan(&c.Repository); err != nil {
+			return err
+		}
+	}
 	var same bool
 	err := q.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM audit_records WHERE id = $1 AND ("+recordColumns+") = ("+recordParameters+"))",
 		recordValues(c, r)...).Scan(&same)
@@ -142,7 +148,7 @@ func (s *Store) Rename(ctx context.Context, from, to string) error {
 			exec("DELETE FROM audit_chains WHERE name = $1", from)
 		}
 		exec("DELETE FROM audit_chains WHERE name = $1 AND head IS NULL", from)
-		exec("UPDATE audit_records SET repository = $2 WHERE repository = $1 AND chain IN (SELECT name FROM audit_chains WHERE repository = $1)", from, to)
+		exec("UPDATE audit_records SET repository = $2 WHERE repository = $1", from, to)
 		exec("UPDATE audit_chains SET repository = $2 WHERE repository = $1 AND name <> $1", from, to)
 		exec(`DELETE FROM audit_pulls WHERE repository = $2 AND EXISTS
 			(SELECT 1 FROM audit_pulls x WHERE x.repository = $1 AND x.number = audit_pulls.number AND x.decided_at > audit_pulls.decided_at)`, from, to)

@@ -301,6 +301,23 @@ func TestRecordsFollowARenamedRepository(t *testing.T) {
 	})
 }
 
+func TestRecordsOfAnImportedSharedStoreFollowARename(t *testing.T) {
+	databasetest.Each(t, func(t *testing.T, name string) {
+		ctx := t.Context()
+		s, shared := InDatabase(databasetest.Open(t, name), Options{Key: databaseKey}), must(Open(t.TempDir(), Options{Key: databaseKey}))
+		record(t, shared, entry(t, 1))
+		record(t, shared, entry(t, 1, inRepository("acme/other")))
+		must(s.Import(ctx, shared, "", nil))
+		check(t, s.Rename(ctx, "acme/widgets", "acme/gears"))
+		for repository, want := range map[string]int{"acme/widgets": 0, "acme/gears": 1, "acme/other": 1} {
+			if got := must(s.History(ctx, repository, 1)); len(got) != want {
+				t.Errorf("%s has %d decisions, want %d", repository, len(got), want)
+			}
+		}
+		sound(t, s, 2)
+	})
+}
+
 func TestAMistypedAddressIsNoDirectory(t *testing.T) {
 	if _, err := Open("postgress://me:hunter2@db/regate", Options{}); err == nil || strings.Contains(err.Error(), "hunter2") {
 		t.Error(err)

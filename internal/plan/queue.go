@@ -2,6 +2,9 @@ package plan
 
 import "github.com/regate-dev/regate/internal/queue"
 
+// JoiningQueue describes the status of a pull request until the queue has taken it in.
+const JoiningQueue = "May merge: joining the queue"
+
 // Queueing is how a pull request stands to regate's own merge queue.
 type Queueing struct {
 	// Wanted means that it belongs in the queue, and Due that the stored queue does not yet agree.
@@ -50,7 +53,7 @@ func (w *wanted) wantQueue() {
 		w.describe("May merge: " + entry.Standing)
 		w.obstacle, w.evidence = entry.Problem, entry.URL
 	} else {
-		w.describe("May merge: joining the queue")
+		w.describe(JoiningQueue)
 	}
 	if l := w.Landing; l == nil || l.Pull != member.Pull || l.Base != base || l.Tip != w.Snapshot.Merging.BaseTip {
 		w.final = Action{}

@@ -74,12 +74,16 @@ func (r *run) awaitBudget(ctx context.Context) error {
 	if wait := time.Until(time.UnixMilli(r.installation.limitedUntil)); wait > 0 {
 		return jobs.Snooze(wait)
 	}
-	if reserved[r.Lane] == 0 || r.State == pull.Success {
+	reserve := reserved[r.Lane]
+	if r.key.kind == pullKind && r.Since.IsZero() {
+		reserve = reserved[jobs.Backlog] // only the time has woken it, which a rule can ask for as often as it likes
+	}
+	if reserve == 0 || r.State == pull.Success {
 		return nil
 	}
 	budgets, err := r.budgets(ctx, r.installation.id)
 	for _, b := range budgets {
-		if b.Remaining*100 < b.Total*reserved[r.Lane] {
+		if b.Remaining*100 < b.Total*reserve {
 			return jobs.Snooze(min(b.Reset.Sub(r.now()), time.Hour))
 		}
 	}

@@ -19,7 +19,7 @@ type Health struct {
 	OldestJob time.Time
 	// LastWebhook is zero if there has been none.
 	LastWebhook time.Time
-	// Problems are the newest hundred, newest first.
+	// Problems are the newest 2,000, newest first.
 	Problems []Problem
 }
 
@@ -106,7 +106,7 @@ func (s *Server) problems(ctx context.Context) (problems []Problem, err error) {
 	rows, err := database.Query(ctx, s.db.Read, func(p *Problem) []any {
 		return []any{&p.Job, &p.Message, unixTime{&p.At, time.Millisecond}, &p.Retrying}
 	},
-		`SELECT key, problem, ended_ms, seq > done FROM server_subjects WHERE problem <> '' ORDER BY ended_ms DESC LIMIT 100`)
+		`SELECT key, problem, ended_ms, seq > done FROM server_subjects WHERE problem <> '' ORDER BY ended_ms DESC LIMIT 2000`)
 	for _, p := range rows {
 		k := parseKey(p.Job)
 		if p.Job, p.Installation, p.Number = k.kind, k.id, k.number; k.ofRepository() {

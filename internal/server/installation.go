@@ -210,6 +210,9 @@ func (r *run) saveRepositories(ctx context.Context, tx *sql.Tx, changed []listed
 				activity = excluded.activity, waiting = TRUE, routine = FALSE, changes = r.changes + $6,
 				named = r.named AND r.installation_id = excluded.installation_id`,
 			l.ID, r.installation.id, l.Repo.String(), l.Archived, l.activity(), changes)
+		if err == nil && l.Archived { // so that all are judged if it comes back
+			_, err = tx.ExecContext(ctx, `DELETE FROM server_heads WHERE repository_id = $1`, l.ID)
+		}
 		if err != nil {
 			return err
 		}

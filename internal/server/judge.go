@@ -97,10 +97,19 @@ func (r *run) report(result gate.Result) {
 
 // judgePull runs the gate on one pull request, and leaves the queue to the queue's own run.
 func (r *run) judgePull(ctx context.Context) (next jobs.Next, err error) {
-	start := time.Now()
-	if gated, err := r.isGated(ctx); err != nil || !gated {
-		return next, errors.Join(err, r.standBack(ctx))
+	switch gated, err := r.isGated(ctx); {
+	case gated:
+		// A survey that fails must not keep bad news from a status. The retry surveys again.
+		next, failure := r.runGate(ctx)
+		return next, errors.Join(err, failure)
+	case err != nil:
+		return next, err
 	}
+	return next, r.standBack(ctx)
+}
+
+func (r *run) runGate(ctx context.Context) (next jobs.Next, err error) {
+	start := time.Now()
 	known, err := findHeads(ctx, r.db.Read, `repository_id = $1 AND number = $2 ORDER BY seen_ms DESC`, r.repo.id, r.key.number)
 	if err != nil {
 		return next, err
@@ -113,6 +122,9 @@ func (r *run) judgePull(ctx context.Context) (next jobs.Next, err error) {
 	result := response.Results[0]
 	if result.Input == nil && errors.Is(err, pull.ErrNotFound) {
 		// The pull request is deleted, or the repository has moved. A sweep lists it again if it can.
+		if len(known) == 0 {
+			err = nil // somebody has asked for a number that GitHub does not have
+		}
 		return next, errors.Join(err, r.forget(ctx, r.key.number, start))
 	} else if err != nil {
 		return next, err
@@ -151,7 +163,7 @@ func nextChange(result gate.Result) (retry pull.Retry) {
 		}
 	}
 	for _, finding := range result.Decision.Findings {
-		if finding.Until.After(result.Input.Now) {
+		if finding.Blocks() && finding.Until.After(result.Input.Now) {
 			retry = retry.Sooner(pull.Retry{At: finding.Until.Add(time.Second)})
 		}
 	}

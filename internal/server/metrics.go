@@ -30,7 +30,7 @@ func newMetrics(s *Server) *metrics {
 	m := &metrics{
 		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}),
 		webhooks: counter("regate_webhooks_total", "Webhooks, by what became of them.", "outcome"),
-		runs:     counter("regate_jobs_total", "Runs of jobs, by their kind and how they ended.", "job", "outcome"),
+		runs:     counter("regate_jobs_total", "Runs of jobs, by their kind and how they ended.", "kind", "outcome"),
 		verdicts: counter("regate_verdicts_total", "Decisions, by their verdict.", "verdict"),
 		actions:  counter("regate_actions_total", "Writes to GitHub that succeeded, by their kind.", "action"),
 		latency: promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
@@ -73,7 +73,7 @@ func (g gauges) Collect(into chan<- prometheus.Metric) {
 	}
 	gauge("regate_oldest_job_seconds", "Age of the oldest event that no run has finished.", oldest.Seconds(), nil)
 	gauge("regate_waiting_jobs", "Pull requests, queues and sweeps with an event that no run has finished.", float64(h.Waiting), nil)
-	gauge("regate_problems", "Jobs whose last run failed, up to 100.", float64(len(h.Problems)), nil)
+	gauge("regate_problems", "Jobs whose last run failed, and repositories that still run the Action, up to 2,000.", float64(len(h.Problems)), nil)
 	if !h.LastWebhook.IsZero() {
 		gauge("regate_seconds_since_last_webhook", "Time since a signed webhook came, to ten seconds.", time.Since(h.LastWebhook).Seconds(), nil)
 	}

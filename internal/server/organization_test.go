@@ -270,3 +270,17 @@ func TestLeavingATeamTakesAnApprovalAway(t *testing.T) {
 		t.Error("it swept a repository whose policy names no team")
 	}
 }
+
+func TestBadNewsArrivesWhileTheSurveyFails(t *testing.T) {
+	w := onSQLite(t)
+	repo := w.repo("app", holds)
+	pr := open(repo)
+	pr.Approve("reviewer")
+	w.start()
+	w.shows(pr, "success", "")
+	w.github.Fail(githubtest.Fault{Match: "Paths", Times: githubtest.Always})
+	commit(repo, ".github/workflows/ci.yml", "name: ci\non: push\n")
+	w.deliver()
+	pr.Check("test", "failure")
+	w.until("the bad news", func() bool { return pr.Status(own.Status).State == "failure" })
+}

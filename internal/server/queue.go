@@ -12,8 +12,10 @@ import (
 	"github.com/regate-dev/regate/internal/database"
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/queue/store"
+	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/server/jobs"
 )
 
@@ -74,17 +76,44 @@ func (r *run) advanceQueue(ctx context.Context) (next jobs.Next, err error) {
 		return next, failure
 	}
 	for _, c := range changes {
+		if failure != nil {
+			if err := r.explainFailure(ctx, c.number, failure); err != nil {
+				r.log.Warn("tell a pull request that the queue has failed: ", err)
+			}
+		}
 		if err := r.db.Exec(ctx, `DELETE FROM server_queue_changes WHERE repository_id = $1 AND number = $2 AND seq = $3`, r.repo.id, c.number, c.seq); err != nil {
 			return next, err
 		}
 	}
 	next = r.nextFor(response.QueueRetry)
 	next.Again = len(changes) == maxQueueChanges
-	return next, errors.Join(failure, r.followQueue(ctx, response, start))
+	return next, errors.Join(failure, r.followQueue(ctx, response, start, failure != nil))
+}
+
+// explainFailure rewords the status of a pull request that could not join the queue. It
+// holds the pull request meanwhile, so that no newer status is overwritten.
+func (r *run) explainFailure(ctx context.Context, number int, failure error) error {
+	release, err := r.jobs.Hold(ctx, pullKey(r.repo.id, number).String())
+	if err != nil {
+		return err
+	}
+	defer release()
+	latest, err := first(findHeads(ctx, r.db.Read, `repository_id = $1 AND number = $2 ORDER BY seen_ms DESC`, r.repo.id, number))
+	if err != nil || latest.sha == "" {
+		return err
+	}
+	last, _, err := r.ownStatus(ctx, latest.sha)
+	if err != nil || last.Description != plan.JoiningQueue {
+		return err
+	}
+	status := report.NewStatus(last.State, "May merge, but the queue has failed: "+failure.Error())
+	status.TargetURL = last.TargetURL
+	_, err = r.client.PostStatus(ctx, r.repo.repo(), latest.sha, status)
+	return err
 }
 
 // followQueue does for the members what their own runs would have, and notes whether any is left.
-func (r *run) followQueue(ctx context.Context, response gate.Response, start time.Time) error {
+func (r *run) followQueue(ctx context.Context, response gate.Response, start time.Time, failed bool) error {
 	var subjects []jobs.Subject
 	for _, result := range response.Results {
 		switch {
@@ -92,11 +121,12 @@ func (r *run) followQueue(ctx context.Context, response gate.Response, start tim
 			if err := r.forget(ctx, result.Ref.Number, start); err != nil {
 				return err
 			}
+		case failed: // the member's own run would wake the queue again, without end
 		case result.Input != nil && nextChange(result).Wanted():
 			subjects = append(subjects, pullKey(r.repo.id, result.Ref.Number).subject(jobs.Events))
 		}
 	}
-	if r.client.Usage().Requests > queueBudget-gate.MinBudget {
+	if !failed && r.client.Usage().Requests > queueBudget-gate.MinBudget {
 		subjects = append(subjects, sweepOf(r.repo.id)) // for the members whose status the budget had no room for
 	}
 	if err := r.wake(ctx, subjects...); err != nil {

@@ -4,6 +4,7 @@ package server
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -69,4 +70,16 @@ func TestAMergeGroupIsJudged(t *testing.T) {
 	pr.Review("reviewer", "CHANGES_REQUESTED", "no")
 	w.app.Webhooks()
 	expect(newGroup("third"), "failure")
+}
+
+func TestAQueueThatCannotBeSavedSaysSoAndComesToRest(t *testing.T) {
+	w := onSQLite(t)
+	pr := open(w.repo("app", holds+"merge: {auto: approved, freezes: [{from: 2031-12-20, to: 2032-01-04}]}\nqueue: {enabled: true}\n"))
+	pr.Approve("reviewer")
+	w.github.Fail(githubtest.Fault{
+		When:  func(r githubtest.Request) bool { return r.Write && strings.HasSuffix(r.Name, "/git/refs") },
+		Times: githubtest.Always, Status: http.StatusUnprocessableEntity, Message: "Repository rule violations found",
+	})
+	w.start()
+	w.shows(pr, "success", "the queue has failed")
 }

@@ -18,20 +18,22 @@ import (
 	"github.com/regate-dev/regate/internal/policy"
 	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/shown"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/workflow"
 )
 
 // This file finds out whether a repository is gated. The answer is stored, so
 // that a failed read never puts a status on one that did not ask for regate.
 
-// isGated surveys the repository first if an event may have changed the answer.
-func (r *run) isGated(ctx context.Context) (bool, error) {
+// isGated surveys the repository first if an event may have changed the answer. With an error it gives the last answer.
+func (r *run) isGated(ctx context.Context) (gated bool, err error) {
 	if r.repo.surveyed < r.repo.changes {
-		if err := r.survey(ctx); err != nil {
-			return false, err
+		was := r.repo
+		if err = r.survey(ctx); err != nil {
+			r.repo = was
 		}
 	}
-	return r.repo.state == StateGated, nil
+	return r.repo.state == StateGated, err
 }
 
 // sharedPolicy is a revision of a repository that a policy was read from.
@@ -164,9 +166,6 @@ func (r *run) saveSurvey(ctx context.Context, tx *sql.Tx, uses map[sharedPolicy]
 // standBack lets go of a pull request in a repository that is not gated. It first
 // withdraws a green status of its own, which no bad news would take away any more.
 func (r *run) standBack(ctx context.Context) error {
-	if r.repo.state == StateGated || r.repo.state == StateUnknown {
-		return nil // the survey has failed
-	}
 	heads, err := findHeads(ctx, r.db.Read, `repository_id = $1 AND number = $2`, r.repo.id, r.key.number)
 	for _, h := range heads {
 		if err == nil && !r.options.DryRun {
@@ -180,27 +179,26 @@ func (r *run) standBack(ctx context.Context) error {
 }
 
 func (r *run) withdrawGreen(ctx context.Context, sha string) error {
-	statuses, err := r.client.Statuses(ctx, r.repo.repo(), sha)
-	if err != nil {
+	status, statuses, err := r.ownStatus(ctx, sha)
+	if err != nil || status.State != pull.Success {
 		return err
 	}
+	why := "the server no longer gates this repository"
+	if r.repo.state == StateAction {
+		why = standingBack(r.repo.workflow)
+	}
+	_, err = r.client.PostStatus(ctx, r.repo.repo(), sha, plan.Unjudged(pull.Pending, "Not judged: "+why, own.Link{}, statuses))
+	return err
+}
+
+// ownStatus returns the last status that the App has posted on a commit, and all that anybody has.
+func (r *run) ownStatus(ctx context.Context, sha string) (last inputs.RawStatus, all []inputs.RawStatus, err error) {
 	if r.login.Load() == nil {
 		if err := r.readLogin(ctx); err != nil {
-			return err
+			return last, nil, err
 		}
 	}
-	var ours []inputs.RawStatus
-	for _, status := range statuses {
-		if own.Check(status.Context) && status.Creator.Login == *r.login.Load() {
-			ours = append(ours, status)
-		}
-	}
-	if shown.Status(ours).State == pull.Success {
-		why := "the server no longer gates this repository"
-		if r.repo.state == StateAction {
-			why = standingBack(r.repo.workflow)
-		}
-		_, err = r.client.PostStatus(ctx, r.repo.repo(), sha, plan.Unjudged(pull.Pending, "Not judged: "+why, own.Link{}, statuses))
-	}
-	return err
+	all, err = r.client.Statuses(ctx, r.repo.repo(), sha)
+	ours := subset.Where(all, func(s inputs.RawStatus) bool { return own.Check(s.Context) && s.Creator.Login == *r.login.Load() })
+	return shown.Status(ours), all, err
 }

@@ -25,6 +25,9 @@ import (
 // nothing itself, so that each is only ever in the hands of its own run.
 func (r *run) sweep(ctx context.Context) (next jobs.Next, err error) {
 	due, waiting, failure := r.findDue(ctx)
+	// A sweep that has run out of time must still end, or it would keep the installation's others waiting.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.options.runTimeout/8)
+	defer cancel()
 	if r.meter.closed.Load() {
 		return next, r.resurvey(ctx, "id = $1", r.repo.id)
 	}
@@ -71,7 +74,7 @@ func (r *run) findDue(ctx context.Context) (due []duePull, waiting bool, err err
 	if gated {
 		listing, listErr := r.client.List(ctx, r.repo.repo(), nil)
 		// If the listing keeps failing, the pull requests' own runs must say whether their statuses stand.
-		if err = listErr; err != nil && (r.Attempt != 3 || errors.Is(err, pull.ErrRateLimited)) {
+		if err = listErr; err != nil && !r.keepsFailing(err) {
 			clear(others)
 		}
 		session := r.sources().NewSession()
@@ -105,6 +108,11 @@ func (r *run) findDue(ctx context.Context) (due []duePull, waiting bool, err err
 		due = append(due, duePull{head: head{number: number}})
 	}
 	return due, waiting, err
+}
+
+// keepsFailing is true once for a failure that lasts, so that what follows from it is not done at each attempt.
+func (r *run) keepsFailing(err error) bool {
+	return !errors.Is(err, pull.ErrRateLimited) && (r.Attempt == 3 || github.IsPermanentRefusal(err))
 }
 
 // noteGatedSince lets a later run tell a merge around the gate from one before the set-up.

@@ -166,7 +166,10 @@ func (w *world) count(query string, args ...any) int {
 	return must(database.Column[int](w.t.Context(), w.db.Read, "SELECT count(*) FROM "+query, args...))[0]
 }
 
-func (w *world) idle() bool { return w.count(`server_subjects WHERE seq > done OR owner <> ''`) == 0 }
+// idle leaves out the tick, which River starts at a random moment.
+func (w *world) idle() bool {
+	return w.count(`server_subjects WHERE (seq > done OR owner <> '') AND key NOT LIKE 'tick/%'`) == 0
+}
 
 // settle delivers webhooks until none is left and no event waits for a run.
 func (w *world) settle() {

@@ -7,8 +7,9 @@
 #   rules run out of time.
 # custom:
 #   remedy: >-
-#     Repair them in a pull request, check it with `regate test`, and comment
-#     `/regate waive pr.broken_policy REASON` there.
+#     The fault is in the default branch's policy, and not in this pull request.
+#     A maintainer can repair it in a pull request, check that with `regate test`,
+#     and comment `/regate waive pr.broken_policy REASON` there.
 package regate.rules.pr.broken_policy
 
 import data.regate.locks

@@ -4,7 +4,9 @@
 #   Holds a change to the paths of an entry of reviews.rules, renames and safe
 #   updates included, until enough of the people whom it names approve.
 # custom:
-#   remedy: Have one of them approve it who has write permission and did not work on it.
+#   remedy: >-
+#     Ask one of them for an approval. It counts if they have write permission
+#     and did not work on the pull request.
 #   pending: true
 package regate.rules.reviews.rules
 
