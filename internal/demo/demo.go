@@ -83,7 +83,9 @@ func (d *demo) records() *audit.Store {
 
 func (d *demo) serve(ctx context.Context, listener net.Listener) {
 	d.app = d.github.App(appSlug)
-	d.app.Install("acme", d.all()...).SetAdmins("admin")
+	installation := d.app.Install("acme", d.all()...)
+	installation.SetAdmins("admin")
+	installation.SetRateLimit(15_000) // Enterprise Cloud's, since the demo merges over a hundred pull requests an hour
 	web := d.app.SignIn(d.url+signin.CallbackPath, people...)
 	s, err := server.New(server.Options{
 		AppID: d.app.ID, AppKey: d.app.Key, WebhookSecret: d.app.Secret, GitHub: d.github.Options(""), DB: d.db, Records: audit.Options{Now: d.github.Now}, Log: d.log,

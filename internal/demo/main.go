@@ -33,7 +33,7 @@ func main() {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(8 * time.Second):
+		case <-time.After(10 * time.Second):
 			fmt.Println(d.liveEvent(step))
 		}
 	}

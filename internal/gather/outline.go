@@ -72,16 +72,22 @@ func (c *Case) hasFailedRead(outline *Case) bool {
 func (c *Case) dependsOnMoreThan(outline *Case) bool {
 	options, findings := c.Engine.InputOptions(), c.Decision.Findings
 	switch {
-	case slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.UpdateBranch }): // the base can move on
+	case c.DependsOnBase():
 	case c.Snapshot.Merging.PolicyError != "": // a repository that it extends can be mended
 	case len(c.Input.Merging.Below) > len(outline.Input.Merging.Below):
 	case len(c.Input.Blockers) > len(outline.Input.Blockers) && slices.ContainsFunc(findings, func(f engine.Finding) bool { return f.Blocks() && f.Blocker != "" }):
 	case slices.ContainsFunc(findings, func(f engine.Finding) bool { return !f.Until.IsZero() }):
 	case c.Engine.Reads("now") && slices.ContainsFunc(beyondOutline, c.Engine.Reads):
 	case len(options.Groups) > 0, slices.Contains(options.Reads, "files.owner_logins"): // people join and leave teams
-	case slices.Contains(options.Reads, "pr.behind_by"), slices.Contains(options.Reads, "pr.updated_at"):
+	case slices.Contains(options.Reads, "pr.updated_at"):
 	default:
 		return false
 	}
 	return true
+}
+
+// DependsOnBase reports whether the Decision can change merely because the base has moved on.
+func (c *Case) DependsOnBase() bool {
+	return slices.Contains(c.Engine.InputOptions().Reads, "pr.behind_by") ||
+		slices.ContainsFunc(c.Decision.Findings, func(f engine.Finding) bool { return f.UpdateBranch })
 }

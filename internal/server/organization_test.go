@@ -284,3 +284,32 @@ func TestBadNewsArrivesWhileTheSurveyFails(t *testing.T) {
 	pr.Check("test", "failure")
 	w.until("the bad news", func() bool { return pr.Status(own.Status).State == "failure" })
 }
+
+func TestAPushToTheBaseJudgesOnlyWhatItCanChange(t *testing.T) {
+	w := onSQLite(t)
+	w.github.Team("acme/web", "maintainer")
+	repo := w.repo("app", holds+"reviews: {rules: [{paths: ['*'], from: [acme/web]}]}\n")
+	commit(repo, ".github/regate/update.rego", `package regate.rules.team.update
+
+warn contains {"message": "kept up to date", "update_branch": true} if input.pr.title == "Follow"
+`)
+	waiting, following := open(repo), repo.Open(githubtest.PR{Title: "Follow"})
+	waiting.Approve("reviewer")
+	w.start()
+	w.settle()
+
+	w.github.ClearLog()
+	head := following.Head()
+	commit(repo, "news", "text\n")
+	if w.settle(); len(w.requests("..."+waiting.Head())) > 0 || following.Head() == head {
+		t.Errorf("requests: %v", w.github.Requests())
+	}
+
+	// The push has not put off the routine sweep, which finds what no event told.
+	w.github.Team("acme/web", "reviewer")
+	w.github.Advance(59 * time.Minute)
+	commit(repo, "news", "more text\n")
+	w.shows(waiting, "pending", "")
+	w.sweepAfter(2 * time.Minute)
+	w.shows(waiting, "success", "")
+}

@@ -77,7 +77,7 @@ func (r *router) find(ctx context.Context) error {
 		return r.changeSetup(ctx)
 	case "member", "team", "branch_protection_rule", "repository_ruleset":
 		if r.repo.mayBeGated() {
-			r.add(sweepOf(r.repo.id))
+			return r.changeSetup(ctx)
 		}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/regate-dev/regate/internal/bypass"
 	"github.com/regate-dev/regate/internal/database"
+	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/plan"
 	"github.com/regate-dev/regate/internal/pull"
@@ -42,8 +43,30 @@ func (r *run) sweep(ctx context.Context) (next jobs.Next, err error) {
 	if r.repo.queueActive && r.repo.routine {
 		err = r.wake(ctx, queueOf(r.repo.id))
 	}
+	// After a push, the routine sweep must still come for what this one has passed over.
+	sweptAt, sweptChanges := r.now().Unix(), r.repo.changes
+	if r.followsPush() {
+		sweptAt = r.repo.sweptAt
+	}
+	if failure != nil {
+		sweptChanges = r.repo.sweptChanges
+	}
 	return next, errors.Join(failure, err, r.charge(ctx, len(due)), r.db.Exec(ctx,
-		`UPDATE server_repositories SET swept_at = $2, waiting = $3, routine = FALSE WHERE id = $1`, r.repo.id, r.now().Unix(), waiting || failure != nil))
+		`UPDATE server_repositories SET swept_at = $2, swept_changes = $3, waiting = $4, routine = FALSE WHERE id = $1`,
+		r.repo.id, sweptAt, sweptChanges, waiting || failure != nil))
+}
+
+// followsPush reports whether a sweep has no other cause than a base branch that has moved.
+func (r *run) followsPush() bool { return !r.repo.routine && r.repo.sweptChanges == r.repo.changes }
+
+// isDue reports whether a sweep wakes an open pull request. Under a policy that names a team, all are
+// outstanding, and to judge them all after each merge would soon use up the budget.
+func (r *run) isDue(read *github.Pull, outline *gather.Case) bool {
+	freshness := plan.FreshnessOf(&read.Snapshot, read.Viewer, outline.Digest())
+	if freshness == plan.Outstanding && r.followsPush() {
+		return shown.Status(read.Snapshot.Statuses).State == pull.Success || outline.DependsOnBase()
+	}
+	return freshness != plan.Settled
 }
 
 // duePull is a pull request to wake. Its head has no sha unless it is open.
@@ -94,7 +117,7 @@ func (r *run) findDue(ctx context.Context) (due []duePull, waiting bool, err err
 			if pull.IsTransient(unjudged) {
 				return due, false, unjudged
 			}
-			if unjudged != nil || !slices.Contains(known, h) || plan.FreshnessOf(&read.Snapshot, read.Viewer, outline.Digest()) != plan.Settled {
+			if unjudged != nil || !slices.Contains(known, h) || r.isDue(read, outline) {
 				due = append(due, duePull{h, shown.Status(read.Snapshot.Statuses).State == pull.Success})
 			}
 		}

@@ -31,15 +31,16 @@ type repository struct {
 	id, installation                                   int64
 	name, state, workflow, activity                    string
 	changes, surveyed, surveyedAt                      int64
+	sweptAt, sweptChanges                              int64
 	archived, named, readsGroups, queueActive, routine bool
 	gatedSince                                         time.Time
 }
 
 func findRepositories(ctx context.Context, from database.Querier, where string, args ...any) ([]repository, error) {
 	return database.Query(ctx, from, func(r *repository) []any {
-		return []any{&r.id, &r.installation, &r.name, &r.state, &r.workflow, &r.activity, &r.changes, &r.surveyed, &r.surveyedAt, &r.archived, &r.named, &r.readsGroups, &r.queueActive, &r.routine,
+		return []any{&r.id, &r.installation, &r.name, &r.state, &r.workflow, &r.activity, &r.changes, &r.surveyed, &r.surveyedAt, &r.sweptAt, &r.sweptChanges, &r.archived, &r.named, &r.readsGroups, &r.queueActive, &r.routine,
 			unixTime{&r.gatedSince, time.Second}}
-	}, `SELECT id, installation_id, name, state, workflow, activity, changes, surveyed, surveyed_at, archived, named, reads_groups, queue_active, routine, gated_since
+	}, `SELECT id, installation_id, name, state, workflow, activity, changes, surveyed, surveyed_at, swept_at, swept_changes, archived, named, reads_groups, queue_active, routine, gated_since
 		FROM server_repositories WHERE `+where, args...)
 }
 

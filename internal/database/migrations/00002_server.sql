@@ -58,7 +58,8 @@ CREATE TABLE server_repositories (
     queue_active    BOOLEAN NOT NULL DEFAULT FALSE,
     waiting         BOOLEAN NOT NULL DEFAULT FALSE,  -- it needs sweeps although nothing is known to be open
     routine         BOOLEAN NOT NULL DEFAULT FALSE,  -- its next sweep counts against the share
-    swept_at        BIGINT NOT NULL DEFAULT 0
+    swept_at        BIGINT NOT NULL DEFAULT 0,
+    swept_changes   BIGINT NOT NULL DEFAULT 0        -- the count of changes that its last whole sweep saw
 );
 CREATE INDEX server_repositories_installation ON server_repositories (installation_id, swept_at);
 CREATE UNIQUE INDEX server_repositories_name ON server_repositories (lower(name));
