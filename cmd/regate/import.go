@@ -35,7 +35,7 @@ With a token, it reads the file that extends or remote points to.`,
 			if err != nil {
 				return err
 			}
-			var opts importer.Options
+			opts := importer.Options{Root: workspace.Root()}
 			if repo, err := a.repository(cmd.Context(), strings.Fields(repository)); err == nil {
 				opts.Repository = repo.String()
 			} else if repository != "" {

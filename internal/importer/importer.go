@@ -24,6 +24,8 @@ import (
 type Options struct {
 	// Repository is OWNER/REPO, or empty if it is not known.
 	Repository string
+	// Root is the folder of the repository's clone.
+	Root string
 	// Fetch reads the first of some paths that another repository has, at a ref or
 	// else on its default branch. Without it, a pointer to another file is not followed.
 	Fetch func(ctx context.Context, repository, ref string, paths []string) (path string, data []byte, err error)
@@ -85,12 +87,22 @@ func Import(ctx context.Context, name string, data []byte, opts Options) (*Resul
 	if err != nil {
 		return nil, err
 	}
-	if result.files, result.Untested, err = d.Files(ctx, filepath.Base(name)); err != nil {
+	if result.files, result.Untested, err = d.Files(ctx, origin(opts.Root, name)); err != nil {
 		return nil, fmt.Errorf("the translation of %s does not load: %w", name, err)
 	}
 	result.Left, result.Notes, result.Warnings = byLine(d.Left), byLine(d.Notes), byLine(d.Warnings)
 	result.Stricter, result.Steps = d.Stricter, d.Steps
 	return result, nil
+}
+
+// origin names a file in the settings: by its path in the repository, or by its base name if it lies outside.
+func origin(root, name string) string {
+	absRoot, _ := filepath.Abs(root) // after an error, Rel fails too
+	absName, _ := filepath.Abs(name)
+	if path, err := filepath.Rel(absRoot, absName); err == nil && filepath.IsLocal(path) {
+		return filepath.ToSlash(path)
+	}
+	return filepath.Base(name)
 }
 
 func unknownTool(name string) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/internal/importer/draft"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -43,7 +44,7 @@ func (r *Result) Print(w io.Writer) {
 	}
 }
 
-// printRemarks gives a reason once, after all the lines that it is about.
+// printRemarks gives a reason once: below its line, or above its lines if it has several.
 func (r *Result) printRemarks(w io.Writer, heading string, remarks []draft.Remark) {
 	if len(remarks) > 0 {
 		fmt.Fprintf(w, "\n%s\n", heading)
@@ -53,16 +54,21 @@ func (r *Result) printRemarks(w io.Writer, heading string, remarks []draft.Remar
 		if slices.ContainsFunc(remarks[:i], alike) {
 			continue
 		}
-		for _, remark := range remarks[i:] {
-			if !alike(remark) {
-				continue
-			}
-			place := "line " + strconv.Itoa(remark.Line)
-			if remark.File != r.Source {
-				place = text.Line(remark.File) + ":" + strconv.Itoa(remark.Line)
-			}
-			fmt.Fprintf(w, "  %s: %s\n", place, remark.What)
+		group, reason := subset.Where(remarks, alike), text.Line(first.Why+". "+first.Instead)
+		if len(group) == 1 {
+			fmt.Fprintf(w, "  %s: %s\n      %s\n", r.place(first), first.What, reason)
+			continue
 		}
-		fmt.Fprintf(w, "      %s\n", text.Line(first.Why+". "+first.Instead))
+		fmt.Fprintf(w, "  in %d places: %s\n", len(group), reason)
+		for _, remark := range group {
+			fmt.Fprintf(w, "      %s: %s\n", r.place(remark), remark.What)
+		}
 	}
+}
+
+func (r *Result) place(remark draft.Remark) string {
+	if remark.File != r.Source {
+		return text.Line(remark.File) + ":" + strconv.Itoa(remark.Line)
+	}
+	return "line " + strconv.Itoa(remark.Line)
 }

@@ -20,6 +20,11 @@ pull_request_rules:
 			[]string{"include quick"}},
 		{`pull_request_rules: [{name: bots, conditions: [author=a, author!=b, base=b], actions: {merge: {}}}]`,
 			[]string{"reviews.required"}, []string{"never matches", "at once"}},
+		{`pull_request_rules:
+  - {name: one, conditions: [], actions: {backport: {}}}
+  - {name: two, conditions: [], actions: {backport: {}}}`,
+			[]string{"  in 2 places: regate does not make backports.", "alone.\n      line 2: backport in one\n      line 3: backport in two\n"},
+			[]string{"App's token"}},
 	} {
 		var out strings.Builder
 		imported(t, c.file).Print(&out)
@@ -70,5 +75,19 @@ func TestKodiaksFileIsSentToTheManual(t *testing.T) {
 	_, err := Import(t.Context(), ".kodiak.toml", []byte("version = 1\n[merge]\n"), Options{})
 	if err == nil || !strings.Contains(err.Error(), "For Kodiak") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFindingThatOnlyActsIsQuietAndSaysSo(t *testing.T) {
+	expect(t, imported(t, `pull_request_rules: [{name: tidy, conditions: [], actions: {dismiss_reviews: {}}}]`),
+		expectation{`imported.tidy.warn[_].quiet == true`, "{}"},
+		expectation{`imported.tidy.warn[_].message == "tidy (an action, not an objection)"`, "{}"})
+}
+
+func TestTheOriginIsAPathOnlyInsideTheRepository(t *testing.T) {
+	for name, want := range map[string]string{"../.mergify/config.yml": ".mergify/config.yml", "../../other/rules.yml": "rules.yml"} {
+		if got := origin("..", name); got != want {
+			t.Errorf("%s is recorded as %s, want %s", name, got, want)
+		}
 	}
 }

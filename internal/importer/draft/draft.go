@@ -82,6 +82,13 @@ func (d *Draft) Step(step string) {
 	}
 }
 
+// FirstStep adds something for the user to do before the other steps.
+func (d *Draft) FirstStep(step string) {
+	if !slices.Contains(d.Steps, step) {
+		d.Steps = slices.Insert(d.Steps, 0, step)
+	}
+}
+
 // Untranslated lists a condition as left, and returns what stands in its place.
 func (d *Draft) Untranslated(at *document.Node, what, why string) Condition {
 	d.Leave(at, what, why, "Write it in Rego in place of facts.untranslated. Until then its rule holds, or does not allow.")

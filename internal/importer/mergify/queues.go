@@ -23,6 +23,8 @@ type queue struct {
 func (t *translator) useQueue() {
 	t.queued = true
 	t.Set("queue.enabled", true, "Everything that regate merges goes through the queue.")
+	t.FirstStep("Give regate an App's token: the settings turn on the merge queue, which cannot run with GITHUB_TOKEN. " +
+		"`regate init` writes a workflow that uses one, unless you have the workflow already. `regate serve` has its own.")
 	t.Step(`Have CI run on pushes to the branches "regate/queue/**", or the merge queue will wait in vain.`)
 }
 

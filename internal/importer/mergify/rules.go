@@ -108,7 +108,9 @@ func (t *translator) writeActions(r *rule) {
 		finding("close", r.closes, "closes")
 	}
 	if len(r.actionKeys) > 0 {
-		finding("warn", draft.Enclose("{", append([]string{`"message": ` + draft.Quote(r.name), `"quiet": true`}, r.actionKeys...), "}"), "acts")
+		// A quiet finding starts no comment, but regate eval lists it, where the bare name would read as a complaint.
+		message := draft.Quote(r.name + " (an action, not an objection)")
+		finding("warn", draft.Enclose("{", append([]string{`"message": ` + message, `"quiet": true`}, r.actionKeys...), "}"), "acts")
 	}
 	for _, h := range r.holds {
 		t.writeHold(p, h, r.when)
