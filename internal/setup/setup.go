@@ -51,7 +51,7 @@ type Result struct {
 	// CI names the workflows that check pull requests, and Bots the dependency bots in use.
 	CI, Bots []string
 	Files    []File
-	// Warnings say where the settings and a bot's own disagree.
+	// Warnings say where the settings and a bot's own disagree, and which option had no effect.
 	Warnings []string
 	// Steps are what remains for the user to do, in order.
 	Steps []string
@@ -66,6 +66,7 @@ type File struct {
 // Init writes the workflows, the settings and a sample rule into the repository
 // at root. After an error, the Result has the files written so far.
 func Init(ctx context.Context, root string, opts Options) (Result, error) {
+	askedAction := opts.Action
 	opts.Action = cmp.Or(opts.Action, releasedAction, Placeholder)
 	found, err := survey(ctx, root)
 	if err != nil {
@@ -84,6 +85,9 @@ func Init(ctx context.Context, root string, opts Options) (Result, error) {
 	if len(p.Bots) == 0 {
 		p.Bots = config.Strings(config.Defaults().Deps.Bots)
 	}
+	// No preset turns the queue on, so only settings that are kept can. An error in them is reported below.
+	kept, _ := readSettings(root)
+	p.Queue = kept.Queue.Enabled
 	result := Result{CI: p.CI, Bots: found.bots}
 	if result.Files, err = writeFiles(root, p, found); err != nil {
 		return result, err
@@ -94,13 +98,15 @@ func Init(ctx context.Context, root string, opts Options) (Result, error) {
 	} else {
 		result.Warnings = renovateWarnings(root, settings)
 	}
-	result.Steps = append(botSteps(found, settings), steps(p, found, result.Files)...)
+	gate := result.Files[0]
+	result.Warnings = append(result.Warnings, actionWarnings(askedAction, found, gate)...)
+	result.Steps = slices.Concat(gateSteps(p, found, gate), botSteps(found, settings), steps(p, found, result.Files))
 	return result, nil
 }
 
 const gatePath = workflow.Dir + "/regate.yml"
 
-// writeFiles writes each file for whose purpose the repository has none yet.
+// writeFiles writes each file for whose purpose the repository has none yet. The first is the gate.
 func writeFiles(root string, p templateData, found repository) (files []File, err error) {
 	var rules []string
 	if entries, _ := os.ReadDir(filepath.Join(root, ".github/regate")); len(entries) > 0 {

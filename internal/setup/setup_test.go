@@ -67,6 +67,8 @@ func TestEveryPresetPassesActionlint(t *testing.T) {
 			command(t, root, "actionlint")
 		}
 	}
+	root, _ := initIn(t, Options{Preset: "team", Action: "./"}, map[string]string{".github/regate.yml": "queue: {enabled: true}\n"})
+	command(t, root, "actionlint")
 }
 
 func TestAnyWorkflowNameIsFollowed(t *testing.T) {

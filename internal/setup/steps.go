@@ -17,9 +17,6 @@ func steps(p templateData, found repository, files []File) (list []string) {
 			list = append(list, fmt.Sprintf(format, args...))
 		}
 	}
-	wroteGate := slices.Contains(files, File{Path: gatePath})
-	step(wroteGate && p.Action == Placeholder,
-		"In %s, replace %s with the repository that you take regate from, and a release's tag or a commit.", gatePath, Placeholder)
 	for _, err := range found.broken {
 		step(true, "Mend %v. If it checks pull requests, add its name under workflow_run in %s.", err, gatePath)
 	}

@@ -89,6 +89,16 @@ func (r repository) named(name string) (paths []string) {
 	return paths
 }
 
+// workflowAt returns the workflow at a path, or an empty one if none could be read there.
+func (r repository) workflowAt(name string) workflow.Workflow {
+	for _, w := range r.workflows {
+		if w.Path == name {
+			return w
+		}
+	}
+	return workflow.Workflow{}
+}
+
 func (r repository) uses(action string) bool {
 	return slices.ContainsFunc(r.workflows, func(w workflow.Workflow) bool { return w.Uses(action) })
 }

@@ -31,6 +31,8 @@ type templateData struct {
 	Local               bool
 	CI, Bots, WakeTypes []string
 	Permissions         []workflow.Need
+	// Queue is set if the settings turn on regate's merge queue, which needs an App's token.
+	Queue bool
 }
 
 // Schema returns where an editor finds the schema of the settings, if that is known.

@@ -69,4 +69,16 @@ jobs:
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
 <%- end %>
+<%- if .Queue %>
+      # The merge queue needs an App's token, because a push with GITHUB_TOKEN starts no CI.
+      - uses: actions/create-github-app-token@67018539274d69449ef7c02e8e71183d1719ab42 # v2.1.4
+        id: app
+        with:
+          app-id: ${{ vars.REGATE_APP_ID }}
+          private-key: ${{ secrets.REGATE_APP_KEY }}
+<%- end %>
       - uses: <% .Action %>
+<%- if .Queue %>
+        with:
+          token: ${{ steps.app.outputs.token }}
+<%- end %>
