@@ -148,8 +148,19 @@ func TestTheManualShowsARealTrial(t *testing.T) {
 		p.Merge("maintainer")
 	}
 	got := w.regate(exitOK, "trial", "acme/app")
-	if _, body, _ := strings.Cut(manual, "\n"); !strings.Contains(got, body) {
+	if _, body, _ := strings.Cut(manual, "\n"); !strings.HasSuffix(got, body) {
 		t.Errorf("the output is now:\n%s", got)
+	}
+}
+
+func TestATrialSpeaksOfOnePullRequestInTheSingular(t *testing.T) {
+	w := newPast(t)
+	p := w.bump("dependabot[bot]", "lib", "1.2.1")
+	w.Advance(5 * time.Hour)
+	p.Merge("maintainer")
+	got := w.regate(exitOK, "trial", "acme/app")
+	if !strings.Contains(got, "1 would have merged by itself\n      it was open for 6.0 hours; after its last check it waited 6.0 hours\n") {
+		t.Errorf("the output is:\n%s", got)
 	}
 }
 

@@ -33,12 +33,12 @@ func (t Trial) WriteText(w io.Writer, policy string, suggestions []Suggestion) {
 	fmt.Fprintf(w, "%s, %s to %s, under %s\n\n", t.Repo,
 		t.Results[len(t.Results)-1].EndedAt.Format(time.DateOnly), t.Results[0].EndedAt.Format(time.DateOnly), report.Plain(policy))
 	fmt.Fprintf(w, "%d merged\n", len(merged))
-	fmt.Fprintf(w, "%5d would have merged by themselves%s\n", len(automatic), describeWaits(automatic))
+	fmt.Fprintf(w, "%5d would have merged by %s%s\n", len(automatic), themselves(automatic), describeWaits(automatic))
 	fmt.Fprintf(w, "%5d would have been green, for a person to merge\n", len(allowed))
 	fmt.Fprintf(w, "%5d would have been held or closed\n", len(held))
 	fmt.Fprintf(w, "%d closed without a merge\n", len(closed))
 	if len(unwanted) > 0 {
-		fmt.Fprintf(w, "%5d would have merged by themselves: %s\n", len(unwanted), listNumbers(unwanted))
+		fmt.Fprintf(w, "%5d would have merged by %s: %s\n", len(unwanted), themselves(unwanted), listNumbers(unwanted))
 	}
 	section := func(heading string, rows [][]string) {
 		if len(rows) > 1 {
@@ -56,6 +56,13 @@ func partition(results []Result, test func(Result) bool) (yes, no []Result) {
 	return subset.Where(results, test), subset.Without(results, test)
 }
 
+func themselves(results []Result) string {
+	if len(results) == 1 {
+		return "itself"
+	}
+	return "themselves"
+}
+
 // describeWaits says how long pull requests really stayed open.
 func describeWaits(results []Result) string {
 	var open, afterChecks []time.Duration
@@ -67,6 +74,13 @@ func describeWaits(results []Result) string {
 	}
 	if len(open) == 0 {
 		return ""
+	}
+	if len(open) == 1 {
+		words := "\n      it was open for " + formatDuration(open[0])
+		if len(afterChecks) > 0 {
+			words += "; after its last check it waited " + formatDuration(afterChecks[0])
+		}
+		return words
 	}
 	words := fmt.Sprintf("\n      they were open for %s (median), and %s at most", formatDuration(median(open)), formatDuration(slices.Max(open)))
 	if len(afterChecks) > 0 {
