@@ -74,7 +74,7 @@ func unseal(format string, data []byte) (envelope, error) {
 // check returns why none of the keys vouches for the payload, if so.
 func (e envelope) check(keys []ed25519.PublicKey) error {
 	if len(e.Signatures) == 0 {
-		return errors.New("it is not signed")
+		return errors.New(NotSigned)
 	}
 	message := e.signedBytes()
 	for _, s := range e.Signatures {

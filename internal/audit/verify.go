@@ -18,6 +18,9 @@ type Trust struct {
 	Contains []string
 }
 
+// NotSigned is the problem of a record that needs a signature and has none.
+const NotSigned = "it is not signed"
+
 // Problem is a file that is not as it was written.
 type Problem struct {
 	File string `json:"file"`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/regate-dev/regate/internal/audit"
@@ -98,6 +99,9 @@ func Verification(w io.Writer, v audit.Verification, keys bool) {
 		} else {
 			line(w, "", "FAIL  %s: %s", p.File, p.Problem)
 		}
+	}
+	if slices.ContainsFunc(v.Problems, func(p audit.Problem) bool { return p.Problem == audit.NotSigned }) {
+		line(w, "", "note  if the store is older than its signing, give the whole id of the last record from before then with --unsigned-until. Be sure of that record: a forger can remove signatures too")
 	}
 	for _, name := range v.Unused {
 		line(w, "", "note  %s: no record needs it; an interrupted write leaves such a file", name)
