@@ -29,6 +29,10 @@ type Backtest struct {
 	OutOfTime    bool
 	// Changes are oldest first.
 	Changes []Change
+	// Broken has the message of pr.broken_policy for each tried decision that would have one, the newest first.
+	Broken []string
+	// Repaired counts those that pr.broken_policy held, and that would no longer have it.
+	Repaired int
 	// Failures are the decisions that could not be tried.
 	Failures []error
 	// Damage is set if the store has lost records.
@@ -108,11 +112,21 @@ func (a *Archive) backtest(ctx context.Context, decide Decider, bounds Bounds, r
 				return
 			}
 			result.Tried++
+			result.noteBrokenPolicy(c)
 			if was := c.Record.Decision; was.Verdict != c.Decision.Verdict || was.AutoMerge != c.Decision.AutoMerge {
 				result.Changes = append(result.Changes, c)
 			}
 		}
 	})
+}
+
+func (b *Backtest) noteBrokenPolicy(c Change) {
+	isBroken := func(f engine.Finding) bool { return f.Rule == "pr.broken_policy" }
+	if i := slices.IndexFunc(c.Decision.Findings, isBroken); i >= 0 {
+		b.Broken = append(b.Broken, c.Decision.Findings[i].Message)
+	} else if slices.ContainsFunc(c.Record.Decision.Findings, func(f engine.Finding) bool { return isBroken(f) && f.Blocks() }) {
+		b.Repaired++
+	}
 }
 
 func (a *Archive) decideAgain(ctx context.Context, l link, decide Decider) (c Change, err error) {

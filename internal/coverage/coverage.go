@@ -43,6 +43,8 @@ type Auditor struct {
 	Client *github.Client
 	// Store has the records of all the repositories. If it is nil, each has its own branch.
 	Store *audit.Store
+	// StoreName, if set, stands for the store in the report and the bundle, whose readers then do not learn its host or path.
+	StoreName string
 	// Branch is "" for each repository's default branch.
 	Branch string
 	// Progress is told how far the reading has come.
@@ -173,7 +175,7 @@ func (a *Auditor) storeOf(ctx context.Context, repo pull.Repo) (_ *loadedStore, 
 		archive.Close()
 		return nil, err
 	}
-	a.stores = append(a.stores, &loadedStore{store.String(), archive, steps})
+	a.stores = append(a.stores, &loadedStore{cmp.Or(a.StoreName, store.String()), archive, steps})
 	return a.stores[len(a.stores)-1], err
 }
 

@@ -162,7 +162,7 @@ func (p tab) look(name string) {
 
 func everyPageFits(p tab) {
 	for name, path := range map[string]string{
-		"mine": "/", "organisation": "/repos", "repository": "/repos/acme/storefront", "audit": "/audit", "coverage": "/audit/coverage", "health": "/health",
+		"mine": "/", "organisation": "/repos", "repository": "/repos/acme/storefront", "audit": "/audit", "coverage": "/audit/coverage", "health": "/admin/health",
 	} {
 		p.goTo(path)
 		p.Quiet(p.url + "/static/")
@@ -192,9 +192,9 @@ func whyItWaits(p tab) {
 	path := p.Eval("location.pathname")
 	p.signIn("writer", path)
 	p.Want("location.pathname", path)
-	p.WantText("#verdict", "Needs action", "has no down migration", "Add the matching .down.sql file.")
+	p.WantText("#verdict", "Needs action", "has no down migration", "To release this hold: Add the matching .down.sql file.", "more holds")
 	p.WantText("#holds", "web/wishlist.py:12", "reviewer requested changes", "lint.errors")
-	p.WantText("#approvals", "acme/web", "awaited", "changes requested", "of an earlier commit")
+	p.WantText("#approvals", "acme/web", "awaited", "changes requested", "reviewed an earlier commit")
 	p.WantText("#lint", "Undefined name 'basket_id'", "web/wishlist.py:12")
 	p.WantText("#story", "after a push")
 	if snapshot, err := inputs.ParseSnapshot("download", p.download("#snapshot")); err != nil || !strings.Contains(snapshot.PullRequest.Title, "wish list") {
@@ -211,7 +211,11 @@ func whyItWaits(p tab) {
 	p.WantText("#verdict", "Needs review")
 	p.WantText("#updates", "imagery 2.0.0 → 3.0.0", "major, breaking")
 	p.goTo("/repos/acme/mobile/pull/1")
-	p.WantText("#behind", "regate does not gate this repository")
+	p.WantText("#behind", "regate does not gate this repository", "still runs the Action")
+	p.goTo("/repos/acme/mobile")
+	p.WantText("#not-gated", ".github/workflows/regate.yml still runs the Action")
+	p.wantNone("#try")
+	p.look("not-gated")
 	p.open("old coupon page")
 	p.WantText("#verdict", "Queued", "in the merge queue")
 }
@@ -264,6 +268,7 @@ func coverageAndEvidence(p tab) {
 	p.goTo("/audit")
 	p.follow("Coverage")
 	p.WantText("#changes", "during the outage", "overridden", "acquirer's key id", "direct", "spring catalogue", "waived")
+	p.WantText("#answer", "also include 1 change that went through it with a waiver")
 	p.wantNone("#changes .gated")
 	name := filepath.Join(p.T.TempDir(), "evidence.zip")
 	if err := os.WriteFile(name, p.download("#evidence"), 0o600); err != nil {
@@ -310,12 +315,12 @@ func tryAPolicy(p tab) {
 }
 
 func health(p tab) {
-	p.click("header a[href='/health']")
+	p.click("header a[href='/admin/health']")
 	p.WantText(".installation", "Installed on acme", "active", "GraphQL points left")
 	p.WantText("#failures", "acme/mobile", "What to do")
-	p.signIn("writer", "/health")
+	p.signIn("writer", "/admin/health")
 	p.WantText("h1", "Health is for the organisation's admins")
-	p.wantNone("header a[href='/health']")
+	p.wantNone("header a[href='/admin/health']")
 }
 
 func outsider(p tab) {

@@ -96,10 +96,24 @@ func (s *Server) syncPageRepositories(ctx context.Context) error {
 // pagesBackend implements [pages.Backend].
 type pagesBackend struct{ *Server }
 
+func (b pagesBackend) WhyNotGated(ctx context.Context, name pull.Repo) (string, error) {
+	switch repo, err := b.holderOf(ctx, name.String()); {
+	case err != nil || repo.mayBeGated():
+		return "", err
+	case repo.installation == 0:
+		return "regate's App is not installed on it.", nil
+	case repo.archived:
+		return "It is archived.", nil
+	case repo.state == StateAction:
+		return "`" + repo.workflow + "` still runs the Action, so the server stands back. Delete or disable that workflow to have the server take over.", nil
+	}
+	return "It has no `.github/regate.yml`, and the organisation's policy does not name it.", nil
+}
+
 func (b pagesBackend) Delay(ctx context.Context, ref pull.Ref) (pages.Delay, error) {
 	repo, err := b.gatedRepository(ctx, ref.Repo)
 	if errors.Is(err, ErrNotGated) {
-		return pages.Delay{NotGated: true}, nil
+		return pages.Delay{}, nil
 	} else if err != nil {
 		return pages.Delay{}, err
 	}
@@ -108,17 +122,20 @@ func (b pagesBackend) Delay(ctx context.Context, ref pull.Ref) (pages.Delay, err
 		return pages.Delay{}, err
 	}
 	delay := pages.Delay{Suspended: installation.suspended, LimitedUntil: time.UnixMilli(installation.limitedUntil)}
-	err = b.db.Read.QueryRowContext(ctx, `SELECT min(since_ms) FROM server_subjects WHERE key = $1 AND seq > done`,
-		pullKey(repo.id, ref.Number).String()).Scan(unixTime{&delay.Since, time.Millisecond})
+	err = b.db.Read.QueryRowContext(ctx, `SELECT
+		(SELECT min(since_ms) FROM server_subjects WHERE key = $1 AND seq > done),
+		coalesce((SELECT problem FROM server_subjects WHERE key = $1), ''),
+		coalesce((SELECT problem FROM server_subjects WHERE key = $2), '')`,
+		pullKey(repo.id, ref.Number).String(), queueOf(repo.id).Key).Scan(unixTime{&delay.Since, time.Millisecond}, &delay.Problem, &delay.QueueProblem)
 	return delay, err
 }
 
-// Health leaves out other accounts, from the totals too.
 func (b pagesBackend) IsInstalled(ctx context.Context, repository string) (bool, error) {
 	repo, err := b.holderOf(ctx, repository)
 	return repo.installation != 0, err
 }
 
+// Health leaves out other accounts, from the totals too.
 func (b pagesBackend) Health(ctx context.Context, accounts []string) (pages.Health, error) {
 	health, err := b.Server.Health(ctx)
 	shown := pages.Health{DryRun: health.DryRun, LastWebhook: health.LastWebhook}

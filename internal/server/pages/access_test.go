@@ -127,7 +127,7 @@ func TestWhatNeedsWritePermission(t *testing.T) {
 	repo.SetRole("undercover", "write")
 	w.open(repo, githubtest.PR{Author: "undercover"})
 	reader, writer := w.as("reader"), w.as("reviewer")
-	reader.get(firstPull).want(http.StatusOK, "acme/security").without("includes undercover", "snapshot", "Judge again")
+	reader.get(firstPull).want(http.StatusOK, "/orgs/acme/teams/security").without("includes undercover", "snapshot", "Judge again")
 	writer.get(firstPull).want(http.StatusOK, "includes undercover")
 	for _, path := range []string{firstPull + "/snapshot", "/repos/acme/app/try", "/audit/evidence"} {
 		reader.get(path).want(http.StatusForbidden, "needs write permission")
@@ -142,8 +142,8 @@ func TestWhatNeedsWritePermission(t *testing.T) {
 	if writer.do(http.MethodPost, firstPull+"/judge", "").want(http.StatusOK, "on its way"); len(w.asked) != 1 {
 		t.Errorf("asked to judge %v", w.asked)
 	}
-	writer.get("/health").want(http.StatusForbidden)
-	w.as("maintainer").get("/health").want(http.StatusOK)
+	writer.get("/admin/health").want(http.StatusForbidden)
+	w.as("maintainer").get("/admin/health").want(http.StatusOK)
 }
 
 func TestARuleIsShownAsItWasToThoseWhoMaySeeIt(t *testing.T) {

@@ -43,10 +43,10 @@ type coveragePage struct {
 	Since        string
 	Problems     []string
 	// Covered is set if there is a report, and CanDownload if the viewer may have its evidence.
-	Covered, CanDownload bool
-	Total, Bypasses      int
-	Classes              []classCount
-	Changes              paged[coverage.Change]
+	Covered, CanDownload    bool
+	Total, Bypasses, Waived int
+	Classes                 []classCount
+	Changes                 paged[coverage.Change]
 }
 
 type classCount struct {
@@ -107,9 +107,15 @@ func (h *Handler) cover(v *visit, scope coverageScope, use func(*coverage.Audito
 		}
 		targets = append(targets, coverage.Target{Repo: repo, Optional: true})
 	}
+	if !h.covering.take(v.ctx()) {
+		return problem{http.StatusServiceUnavailable, "The server is busy with other coverage reports", "Reload this page in a minute."}
+	}
+	defer h.covering.release()
 	ctx, cancel := context.WithTimeout(v.ctx(), coverageTimeout)
 	defer cancel()
-	auditor := &coverage.Auditor{Client: v.Viewer.Client, Store: h.Records, Progress: func(string) {}, Report: coverage.Report{Period: scope.period}}
+	auditor := &coverage.Auditor{
+		Client: v.Viewer.Client, Store: h.Records, StoreName: "the server's database", Progress: func(string) {}, Report: coverage.Report{Period: scope.period},
+	}
 	defer auditor.Close()
 	failures := auditor.Cover(ctx, targets)
 	if ctx.Err() != nil {
@@ -163,6 +169,7 @@ func (p *coveragePage) setChanges(v *visit) {
 			return name == "all" || name == string(c.Class)
 		})
 	}
+	p.Waived = len(ofClass(string(coverage.Waived)))
 	p.Total, p.Classes = len(p.changes), []classCount{{"", len(ofClass(""))}}
 	for _, class := range coverage.Classes {
 		n := len(ofClass(string(class)))

@@ -32,6 +32,23 @@ type finding struct {
 	FileURL string
 }
 
+// FileLabel names the finding's file and line, without repeating a path that the message has.
+func (f finding) FileLabel() string {
+	switch named := strings.Contains(f.Message, f.File); {
+	case f.File == "":
+		return ""
+	case !named && f.Line > 0:
+		return fmt.Sprint(f.File, ":", f.Line)
+	case !named:
+		return f.File
+	case f.Line > 0:
+		return fmt.Sprint("line ", f.Line)
+	case f.FileURL != "":
+		return "see the file"
+	}
+	return ""
+}
+
 const (
 	maxGroups   = 50
 	maxPerGroup = 10

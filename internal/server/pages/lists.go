@@ -73,6 +73,8 @@ func (h *Handler) mine(v *visit) error {
 
 // overview is the page of one repository, or of all.
 type overview struct {
+	// NotGated is why the server does not gate the one repository.
+	NotGated string
 	// Counts are of all that is listed, whatever the filters.
 	Counts       standing.Counts
 	Pulls        pullList
@@ -98,6 +100,9 @@ func (h *Handler) organization(v *visit) error {
 func (h *Handler) repository(v *visit) error {
 	page, err := h.overview(v, []string{strings.ToLower(v.Repo.String())})
 	if err != nil {
+		return err
+	}
+	if page.NotGated, err = h.Backend.WhyNotGated(v.ctx(), v.Repo); err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, "overview", v.Repo.String(), page)

@@ -33,6 +33,8 @@ type Backend interface {
 	ResolvePolicy(ctx context.Context, repo pull.Repo, own engine.Source) (engine.Source, error)
 	// Delay says what keeps the server from a pull request, and asks GitHub nothing.
 	Delay(ctx context.Context, ref pull.Ref) (Delay, error)
+	// WhyNotGated says in a sentence why the server does not gate a repository, or returns "" if it does.
+	WhyNotGated(ctx context.Context, repo pull.Repo) (string, error)
 	// IsInstalled reports whether the App has a repository of that name.
 	IsInstalled(ctx context.Context, repository string) (bool, error)
 	// Health describes the server, and the installations on these accounts.
@@ -41,8 +43,10 @@ type Backend interface {
 
 // Delay is why a pull request's page may be behind GitHub.
 type Delay struct {
-	// NotGated and Suspended say that no run is to come.
-	NotGated, Suspended bool
+	// Suspended says that no run is to come.
+	Suspended bool
+	// Problem is why its last job failed, and QueueProblem why that of its repository's merge queues did. Both are only for writers.
+	Problem, QueueProblem string
 	// Since is the time of its oldest event that no run has finished, or zero.
 	Since time.Time
 	// LimitedUntil is in the future while GitHub's rate limit stops all runs.
@@ -67,8 +71,8 @@ type Handler struct {
 	decisions *figures.Index
 	// coverages has the recent reports, by viewer and scope.
 	coverages *expirable.LRU[string, coverageReport]
-	// trying is held while a policy is tried, so that trials cannot starve the gate.
-	trying chan struct{}
+	// trying has a slot for each policy that is being tried, and covering for each coverage report or bundle that is being made.
+	trying, covering slots
 }
 
 // maxForm bounds a request's body, of which the largest is a policy to try.
@@ -85,7 +89,7 @@ func New(options Options) (*Handler, error) {
 	}
 	h := &Handler{
 		Options: options, signIn: signIn, standings: standing.Store{DB: options.DB}, decisions: figures.NewIndex(options.DB, options.SignIn.Now),
-		coverages: expirable.NewLRU[string, coverageReport](16, nil, coverageLife), trying: make(chan struct{}, 1),
+		coverages: expirable.NewLRU[string, coverageReport](16, nil, coverageLife), trying: make(slots, 1), covering: make(slots, 2),
 	}
 	protection := http.NewCrossOriginProtection()
 	protection.SetDenyHandler(h.public(func(*visit) error {
@@ -118,7 +122,7 @@ func (h *Handler) routes() *http.ServeMux {
 	mux.Handle("GET /audit/export", h.private(h.export))
 	mux.Handle("GET /audit/coverage", h.private(h.coverage))
 	mux.Handle("GET /audit/evidence", h.private(h.evidence))
-	mux.Handle("GET /health", h.private(h.health))
+	mux.Handle("GET /admin/health", h.private(h.health))
 	mux.Handle("/", h.private(func(*visit) error { return errNotFound }))
 	return mux
 }

@@ -3,14 +3,17 @@
 package pages
 
 import (
+	"archive/zip"
 	"database/sql"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/database/databasetest"
 	"github.com/regate-dev/regate/internal/githubtest"
 	"github.com/regate-dev/regate/internal/server/standing"
@@ -67,7 +70,7 @@ func TestThePageSaysWhyItIsBehind(t *testing.T) {
 	p := w.open(w.private("acme/app", nil), githubtest.PR{})
 	v := w.as("reader")
 	for want, delay := range map[string]Delay{
-		"does not gate": {NotGated: true}, "is suspended": {Suspended: true}, "fell due 7 minutes ago": {Since: w.Now().Add(-450 * time.Second)},
+		"is suspended": {Suspended: true}, "fell due 7 minutes ago": {Since: w.Now().Add(-450 * time.Second)},
 		"goes on by itself in 20 minutes": {Since: w.Now(), LimitedUntil: w.Now().Add(1230 * time.Second)},
 	} {
 		w.delay = delay
@@ -77,7 +80,78 @@ func TestThePageSaysWhyItIsBehind(t *testing.T) {
 	v.get(firstPull).want(http.StatusOK).without(`id="behind"`)
 	p.Merge("maintainer")
 	w.judge(p)
-	v.get(firstPull).want(http.StatusOK, "maintainer merged it", "although regate held it").without("To release it")
+	v.get(firstPull).want(http.StatusOK, "maintainer merged it", "although regate held it").without("To release")
+}
+
+func TestAFailedJobIsShownAndItsCauseOnlyToWriters(t *testing.T) {
+	w := inSQLite(t)
+	w.private("acme/app", nil)
+	ready := standing.Pull{
+		Summary:  standing.Summary{Repository: "acme/app", Number: 1, Open: true, Stage: standing.Ready, WaitsFor: "regate is about to merge it"},
+		Decision: engine.Decision{Verdict: engine.VerdictMerge, AutoMerge: true},
+	}
+	if err := w.db.Update(t.Context(), func(tx *sql.Tx) error { return standing.Put(t.Context(), tx, ready) }); err != nil {
+		t.Fatal(err)
+	}
+	reader, writer := w.as("reader"), w.as("reviewer")
+	reader.get(firstPull).want(http.StatusOK, "about to merge").without("failed")
+	for want, delay := range map[string]Delay{"pull request failed": {Problem: "Out of order"}, "merge queue failed": {QueueProblem: "Out of order"}} {
+		w.delay = delay
+		writer.get(firstPull).want(http.StatusOK, want+": Out of order").without("about to merge")
+		reader.get(firstPull).want(http.StatusOK, want).without("Out of order", "about to merge")
+	}
+}
+
+func TestARepositoryThatIsNotGatedSaysWhy(t *testing.T) {
+	w := inSQLite(t)
+	w.private("acme/app", nil)
+	w.notGated = "It is archived."
+	v := w.as("reviewer")
+	v.get("/repos/acme/app").want(http.StatusOK, w.notGated).without("Try a policy")
+	v.get("/repos/acme/app/try").want(http.StatusConflict, w.notGated)
+	v.get(firstPull).want(http.StatusNotFound, w.notGated).without("Judge it now")
+}
+
+func TestTheTopBoxCountsTheOtherHoldsAndNamesAFileOnce(t *testing.T) {
+	w := inSQLite(t)
+	w.open(w.private("acme/app", githubtest.Files{
+		".github/regate.yml":    "checks: {settle: 0s}",
+		".github/regate/a.rego": "package regate.rules.team.a\n\n" + `hold contains {"message": "db/up.sql is alone", "file": "db/up.sql", "remedy": "Add one."}`,
+	}), githubtest.PR{})
+	w.as("reader").get(firstPull).want(http.StatusOK, "To release this hold:", "and 1 more hold<", ">see the file</a>").without(">db/up.sql</a>")
+}
+
+func TestCoverageWaitsForASlot(t *testing.T) {
+	w := inSQLite(t)
+	w.open(w.private("acme/app", nil), githubtest.PR{})
+	v, usual := w.as("reviewer"), slotWait
+	for range cap(w.handler.covering) {
+		w.handler.covering.take(t.Context())
+	}
+	slotWait = 0
+	v.get("/audit/coverage").want(http.StatusServiceUnavailable, "busy")
+	v.get("/audit/evidence").want(http.StatusServiceUnavailable, "busy")
+	slotWait = usual
+	w.handler.covering.release()
+	v.get("/audit/coverage").want(http.StatusOK)
+	v.get("/audit/evidence").want(http.StatusOK)
+}
+
+func TestDownloadsDoNotSayWhereTheDatabaseIs(t *testing.T) {
+	w := inSQLite(t)
+	p := w.open(w.private("acme/app", nil), githubtest.PR{})
+	p.Merge("maintainer")
+	w.judge(p)
+	w.Advance(time.Minute)
+	v := w.as("reviewer")
+	v.get("/audit/export").want(http.StatusOK).without(w.records.String())
+	body := v.get("/audit/evidence").want(http.StatusOK).body
+	bundle := must(zip.NewReader(strings.NewReader(body), int64(len(body))))
+	for _, file := range bundle.File {
+		if strings.Contains(string(must(fs.ReadFile(bundle, file.Name))), w.records.String()) {
+			t.Errorf("%s names %s", file.Name, w.records)
+		}
+	}
 }
 
 func TestOneRulesManyHoldsDoNotBuryTheOthers(t *testing.T) {
@@ -172,6 +246,9 @@ func TestBadInputIsExplained(t *testing.T) {
 	v.get("/audit?since=2026-02-30").want(http.StatusOK, "From is not a day")
 	v.get("/audit/coverage?since=2026-03-02&until=2026-03-01").want(http.StatusOK, "From is after To")
 	v.get("/repos/acme/app/pull/2").want(http.StatusNotFound, "has not judged #2", "Judge it now")
+	if v.do(http.MethodPost, "/repos/acme/app/pull/9999/judge", "").want(http.StatusNotFound, "GitHub has no #9999"); len(w.asked) > 0 {
+		t.Errorf("asked to judge %v", w.asked)
+	}
 	v.get("/repos/acme/app/pull/99999999999999999999").want(http.StatusNotFound)
 	try := func(name, text string) answer {
 		return v.do(http.MethodPost, "/repos/acme/app/try", url.Values{"name": {name}, "text": {text}}.Encode())
@@ -180,7 +257,7 @@ func TestBadInputIsExplained(t *testing.T) {
 	try(settingsFile, "approvers: {}").want(http.StatusOK, "The policy does not load", "approvers: {}</textarea>")
 	try(newRuleFile, exampleRule).want(http.StatusOK, "The policy loads", "0 of 1 decision")
 	try(newRuleFile, "package regate.rules.team.a\n\nzeros := sprintf(\"%030000d\", [input.pr.number])\n\nhold contains replace(zeros, \"0\", zeros)").
-		want(http.StatusOK, "could not be tried", "over 512 MiB of memory", "hold contains replace")
+		want(http.StatusOK, "does not finish", "over 512 MiB of memory", "hold contains replace")
 	try(newRuleFile, strings.Repeat("#", 2<<20)).want(http.StatusOK, "at most 1 MiB")
 	try("acme/policy@main:.github/regate.yml", "").want(http.StatusBadRequest)
 }
@@ -197,7 +274,7 @@ func TestARenamedRepositoryKeepsItsPages(t *testing.T) {
 		}
 		// Until the standings follow, the page is made from the records, as after an import.
 		v := w.as("reader")
-		v.get("/repos/acme/shop/pull/1").want(http.StatusOK, "Before the move", "To release it")
+		v.get("/repos/acme/shop/pull/1").want(http.StatusOK, "Before the move", "To release")
 		if err := w.db.Update(t.Context(), func(tx *sql.Tx) error { return standing.Rename(t.Context(), tx, "acme/app", "acme/shop") }); err != nil {
 			t.Fatal(err)
 		}

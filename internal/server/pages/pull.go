@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ import (
 	"github.com/regate-dev/regate/internal/report"
 	"github.com/regate-dev/regate/internal/server/standing"
 	"github.com/regate-dev/regate/internal/subset"
+	"github.com/regate-dev/regate/internal/text"
 )
 
 type pullPage struct {
@@ -42,7 +44,10 @@ type pullPage struct {
 	// Merge is the recorded merge, if there is one.
 	Merge *audit.Done
 	// Behind says why the page may be out of date.
-	Behind string
+	Behind   string
+	NotGated bool
+	// JobFailure and QueueFailure tell of the last job on it, and on its repository's merge queues, if that failed.
+	JobFailure, QueueFailure string
 	// Asked is set from a request for a fresh judgement until it has been made.
 	Asked, Answered bool
 }
@@ -76,11 +81,9 @@ func (h *Handler) pullRequest(v *visit) error {
 	page.Repository, page.Number = ref.Repo.String(), ref.Number
 	page.followJudgement(v)
 	if page.Open || page.Decision.Verdict == "" {
-		delay, err := h.Backend.Delay(v.ctx(), ref)
-		if err != nil {
+		if err := h.setDelay(v, ref, &page); err != nil {
 			return err
 		}
-		page.Behind = v.explain(delay)
 	}
 	if page.Decision.Verdict == "" {
 		return v.render(http.StatusNotFound, "unjudged", ref.String(), page)
@@ -96,13 +99,44 @@ func (h *Handler) pullRequest(v *visit) error {
 	return v.render(http.StatusOK, "pull", fmt.Sprintf("%s · %s", report.Plain(page.Title), ref), page)
 }
 
+func (h *Handler) setDelay(v *visit, ref pull.Ref, page *pullPage) error {
+	why, err := h.Backend.WhyNotGated(v.ctx(), ref.Repo)
+	if page.NotGated = why != ""; err != nil || page.NotGated {
+		page.Behind = errNotGated.Title + ". " + why
+		return err
+	}
+	delay, err := h.Backend.Delay(v.ctx(), ref)
+	if err != nil {
+		return err
+	}
+	page.Behind = v.explain(delay)
+	// A failure of the gate itself is also the job's, and has a box of its own.
+	if page.Error == "" || !strings.Contains(delay.Problem, text.Line(page.Error)) {
+		page.JobFailure = v.failure("regate's last job on this pull request failed", delay.Problem)
+	}
+	page.QueueFailure = v.failure("The last run of this repository's merge queue failed", delay.QueueProblem)
+	if page.Stage == standing.Ready && page.Decision.AutoMerge && page.JobFailure+page.QueueFailure != "" {
+		page.Stage, page.WaitsFor = standing.Action, "no rule holds it, but the failure above may keep regate from merging it"
+	}
+	return nil
+}
+
+// failure returns "" without a message. Only writers get the message, which can quote what readers may not see.
+func (v *visit) failure(what, message string) string {
+	switch {
+	case message == "":
+		return ""
+	case v.CanWrite:
+		return what + ": " + message
+	}
+	return what + ". Somebody who can write to the repository sees the cause here."
+}
+
 // usualDelay is the wait for a run that is not worth telling of.
 const usualDelay = time.Minute
 
 func (v *visit) explain(delay Delay) string {
 	switch {
-	case delay.NotGated:
-		return errNotGated.Title + ". " + errNotGated.Advice
 	case delay.Suspended:
 		return "regate's App is suspended, so nothing is judged. An owner of the organisation can unsuspend it."
 	case delay.Since.IsZero():
@@ -113,6 +147,16 @@ func (v *visit) explain(delay Delay) string {
 		return "A new judgement fell due " + v.Ago(delay.Since) + ", and regate has not finished it. An owner of the organisation can see why under Health."
 	}
 	return ""
+}
+
+// TeamURL returns the page on GitHub that lists a team's members, or "" for a person's name.
+func (p pullPage) TeamURL(name string) string {
+	organization, team, isTeam := strings.Cut(name, "/")
+	site, err := url.Parse(webLink(p.URL))
+	if !isTeam || err != nil || site.Host == "" {
+		return ""
+	}
+	return site.Scheme + "://" + site.Host + "/orgs/" + url.PathEscape(organization) + "/teams/" + url.PathEscape(team)
 }
 
 func mergeOf(steps []audit.Step) *audit.Done {
@@ -185,6 +229,12 @@ func (h *Handler) judge(v *visit) error {
 	before, err := h.standings.Pull(v.ctx(), ref.Repo.String(), ref.Number)
 	if err != nil && !errors.Is(err, standing.ErrNotFound) {
 		return err
+	}
+	if before.Runs == 0 {
+		// After any other error the run may still succeed, as it has a token of its own.
+		if _, err := v.Viewer.Client.OpenHead(v.ctx(), ref); errors.Is(err, pull.ErrNotFound) {
+			return problem{http.StatusNotFound, fmt.Sprint("GitHub has no #", ref.Number), "No pull request of " + ref.Repo.String() + " has that number."}
+		}
 	}
 	if err := h.Backend.Judge(v.ctx(), ref); err != nil {
 		return err

@@ -41,8 +41,8 @@ hold contains "it is too large" if {
 
 var (
 	tryBounds = audit.Bounds{Decisions: 500, Time: 20 * time.Second}
-	// tryLimits leave as much time again for loading.
-	tryLimits = sandbox.Limits{Memory: 512 << 20, Time: 2 * tryBounds.Time}
+	// tryLimits leave as much time again for loading, and give a decision as long as the engine does.
+	tryLimits = sandbox.Limits{Memory: 512 << 20, Time: 2 * tryBounds.Time, Decision: 10 * time.Second}
 )
 
 type tryPage struct {
@@ -57,7 +57,12 @@ type tryPage struct {
 type tryResult struct {
 	// LoadError is why the files do not load, and Untried why it is not known whether they do.
 	LoadError, Untried string
-	Summary, Failure   string
+	// Unfinished is why a rule was stopped while it ran.
+	Unfinished       string
+	Summary, Failure string
+	// A rule fails on Broken of the Tried decisions, on the newest with RuleError. Repaired are no longer held for that.
+	Tried, Broken, Repaired int
+	RuleError               string
 	// Changes are the newest, and Omitted counts the rest.
 	Changes []view.Change
 	Omitted int
@@ -70,7 +75,7 @@ func (h *Handler) tryPolicy(v *visit) (err error) {
 			page.Result = h.try(v, page.Files)
 		}
 	} else {
-		page.Files, err = currentFiles(v)
+		page.Files, err = h.currentFiles(v)
 	}
 	if err != nil {
 		return err
@@ -79,7 +84,10 @@ func (h *Handler) tryPolicy(v *visit) (err error) {
 }
 
 // currentFiles returns the default branch's settings and rules, and an empty file for a new rule.
-func currentFiles(v *visit) ([]engine.File, error) {
+func (h *Handler) currentFiles(v *visit) ([]engine.File, error) {
+	if why, err := h.Backend.WhyNotGated(v.ctx(), v.Repo); err != nil || why != "" {
+		return nil, cmp.Or[error](err, problem{errNotGated.Status, errNotGated.Title, why})
+	}
 	stored, err := v.Viewer.Client.ReadConfig(v.ctx(), v.Repo, "", "")
 	if err != nil {
 		return nil, err
@@ -138,12 +146,10 @@ func sourceOf(files []engine.File) (source engine.Source, err error) {
 
 // try runs one trial at a time. Whatever keeps it from a result is told above the form, so that the edits are not lost.
 func (h *Handler) try(v *visit, files []engine.File) *tryResult {
-	select {
-	case h.trying <- struct{}{}:
-		defer func() { <-h.trying }()
-	case <-time.After(tryBounds.Time):
+	if !h.trying.take(v.ctx()) {
 		return &tryResult{Untried: "The server is busy with other trials. Send it again in a minute."}
 	}
+	defer h.trying.release()
 	source, err := sourceOf(files)
 	if err == nil {
 		source, err = h.Backend.ResolvePolicy(v.ctx(), v.Repo, source)
@@ -156,7 +162,7 @@ func (h *Handler) try(v *visit, files []engine.File) *tryResult {
 	case err != nil:
 		return &tryResult{LoadError: text.Shorten(err.Error(), 4000)}
 	}
-	found, err := h.backtest(v.ctx(), v.Repo, source)
+	proposed, err := sandbox.Load(v.ctx(), source, tryLimits)
 	if why, ok := errors.AsType[sandbox.LoadError](err); ok {
 		return &tryResult{LoadError: string(why)}
 	} else if errors.Is(err, sandbox.ErrStopped) {
@@ -164,15 +170,18 @@ func (h *Handler) try(v *visit, files []engine.File) *tryResult {
 	} else if err != nil {
 		return &tryResult{Untried: h.problemOf(v, err).Advice}
 	}
-	return resultOf(found)
+	defer proposed.Close()
+	switch found, err := h.backtest(v.ctx(), v.Repo, proposed); {
+	case errors.Is(err, sandbox.ErrStopped):
+		return &tryResult{Unfinished: sentence(err.Error()) + "."}
+	case err != nil:
+		return &tryResult{Untried: h.problemOf(v, err).Advice}
+	default:
+		return resultOf(found)
+	}
 }
 
-func (h *Handler) backtest(ctx context.Context, repo pull.Repo, source engine.Source) (audit.Backtest, error) {
-	proposed, err := sandbox.Load(ctx, source, tryLimits)
-	if err != nil {
-		return audit.Backtest{}, err
-	}
-	defer proposed.Close()
+func (h *Handler) backtest(ctx context.Context, repo pull.Repo, proposed *sandbox.Policy) (audit.Backtest, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	decide := func(ctx context.Context, _ string, snapshot []byte) (engine.Decision, error) {
@@ -190,7 +199,16 @@ func (h *Handler) backtest(ctx context.Context, repo pull.Repo, source engine.So
 }
 
 func resultOf(found audit.Backtest) *tryResult {
-	result := &tryResult{Summary: view.BacktestSummary(found), Omitted: max(0, len(found.Changes)-maxChanges)}
+	if found.OutOfTime && found.Tried == 0 {
+		return &tryResult{Untried: "It loads, but time ran out before a decision was tried. Send it again, or use `regate backtest`."}
+	}
+	result := &tryResult{
+		Summary: view.BacktestSummary(found), Omitted: max(0, len(found.Changes)-maxChanges),
+		Tried: found.Tried, Broken: len(found.Broken), Repaired: found.Repaired,
+	}
+	if len(found.Broken) > 0 {
+		result.RuleError = found.Broken[0]
+	}
 	for _, change := range slices.Backward(found.Changes[result.Omitted:]) {
 		shown := view.Backtested(change)
 		shown.Lost, shown.Gained = atMost(shown.Lost, maxReasons), atMost(shown.Gained, maxReasons)

@@ -43,12 +43,13 @@ type world struct {
 	web          *githubtest.SignIn
 	asked        []pull.Ref
 	delay        Delay
+	notGated     string
 }
 
 var policies = policy.NewCache()
 
 // No test is about a trial's limit of time, which a busy machine could reach.
-func init() { tryBounds.Time, tryLimits.Time = time.Hour, time.Hour }
+func init() { tryBounds.Time, tryLimits.Time, tryLimits.Decision = time.Hour, time.Hour, time.Hour }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -94,6 +95,8 @@ func (w *world) ResolvePolicy(ctx context.Context, _ pull.Repo, own engine.Sourc
 }
 
 func (w *world) Delay(context.Context, pull.Ref) (Delay, error) { return w.delay, nil }
+
+func (w *world) WhyNotGated(context.Context, pull.Repo) (string, error) { return w.notGated, nil }
 
 func (w *world) IsInstalled(_ context.Context, name string) (bool, error) {
 	return name != w.removed, nil

@@ -49,7 +49,12 @@ func serve(in *json.Decoder, out *json.Encoder) error {
 		if err := in.Decode(&snapshot); err != nil {
 			return err
 		}
-		if err := out.Encode(answerOf(decide(policy, snapshot))); err != nil {
+		overdue := time.AfterFunc(first.Limits.Decision, func() {
+			exit(fmt.Errorf("one decision took over %v; look for a loop inside a loop", first.Limits.Decision))
+		})
+		decided := answerOf(decide(policy, snapshot))
+		overdue.Stop()
+		if err := out.Encode(decided); err != nil {
 			return err
 		}
 	}
@@ -79,7 +84,11 @@ func answerOf(decision engine.Decision, err error) answer {
 	for _, f := range decision.Findings {
 		kind := fmt.Sprint(f.Rule, " ", f.Effect, f.Auto)
 		if seen[kind]++; seen[kind] <= findingsPerRule {
-			short.Findings = append(short.Findings, engine.Finding{Rule: f.Rule, Effect: f.Effect, Auto: f.Auto, Message: text.Shorten(f.Message, maxMessage)})
+			length := maxMessage
+			if f.Rule == "pr.broken_policy" { // its message is a rule's error
+				length = maxError
+			}
+			short.Findings = append(short.Findings, engine.Finding{Rule: f.Rule, Effect: f.Effect, Auto: f.Auto, Message: text.Shorten(f.Message, length)})
 		}
 	}
 	return answer{Decision: short}

@@ -30,6 +30,8 @@ type Limits struct {
 	Memory uint64
 	// Time counts from its start.
 	Time time.Duration
+	// Decision is the time for one snapshot.
+	Decision time.Duration
 }
 
 // ErrStopped is the error of a policy that went over a limit, or crashed its process.

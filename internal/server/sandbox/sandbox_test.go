@@ -14,7 +14,7 @@ import (
 	"github.com/regate-dev/regate/internal/subset"
 )
 
-var roomy = Limits{Memory: 128 << 20, Time: time.Hour}
+var roomy = Limits{Memory: 128 << 20, Time: time.Hour, Decision: time.Hour}
 
 func source(rule string) engine.Source {
 	return engine.Source{Policies: []engine.File{{Name: ".github/regate/a.rego", Text: "package regate.rules.team.a\n\n" + rule}}}

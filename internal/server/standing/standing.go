@@ -114,9 +114,9 @@ func (p *Pull) setStage(input *inputs.Input) {
 	case entry.Head == p.Head && entry.Out:
 		p.Stage, p.WaitsFor = Action, entry.Standing
 	case entry.Head == p.Head:
-		p.Stage, p.WaitsFor = Queued, "waiting for its turn in the merge queue"
+		p.Stage, p.WaitsFor = Queued, "it is in the merge queue"
 	case input.Merging.InMergeQueue:
-		p.Stage, p.WaitsFor = Queued, "waiting for its turn in GitHub's merge queue"
+		p.Stage, p.WaitsFor = Queued, "it is in GitHub's merge queue"
 	case obstacle >= 0:
 		p.Stage, p.WaitsFor = Ready, "it may merge, but "+p.Decision.Findings[obstacle].Message
 	case p.Decision.AutoMerge:
