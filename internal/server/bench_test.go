@@ -42,7 +42,9 @@ func benchmarkOrganization(b *testing.B, kind database.Kind, size int) {
 	}
 	var pulls []*githubtest.Pull
 	for i := range size {
-		repo := w.repo(fmt.Sprint("r", i), fmt.Sprintf("%scustom: {team: %d}\n", holds, i%20))
+		repo := w.repo(fmt.Sprint("r", i), holds)
+		// Policies that differ only in their settings would share their compiled Rego.
+		commit(repo, ".github/regate/area.rego", fmt.Sprintf("package regate.rules.team.area\n\nimport data.regate.lib\n\nhold contains \"frozen\" if lib.touches([\"/area%d\"])\n", i%20))
 		for range 5 {
 			pulls = append(pulls, open(repo))
 		}
