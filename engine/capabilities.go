@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // allowedBuiltins are the functions that a policy may call. It is an allow-list,
@@ -37,7 +39,7 @@ const allowedBuiltins = `
 var capabilities = sync.OnceValue(func() *ast.Capabilities {
 	allowed := strings.Fields(allowedBuiltins)
 	all := ast.CapabilitiesForThisVersion()
-	all.Builtins = slices.DeleteFunc(slices.Clone(all.Builtins), func(builtin *ast.Builtin) bool {
+	all.Builtins = subset.Without(all.Builtins, func(builtin *ast.Builtin) bool {
 		return !slices.Contains(allowed, builtin.Name)
 	})
 	all.AllowNet = []string{} // not even a schema in METADATA may be fetched

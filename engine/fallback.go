@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -91,7 +92,7 @@ func (s Source) withoutTop() Source {
 		func(file File) bool { return file.origin() == s.Settings[last].origin() },
 	} {
 		if slices.ContainsFunc(s.Policies, isTop) {
-			return Source{Settings: s.Settings, Policies: slices.DeleteFunc(slices.Clone(s.Policies), isTop)}
+			return Source{Settings: s.Settings, Policies: subset.Without(s.Policies, isTop)}
 		}
 	}
 	return Source{Settings: s.Settings[:last], Policies: s.Policies}
@@ -107,7 +108,7 @@ func (b Bundle) standby(settings *config.Settings) Bundle {
 		if hasOrigin(b.Policies, "") {
 			top = ""
 		}
-		next.Policies = slices.DeleteFunc(slices.Clone(b.Policies), func(file File) bool { return file.origin() == top })
+		next.Policies = subset.Without(b.Policies, func(file File) bool { return file.origin() == top })
 	}
 	if dropsProtected(settings, b.Policies, next.Policies) {
 		return next.withProtectedRulesMissing()

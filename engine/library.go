@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // This file finds how little of the built-in Rego a repository's policies can be
@@ -54,10 +54,10 @@ func usedPart(library, users moduleSet) moduleSet {
 	for name, module := range library {
 		kept := &ast.Module{Package: module.Package}
 		kept.SetRegoVersionSpan(ast.RegoVersionSpanOf(ast.RegoV1))
-		kept.Rules = slices.DeleteFunc(slices.Clone(module.Rules), func(rule *ast.Rule) bool { return !used[ruleName(rule)] })
+		kept.Rules = subset.Where(module.Rules, func(rule *ast.Rule) bool { return used[ruleName(rule)] })
 		usedHere := map[string]bool{}
 		noteNames(kept, usedHere)
-		kept.Imports = slices.DeleteFunc(slices.Clone(module.Imports), func(imported *ast.Import) bool { return !usedHere[string(imported.Name())] })
+		kept.Imports = subset.Where(module.Imports, func(imported *ast.Import) bool { return usedHere[string(imported.Name())] })
 		part[name] = kept
 	}
 	return part

@@ -10,6 +10,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/regate-dev/regate/internal/config"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -130,7 +131,7 @@ func (l *lock) enforces(id string, d dependencies, path string) bool {
 	group, _, _ := strings.Cut(id, ".")
 	related := config.Within(path, group) || config.Within(path, "custom")
 	// reviews.required reads merge.approve only to release itself.
-	own := slices.DeleteFunc(slices.Clone(d.ownSettings), func(read string) bool { return read == "merge.approve" })
+	own := subset.Without(d.ownSettings, func(read string) bool { return read == "merge.approve" })
 	return readsPath(own, path) || related && readsPath(d.settings, path)
 }
 

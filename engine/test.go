@@ -14,6 +14,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // TestReport is the outcome of a policy's tests.
@@ -91,7 +92,7 @@ func Test(ctx context.Context, source Source, snapshots map[string]*inputs.Snaps
 // ownPolicies leaves out the shared ones, which are tested in their own
 // repository. If there are no others, the tests can only be of those.
 func ownPolicies(files []File) []File {
-	if own := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.origin() != "" }); len(own) > 0 {
+	if own := subset.Where(files, func(f File) bool { return f.origin() == "" }); len(own) > 0 {
 		return own
 	}
 	return files

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/regate-dev/regate/inputs/internal/upstream"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -63,7 +64,7 @@ func incomingUpdates(updates []Update) (found []upstream.Update) {
 // are any: a group's harmless members were not what it waited for.
 func (in *Input) AsClose() RawClose {
 	raw := RawClose{Number: in.PR.Number, HeadSHA: in.PR.HeadSHA, Branch: in.PR.HeadRef}
-	counted := slices.DeleteFunc(slices.Clone(in.Updates), func(u Update) bool { return !u.Announced && !u.Direct })
+	counted := subset.Where(in.Updates, func(u Update) bool { return u.Announced || u.Direct })
 	if slices.ContainsFunc(counted, func(u Update) bool { return u.Breaking }) {
 		counted = slices.DeleteFunc(counted, func(u Update) bool { return !u.Breaking })
 	}

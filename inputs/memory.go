@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // RawMemory is what regate left for later runs. It is also the form in which
@@ -46,7 +48,7 @@ func (s *Snapshot) MissingReports() []string {
 	if s.Memory.Reports.HeadSHA != head {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(s.Memory.Reports.Names), func(name string) bool {
+	return subset.Without(s.Memory.Reports.Names, func(name string) bool {
 		return slices.ContainsFunc(s.Reports, func(r RawReport) bool { return r.Name == name && strings.EqualFold(r.SHA, head) })
 	})
 }

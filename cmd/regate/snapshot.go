@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/report"
 )
 

@@ -10,11 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"golang.org/x/sync/semaphore"
 
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Branch is where a repository keeps its store.

@@ -6,9 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 func TestBranchRequests(t *testing.T) {

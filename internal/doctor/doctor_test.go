@@ -9,14 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/regate-dev/regate/internal/longtest"
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/sirupsen/logrus"
 
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/longtest"
 	"github.com/regate-dev/regate/internal/policy"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/setup"
 	"github.com/regate-dev/regate/internal/workspace"
 )

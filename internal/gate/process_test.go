@@ -4,8 +4,6 @@ import (
 	"context"
 	"io"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/sirupsen/logrus"
 
 	"github.com/regate-dev/regate/inputs"
@@ -14,6 +12,7 @@ import (
 	"github.com/regate-dev/regate/internal/gate"
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/policy"
+	"github.com/regate-dev/regate/internal/pull"
 	waiting "github.com/regate-dev/regate/internal/wait"
 )
 

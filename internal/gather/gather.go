@@ -7,12 +7,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/policy"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Case is a pull request with all that was made of it.

@@ -3,11 +3,10 @@ package gather
 import (
 	"context"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/policy"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/report"
 )
 

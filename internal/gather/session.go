@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/sirupsen/logrus"
 
 	"github.com/regate-dev/regate/engine"
@@ -14,6 +12,7 @@ import (
 	"github.com/regate-dev/regate/internal/depsdev"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/policy"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/queue/store"
 	"github.com/regate-dev/regate/internal/workspace"
 )

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/config"
 	"github.com/regate-dev/regate/internal/depsdev"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/target"
 )
 

@@ -15,11 +15,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/text"
 )
 

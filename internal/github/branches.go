@@ -8,9 +8,9 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	gh "github.com/google/go-github/v62/github"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Tip returns the commit that a branch is at, or "" if the repository has no such branch.

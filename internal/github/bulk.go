@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"golang.org/x/sync/errgroup"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // GatherAll is Gather for up to 25 pull requests, by number. It costs about one

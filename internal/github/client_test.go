@@ -13,10 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 func TestParseNames(t *testing.T) {

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // This file holds what it takes to find a closed pull request, and to bring it back.

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // AddContents gives each changed file among paths its whole text at the head.

@@ -5,10 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // npmLock has two packages. The end of each is too far from its head for one hunk to show both.

@@ -8,9 +8,9 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	gh "github.com/google/go-github/v62/github"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 const (

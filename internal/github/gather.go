@@ -8,11 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Pull is a pull request's snapshot, with what it takes to judge it and act on it.

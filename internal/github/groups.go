@@ -10,11 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // membersToken is the remedy for a group that cannot be read.

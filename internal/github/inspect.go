@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	gh "github.com/google/go-github/v62/github"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // This file reads how a repository is set up, which judging a pull request never needs.

@@ -8,10 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // These tests use the client as a long-lived process with many workers does.

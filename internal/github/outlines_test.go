@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 func (w *world) outlines() []*github.Pull {

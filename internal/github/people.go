@@ -9,11 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // people lists the logins whose permission may matter. An App is no

@@ -6,9 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // GitHub lists no more of a pull request than this.

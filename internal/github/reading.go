@@ -8,11 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // repoFields asks for what all pull requests of a repository share. In an

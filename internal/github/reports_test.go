@@ -5,10 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 type artifact = githubtest.Artifact

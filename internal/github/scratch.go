@@ -5,9 +5,9 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	gh "github.com/google/go-github/v62/github"
+
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Scratch merges commits on a branch that starts no CI. If another run moves the

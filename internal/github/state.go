@@ -9,11 +9,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	gh "github.com/google/go-github/v62/github"
 
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // This file keeps state on a branch: read its Tip, read files at that commit,

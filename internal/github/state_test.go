@@ -7,11 +7,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/githubtest"
 	"github.com/regate-dev/regate/internal/own"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 const stateBranch = "regate/audit"

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/text"
 )
 

@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/inputs"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/versions"
 )
 

@@ -6,9 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/githubtest"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 type release = githubtest.Release

@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Files maps paths to their contents.

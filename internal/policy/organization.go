@@ -11,6 +11,7 @@ import (
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/config"
 	"github.com/regate-dev/regate/internal/pull"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // Organization names a policy that lies beneath a repository's own, whether or
@@ -80,8 +81,8 @@ func (o Organization) Beneath(files, own engine.Source) engine.Source {
 		return o.has(file.Name) || slices.Contains(files.Settings, file) || slices.Contains(files.Policies, file)
 	}
 	return engine.Source{
-		Settings: slices.Concat(files.Settings, slices.DeleteFunc(slices.Clone(own.Settings), isCopy)),
-		Policies: slices.Concat(files.Policies, slices.DeleteFunc(slices.Clone(own.Policies), isCopy)),
+		Settings: slices.Concat(files.Settings, subset.Without(own.Settings, isCopy)),
+		Policies: slices.Concat(files.Policies, subset.Without(own.Policies, isCopy)),
 	}
 }
 

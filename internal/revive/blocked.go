@@ -9,13 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/plan"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/text"
 )
 

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/gather"
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/own"
 	"github.com/regate-dev/regate/internal/plan"
+	"github.com/regate-dev/regate/internal/pull"
 )
 
 // Read returns the planner for a pull request that has ended: a [Closed] if it

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // npmRange is the ecosystem under which a range is read exactly as npm reads it.
@@ -39,7 +41,7 @@ func Highest(requirement string) (Version, bool) {
 	if !last.capped {
 		return ParseTag(last.floor.text)
 	}
-	numbers := slices.DeleteFunc(slices.Clone(last.ceiling), func(n int64) bool { return n == unbounded })
+	numbers := subset.Without(last.ceiling, func(n int64) bool { return n == unbounded })
 	return Version{Numbers: numbers}, len(numbers) > 0
 }
 

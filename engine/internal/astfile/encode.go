@@ -14,6 +14,8 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // The kinds of term.
@@ -103,7 +105,7 @@ func (e *encoder) location(at *ast.Location) {
 func (e *encoder) module(module *ast.Module) {
 	e.location(module.Package.Location)
 	encodeList(e, module.Package.Path, e.term)
-	notes := slices.DeleteFunc(slices.Clone(module.Annotations), func(note *ast.Annotations) bool { return note.Scope != "package" })
+	notes := subset.Where(module.Annotations, func(note *ast.Annotations) bool { return note.Scope == "package" })
 	encodeList(e, notes, e.annotations)
 	encodeList(e, module.Rules, e.rule)
 }

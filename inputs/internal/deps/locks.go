@@ -9,6 +9,7 @@ import (
 	"github.com/regate-dev/regate/inputs/internal/deps/lock"
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
 	"github.com/regate-dev/regate/inputs/internal/diff"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/versions"
 )
 
@@ -71,7 +72,7 @@ func (a *analysis) addLockFile(file lockFile) {
 // withLockedName returns the announced updates of a locked package.
 func (a *analysis) withLockedName(file lockFile, name string) []*entry {
 	change := manifest.Change{Name: name, Ecosystem: file.Ecosystem, Closed: file.Ecosystem == "npm"}
-	return slices.DeleteFunc(slices.Clone(a.withName(change)), func(e *entry) bool { return !sameName(e.Name, change) && !sameName(e.NewName, change) })
+	return subset.Without(a.withName(change), func(e *entry) bool { return !sameName(e.Name, change) && !sameName(e.NewName, change) })
 }
 
 // addLockFaults reports what no update accounts for, and asks for the whole file if that may settle it.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/regate-dev/regate/inputs/internal/deps/manifest"
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 	"github.com/regate-dev/regate/internal/versions"
 )
@@ -29,7 +30,7 @@ var (
 
 // explainChange credits a changed version or digest to the announced updates that it carries out, if any.
 func (a *analysis) explainChange(change manifest.Change) bool {
-	candidates := slices.DeleteFunc(slices.Clone(a.withName(change)), func(e *entry) bool { return !sameName(e.Name, change) })
+	candidates := subset.Where(a.withName(change), func(e *entry) bool { return sameName(e.Name, change) })
 	for _, matches := range []func(*entry) bool{
 		func(e *entry) bool { return foldName(e.Name) == foldName(change.Name) && e.fits(change) },
 		func(e *entry) bool { return e.fits(change) },

@@ -12,6 +12,7 @@ import (
 	"github.com/regate-dev/regate/engine"
 	"github.com/regate-dev/regate/internal/audit"
 	"github.com/regate-dev/regate/internal/report"
+	"github.com/regate-dev/regate/internal/subset"
 	"github.com/regate-dev/regate/internal/text"
 )
 
@@ -74,7 +75,7 @@ func (e Entry) deciding() []string {
 	if e.Verdict == engine.VerdictMerge {
 		effect = engine.EffectAllow
 	}
-	return rules(slices.DeleteFunc(slices.Clone(e.Findings), func(f engine.Finding) bool { return f.Effect != effect }))
+	return rules(subset.Where(e.Findings, func(f engine.Finding) bool { return f.Effect == effect }))
 }
 
 func (e Entry) actions() (words []string) {

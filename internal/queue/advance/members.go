@@ -5,10 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/internal/github"
 	"github.com/regate-dev/regate/internal/plan"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/queue"
 )
 

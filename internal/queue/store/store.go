@@ -7,10 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/regate-dev/regate/internal/pull"
-
 	"github.com/regate-dev/regate/inputs"
 	"github.com/regate-dev/regate/internal/github"
+	"github.com/regate-dev/regate/internal/pull"
 	"github.com/regate-dev/regate/internal/queue"
 )
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/regate-dev/regate/inputs/internal/diff"
 	"github.com/regate-dev/regate/internal/lazy"
+	"github.com/regate-dev/regate/internal/subset"
 )
 
 // line is a scanned line of one side of a hunk.
@@ -92,7 +93,7 @@ const lineBreaks = "\r\x00\v\f\u0085\u2028\u2029"
 func decode(f *format, file diff.File, op byte) *side {
 	s := &side{settings: map[setting]int{}}
 	for i, all := range file.Hunks {
-		raw := slices.DeleteFunc(slices.Clone(all), func(l diff.Line) bool { return l.Op != ' ' && l.Op != op })
+		raw := subset.Where(all, func(l diff.Line) bool { return l.Op == ' ' || l.Op == op })
 		lines, nesting := f.scan(raw, file.Heading(i))
 		d := decoder{side: s, open: []*entry{{hunk: i}}}
 		for n, l := range lines {
