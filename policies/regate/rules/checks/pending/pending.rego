@@ -78,6 +78,18 @@ _succeeded contains lib.check_title(check) if {
 _unfinished contains lib.check_title(check) if {
 	some check in lib.checks
 	check.state == "pending"
+	not _named_by_its_job(check)
+}
+
+_named_by_its_job(run) if {
+	run.kind == "workflow_run"
+	run.name in _workflows_with_unfinished_jobs
+}
+
+_workflows_with_unfinished_jobs contains check.workflow if {
+	some check in lib.checks
+	check.state == "pending"
+	check.kind == "check_run"
 }
 
 _reported contains lower(check.name) if {

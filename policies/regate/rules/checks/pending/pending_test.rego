@@ -42,3 +42,9 @@ test_some_check_that_is_ci_must_succeed if {
 	_held({"checks": [cla], "required_checks": ["license/cla"]}) == {"no CI has succeeded: only license/cla passed, which tests nothing"}
 	count(_held({"checks": [cla, fixture.check("test", "success")]})) == 0
 }
+
+test_an_unfinished_run_is_named_only_without_an_unfinished_job if {
+	run := object.union(fixture.check("CI", "pending"), {"kind": "workflow_run"})
+	_held({"checks": [run, fixture.check("test", "pending")]}) == {"waiting for CI / test"}
+	_held({"checks": [run, fixture.check("test", "success")]}) == {"waiting for CI"}
+}
