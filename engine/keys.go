@@ -153,7 +153,7 @@ func textsOf(value []byte) []string {
 	return texts
 }
 
-var mergeWords = lazy.New(`squash|merg|rebas|fast.?forward|\bff\b|^commit$`)
+var mergeWords = lazy.New(`\b(?:squash|merg|rebas)|fast.?forward|\bff\b|^commit$`)
 
 // meansMergeMethod tells sqash and fast-forward from a rule's own method, such as GET.
 func meansMergeMethod(word string) bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -62,7 +63,11 @@ func (a *Archive) replay(ctx context.Context, l link, engines *engineCache) Repl
 
 // ranOutOfTime is true of the one hold that depends on the machine, and so cannot be replayed.
 func ranOutOfTime(d engine.Decision) bool {
-	return d.Verdict == engine.VerdictHold && !d.AutoMerge && len(d.Findings) == 1 && d.Findings[0].Message == limit.OutOfTime
+	if d.Verdict != engine.VerdictHold || d.AutoMerge || len(d.Findings) != 1 {
+		return false
+	}
+	only := engine.Finding{Rule: "pr.broken_policy", Effect: engine.EffectHold, Message: limit.OutOfTime, Remedy: d.Findings[0].Remedy}
+	return reflect.DeepEqual(d.Findings[0], only)
 }
 
 // sameDecision leaves out the digest, which a release may compute otherwise,
